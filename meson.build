@@ -1,0 +1,34 @@
+project(
+  'wakeline',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c17', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+app_id = 'org.wakeline.Wakeline'
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DGETTEXT_PACKAGE="wakeline"',
+  '-DWL_VERSION="@0@"'.format(meson.project_version()),
+  '-DWL_APP_ID="@0@"'.format(app_id),
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-Wno-unused-parameter', # GLib callbacks have fixed signatures.
+  '-Wmissing-prototypes',
+  '-Wshadow',
+  '-Wvla',
+  language: 'c',
+)
+
+glib = dependency('glib-2.0', version: '>= 2.74')
+zstd = dependency('libzstd')
+traceevent = dependency('libtraceevent')
+
+subdir('model/dat-writer')
+subdir('capture')
+
+# The programs find each other side by side, in the build tree and once installed.
+executable('wakeline-record', dependencies: capture_program, install: true)

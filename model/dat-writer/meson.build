@@ -1,0 +1,1 @@
+# The trace.dat writer stands alone, so that the capture helper links nothing else of the model.
