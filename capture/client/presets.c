@@ -1,0 +1,224 @@
+#include "client/presets.h"
+
+#include "client/output.h"
+
+#include <string.h>
+
+#define GROUP "Wakeline Preset"
+#define SUFFIX ".preset"
+#define VERSION 1
+
+/* An absent `event` gets a warning. An absent `optional-event`, which only some architectures or
+ * kernel versions have, gets none. */
+#define SCHEDULER                                                                      \
+    "sched:sched_switch;sched:sched_waking;sched:sched_wakeup;sched:sched_wakeup_new;" \
+    "sched:sched_migrate_task;sched:sched_process_fork;sched:sched_process_exec;"      \
+    "sched:sched_process_exit;sched:sched_pi_setprio;task:task_rename;"
+#define INTERRUPTS                                                                   \
+    "irq:irq_handler_entry;irq:irq_handler_exit;irq:softirq_entry;irq:softirq_exit;" \
+    "timer:hrtimer_start;timer:hrtimer_expire_entry;timer:hrtimer_expire_exit;"
+#define VECTORS "irq_vectors:*_entry;irq_vectors:*_exit;ipi:ipi_entry;ipi:ipi_exit;"
+
+static const struct {
+    const char *name, *description, *settings;
+} built_in[] = {
+    {"latency", "Scheduler, interrupts, timers and idle states: why a thread ran late",
+     "event=" SCHEDULER INTERRUPTS "power:cpu_idle\noptional-event=" VECTORS},
+    {"scheduler", "The scheduler alone: who ran where, at the least cost", "event=" SCHEDULER},
+    {"interrupts", "Every interrupt, softirq, timer and work item, with the scheduler",
+     "event=" SCHEDULER "irq:*;timer:*;workqueue:*\noptional-event=" VECTORS "ipi:*;nmi:*"},
+    {"syscalls", "Every system call, with the scheduler", "event=" SCHEDULER "raw_syscalls:*"},
+    {"block", "Block I/O requests, with the scheduler and interrupts",
+     "event=" SCHEDULER INTERRUPTS "block:block_rq_*;block:block_bio_queue"},
+    {"power", "Idle states, frequencies and suspend, with the scheduler",
+     "event=" SCHEDULER "power:*\noptional-event=thermal:*"},
+    {"bpf", "What BPF programs write with bpf_trace_printk, with the scheduler",
+     "event=" SCHEDULER "bpf_trace:bpf_trace_printk"},
+    {"everything", "Every event of this kernel: heavy, and likely to lose some", "event=*"},
+    {"none", "Markers only: a base for probes", ""},
+};
+
+static char *user_folder(void)
+{
+    return g_build_filename(g_get_user_config_dir(), "wakeline", "presets", NULL);
+}
+
+static gboolean is_path(const char *name)
+{
+    return strchr(name, '/') || g_str_has_suffix(name, SUFFIX);
+}
+
+static char *path_of(const char *name)
+{
+    g_autofree char *folder = user_folder();
+    return is_path(name) ? g_strdup(name) : g_strconcat(folder, "/", name, SUFFIX, NULL);
+}
+
+static GStrv all_names(void)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (guint i = 0; i < G_N_ELEMENTS(built_in); i++)
+        g_strv_builder_add(names, built_in[i].name);
+    g_autofree char *folder = user_folder();
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *file; dir && (file = g_dir_read_name(dir));) {
+        if (!g_str_has_suffix(file, SUFFIX))
+            continue;
+        g_autofree char *name = g_strndup(file, strlen(file) - strlen(SUFFIX));
+        gboolean known = FALSE;
+        for (guint i = 0; i < G_N_ELEMENTS(built_in); i++)
+            known |= g_str_equal(built_in[i].name, name);
+        if (!known)
+            g_strv_builder_add(names, name);
+    }
+    return g_strv_builder_end(names);
+}
+
+static gboolean read_preset(const char *name, GKeyFile *file, GError **error)
+{
+    g_autofree char *path = path_of(name);
+    if (is_path(name) || g_file_test(path, G_FILE_TEST_EXISTS))
+        return g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, error);
+    for (guint i = 0; i < G_N_ELEMENTS(built_in); i++) {
+        if (!g_str_equal(built_in[i].name, name))
+            continue;
+        g_autofree char *text =
+            g_strdup_printf("[" GROUP "]\nversion=%d\ndescription=%s\n%s", VERSION,
+                            built_in[i].description, built_in[i].settings);
+        return g_key_file_load_from_data(file, text, -1, G_KEY_FILE_NONE, error);
+    }
+    g_auto(GStrv) names = all_names();
+    g_autofree char *hint = wl_suggest(name, (const char *const *)names);
+    return wl_fail(error, "there is none of that name; `wakeline check --presets` lists them.%s",
+                   hint);
+}
+
+static gboolean belongs_in_preset(const WlSetting *setting)
+{
+    return setting && setting->group <= WL_GROUP_WHEN && !setting->local;
+}
+
+static gboolean apply_key(GKeyFile *file, const char *key, WlSetup *setup, GError **error)
+{
+    const WlSetting *setting = wl_setting_find(key);
+    if (!belongs_in_preset(setting))
+        return wl_fail(error, "\"%s\" is not a setting that presets hold", key);
+    g_autoptr(GError) bad_text = NULL;
+    g_auto(GStrv) values = NULL;
+    if (setting->type == WL_SETTING_LIST) {
+        values = g_key_file_get_string_list(file, GROUP, key, NULL, &bad_text);
+    } else {
+        values = g_new0(char *, 2);
+        values[0] = g_key_file_get_string(file, GROUP, key, &bad_text);
+    }
+    if (bad_text)
+        return wl_fail(error, "%s", bad_text->message);
+    for (GStrv value = values; *value; value++)
+        if (!wl_setup_set(setup, g_str_equal(key, "event") ? "preset-event" : key, *value, error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean apply(GKeyFile *file, WlSetup *setup, GError **error)
+{
+    int version = g_key_file_get_integer(file, GROUP, "version", NULL);
+    if (version > VERSION)
+        return wl_fail(error, "its version, %d, needs a newer Wakeline", version);
+    if (version < 1)
+        return wl_fail(error, "it has no [" GROUP "] group with a version");
+    g_auto(GStrv) keys = g_key_file_get_keys(file, GROUP, NULL, NULL);
+    for (GStrv key = keys; *key; key++)
+        if (!g_str_equal(*key, "version") && !g_str_equal(*key, "description") &&
+            !apply_key(file, *key, setup, error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean load(const char *name, GKeyFile *file, WlSetup *setup, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (read_preset(name, file, &cause) && apply(file, setup, &cause))
+        return TRUE;
+    return wl_fail(error, "preset %s: %s", name, cause->message);
+}
+
+gboolean wl_preset_load(const char *name, WlSetup *setup, GError **error)
+{
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    return load(name, file, setup, error);
+}
+
+static void add_to_list(GKeyFile *file, const char *key, const char *value)
+{
+    gsize length = 0;
+    g_auto(GStrv) values = g_key_file_get_string_list(file, GROUP, key, &length, NULL);
+    values = g_renew(char *, values, length + 2);
+    values[length] = g_strdup(value);
+    values[length + 1] = NULL;
+    g_key_file_set_string_list(file, GROUP, key, (const char *const *)values, length + 1);
+}
+
+gboolean wl_preset_save(const char *name, const WlSetup *setup, const WlReport *report,
+                        GError **error)
+{
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_key_file_set_integer(file, GROUP, "version", VERSION);
+    for (guint i = 0; i < setup->assignments->len; i++) {
+        const WlAssignment *given = &g_array_index(setup->assignments, WlAssignment, i);
+        const char *key = given->setting->key;
+        if (!belongs_in_preset(given->setting))
+            continue;
+        if (!g_utf8_validate(given->value, -1, NULL))
+            return wl_fail(error, "a preset holds UTF-8 only, which --%s is not", key);
+        if (given->setting->type == WL_SETTING_LIST)
+            add_to_list(file, g_str_equal(key, "preset-event") ? "event" : key, given->value);
+        else
+            g_key_file_set_string(file, GROUP, key, given->value);
+    }
+
+    g_autofree char *folder = user_folder(), *path = path_of(name);
+    if (!is_path(name) && g_mkdir_with_parents(folder, 0700) != 0)
+        return wl_fail_errno(error, "cannot create %s", folder);
+    gsize size;
+    g_autofree char *text = g_key_file_to_data(file, &size, NULL);
+    g_auto(WlOutput) output = WL_OUTPUT_INIT;
+    if (!wl_output_open(&output, path, error))
+        return FALSE;
+    if (write(output.fd, text, size) != (ssize_t)size)
+        return wl_fail_errno(error, "cannot write %s", path);
+    return wl_output_commit(&output, report, error);
+}
+
+static void list_events(GString *object, const GPtrArray *events)
+{
+    for (guint i = 0; i < events->len; i++)
+        wl_json_string(object, NULL, events->pdata[i]);
+}
+
+void wl_presets_list(const WlReport *report)
+{
+    g_auto(GStrv) names = all_names();
+    for (GStrv name = names; *name; name++) {
+        g_autoptr(GKeyFile) file = g_key_file_new();
+        g_autoptr(WlSetup) setup = wl_setup_new();
+        g_autoptr(GError) error = NULL;
+        if (!load(*name, file, setup, &error)) {
+            wl_report_warning(report, "%s", error->message);
+            continue;
+        }
+        g_autofree char *description = g_key_file_get_string(file, GROUP, "description", NULL);
+        if (!report->json) {
+            wl_report_line(report, "%-12s %s", *name, description ? description : "");
+            continue;
+        }
+        GString *object = wl_report_begin("preset");
+        wl_json_string(object, "name", *name);
+        wl_json_string(object, "description", description);
+        wl_json_string(object, "tracer", setup->tracer);
+        wl_json_raw(object, "events", "[");
+        list_events(object, setup->preset_events);
+        list_events(object, setup->optional_events);
+        g_string_append_c(object, ']');
+        wl_report_send(report, object, "%s", "");
+    }
+}

@@ -1,0 +1,84 @@
+/* What the user asked for. One table of settings serves the command line, preset files, the
+ * request to the server and the command line of a remote recorder. */
+#pragma once
+
+#include "common/text.h"
+
+#include <sched.h>
+
+typedef enum {
+    WL_SETTING_FLAG,     /* gboolean */
+    WL_SETTING_TEXT,     /* char * */
+    WL_SETTING_LIST,     /* GPtrArray of char *; repeats */
+    WL_SETTING_NUMBER,   /* gint64, positive */
+    WL_SETTING_SECONDS,  /* gint64 ns; the unit is optional */
+    WL_SETTING_DURATION, /* gint64 ns; the unit is required */
+} WlSettingType;
+
+typedef enum {
+    WL_GROUP_WHAT,  /* what to trace: kept in presets, and taken by both commands */
+    WL_GROUP_WHEN,  /* when to stop: kept in presets */
+    WL_GROUP_RUN,   /* how this one recording runs */
+    WL_GROUP_CHECK, /* what `check` reports */
+    WL_GROUP_BOTH,  /* how either command runs */
+} WlSettingGroup;
+
+typedef struct {
+    const char *key;
+    char letter;
+    WlSettingGroup group;
+    WlSettingType type;
+    gsize offset;
+    const char *argument;
+    const char *help; /* NULL hides it */
+    gboolean local;   /* acted on by the first client, and passed to no one */
+} WlSetting;
+
+typedef struct {
+    const WlSetting *setting;
+    char *value;
+} WlAssignment;
+
+typedef struct {
+    GArray *assignments; /* WlAssignment: all that was set, in order */
+
+    GPtrArray *presets, *events, *preset_events, *optional_events, *excluded;
+    GPtrArray *filters, *triggers; /* "EVENT=TEXT" */
+    GPtrArray *stack_events, *options, *globals;
+    GPtrArray *functions, *notrace, *graph_functions, *block_devices;
+    GPtrArray *kprobes, *kretprobes, *uprobes, *uretprobes, *usdts;
+    GPtrArray *pids, *counters, *tasks;
+    char *tracer, *clock, *cpu_mask, *cpu_list, *bpftrace_file, *bpftrace_program;
+    gint64 buffer_kb, graph_depth, counter_interval_ns;
+    gboolean all_stacks, only_command, children, tgids, top_level;
+
+    gint64 duration_ns, stop_over_ns;
+    char *stop_marker;
+    gboolean flight;
+
+    char *output, *save_preset, *user, *ssh_host, *ssh_command, *remote_recorder, *instance;
+    gboolean print, extract, consume, marker_fd, json, pkexec, watch_stdin, supervised;
+
+    gboolean list_events, list_fields, list_functions, list_presets, list_tracers, overhead;
+    char *search;
+} WlSetup;
+
+extern const WlSetting wl_settings[]; /* ends with a NULL key */
+
+WlSetup *wl_setup_new(void);
+void wl_setup_free(WlSetup *setup);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlSetup, wl_setup_free)
+
+const WlSetting *wl_setting_find(const char *key);
+
+/* A flag's value is "true" or "false". */
+gboolean wl_setup_set(WlSetup *setup, const char *key, const char *value, GError **error);
+
+/* Refuses settings that contradict each other or do nothing. */
+gboolean wl_setup_validate(const WlSetup *setup, GError **error);
+
+/* The CPUs to trace. Returns FALSE, with every CPU set, if the user chose none. */
+gboolean wl_setup_get_cpus(const WlSetup *setup, cpu_set_t *cpus);
+
+gboolean wl_setup_is_flight(const WlSetup *setup);
+gboolean wl_setup_trace_takes_stdout(const WlSetup *setup);

@@ -1,0 +1,56 @@
+/* Saves a buffer that someone else set up, and changes none of its settings. The kernel gives
+ * binary events only by taking them out, so unless that is allowed the text is saved. */
+#include "server/trace-file.h"
+#include "server/tracers.h"
+
+static char *find_buffer(const char *tracefs, const char *instance, GError **error)
+{
+    if (!instance)
+        return g_strdup(tracefs);
+    g_auto(GStrv) names = wl_kernel_list_dir(tracefs, "instances");
+    if (g_strv_contains((const char *const *)names, instance))
+        return g_build_filename(tracefs, "instances", instance, NULL);
+    g_autofree char *list = g_strjoinv(", ", names);
+    wl_fail(error, "there is no instance \"%s\"%s%s", instance, *list ? ", only " : "", list);
+    return NULL;
+}
+
+gboolean wl_extract(const WlRequest *request, GError **error)
+{
+    const WlSetup *setup = request->setup;
+    g_autofree char *tracefs = wl_kernel_open_tracefs(error);
+    g_autofree char *dir = tracefs ? find_buffer(tracefs, setup->instance, error) : NULL;
+    if (!dir)
+        return FALSE;
+    g_autoptr(WlTraceFile) file = wl_trace_file_new(request, tracefs, dir, NULL);
+    g_autofree char *on = wl_kernel_read(dir, "tracing_on");
+    g_autofree char *tracer = wl_kernel_read_value(dir, "current_tracer");
+    WlBufferStats stats = wl_kernel_get_stats(dir);
+    if (setup->consume) {
+        g_autoptr(WlReader) reader =
+            wl_reader_new(file->formats, wl_trace_file_add_pages(file), WL_READ_SAVE, 0, error);
+        if (!reader || !wl_reader_read_to_end(reader, error))
+            return FALSE;
+        wl_reader_finish(reader, &file->usage);
+    } else {
+        gboolean has_an_end = *on == '0' || wl_tracer_keeps_worst_case(tracer);
+        if (!wl_trace_file_add_text(file, has_an_end ? G_MAXUINT64 : stats.entries, error))
+            return FALSE;
+    }
+
+    gint64 n_events = file->usage.n_events;
+    if (n_events == 0)
+        wl_report_warning(&request->report,
+                          "%s holds no events; `wakeline check` shows who is tracing", dir);
+    GString *object = wl_report_begin("summary");
+    wl_json_string(object, "reason", "extract");
+    wl_json_number(object, "events", n_events);
+    wl_json_number(object, "lost_events", stats.dropped);
+    wl_json_number(object, "overwritten_events", stats.overwritten);
+    wl_report_send(&request->report, object,
+                   "%s %" G_GINT64_FORMAT " events%s; %" G_GUINT64_FORMAT
+                   " had been overwritten and %" G_GUINT64_FORMAT " lost.",
+                   setup->consume ? "Took" : "Copied", n_events, setup->consume ? "" : " as text",
+                   stats.overwritten, stats.dropped);
+    return wl_trace_file_save(file, NULL, error);
+}

@@ -1,0 +1,55 @@
+/* The running kernel's event formats and page layout. A format is parsed when first met, and only
+ * those go into the file. */
+#pragma once
+
+#include "server/kernel.h"
+
+#include <dat-writer.h>
+#include <event-parse.h>
+#include <kbuffer.h>
+
+typedef struct {
+    char *system, *text;
+    struct tep_event *event; /* NULL if libtraceevent cannot parse it */
+    GArray *address_offsets; /* guint: fields that may hold the address of kernel code */
+    guint address_array;     /* where such addresses begin that run to the record's end, or 0 */
+    const struct tep_format_field *prev_pid, *prev_comm; /* of sched_switch only */
+} WlFormat;
+
+typedef struct {
+    char *dir;
+    guint page_size;
+    guint long_size; /* the kernel's, which may exceed ours */
+    struct tep_handle *tep;
+
+    GMutex lock;
+    WlFormat **known, **parsed; /* by id */
+    gboolean knows_all;
+} WlFormats;
+
+/* `events` are the "system/name" that are likely to occur. */
+WlFormats *wl_formats_new(const char *buffer_dir, const GPtrArray *events);
+void wl_formats_free(WlFormats *formats);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlFormats, wl_formats_free)
+
+/* The format of a record, or NULL if the kernel has none. Safe from any thread. */
+const WlFormat *wl_formats_get(WlFormats *formats, const void *record);
+const WlFormat *wl_formats_get_by_name(WlFormats *formats, const char *event);
+
+struct kbuffer *wl_formats_new_page_walker(const WlFormats *formats);
+void wl_formats_save(const WlFormats *formats, WlDatWriter *writer);
+
+/* Numbers of 1, 2, 4 or 8 bytes, in this machine's order, at any alignment. */
+guint64 wl_load_number(const void *at, guint size);
+void wl_store_number(void *at, guint size, guint64 value);
+
+static inline guint64 wl_load_field(const void *record, const struct tep_format_field *field)
+{
+    return wl_load_number((const guint8 *)record + field->offset, field->size);
+}
+
+/* The thread that was running: common_pid has had this place in every kernel. */
+static inline int wl_record_pid(const void *record)
+{
+    return (int)wl_load_number((const guint8 *)record + 4, 4);
+}

@@ -1,0 +1,93 @@
+#include "server/server.h"
+
+#include "common/channel.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/resource.h>
+
+static void clear_request(WlRequest *request)
+{
+    wl_setup_free(request->setup);
+    g_array_unref(request->binaries);
+    wl_close(&request->output);
+    wl_close(&request->spool);
+    wl_close(&request->signals);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlRequest, clear_request)
+
+gboolean wl_request_is_cancelled(const WlRequest *request, int timeout_ms)
+{
+    struct pollfd sources[] = {{request->channel, POLLRDHUP, 0}, {request->signals, POLLIN, 0}};
+    return poll(sources, G_N_ELEMENTS(sources), timeout_ms) > 0;
+}
+
+/* The client is not trusted to have checked anything. */
+static gboolean receive(WlRequest *request, WlMessageType *type, GError **error)
+{
+    for (;;) {
+        g_auto(WlMessage) message = wl_channel_receive(request->channel);
+        *type = message.type;
+        char *value = message.text ? strchr(message.text, '=') : NULL;
+        if (message.type == WL_MESSAGE_SETTING && value) {
+            *value++ = '\0';
+            if (!wl_setup_set(request->setup, message.text, value, error))
+                return FALSE;
+        } else if (message.type == WL_MESSAGE_OUTPUT || message.type == WL_MESSAGE_SPOOL) {
+            WlFd *fd = message.type == WL_MESSAGE_OUTPUT ? &request->output : &request->spool;
+            wl_close(fd);
+            *fd = g_steal_fd(&message.fd);
+        } else if (message.type == WL_MESSAGE_BINARY) {
+            WlMessage binary = {message.type, g_strdup(message.text), g_steal_fd(&message.fd)};
+            g_array_append_val(request->binaries, binary);
+        } else if (message.type == WL_MESSAGE_CHECK ||
+                   (message.type == WL_MESSAGE_RECORD && request->output >= 0 &&
+                    request->setup->output)) {
+            return wl_setup_validate(request->setup, error);
+        } else {
+            return wl_fail(error, "no request came; `serve` is for `wakeline record` to call");
+        }
+    }
+}
+
+/* Each CPU takes a descriptor, and another for every counter. */
+static void raise_file_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static gboolean serve(const WlRequest *request, WlMessageType type, GError **error)
+{
+    const WlSetup *setup = request->setup;
+    if (type == WL_MESSAGE_RECORD)
+        return (setup->extract ? wl_extract : wl_record)(request, error);
+    if (setup->list_events || setup->list_fields || setup->list_functions || setup->list_tracers)
+        return wl_list(request, error);
+    return (setup->overhead ? wl_measure_overhead : wl_check)(request, error);
+}
+
+WlExit wl_server_run(int channel)
+{
+    g_auto(WlRequest) request = {.setup = wl_setup_new(),
+                                 .binaries = g_array_new(FALSE, FALSE, sizeof(WlMessage)),
+                                 .channel = channel,
+                                 .output = -1,
+                                 .spool = -1,
+                                 .signals = wl_stop_signals_open()};
+    g_array_set_clear_func(request.binaries, (GDestroyNotify)wl_message_clear);
+    raise_file_limit();
+    wl_channel_send(channel, WL_MESSAGE_HELLO, "", -1);
+
+    g_autoptr(GError) error = NULL;
+    WlMessageType type;
+    gboolean is_good = receive(&request, &type, &error);
+    request.report = (WlReport){request.setup->json,
+                                wl_setup_trace_takes_stdout(request.setup) ? stderr : stdout};
+    is_good = is_good && serve(&request, type, &error);
+    fflush(stdout);
+    return is_good ? WL_EXIT_DONE : wl_report_error(&request.report, error);
+}

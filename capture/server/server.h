@@ -1,0 +1,27 @@
+/* The side that has the rights to trace. It opens no path that the user names: files come as
+ * descriptors. */
+#pragma once
+
+#include "common/report.h"
+#include "common/setup.h"
+
+typedef struct {
+    WlSetup *setup;
+    WlReport report;
+    GArray *binaries; /* the WlMessage of each uprobe */
+    int channel;
+    WlFd output, spool, signals;
+} WlRequest;
+
+/* Serves one request. */
+WlExit wl_server_run(int channel);
+
+/* Whether a signal or the client asks to stop, after waiting up to `timeout_ms` for that. */
+gboolean wl_request_is_cancelled(const WlRequest *request, int timeout_ms);
+
+/* What a request can be. */
+gboolean wl_record(const WlRequest *request, GError **error);
+gboolean wl_extract(const WlRequest *request, GError **error);
+gboolean wl_check(const WlRequest *request, GError **error);
+gboolean wl_list(const WlRequest *request, GError **error);
+gboolean wl_measure_overhead(const WlRequest *request, GError **error);

@@ -1,0 +1,28 @@
+/* The trace.dat that one of the kernel's buffers becomes. */
+#pragma once
+
+#include "server/reader.h"
+#include "server/server.h"
+
+typedef struct {
+    const WlRequest *request;
+    char *tracefs, *clock;
+    guint n_cpus;
+    WlFormats *formats;
+    WlDatWriter *writer;
+    WlUsage usage;
+} WlTraceFile;
+
+/* `events` may be NULL. */
+WlTraceFile *wl_trace_file_new(const WlRequest *request, const char *tracefs,
+                               const char *buffer_dir, const GPtrArray *events);
+void wl_trace_file_free(WlTraceFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlTraceFile, wl_trace_file_free)
+
+/* Call one of these two, once. The text is the buffer's `trace` file, which reading leaves
+ * unchanged; it ends after `max_events`, since a running buffer never does. */
+WlDatBuffer *wl_trace_file_add_pages(WlTraceFile *file);
+gboolean wl_trace_file_add_text(WlTraceFile *file, guint64 max_events, GError **error);
+
+/* Writes the file and tells the client. `reader` may be NULL. */
+gboolean wl_trace_file_save(WlTraceFile *file, const WlReader *reader, GError **error);

@@ -1,0 +1,205 @@
+#include "server/usage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Fields that hold heap addresses can be as many as the events. At this many, every symbol is
+ * kept instead. */
+#define MAX_ADDRESSES 200000
+
+typedef struct {
+    guint64 address;
+    const char *line;
+    gboolean is_used;
+} Symbol;
+
+void wl_usage_init(WlUsage *usage)
+{
+    *usage =
+        (WlUsage){.addresses = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                  .tasks = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+}
+
+void wl_usage_clear(WlUsage *usage)
+{
+    g_clear_pointer(&usage->addresses, g_hash_table_unref);
+    g_clear_pointer(&usage->tasks, g_hash_table_unref);
+}
+
+static void add_address(WlUsage *usage, guint64 address)
+{
+    if (address && !g_hash_table_contains(usage->addresses, &address) &&
+        g_hash_table_size(usage->addresses) < MAX_ADDRESSES)
+        g_hash_table_add(usage->addresses, g_memdup2(&address, sizeof address));
+}
+
+/* The kernel remembers few names, and /proc none of tasks that have ended. */
+static void add_name(WlUsage *usage, const WlFormat *sched_switch, const char *record)
+{
+    gpointer pid = GINT_TO_POINTER(wl_load_field(record, sched_switch->prev_pid));
+    const char *name = record + sched_switch->prev_comm->offset;
+    const char *known = g_hash_table_lookup(usage->tasks, pid);
+    if (!known || strncmp(known, name, sched_switch->prev_comm->size) != 0)
+        g_hash_table_insert(usage->tasks, pid, g_strndup(name, sched_switch->prev_comm->size));
+}
+
+void wl_usage_add_page(WlUsage *usage, WlFormats *formats, struct kbuffer *walker, void *page)
+{
+    guint width = formats->long_size;
+    kbuffer_load_subbuffer(walker, page);
+    for (const char *record = kbuffer_read_event(walker, NULL); record;
+         record = kbuffer_next_event(walker, NULL)) {
+        usage->n_events++;
+        int pid = wl_record_pid(record);
+        if (pid != usage->last_pid && !g_hash_table_contains(usage->tasks, GINT_TO_POINTER(pid)))
+            g_hash_table_insert(usage->tasks, GINT_TO_POINTER(pid), NULL);
+        usage->last_pid = pid;
+
+        const WlFormat *format = wl_formats_get(formats, record);
+        if (!format)
+            continue;
+        if (format->prev_pid && format->prev_comm)
+            add_name(usage, format, record);
+        for (guint i = 0; i < format->address_offsets->len; i++) {
+            guint offset = g_array_index(format->address_offsets, guint, i);
+            add_address(usage, wl_load_number(record + offset, width));
+        }
+        for (guint at = format->address_array;
+             at && at + width <= (guint)kbuffer_event_size(walker); at += 4)
+            add_address(usage, wl_load_number(record + at, width));
+    }
+}
+
+void wl_usage_merge(WlUsage *usage, WlUsage *from)
+{
+    GHashTableIter iter;
+    gpointer key, name;
+    usage->n_events += from->n_events;
+    g_hash_table_iter_init(&iter, from->addresses);
+    while (g_hash_table_iter_next(&iter, &key, NULL))
+        add_address(usage, *(guint64 *)key);
+    g_hash_table_iter_init(&iter, from->tasks);
+    while (g_hash_table_iter_next(&iter, &key, &name))
+        if (!g_hash_table_lookup(usage->tasks, key))
+            g_hash_table_insert(usage->tasks, key, g_strdup(name));
+    wl_usage_clear(from);
+    wl_usage_init(from);
+}
+
+static int compare_symbols(gconstpointer a, gconstpointer b)
+{
+    guint64 first = ((const Symbol *)a)->address, second = ((const Symbol *)b)->address;
+    return (first > second) - (first < second);
+}
+
+/* Cuts `kallsyms` into lines. Absolute symbols are no code, and readers skip them. */
+static GArray *sort_symbols(char *kallsyms)
+{
+    GArray *symbols = g_array_new(FALSE, FALSE, sizeof(Symbol));
+    for (char *line, *rest = kallsyms; (line = strsep(&rest, "\n"));) {
+        char *type;
+        Symbol symbol = {strtoull(line, &type, 16), line, FALSE};
+        if (symbol.address && type[0] && g_ascii_tolower(type[1]) != 'a')
+            g_array_append_val(symbols, symbol);
+    }
+    g_array_sort(symbols, compare_symbols);
+    return symbols;
+}
+
+/* Keeps the symbol that holds the address, with its aliases, and the next, which says where it
+ * ends. So a reader resolves the address just as it would with the whole table. */
+static void mark_symbol(GArray *symbols, guint64 address)
+{
+    Symbol *all = (Symbol *)symbols->data;
+    guint next = 0;
+    for (guint high = symbols->len; next < high;) {
+        guint middle = next + (high - next) / 2;
+        if (all[middle].address <= address)
+            next = middle + 1;
+        else
+            high = middle;
+    }
+    for (guint i = next; i-- > 0 && all[i].address == all[next - 1].address;)
+        all[i].is_used = TRUE;
+    if (next > 0 && next < symbols->len)
+        all[next].is_used = TRUE;
+}
+
+void wl_usage_save_symbols(const WlUsage *usage, WlDatWriter *writer, const WlReport *report)
+{
+    if (g_hash_table_size(usage->addresses) == 0)
+        return;
+    g_autofree char *kallsyms = wl_kernel_read("/proc", "kallsyms");
+    g_autoptr(GArray) symbols = sort_symbols(kallsyms);
+    if (symbols->len == 0)
+        wl_report_warning(report, "/proc/kallsyms shows no addresses, so kernel functions have no "
+                                  "names. Record as root, with sysctl kernel.kptr_restrict=1");
+
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, usage->addresses);
+    for (gpointer address; g_hash_table_iter_next(&iter, &address, NULL);)
+        mark_symbol(symbols, *(guint64 *)address);
+
+    gboolean keeps_all = g_hash_table_size(usage->addresses) >= MAX_ADDRESSES;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+        if (keeps_all || symbol->is_used)
+            g_string_append_c(g_string_append(text, symbol->line), '\n');
+    }
+    wl_dat_writer_set_blob(writer, WL_DAT_KALLSYMS, text->str, text->len);
+}
+
+/* pid -> the rest of its line. */
+static GHashTable *read_pid_table(const char *tracefs, const char *file)
+{
+    GHashTable *table = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_auto(GStrv) lines = wl_kernel_read_lines(tracefs, file);
+    for (GStrv line = lines; *line; line++) {
+        char *rest;
+        long pid = strtol(*line, &rest, 10);
+        if (*rest == ' ' && !g_str_equal(rest, " <...>"))
+            g_hash_table_insert(table, GINT_TO_POINTER(pid), g_strdup(rest + 1));
+    }
+    return table;
+}
+
+static char *read_status(int pid, const char *label)
+{
+    g_autofree char *file = g_strdup_printf("%d/status", pid);
+    g_auto(GStrv) lines = wl_kernel_read_lines("/proc", file);
+    for (GStrv line = lines; *line; line++)
+        if (g_str_has_prefix(*line, label))
+            return g_strdup(*line + strlen(label));
+    return NULL;
+}
+
+/* Appends "pid value", from the first source that has a value. */
+static void add_line(GString *text, int pid, const char *saved, const char *seen, const char *label)
+{
+    g_autofree char *value =
+        saved || seen ? g_strdup(saved ? saved : seen) : read_status(pid, label);
+    if (value && *value)
+        g_string_append_printf(text, "%d %s\n", pid, g_strdelimit(value, "\n", ' '));
+}
+
+void wl_usage_save_tasks(const WlUsage *usage, const char *tracefs, gboolean with_tgids,
+                         WlDatWriter *writer)
+{
+    g_autoptr(GHashTable) names = read_pid_table(tracefs, "saved_cmdlines");
+    g_autoptr(GHashTable) tgids = with_tgids ? read_pid_table(tracefs, "saved_tgids") : NULL;
+    g_autoptr(GString) name_lines = g_string_new(NULL);
+    g_autoptr(GString) tgid_lines = g_string_new(NULL);
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, usage->tasks);
+    for (gpointer key, seen; g_hash_table_iter_next(&iter, &key, &seen);) {
+        int pid = GPOINTER_TO_INT(key);
+        if (pid > 0)
+            add_line(name_lines, pid, g_hash_table_lookup(names, key), seen, "Name:\t");
+        if (pid > 0 && tgids)
+            add_line(tgid_lines, pid, g_hash_table_lookup(tgids, key), NULL, "Tgid:\t");
+    }
+    wl_dat_writer_set_blob(writer, WL_DAT_SAVED_CMDLINES, name_lines->str, name_lines->len);
+    if (tgids)
+        wl_dat_writer_add_option(writer, WL_DAT_OPTION_TGIDS, tgid_lines->str, tgid_lines->len + 1);
+}

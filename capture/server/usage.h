@@ -1,0 +1,23 @@
+/* What the saved events refer to, so that the file carries those symbols and task names only. */
+#pragma once
+
+#include "common/report.h"
+#include "server/formats.h"
+
+typedef struct {
+    guint64 n_events;
+    GHashTable *addresses; /* a set of guint64 */
+    GHashTable *tasks;     /* pid -> its name in the last sched_switch, or NULL */
+    int last_pid;
+} WlUsage;
+
+void wl_usage_init(WlUsage *usage);
+void wl_usage_clear(WlUsage *usage);
+void wl_usage_add_page(WlUsage *usage, WlFormats *formats, struct kbuffer *walker, void *page);
+
+/* Moves all of `from` into `usage`. */
+void wl_usage_merge(WlUsage *usage, WlUsage *from);
+
+void wl_usage_save_symbols(const WlUsage *usage, WlDatWriter *writer, const WlReport *report);
+void wl_usage_save_tasks(const WlUsage *usage, const char *tracefs, gboolean with_tgids,
+                         WlDatWriter *writer);

@@ -1,0 +1,235 @@
+#include "server/watch.h"
+
+#include <string.h>
+
+#define POINT_NS 10000000
+
+/* The next event of one CPU. */
+typedef struct {
+    struct kbuffer *walker;
+    void *record; /* NULL when no page is loaded */
+    unsigned long long time_ns;
+    guint n_events; /* so far in this page */
+    int n_missed;   /* before this event; -1 if unknown */
+} Cursor;
+
+struct WlWatch {
+    const WlSetup *setup;
+    const WlReport *report;
+    WlFormats *formats;
+    WlReader *reader;
+    guint n_cpus;
+    Cursor *cursors;
+    WlWatchFinding finding;
+
+    WlWaits *waits; /* NULL if latency cannot be measured */
+    WlWait worst;
+    GArray *points; /* WlWait */
+    const WlFormat *marker;
+    const struct tep_format_field *marker_text;
+    GHashTable *names; /* pid -> name, for printing */
+};
+
+gboolean wl_watch_is_needed(const WlSetup *setup)
+{
+    return setup->print || setup->json || setup->stop_over_ns || setup->stop_marker;
+}
+
+static void prepare_printing(WlWatch *watch, const char *tracefs)
+{
+    g_autofree char *symbols = wl_kernel_read("/proc", "kallsyms");
+    g_autofree char *strings = wl_kernel_read(tracefs, "printk_formats");
+    tep_parse_kallsyms(watch->formats->tep, symbols);
+    tep_parse_printk_formats(watch->formats->tep, strings);
+}
+
+WlWatch *wl_watch_new(const WlSession *session, WlFormats *formats, WlReader *reader,
+                      GError **error)
+{
+    const WlSetup *setup = session->setup;
+    WlWaits *waits = wl_waits_new(session, formats, setup->stop_over_ns ? error : NULL);
+    if (!waits && setup->stop_over_ns)
+        return NULL;
+    guint n_cpus = wl_reader_get_n_cpus(reader);
+    WlWatch *watch = g_new(WlWatch, 1);
+    *watch = (WlWatch){.setup = setup,
+                       .report = session->report,
+                       .formats = formats,
+                       .reader = reader,
+                       .n_cpus = n_cpus,
+                       .cursors = g_new0(Cursor, n_cpus),
+                       .waits = waits,
+                       .points = g_array_new(FALSE, FALSE, sizeof(WlWait)),
+                       .marker = wl_formats_get_by_name(formats, "ftrace/print"),
+                       .names = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    for (guint cpu = 0; cpu < n_cpus; cpu++)
+        watch->cursors[cpu].walker = wl_formats_new_page_walker(formats);
+    if (watch->marker && watch->marker->event)
+        watch->marker_text = tep_find_field(watch->marker->event, "buf");
+    if (setup->print)
+        prepare_printing(watch, session->tracefs);
+    return watch;
+}
+
+void wl_watch_free(WlWatch *watch)
+{
+    for (guint cpu = 0; cpu < watch->n_cpus; cpu++)
+        kbuffer_free(watch->cursors[cpu].walker);
+    g_free(watch->cursors);
+    g_clear_pointer(&watch->waits, wl_waits_free);
+    g_array_unref(watch->points);
+    g_hash_table_unref(watch->names);
+    g_free(watch);
+}
+
+static void load_page(WlWatch *watch, guint cpu)
+{
+    Cursor *cursor = &watch->cursors[cpu];
+    for (void *page; !cursor->record && (page = wl_reader_peek_unwatched(watch->reader, cpu));) {
+        kbuffer_load_subbuffer(cursor->walker, page);
+        cursor->n_missed = kbuffer_missed_events(cursor->walker);
+        cursor->n_events = 0;
+        cursor->record = kbuffer_read_event(cursor->walker, &cursor->time_ns);
+        /* The CPU is blind from here on, while the others' events go by. */
+        if (cursor->n_missed && watch->waits)
+            wl_waits_distrust_until(watch->waits, kbuffer_timestamp(cursor->walker));
+        if (!cursor->record)
+            wl_reader_mark_watched(watch->reader, cpu, 0);
+    }
+}
+
+static void step(WlWatch *watch, guint cpu)
+{
+    Cursor *cursor = &watch->cursors[cpu];
+    cursor->n_events++;
+    cursor->n_missed = 0;
+    cursor->record = kbuffer_next_event(cursor->walker, &cursor->time_ns);
+    if (!cursor->record) {
+        wl_reader_mark_watched(watch->reader, cpu, cursor->n_events);
+        load_page(watch, cpu);
+    }
+}
+
+static const char *name_of(WlWatch *watch, const WlFormat *format, const char *record)
+{
+    int pid = wl_record_pid(record);
+    char *name = g_hash_table_lookup(watch->names, GINT_TO_POINTER(pid));
+    if (pid == 0)
+        return "<idle>";
+    if (format->prev_comm) {
+        name = g_strndup(record + format->prev_comm->offset, format->prev_comm->size);
+    } else if (!name) {
+        g_autofree char *file = g_strdup_printf("%d/comm", pid);
+        name = wl_kernel_read_value("/proc", file);
+    } else {
+        return *name ? name : "<...>";
+    }
+    g_hash_table_insert(watch->names, GINT_TO_POINTER(pid), name);
+    return *name ? name : "<...>";
+}
+
+static void print_event(WlWatch *watch, guint cpu, const WlFormat *format)
+{
+    const Cursor *cursor = &watch->cursors[cpu];
+    if (cursor->n_missed)
+        wl_report_line(watch->report, "CPU %u lost events here", cpu);
+    struct tep_record record = {.ts = cursor->time_ns,
+                                .data = cursor->record,
+                                .size = kbuffer_event_size(cursor->walker),
+                                .cpu = cpu};
+    struct trace_seq text;
+    trace_seq_init(&text);
+    tep_print_event(watch->formats->tep, &text, &record, "%s", TEP_PRINT_INFO);
+    trace_seq_terminate(&text);
+    wl_report_line(watch->report, "%16s-%-7d [%03u] %llu.%09llu: %s: %s",
+                   name_of(watch, format, cursor->record), wl_record_pid(cursor->record), cpu,
+                   cursor->time_ns / 1000000000, cursor->time_ns % 1000000000, format->event->name,
+                   g_strchomp(text.buffer));
+    trace_seq_destroy(&text);
+}
+
+static void add_wait(WlWatch *watch, const WlWait *wait)
+{
+    if (!watch->worst.pid || wait->duration_ns > watch->worst.duration_ns)
+        watch->worst = *wait;
+    if (watch->setup->stop_over_ns && wait->duration_ns > (guint64)watch->setup->stop_over_ns)
+        watch->finding = WL_WATCH_LATENCY;
+    if (!watch->setup->json)
+        return;
+
+    GArray *points = watch->points;
+    WlWait *last = points->len ? &g_array_index(points, WlWait, points->len - 1) : NULL;
+    if (!last || (last->start_ns + last->duration_ns) / POINT_NS !=
+                     (wait->start_ns + wait->duration_ns) / POINT_NS)
+        g_array_append_val(points, *wait);
+    else if (wait->duration_ns > last->duration_ns)
+        *last = *wait;
+}
+
+static gboolean has_stop_text(const WlWatch *watch, const Cursor *cursor)
+{
+    int offset = watch->marker_text->offset, size = kbuffer_event_size(cursor->walker);
+    return size > offset && g_strstr_len((const char *)cursor->record + offset, size - offset,
+                                         watch->setup->stop_marker);
+}
+
+static void look_at(WlWatch *watch, guint cpu)
+{
+    const Cursor *cursor = &watch->cursors[cpu];
+    const WlFormat *format = wl_formats_get(watch->formats, cursor->record);
+    WlWait wait;
+    if (!format || !format->event)
+        return;
+    if (watch->setup->print)
+        print_event(watch, cpu, format);
+    if (watch->waits && wl_waits_add(watch->waits, format, cursor->record, cursor->time_ns, &wait))
+        add_wait(watch, &wait);
+    if (watch->setup->stop_marker && format == watch->marker && watch->marker_text &&
+        has_stop_text(watch, cursor))
+        watch->finding = WL_WATCH_MARKER;
+}
+
+WlWatchFinding wl_watch_advance(WlWatch *watch)
+{
+    guint64 horizon_ns = wl_reader_get_horizon(watch->reader);
+    for (guint cpu = 0; !watch->finding && cpu < watch->n_cpus; cpu++)
+        load_page(watch, cpu);
+    while (!watch->finding) {
+        const Cursor *first = NULL;
+        for (const Cursor *c = watch->cursors; c < watch->cursors + watch->n_cpus; c++)
+            if (c->record && (!first || c->time_ns < first->time_ns))
+                first = c;
+        if (!first || first->time_ns > horizon_ns)
+            break;
+        look_at(watch, first - watch->cursors);
+        step(watch, first - watch->cursors);
+    }
+    if (watch->setup->print && (fflush(watch->report->out) != 0 || ferror(watch->report->out)) &&
+        !watch->finding)
+        watch->finding = WL_WATCH_NO_READER;
+    return watch->finding;
+}
+
+const WlWait *wl_watch_get_worst(const WlWatch *watch)
+{
+    return watch->worst.pid ? &watch->worst : NULL;
+}
+
+void wl_wait_to_json(const WlWait *wait, const char *key, GString *json)
+{
+    wl_json_raw(json, key, "{");
+    wl_json_number(json, "start_ns", wait->start_ns);
+    wl_json_number(json, "duration_ns", wait->duration_ns);
+    wl_json_number(json, "pid", wait->pid);
+    wl_json_string(json, "name", wait->name);
+    g_string_append_c(json, '}');
+}
+
+void wl_watch_take_points(WlWatch *watch, GString *json)
+{
+    wl_json_raw(json, "latency", "[");
+    for (guint i = 0; i < watch->points->len; i++)
+        wl_wait_to_json(&g_array_index(watch->points, WlWait, i), NULL, json);
+    g_string_append_c(json, ']');
+    g_array_set_size(watch->points, 0);
+}

@@ -1,0 +1,17 @@
+threads = dependency('threads')
+untouched = ['b_sanitize=none'] # They are traced, not tested.
+
+executable('write-dat', 'write-dat.c', dependencies: dat_writer)
+executable('synth', 'sample-workload.c', dependencies: threads, override_options: untouched)
+
+if cc.has_header('sys/sdt.h')
+  executable('workload', 'workload.c', dependencies: threads, override_options: untouched, pie: true)
+  # Its addresses differ from its offsets in the file.
+  executable(
+    'workload-fixed',
+    'workload.c',
+    dependencies: threads,
+    override_options: untouched,
+    link_args: '-no-pie',
+  )
+endif

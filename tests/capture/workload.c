@@ -1,0 +1,120 @@
+/* What the recorder's tests trace. Each mode does a known thing a known number of times.
+ *
+ *     calls N       calls request(1..N) and getppid(), and fires the USDT probe shop:order
+ *     faults N      touches N fresh pages on CPU 1
+ *     spike MS      "victim" wakes every 2 ms on CPU 1; after a second "hog" holds it up for MS
+ *     threads       a second thread calls getppid()
+ */
+#define _SDT_HAS_SEMAPHORES 1
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/sdt.h>
+#include <time.h>
+#include <unistd.h>
+
+__attribute__((section(".probes"))) volatile unsigned short shop_order_semaphore;
+
+long request(long id);
+
+__attribute__((noinline)) long request(long id)
+{
+    /* The probe fires only if the recorder has the kernel raise the semaphore. */
+    if (shop_order_semaphore)
+        DTRACE_PROBE2(shop, order, id, (int)-id); // NOLINT(bugprone-*): the macro's own doing
+    return getppid() >= 0 ? 2 * id : 0;
+}
+
+static void become(const char *name, int rt_priority)
+{
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    CPU_SET(1, &cpus);
+    const struct sched_param priority = {rt_priority};
+    if (prctl(PR_SET_NAME, name) != 0 || sched_setaffinity(0, sizeof cpus, &cpus) != 0 ||
+        sched_setscheduler(0, rt_priority ? SCHED_FIFO : SCHED_OTHER, &priority) != 0) {
+        perror(name);
+        exit(1);
+    }
+}
+
+static long now_ms(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+}
+
+static void *hog(void *ms)
+{
+    become("hog", 80);
+    /* Until the victim sleeps, so that it is its wake-up that comes late. */
+    sleep(1);
+    for (;; usleep(700)) {
+        char path[64], state = 0;
+        snprintf(path, sizeof path, "/proc/self/task/%d/stat", getpid());
+        FILE *stat = fopen(path, "r");
+        int n_read = stat ? fscanf(stat, "%*d %*s %c", &state) : 0;
+        if (stat)
+            fclose(stat);
+        if (n_read == 1 && state == 'S')
+            break;
+    }
+    for (long end = now_ms() + *(long *)ms; now_ms() < end;)
+        continue;
+    return NULL;
+}
+
+static void spike(long ms)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, hog, &ms);
+    become("victim", 50);
+    for (long end = now_ms() + 30000; now_ms() < end;)
+        usleep(2000);
+}
+
+static void faults(long n)
+{
+    long page = sysconf(_SC_PAGESIZE);
+    become("faults", 0);
+    char *memory = mmap(NULL, n * page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(memory, n * page, MADV_NOHUGEPAGE);
+    for (long i = 0; i < n; i++)
+        memory[i * page] = 1;
+}
+
+static void *second_thread(void *unused)
+{
+    printf("%d %d\n", gettid(), getpid());
+    request(1);
+    usleep(10000);
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    const char *mode = argc > 1 ? argv[1] : "";
+    long n = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+    if (strcmp(mode, "calls") == 0) {
+        long sum = 0;
+        for (long id = 1; id <= n; id++)
+            sum += request(id);
+        return sum != n * (n + 1);
+    }
+    pthread_t thread;
+    if (strcmp(mode, "threads") == 0)
+        return pthread_create(&thread, NULL, second_thread, NULL) || pthread_join(thread, NULL);
+    if (strcmp(mode, "spike") == 0)
+        spike(n);
+    else if (strcmp(mode, "faults") == 0)
+        faults(n);
+    else
+        return 2;
+    return 0;
+}
