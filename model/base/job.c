@@ -1,0 +1,70 @@
+#include "base/job.h"
+
+void wl_job_begin_stage(WlJob *job, double until, guint64 total)
+{
+    if (!job)
+        return;
+    job->stage_from = job->stage_to;
+    job->done = 0;
+    job->total = total;
+    job->stage_to = until;
+}
+
+gboolean wl_job_advance(WlJob *job, guint64 units)
+{
+    if (!job)
+        return TRUE;
+    job->done += units;
+    return !g_cancellable_is_cancelled(job->cancellable);
+}
+
+gboolean wl_job_check(WlJob *job, GError **error)
+{
+    return !job || !g_cancellable_set_error_if_cancelled(job->cancellable, error);
+}
+
+double wl_job_progress(WlJob *job)
+{
+    guint64 done = job->done, total = job->total;
+    double share = total ? MIN((double)done / (double)total, 1) : 0;
+    return job->stage_from + share * (job->stage_to - job->stage_from);
+}
+
+typedef struct {
+    atomic_uint next;
+    guint count;
+    void (*work)(guint index, gpointer data);
+    gpointer data;
+} Loop;
+
+static gpointer run_loop(gpointer data)
+{
+    Loop *loop = data;
+    for (guint index = loop->next++; index < loop->count; index = loop->next++)
+        loop->work(index, loop->data);
+    return NULL;
+}
+
+static guint count_threads(void)
+{
+    const char *setting = g_getenv("WAKELINE_THREADS");
+    guint64 threads;
+    if (setting && g_ascii_string_to_unsigned(setting, 10, 1, 1024, &threads, NULL))
+        return threads;
+    return g_get_num_processors();
+}
+
+void wl_parallel_for(guint count, void (*work)(guint index, gpointer data), gpointer data)
+{
+    Loop loop = {.count = count, .work = work, .data = data};
+    g_autoptr(GPtrArray) threads = g_ptr_array_new();
+    guint wanted = count_threads();
+    for (guint i = 1; i < MIN(wanted, count); i++) {
+        GThread *thread = g_thread_try_new("worker", run_loop, &loop, NULL);
+        if (thread)
+            g_ptr_array_add(threads, thread);
+    }
+    run_loop(&loop);
+    for (guint i = 0; i < threads->len; i++)
+        g_thread_join(threads->pdata[i]);
+}

@@ -1,0 +1,13 @@
+/* Limits above anything real. Past one, a file is refused. docs/formats.md lists them. */
+#pragma once
+
+#define WL_MAX_CPUS 8192
+#define WL_MAX_STREAMS 65536
+#define WL_MAX_EVENT_TYPES 65535
+#define WL_MAX_STREAM_EVENTS 0xf0000000u
+/* The kernel's PID_MAX_LIMIT. */
+#define WL_MAX_PID (4 << 20)
+#define WL_MAX_TASKS (16 << 20)
+#define WL_MAX_NESTING 256
+/* Bytes of one decompressed section or chunk. */
+#define WL_MAX_BLOCK_SIZE (256u << 20)

@@ -1,0 +1,27 @@
+/* Each distinct name of a trace once, printable, under a small number. Thread-safe. */
+#pragma once
+
+#include <glib.h>
+
+typedef guint32 WlName;
+
+#define WL_NO_NAME ((WlName)0)
+
+typedef struct WlNames WlNames;
+
+WlNames *wl_names_new(void);
+void wl_names_free(WlNames *names);
+/* The empty text is WL_NO_NAME. */
+WlName wl_names_add(WlNames *names, const char *text, gsize length);
+/* Valid as long as `names`. */
+const char *wl_names_get(WlNames *names, WlName name);
+
+/* Spares one thread the lock for the short names that it meets again and again. Starts zeroed. */
+typedef struct {
+    struct {
+        guint64 text[2];
+        WlName name;
+    } slots[256];
+} WlNameCache;
+
+WlName wl_names_add_cached(WlNames *names, WlNameCache *cache, const char *text, gsize length);

@@ -1,0 +1,86 @@
+#include "base/symbols.h"
+
+#include <string.h>
+
+struct WlSymbols {
+    WlSymbolsFetch fetch;
+    gpointer data;
+    char *text;
+    GArray *table;
+    gsize loaded;
+};
+
+WlSymbols *wl_symbols_new(WlSymbolsFetch fetch, gpointer data)
+{
+    WlSymbols *symbols = g_new0(WlSymbols, 1);
+    symbols->fetch = fetch;
+    symbols->data = data;
+    symbols->table = g_array_new(FALSE, FALSE, sizeof(WlSymbol));
+    return symbols;
+}
+
+void wl_symbols_free(WlSymbols *symbols)
+{
+    g_array_unref(symbols->table);
+    g_free(symbols->text);
+    g_free(symbols);
+}
+
+/* "ADDRESS TYPE NAME[\t[MODULE]]", cut up in place. */
+static gboolean parse_line(char *line, WlSymbol *symbol)
+{
+    *symbol = (WlSymbol){0};
+    for (; g_ascii_isxdigit(*line); line++)
+        symbol->address = symbol->address << 4 | ((*line & 15) + (*line > '9' ? 9 : 0));
+    if (line[0] != ' ' || !line[1] || line[2] != ' ')
+        return FALSE;
+    symbol->name = line + 3;
+    char *module = strstr(line + 3, "\t[");
+    if (module) {
+        *module = '\0';
+        *strchrnul(module + 2, ']') = '\0';
+        symbol->module = module + 2;
+    }
+    /* Zero means that kptr_restrict hid it. Absolute and ARM mapping symbols name no code. */
+    return symbol->address && g_ascii_toupper(line[1]) != 'A' && symbol->name[0] != '$';
+}
+
+static int compare_addresses(gconstpointer a, gconstpointer b)
+{
+    guint64 left = ((const WlSymbol *)a)->address, right = ((const WlSymbol *)b)->address;
+    return (left > right) - (left < right);
+}
+
+static void load(WlSymbols *symbols)
+{
+    symbols->text = symbols->fetch(symbols->data);
+    for (char *rest = symbols->text; rest;) {
+        WlSymbol symbol;
+        if (parse_line(strsep(&rest, "\n"), &symbol))
+            g_array_append_val(symbols->table, symbol);
+    }
+    g_array_sort(symbols->table, compare_addresses);
+}
+
+const WlSymbol *wl_symbols_find(WlSymbols *symbols, guint64 address)
+{
+    if (!symbols)
+        return NULL;
+    if (g_once_init_enter(&symbols->loaded)) {
+        load(symbols);
+        g_once_init_leave(&symbols->loaded, 1);
+    }
+    const WlSymbol *table = (const WlSymbol *)symbols->table->data;
+    guint low = 0, high = symbols->table->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (table[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    /* Nothing says where the last symbol ends. */
+    if (low == 0 || (low == symbols->table->len && table[low - 1].address != address))
+        return NULL;
+    return &table[low - 1];
+}

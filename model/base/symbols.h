@@ -1,0 +1,21 @@
+/* Kernel addresses to names, from text in the format of /proc/kallsyms. Thread-safe. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct WlSymbols WlSymbols;
+
+typedef struct {
+    guint64 address;
+    const char *name;
+    const char *module; /* NULL in the kernel proper. */
+} WlSymbol;
+
+/* Returns NUL-terminated text that the table takes over, or NULL. */
+typedef char *(*WlSymbolsFetch)(gpointer data);
+
+/* `fetch` is called at the first look-up, since most work needs no symbol. */
+WlSymbols *wl_symbols_new(WlSymbolsFetch fetch, gpointer data);
+void wl_symbols_free(WlSymbols *symbols);
+/* The symbol that holds `address`, or NULL. `symbols` may be NULL. */
+const WlSymbol *wl_symbols_find(WlSymbols *symbols, guint64 address);

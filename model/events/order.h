@@ -1,0 +1,25 @@
+/*
+ * All streams as one list: by time, then by stream, then as recorded.
+ *
+ * The order is never stored. The number of rows before a time is a sum of binary searches, and a
+ * row is found by bisecting time with that sum, so any length costs no memory and no loading time.
+ */
+#pragma once
+
+#include "trace.h"
+
+typedef struct {
+    const WlStream *stream;
+    guint32 index;
+} WlEventRef;
+
+/* How many events are earlier than `time`: the row of the first one at or after it. */
+guint64 wl_order_count_before(const WlTrace *trace, WlTime time);
+guint64 wl_order_row_of(const WlTrace *trace, WlEventRef event);
+
+typedef struct WlCursor WlCursor;
+
+WlCursor *wl_cursor_new(const WlTrace *trace, guint64 row);
+void wl_cursor_free(WlCursor *cursor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlCursor, wl_cursor_free)
+gboolean wl_cursor_next(WlCursor *cursor, WlEventRef *event);

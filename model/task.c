@@ -1,0 +1,66 @@
+#include "task.h"
+
+#include <glib/gi18n-lib.h>
+
+const char *wl_state_label(WlState state)
+{
+    static const char *const labels[] = {
+        [WL_STATE_DEAD] = N_("dead"),         [WL_STATE_RUNNING] = N_("running"),
+        [WL_STATE_WOKEN] = N_("waiting"),     [WL_STATE_PREEMPTED] = N_("preempted"),
+        [WL_STATE_SLEEPING] = N_("sleeping"), [WL_STATE_BLOCKED] = N_("blocked"),
+        [WL_STATE_STOPPED] = N_("stopped"),   [WL_STATE_UNKNOWN] = N_("unknown"),
+    };
+    return _(labels[state]);
+}
+
+WlTask *wl_task_new(guint32 id, int pid)
+{
+    WlTask *task = g_new(WlTask, 1);
+    *task = (WlTask){
+        .id = id,
+        .pid = pid,
+        .priority = WL_NO_PRIORITY,
+        .parent = WL_NO_TASK,
+        .namesake = WL_NO_TASK,
+        .born = WL_NO_TIME,
+        .died = WL_TIME_MAX,
+    };
+    return task;
+}
+
+void wl_task_free(WlTask *task)
+{
+    wl_steps_clear(&task->states);
+    wl_steps_clear(&task->names);
+    wl_steps_clear(&task->priorities);
+    wl_steps_clear(&task->cpus);
+    wl_nest_clear(&task->markers);
+    wl_nest_clear(&task->async_markers);
+    g_free(task->wakes);
+    g_free(task);
+}
+
+int wl_task_priority_at(const WlTask *task, WlTime time)
+{
+    if (task->priorities.length == 0)
+        return WL_NO_PRIORITY;
+    return (gint32)wl_steps_at(&task->priorities, time, task->priorities.values[0]);
+}
+
+const WlWake *wl_task_wake_of(const WlTask *task, guint32 step)
+{
+    guint32 low = 0, high = task->n_wakes;
+    while (low < high) {
+        guint32 middle = low + (high - low) / 2;
+        if (task->wakes[middle].step < step)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < task->n_wakes && task->wakes[low].step == step ? &task->wakes[low] : NULL;
+}
+
+char *wl_task_title(const WlTask *task)
+{
+    return g_strdup_printf("%s (%d)", task->name, task->pid);
+}

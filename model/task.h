@@ -1,0 +1,78 @@
+/* One lifetime of a thread id. */
+#pragma once
+
+#include "tracks/nest.h"
+
+#define WL_NO_TASK G_MAXUINT32
+
+/* The classes of a task's `states`. The payload is the CPU where it runs or was preempted. */
+typedef enum {
+    WL_STATE_DEAD,
+    WL_STATE_RUNNING,
+    WL_STATE_WOKEN,     /* Waiting after a wake-up. */
+    WL_STATE_PREEMPTED, /* Waiting after a switch-out that left it runnable. */
+    WL_STATE_SLEEPING,
+    WL_STATE_BLOCKED,
+    WL_STATE_STOPPED,
+    WL_STATE_UNKNOWN,
+} WlState;
+
+static inline gboolean wl_state_is_waiting(WlState state)
+{
+    return state == WL_STATE_WOKEN || state == WL_STATE_PREEMPTED;
+}
+
+const char *wl_state_label(WlState state);
+
+typedef enum {
+    WL_WAKER_UNKNOWN,
+    WL_WAKER_TASK,      /* `waker` is a task's id. */
+    WL_WAKER_INTERRUPT, /* `waker` is an interrupt's id: hard, soft or a timer's handler. */
+} WlWakerKind;
+
+/* How a WL_STATE_WOKEN step came about. */
+typedef struct {
+    WlTime queued; /* sched_wakeup, or WL_NO_TIME. */
+    WlTime due;    /* Of the timer that woke the task, or WL_NO_TIME. */
+    guint32 step;
+    guint32 waker;
+    guint16 waker_cpu;
+    guint8 waker_kind;
+    guint8 start_unseen : 1; /* The trace has sched_waking, but not this one's. */
+    guint8 due_doubtful : 1; /* The timer may have been set again unseen. */
+    guint8 is_first : 1;     /* Of a new task. */
+    guint8 raced : 1;        /* The waking came before the switch-out where the step starts. */
+} WlWake;
+
+typedef struct {
+    guint32 id;
+    int pid;
+    const char *name;  /* The last one it had. */
+    int priority;      /* The one it had longest. */
+    guint32 parent;    /* WL_NO_TASK unless the trace shows the fork. */
+    guint32 namesake;  /* The previous task with this pid, or WL_NO_TASK. */
+    WlTime born, died; /* WL_NO_TIME and WL_TIME_MAX when outside the trace. */
+    gboolean is_idle;  /* An idle task's id is its CPU, and it has no states. */
+
+    WlSteps states;
+    WlSteps names;      /* WlName */
+    WlSteps priorities; /* As gint32, boosts included, from when an event first showed each. */
+    WlSteps cpus;       /* Where it runs or is queued. */
+    WlWake *wakes;      /* In the order of their steps. */
+    guint32 n_wakes, wakes_capacity;
+    WlNest markers;       /* B| and E| */
+    WlNest async_markers; /* S| and F|, under the task that began them. */
+
+    WlTime run_time;
+    guint32 switches; /* Times switched in. */
+} WlTask;
+
+WlTask *wl_task_new(guint32 id, int pid);
+void wl_task_free(WlTask *task);
+
+/* Before the first event that shows a priority, that first one. */
+int wl_task_priority_at(const WlTask *task, WlTime time);
+/* NULL unless `step` is a wait after a wake-up. */
+const WlWake *wl_task_wake_of(const WlTask *task, guint32 step);
+/* "audio-engine (222)" */
+char *wl_task_title(const WlTask *task);

@@ -1,0 +1,168 @@
+/* A loaded trace. It never changes, so any thread may read it. */
+#pragma once
+
+#include "base/file.h"
+#include "base/job.h"
+#include "base/symbols.h"
+#include "events/event.h"
+#include "events/stream.h"
+#include "task.h"
+#include "tracks/series.h"
+
+/* The classes of a CPU's `tasks`. The payload is a task's id, unless unknown. */
+typedef enum {
+    WL_CPU_IDLE,
+    WL_CPU_BUSY,
+    WL_CPU_UNKNOWN,
+} WlCpuClass;
+
+typedef enum {
+    WL_INTERRUPT_SOFT,
+    WL_INTERRUPT_HARD,
+    WL_INTERRUPT_TIMER, /* An hrtimer's handler, which runs inside one of the others. */
+    WL_N_INTERRUPT_LEVELS,
+} WlInterruptLevel;
+
+/* The classes of a CPU's `interrupts`. The payload is an interrupt's id. */
+typedef enum {
+    WL_INTERRUPT_NONE,
+    WL_INTERRUPT_ENTERED,
+    WL_INTERRUPT_RESUMED, /* The rest of one that was nested in, preempted, or already begun. */
+} WlInterruptClass;
+
+typedef struct {
+    WlInterruptLevel level;
+    int number;      /* Of a device's IRQ or a softirq; else -1. */
+    WlName name;     /* Use wl_trace_interrupt_name(). */
+    guint64 address; /* Of a timer's function. */
+} WlInterrupt;
+
+typedef struct {
+    GPtrArray *streams;
+    guint64 n_events;
+    WlSteps tasks;
+    /* A softirq's span goes on beneath a hard one; a soft timer's likewise. */
+    WlSteps interrupts[WL_N_INTERRUPT_LEVELS];
+    WlSteps blind; /* Class 1 while blind. */
+} WlCpu;
+
+/* A stretch in which priority inheritance lifted a task. */
+typedef struct {
+    WlTime start, end;
+    guint32 task;
+    guint32 donor; /* The task that blocked on the lock, or WL_NO_TASK. */
+    int priority, own_priority;
+} WlBoost;
+
+/* The readings of one C| marker. */
+typedef struct {
+    const char *name;
+    int pid;
+    int decimals; /* Readings are multiplied by ten to this power. */
+    WlSeries readings;
+} WlCounter;
+
+/* What the trace recorded, of the things that the trackers use. */
+typedef enum {
+    WL_HAS_SWITCH = 1 << 0,
+    WL_HAS_WAKING = 1 << 1,
+    WL_HAS_WAKEUP = 1 << 2,
+    WL_HAS_MIGRATE = 1 << 3,
+    WL_HAS_FORK = 1 << 4,
+    WL_HAS_HARD_INTERRUPTS = 1 << 5,
+    WL_HAS_SOFT_INTERRUPTS = 1 << 6,
+    WL_HAS_TIMER_START = 1 << 7,
+    WL_HAS_TIMER_EXPIRY = 1 << 8,
+    WL_HAS_MARKERS = 1 << 9,
+} WlContents;
+
+/* How a reader gets back to its records. `open` makes the state of one decoder. */
+typedef struct {
+    gpointer (*open)(gpointer source);
+    void (*close)(gpointer state);
+    /* Sets the record, its size and the flags; the rest of `event` is already filled in. */
+    gboolean (*fetch)(gpointer state, const WlStream *stream, guint64 location, WlEvent *event);
+    /* Appends the text of the event just fetched, as raw bytes. */
+    void (*describe)(gpointer state, const WlEvent *event, GString *text);
+    void (*free)(gpointer source);
+} WlSourceClass;
+
+typedef struct {
+    char *path;
+    char *format;        /* "trace.dat" */
+    char *format_detail; /* "version 7, zstd"; this and the next two may be NULL. */
+    char *kernel, *clock;
+    gboolean timeless; /* Times give an order but are not nanoseconds: show no duration. */
+    GPtrArray *warnings;
+    WlContents contents;
+    WlTime timer_drift; /* How far the timers' clock moved against the trace's, half to half. */
+
+    WlTime start, end;
+    guint64 n_events;
+    guint64 lost_events; /* Of the gaps whose size is known. */
+    guint n_gaps;
+    GPtrArray *types, *streams;
+
+    guint n_cpus;
+    WlCpu *cpus;
+    WlSteps blind; /* Class 1 while any CPU is. */
+    GPtrArray *tasks;
+    GHashTable *last_task_of_pid;
+    GArray *interrupts, *boosts, *counters;
+
+    WlNames *names;
+    WlSymbols *symbols; /* May be NULL. */
+    WlFile *file;       /* May be NULL. */
+    const WlSourceClass *source_class;
+    gpointer source;
+
+    GMutex cache_lock;
+    GHashTable *cache;
+} WlTrace;
+
+WlTrace *wl_trace_new(const char *path);
+WlTrace *wl_trace_ref(const WlTrace *trace);
+void wl_trace_unref(WlTrace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlTrace, wl_trace_unref)
+
+static inline const WlStream *wl_trace_stream(const WlTrace *trace, guint id)
+{
+    return trace->streams->pdata[id];
+}
+
+static inline const WlEventType *wl_trace_type(const WlTrace *trace, guint id)
+{
+    return trace->types->pdata[id];
+}
+
+static inline const WlTask *wl_trace_task(const WlTrace *trace, guint32 id)
+{
+    return trace->tasks->pdata[id];
+}
+
+static inline const WlInterrupt *wl_trace_interrupt(const WlTrace *trace, guint32 id)
+{
+    return &g_array_index(trace->interrupts, WlInterrupt, id);
+}
+
+/* The task that had `pid` at `time`, or NULL. `cpu` tells the idle tasks apart. */
+const WlTask *wl_trace_task_at(const WlTrace *trace, int pid, int cpu, WlTime time);
+const char *wl_trace_task_name_at(const WlTrace *trace, const WlTask *task, WlTime time);
+/* Adds the ids of the tasks with this name or thread id to `ids`; fails if there are none. */
+gboolean wl_trace_find_tasks(const WlTrace *trace, const char *name_or_pid, GArray *ids,
+                             GError **error);
+/* "local_timer", "virtio0 (IRQ 25)", "RCU softirq", "hrtimer_wakeup" */
+char *wl_trace_interrupt_name(const WlTrace *trace, guint32 id);
+/* Whether any CPU is blind for some of the time from `from` to `to`. */
+gboolean wl_trace_is_blind(const WlTrace *trace, WlTime from, WlTime to);
+/* What to record next time, if this trace cannot show scheduling latency; else NULL. */
+const char *wl_trace_advice(const WlTrace *trace);
+
+/* A result that is costly to make and the same for all who ask. */
+typedef struct {
+    gpointer (*make)(const WlTrace *trace, guint key);
+    GDestroyNotify free;
+} WlDerived;
+
+/* Makes it at the first call for each `key`, and keeps it as long as the trace. */
+gconstpointer wl_trace_derive(const WlTrace *trace, const WlDerived *derived, guint key);

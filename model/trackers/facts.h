@@ -1,0 +1,101 @@
+/*
+ * What the trackers need of an event, taken out while its record is at hand.
+ *
+ * Streams are read in parallel, but trackers need one order. So each stream leaves a list of
+ * small facts, and only those are merged. They are freed as the trackers consume them.
+ */
+#pragma once
+
+#include "trace.h"
+
+typedef enum {
+    WL_FACT_NONE,
+    WL_FACT_SWITCH,     /* task out in state `detail`; other in */
+    WL_FACT_WAKING,     /* task */
+    WL_FACT_WAKEUP,     /* task, onto CPU `detail` */
+    WL_FACT_WAKEUP_NEW, /* task, onto CPU `detail` */
+    WL_FACT_MIGRATE,    /* task, to CPU `detail` */
+    WL_FACT_FORK,       /* task is the child */
+    WL_FACT_EXEC,       /* task; other has its pid from before */
+    WL_FACT_RENAME,     /* task */
+    WL_FACT_BOOST,      /* task with its new priority; other has the old one */
+    WL_FACT_HARD_ENTRY, /* interrupt */
+    WL_FACT_HARD_EXIT,
+    WL_FACT_SOFT_ENTRY,
+    WL_FACT_SOFT_EXIT,
+    WL_FACT_TIMER_START, /* timer; its time is when it is due */
+    WL_FACT_TIMER_ENTRY, /* timer; its time is `now`; `detail` is set if function is a WlName */
+    WL_FACT_TIMER_EXIT,
+    WL_FACT_MARKER,    /* marker */
+    WL_FACT_GAP_BEGIN, /* After its event. */
+    WL_FACT_GAP_END,   /* Before its event. */
+} WlFactKind;
+
+typedef enum {
+    WL_CONTEXT_UNKNOWN,
+    WL_CONTEXT_TASK,
+    WL_CONTEXT_SOFT,
+    WL_CONTEXT_HARD,
+} WlContext;
+
+#define WL_NO_CPU G_MAXUINT16
+
+typedef struct {
+    gint32 pid;
+    WlName name;
+    gint16 priority;
+} WlMention;
+
+typedef struct {
+    guint32 index; /* Of its event in the stream. */
+    guint8 kind, context;
+    guint16 detail;
+    union {
+        struct {
+            WlMention task, other;
+        };
+        struct {
+            gint32 number;
+            WlName name;
+        } interrupt;
+        struct {
+            guint64 address, function;
+            gint64 time;
+        } timer;
+        struct {
+            gint64 value; /* A counter's reading, or the cookie that pairs S with F. */
+            WlName name;
+            gint32 pid;
+            char phase;
+            guint8 decimals;
+        } marker;
+    };
+} WlFact;
+
+/* A fact in its place, as trackers receive it. */
+typedef struct {
+    const WlFact *fact;
+    const WlStream *stream;
+    guint32 run; /* The event's, in the stream. */
+    WlTime time;
+    int cpu, pid;
+    gboolean unpaired; /* An entry whose kind of exit the trace does not record. */
+} WlMoment;
+
+/* How to take the fact out of the events of one type. */
+typedef struct {
+    WlFactKind kind;
+    WlName name;
+    const WlField *fields[7];
+} WlFactPlan;
+
+WlFactPlan wl_fact_plan(const WlEventType *type, WlNames *names);
+
+typedef enum {
+    WL_FACT_TAKEN,
+    WL_FACT_IRRELEVANT,
+    WL_FACT_UNREADABLE,
+} WlFactResult;
+
+WlFactResult wl_fact_take(const WlFactPlan *plan, const WlEvent *event, WlNames *names,
+                          WlNameCache *cache, WlFact *fact);

@@ -1,0 +1,346 @@
+#include "trackers/interrupts.h"
+
+#define NONE G_MAXUINT32
+#define MAX_HARD_DEPTH 8
+/* Without hrtimer_expire_exit, a handler is credited only with a wake-up this soon after it. */
+#define HANDLER_REACH (100 * WL_MICROSECOND)
+
+typedef struct {
+    guint32 id;
+    WlDue due;
+    WlTime unpaired_since; /* WL_NO_TIME when its exit will be seen. */
+} Handler;
+
+/* With PREEMPT_RT a softirq runs in a task, and leaves the CPU and comes back with it. */
+typedef struct {
+    guint32 id;
+    Handler handler;
+} Soft;
+
+typedef struct {
+    guint32 hard[MAX_HARD_DEPTH];
+    guint depth;
+    Handler hard_handler;
+    Soft soft;
+    WlTime last_fact;
+    /* While nothing has shown otherwise, an interrupt may have been open since this time. */
+    WlTime maybe_open_since[WL_N_INTERRUPT_LEVELS];
+} Cpu;
+
+struct WlInterrupts {
+    WlTrace *trace;
+    WlTimers *timers;
+    Cpu *cpus;
+    GHashTable *ids;       /* WlInterrupt to id */
+    GHashTable *suspended; /* pid to Soft */
+    WlName softirq_names[10];
+};
+
+static const Handler no_handler = {NONE, {WL_NO_TIME, FALSE}, WL_NO_TIME};
+
+static guint hash_interrupt(gconstpointer data)
+{
+    const WlInterrupt *key = data;
+    return ((key->name * 31 + key->number) * 31 + (guint)key->address) * 31 + key->level;
+}
+
+static gboolean equal_interrupts(gconstpointer a, gconstpointer b)
+{
+    const WlInterrupt *left = a, *right = b;
+    return left->level == right->level && left->number == right->number &&
+           left->name == right->name && left->address == right->address;
+}
+
+static guint32 intern(WlInterrupts *self, WlInterrupt key)
+{
+    gpointer id;
+    if (g_hash_table_lookup_extended(self->ids, &key, NULL, &id))
+        return GPOINTER_TO_UINT(id);
+    GArray *table = self->trace->interrupts;
+    g_hash_table_insert(self->ids, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(table->len));
+    g_array_append_val(table, key);
+    return table->len - 1;
+}
+
+static void forget(Cpu *cpu, WlTime maybe_open_since)
+{
+    *cpu = (Cpu){.hard_handler = no_handler, .soft = {NONE, no_handler}};
+    cpu->maybe_open_since[WL_INTERRUPT_HARD] = maybe_open_since;
+    cpu->maybe_open_since[WL_INTERRUPT_SOFT] = maybe_open_since;
+}
+
+WlInterrupts *wl_interrupts_new(WlTrace *trace, WlTimers *timers)
+{
+    static const char *const softirqs[] = {"HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
+                                           "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU"};
+    WlInterrupts *self = g_new0(WlInterrupts, 1);
+    self->trace = trace;
+    self->timers = timers;
+    self->ids = g_hash_table_new_full(hash_interrupt, equal_interrupts, g_free, NULL);
+    self->suspended = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (gsize i = 0; i < G_N_ELEMENTS(softirqs); i++)
+        self->softirq_names[i] = wl_names_add(trace->names, softirqs[i], strlen(softirqs[i]));
+    self->cpus = g_new(Cpu, trace->n_cpus);
+    for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
+        const GPtrArray *streams = trace->cpus[cpu].streams;
+        WlTime first = WL_TIME_MAX;
+        for (guint i = 0; i < streams->len; i++)
+            if (((const WlStream *)streams->pdata[i])->length)
+                first = MIN(first, wl_stream_time(streams->pdata[i], 0));
+        forget(&self->cpus[cpu], first);
+    }
+    return self;
+}
+
+void wl_interrupts_free(WlInterrupts *self)
+{
+    g_hash_table_unref(self->ids);
+    g_hash_table_unref(self->suspended);
+    g_free(self->cpus);
+    g_free(self);
+}
+
+static void show(WlInterrupts *self, int cpu, WlInterruptLevel level, WlTime time, guint32 id,
+                 WlInterruptClass how)
+{
+    WlSteps *track = &self->trace->cpus[cpu].interrupts[level];
+    if (id != NONE)
+        wl_steps_append(track, time, wl_span_value(how, id));
+    else if (wl_steps_last(track, WL_INTERRUPT_NONE) != WL_INTERRUPT_NONE)
+        wl_steps_append(track, time, WL_INTERRUPT_NONE);
+}
+
+static void end_all(WlInterrupts *self, int cpu, WlTime time)
+{
+    for (guint level = 0; level < WL_N_INTERRUPT_LEVELS; level++)
+        show(self, cpu, level, time, NONE, 0);
+}
+
+static guint32 identify(WlInterrupts *self, WlInterruptLevel level, const WlFact *fact)
+{
+    WlInterrupt key = {level, fact->interrupt.number, fact->interrupt.name, 0};
+    if (level == WL_INTERRUPT_SOFT && (guint)key.number < G_N_ELEMENTS(self->softirq_names))
+        key.name = self->softirq_names[key.number];
+    return intern(self, key);
+}
+
+/* The position on the stack of the interrupt that `fact` names, or -1. */
+static int find_hard(const WlInterrupts *self, const Cpu *cpu, const WlFact *fact)
+{
+    for (int at = (int)cpu->depth - 1; at >= 0; at--) {
+        const WlInterrupt *open = wl_trace_interrupt(self->trace, cpu->hard[at]);
+        if (open->number == fact->interrupt.number &&
+            (open->number >= 0 || open->name == fact->interrupt.name))
+            return at;
+    }
+    return -1;
+}
+
+static void end_hard_handler(WlInterrupts *self, int cpu_number, WlTime time)
+{
+    Cpu *cpu = &self->cpus[cpu_number];
+    if (cpu->hard_handler.id == NONE)
+        return;
+    cpu->hard_handler = no_handler;
+    gboolean resumes = cpu->soft.handler.unpaired_since == WL_NO_TIME;
+    show(self, cpu_number, WL_INTERRUPT_TIMER, time, resumes ? cpu->soft.handler.id : NONE,
+         WL_INTERRUPT_RESUMED);
+}
+
+static void unwind_hard(WlInterrupts *self, int cpu_number, guint depth, WlTime time)
+{
+    Cpu *cpu = &self->cpus[cpu_number];
+    cpu->depth = depth;
+    if (depth == 0)
+        end_hard_handler(self, cpu_number, time);
+    show(self, cpu_number, WL_INTERRUPT_HARD, time, depth ? cpu->hard[depth - 1] : NONE,
+         WL_INTERRUPT_RESUMED);
+}
+
+static void enter_hard(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
+{
+    /* An interrupt does not nest in itself: its exit is missing, so claim no more than was seen. */
+    int stale = find_hard(self, cpu, moment->fact);
+    if (stale >= 0 || cpu->depth == MAX_HARD_DEPTH)
+        unwind_hard(self, moment->cpu, MAX(stale, 0), cpu->last_fact);
+
+    guint32 id = identify(self, WL_INTERRUPT_HARD, moment->fact);
+    cpu->hard[cpu->depth++] = id;
+    cpu->maybe_open_since[WL_INTERRUPT_HARD] = WL_TIME_MAX;
+    show(self, moment->cpu, WL_INTERRUPT_HARD, moment->time, id, WL_INTERRUPT_ENTERED);
+    if (moment->unpaired)
+        unwind_hard(self, moment->cpu, cpu->depth - 1, moment->time);
+}
+
+/* An exit with no entry: the trace, or sight of this CPU, began inside the interrupt. */
+static void show_already_begun(WlInterrupts *self, WlInterruptLevel level, const WlMoment *moment)
+{
+    WlTime *since = &self->cpus[moment->cpu].maybe_open_since[level];
+    if (*since < moment->time && !moment->unpaired) {
+        show(self, moment->cpu, level, *since, identify(self, level, moment->fact),
+             WL_INTERRUPT_RESUMED);
+        show(self, moment->cpu, level, moment->time, NONE, 0);
+    }
+    *since = WL_TIME_MAX;
+}
+
+static void exit_hard(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
+{
+    int at = find_hard(self, cpu, moment->fact);
+    if (at >= 0)
+        unwind_hard(self, moment->cpu, at, moment->time);
+    else
+        show_already_begun(self, WL_INTERRUPT_HARD, moment);
+}
+
+static void end_soft(WlInterrupts *self, int cpu_number, WlTime time)
+{
+    self->cpus[cpu_number].soft = (Soft){NONE, no_handler};
+    show(self, cpu_number, WL_INTERRUPT_TIMER, time, NONE, 0);
+    show(self, cpu_number, WL_INTERRUPT_SOFT, time, NONE, 0);
+}
+
+static void enter_soft(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
+{
+    if (cpu->soft.id != NONE)
+        end_soft(self, moment->cpu, cpu->last_fact);
+    cpu->soft.id = identify(self, WL_INTERRUPT_SOFT, moment->fact);
+    cpu->maybe_open_since[WL_INTERRUPT_SOFT] = WL_TIME_MAX;
+    show(self, moment->cpu, WL_INTERRUPT_SOFT, moment->time, cpu->soft.id, WL_INTERRUPT_ENTERED);
+    if (moment->unpaired)
+        end_soft(self, moment->cpu, moment->time);
+}
+
+static gboolean in_hard(const Cpu *cpu, WlContext context)
+{
+    return context == WL_CONTEXT_HARD || (context == WL_CONTEXT_UNKNOWN && cpu->depth > 0);
+}
+
+static void enter_handler(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
+{
+    const WlFact *fact = moment->fact;
+    WlInterrupt key = {WL_INTERRUPT_TIMER, -1, fact->detail ? fact->timer.function : WL_NO_NAME,
+                       fact->detail ? 0 : fact->timer.function};
+    Handler *handler = in_hard(cpu, fact->context) ? &cpu->hard_handler : &cpu->soft.handler;
+    *handler = (Handler){intern(self, key), wl_timers_expire(self->timers, moment),
+                         moment->unpaired ? moment->time : WL_NO_TIME};
+    show(self, moment->cpu, WL_INTERRUPT_TIMER, moment->time, handler->id, WL_INTERRUPT_ENTERED);
+    if (moment->unpaired)
+        show(self, moment->cpu, WL_INTERRUPT_TIMER, moment->time, NONE, 0);
+}
+
+static void exit_handler(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
+{
+    if (in_hard(cpu, moment->fact->context)) {
+        end_hard_handler(self, moment->cpu, moment->time);
+    } else {
+        cpu->soft.handler = no_handler;
+        show(self, moment->cpu, WL_INTERRUPT_TIMER, moment->time, NONE, 0);
+    }
+}
+
+static void switch_tasks(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
+{
+    const WlFact *fact = moment->fact;
+    if (cpu->depth > 0 || cpu->hard_handler.id != NONE)
+        unwind_hard(self, moment->cpu, 0, cpu->last_fact);
+    cpu->maybe_open_since[WL_INTERRUPT_HARD] = WL_TIME_MAX;
+    cpu->maybe_open_since[WL_INTERRUPT_SOFT] = WL_TIME_MAX;
+
+    if (cpu->soft.id != NONE || cpu->soft.handler.id != NONE) {
+        if (cpu->soft.handler.unpaired_since != WL_NO_TIME)
+            cpu->soft.handler = no_handler;
+        if (fact->task.pid != 0)
+            g_hash_table_insert(self->suspended, GINT_TO_POINTER(fact->task.pid),
+                                g_memdup2(&cpu->soft, sizeof cpu->soft));
+        end_soft(self, moment->cpu, moment->time);
+    }
+
+    gpointer key = GINT_TO_POINTER(fact->other.pid);
+    const Soft *resumed =
+        g_hash_table_size(self->suspended) ? g_hash_table_lookup(self->suspended, key) : NULL;
+    if (!resumed)
+        return;
+    cpu->soft = *resumed;
+    g_hash_table_remove(self->suspended, key);
+    show(self, moment->cpu, WL_INTERRUPT_SOFT, moment->time, cpu->soft.id, WL_INTERRUPT_RESUMED);
+    show(self, moment->cpu, WL_INTERRUPT_TIMER, moment->time, cpu->soft.handler.id,
+         WL_INTERRUPT_RESUMED);
+}
+
+void wl_interrupts_feed(WlInterrupts *self, const WlMoment *moment)
+{
+    Cpu *cpu = &self->cpus[moment->cpu];
+    switch (moment->fact->kind) {
+    case WL_FACT_SWITCH:
+        switch_tasks(self, cpu, moment);
+        break;
+    case WL_FACT_HARD_ENTRY:
+        enter_hard(self, cpu, moment);
+        break;
+    case WL_FACT_HARD_EXIT:
+        exit_hard(self, cpu, moment);
+        break;
+    case WL_FACT_SOFT_ENTRY:
+        enter_soft(self, cpu, moment);
+        break;
+    case WL_FACT_SOFT_EXIT:
+        if (cpu->soft.id == NONE)
+            show_already_begun(self, WL_INTERRUPT_SOFT, moment);
+        end_soft(self, moment->cpu, moment->time);
+        break;
+    case WL_FACT_TIMER_ENTRY:
+        enter_handler(self, cpu, moment);
+        break;
+    case WL_FACT_TIMER_EXIT:
+        exit_handler(self, cpu, moment);
+        break;
+    case WL_FACT_GAP_BEGIN:
+    case WL_FACT_GAP_END:
+        end_all(self, moment->cpu, moment->time);
+        forget(cpu, moment->time);
+        g_hash_table_remove_all(self->suspended);
+        break;
+    default:
+        return;
+    }
+    cpu->last_fact = moment->time;
+}
+
+gboolean wl_interrupts_claim_wake(WlInterrupts *self, const WlMoment *moment, WlWake *wake)
+{
+    Cpu *cpu = &self->cpus[moment->cpu];
+    WlContext context = moment->fact->context;
+    gboolean hard = in_hard(cpu, context);
+
+    Handler *slot = hard ? &cpu->hard_handler : &cpu->soft.handler, handler = *slot;
+    if (handler.unpaired_since != WL_NO_TIME) {
+        *slot = no_handler;
+        if (context == WL_CONTEXT_TASK || moment->time - handler.unpaired_since > HANDLER_REACH)
+            handler = no_handler;
+    }
+
+    guint32 id = handler.id;
+    if (id == NONE && hard)
+        id = cpu->depth ? cpu->hard[cpu->depth - 1]
+                        : intern(self, (WlInterrupt){WL_INTERRUPT_HARD, -1, WL_NO_NAME, 0});
+    if (id == NONE)
+        id = cpu->soft.id;
+    if (id == NONE && context == WL_CONTEXT_SOFT)
+        id = intern(self, (WlInterrupt){WL_INTERRUPT_SOFT, -1, WL_NO_NAME, 0});
+    if (id == NONE)
+        return FALSE;
+
+    wake->waker_kind = WL_WAKER_INTERRUPT;
+    wake->waker = id;
+    wake->due = handler.due.time;
+    wake->due_doubtful = handler.due.doubtful;
+    return TRUE;
+}
+
+void wl_interrupts_finish(WlInterrupts *self)
+{
+    /* Each CPU stops recording at its own time, so an open span ends with its CPU's last event. */
+    for (guint cpu = 0; cpu < self->trace->n_cpus; cpu++)
+        end_all(self, (int)cpu, self->cpus[cpu].last_fact);
+}

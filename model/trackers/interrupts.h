@@ -1,0 +1,15 @@
+/* Hard interrupts, softirqs and timer handlers as nested spans, and which of them woke a task. */
+#pragma once
+
+#include "trackers/timers.h"
+
+typedef struct WlInterrupts WlInterrupts;
+
+WlInterrupts *wl_interrupts_new(WlTrace *trace, WlTimers *timers);
+void wl_interrupts_free(WlInterrupts *interrupts);
+
+/* Takes the entries and exits of all three kinds, switches, and the edges of gaps. */
+void wl_interrupts_feed(WlInterrupts *interrupts, const WlMoment *moment);
+/* If the moment lies in an interrupt, makes that the waker of `wake` and returns TRUE. */
+gboolean wl_interrupts_claim_wake(WlInterrupts *interrupts, const WlMoment *moment, WlWake *wake);
+void wl_interrupts_finish(WlInterrupts *interrupts);

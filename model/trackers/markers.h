@@ -1,0 +1,12 @@
+/* Spans and counters that programs wrote to trace_marker. */
+#pragma once
+
+#include "trackers/facts.h"
+
+typedef struct WlMarkers WlMarkers;
+
+WlMarkers *wl_markers_new(WlTrace *trace);
+void wl_markers_free(WlMarkers *markers);
+void wl_markers_feed(WlMarkers *markers, const WlMoment *moment, WlTask *writer);
+/* Returns how many markers had to be left out, being too deep or too large. */
+guint64 wl_markers_finish(WlMarkers *markers);

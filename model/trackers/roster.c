@@ -1,0 +1,98 @@
+#include "trackers/roster.h"
+
+#include "base/limits.h"
+
+static WlTask *add_task(WlTrace *trace, int pid)
+{
+    WlTask *task = wl_task_new(trace->tasks->len, pid);
+    g_ptr_array_add(trace->tasks, task);
+    return task;
+}
+
+void wl_roster_init(WlRoster *roster, WlTrace *trace)
+{
+    *roster = (WlRoster){trace, g_new0(WlTask *, WL_MAX_PID + 1)};
+    for (guint cpu = 0; cpu < trace->n_cpus; cpu++)
+        add_task(trace, 0)->is_idle = TRUE;
+}
+
+void wl_roster_clear(WlRoster *roster)
+{
+    g_free(roster->holders);
+}
+
+WlTask *wl_roster_peek(const WlRoster *roster, int pid, int cpu)
+{
+    if (pid == 0)
+        return roster->trace->tasks->pdata[cpu];
+    return (guint)pid <= WL_MAX_PID ? roster->holders[pid] : NULL;
+}
+
+WlTask *wl_roster_add(WlRoster *roster, int pid, WlTime born)
+{
+    WlTrace *trace = roster->trace;
+    WlTask *task = add_task(trace, pid);
+    const WlTask *namesake = g_hash_table_lookup(trace->last_task_of_pid, GINT_TO_POINTER(pid));
+    task->namesake = namesake ? namesake->id : WL_NO_TASK;
+    task->born = born;
+    if (born == WL_NO_TIME)
+        wl_steps_append(&task->states, trace->start, WL_STATE_UNKNOWN);
+    g_hash_table_insert(trace->last_task_of_pid, GINT_TO_POINTER(pid), task);
+    return roster->holders[pid] = task;
+}
+
+void wl_roster_note(WlTask *task, const WlMention *mention, WlTime time)
+{
+    if (task->is_idle)
+        return;
+    if (mention->name != WL_NO_NAME)
+        wl_steps_change(&task->names, time, mention->name);
+    if (mention->priority != WL_NO_PRIORITY)
+        wl_steps_change(&task->priorities, time, (gint32)mention->priority);
+}
+
+static int usual_priority(const WlTask *task, WlTime trace_end)
+{
+    const WlSteps *steps = &task->priorities;
+    if (steps->length < 2)
+        return wl_task_priority_at(task, trace_end);
+    WlTime held[141] = {0}; /* From -1, deadline. */
+    int usual = (gint32)wl_steps_last(steps, 0);
+    for (guint32 i = 0; i < steps->length; i++) {
+        int priority = (gint32)steps->values[i];
+        WlTime end = MIN(wl_steps_end(steps, i), MIN(task->died, trace_end));
+        held[priority + 1] += MAX(end - steps->times[i], 0);
+        if (held[priority + 1] > held[usual + 1])
+            usual = priority;
+    }
+    return usual;
+}
+
+static void add_silent_tasks(WlRoster *roster)
+{
+    for (guint i = 0; i < roster->trace->streams->len; i++) {
+        const GArray *runs = wl_trace_stream(roster->trace, i)->runs;
+        for (guint run = 0; run < runs->len; run++) {
+            int pid = g_array_index(runs, WlRun, run).pid;
+            if (pid > 0 && !roster->holders[pid])
+                wl_roster_add(roster, pid, WL_NO_TIME);
+        }
+    }
+}
+
+void wl_roster_finish(WlRoster *roster, GHashTable *saved_names)
+{
+    WlTrace *trace = roster->trace;
+    add_silent_tasks(roster);
+    for (guint id = 0; id < trace->tasks->len; id++) {
+        WlTask *task = trace->tasks->pdata[id];
+        WlName saved =
+            GPOINTER_TO_UINT(g_hash_table_lookup(saved_names, GINT_TO_POINTER(task->pid)));
+        WlName name = wl_steps_last(&task->names, saved);
+        if (task->is_idle)
+            task->name = "<idle>";
+        else
+            task->name = name ? wl_names_get(trace->names, name) : "<...>";
+        task->priority = usual_priority(task, trace->end);
+    }
+}

@@ -1,0 +1,22 @@
+/* Who is who while a trace is replayed: which task holds each pid, and its name and priority. */
+#pragma once
+
+#include "trackers/facts.h"
+
+typedef struct {
+    WlTrace *trace;
+    WlTask **holders; /* By pid; the idle tasks are not here. */
+} WlRoster;
+
+/* Adds the idle tasks. */
+void wl_roster_init(WlRoster *roster, WlTrace *trace);
+void wl_roster_clear(WlRoster *roster);
+
+/* The task that has or last had `pid`, or NULL. */
+WlTask *wl_roster_peek(const WlRoster *roster, int pid, int cpu);
+/* Starts a lifetime of `pid`. `born` is WL_NO_TIME for a task that is older than the trace. */
+WlTask *wl_roster_add(WlRoster *roster, int pid, WlTime born);
+/* Notes the name and priority that an event gives. */
+void wl_roster_note(WlTask *task, const WlMention *mention, WlTime time);
+/* Adds the tasks that only emitted events, and settles names. `saved_names` maps pid to WlName. */
+void wl_roster_finish(WlRoster *roster, GHashTable *saved_names);

@@ -1,0 +1,129 @@
+#include "trackers/waits.h"
+
+static WlTime since(const WlTask *task)
+{
+    return task->states.times[task->states.length - 1];
+}
+
+static void enter(WlWaits *waits, WlTime time, WlState state, int cpu)
+{
+    wl_steps_append(&waits->task->states, time, wl_span_value(state, cpu));
+    waits->provisional_sleep = WL_STATE_DEAD;
+    waits->has_pending = FALSE;
+}
+
+static void begin_wait(WlWaits *waits, WlTime time, const WlWake *wake)
+{
+    WlTask *task = waits->task;
+    if (task->n_wakes == task->wakes_capacity) {
+        task->wakes_capacity = MAX(2 * task->wakes_capacity, 1);
+        task->wakes = g_renew(WlWake, task->wakes, task->wakes_capacity);
+    }
+    task->wakes[task->n_wakes] = *wake;
+    task->wakes[task->n_wakes++].step = task->states.length;
+    enter(waits, time, WL_STATE_WOKEN, 0);
+}
+
+void wl_waits_retract(WlWaits *waits)
+{
+    WlSteps *states = &waits->task->states;
+    if (states->length == 0)
+        return;
+    if (wl_waits_state(waits) == WL_STATE_WOKEN)
+        waits->task->n_wakes--;
+    states->values[states->length - 1] =
+        waits->provisional_sleep != WL_STATE_DEAD ? waits->provisional_sleep : WL_STATE_UNKNOWN;
+    waits->provisional_sleep = WL_STATE_DEAD;
+}
+
+/* A task can be preempted on its way to sleep and then woken; it was runnable all along. */
+static gboolean is_surely_preempted(const WlWaits *waits, const WlTrace *trace, WlTime time)
+{
+    return wl_waits_state(waits) == WL_STATE_PREEMPTED &&
+           !wl_trace_is_blind(trace, since(waits->task), time);
+}
+
+static void restart_wait(WlWaits *waits, WlTime time, const WlWake *wake)
+{
+    if (wl_state_is_waiting(wl_waits_state(waits)))
+        wl_waits_retract(waits);
+    begin_wait(waits, time, wake);
+}
+
+void wl_waits_waking(WlWaits *waits, const WlTrace *trace, WlTime time, const WlWake *wake)
+{
+    if (wl_waits_state(waits) == WL_STATE_RUNNING) {
+        waits->pending = *wake;
+        waits->pending.raced = TRUE;
+        waits->has_pending = TRUE;
+    } else if (!is_surely_preempted(waits, trace, time)) {
+        restart_wait(waits, time, wake);
+    }
+}
+
+gboolean wl_waits_wakeup_starts(const WlWaits *waits, const WlTrace *trace, WlTime time)
+{
+    WlState state = wl_waits_state(waits);
+    if (state == WL_STATE_WOKEN)
+        return waits->task->wakes[waits->task->n_wakes - 1].queued != WL_NO_TIME;
+    return state != WL_STATE_RUNNING && !is_surely_preempted(waits, trace, time);
+}
+
+void wl_waits_wakeup(WlWaits *waits, WlTime time, const WlWake *wake)
+{
+    if (wake)
+        restart_wait(waits, time, wake);
+    if (wl_waits_state(waits) == WL_STATE_WOKEN) {
+        waits->task->wakes[waits->task->n_wakes - 1].queued = MAX(time, since(waits->task));
+        waits->provisional_sleep = WL_STATE_DEAD;
+    }
+    waits->has_pending = FALSE;
+}
+
+void wl_waits_switch_in(WlWaits *waits, const WlTrace *trace, WlTime time, int cpu)
+{
+    WlState state = wl_waits_state(waits);
+    /* It was woken unseen, so how long it slept is not known. */
+    if (state >= WL_STATE_SLEEPING && state <= WL_STATE_STOPPED &&
+        wl_trace_is_blind(trace, since(waits->task), time))
+        wl_waits_retract(waits);
+    enter(waits, time, WL_STATE_RUNNING, cpu);
+    waits->task->switches++;
+}
+
+void wl_waits_switch_out(WlWaits *waits, WlTime time, int cpu, WlState state)
+{
+    if (waits->has_pending && state != WL_STATE_PREEMPTED && state != WL_STATE_DEAD) {
+        begin_wait(waits, time, &waits->pending);
+        waits->provisional_sleep = state;
+    } else {
+        enter(waits, time, state, state == WL_STATE_PREEMPTED ? cpu : 0);
+    }
+    if (state == WL_STATE_DEAD)
+        waits->task->died = time;
+}
+
+void wl_waits_found_running(WlWaits *waits, WlTime time, int cpu)
+{
+    if (wl_waits_state(waits) != WL_STATE_RUNNING) {
+        waits->provisional_sleep = WL_STATE_DEAD;
+        wl_waits_retract(waits);
+    }
+    enter(waits, time, WL_STATE_RUNNING, cpu);
+}
+
+void wl_waits_lose_sight(WlWaits *waits, WlTime time)
+{
+    enter(waits, time, WL_STATE_UNKNOWN, 0);
+}
+
+void wl_waits_finish(WlWaits *waits, WlTime trace_end)
+{
+    if (waits->provisional_sleep != WL_STATE_DEAD)
+        wl_waits_retract(waits);
+    WlTask *task = waits->task;
+    for (guint32 i = 0; i < task->states.length; i++)
+        if (wl_span_class(task->states.values[i]) == WL_STATE_RUNNING)
+            task->run_time +=
+                MIN(wl_steps_end(&task->states, i), trace_end) - task->states.times[i];
+}

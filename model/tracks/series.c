@@ -1,0 +1,148 @@
+#include "tracks/series.h"
+
+#include "base/merge.h"
+#include "tracks/pyramid.h"
+
+#define EMPTY_DIGEST ((WlSeriesDigest){.highest = WL_NO_POINT, .lowest = WL_NO_POINT})
+
+struct WlSeriesPyramid {
+    WlSeriesDigest *levels[WL_N_LEVELS];
+};
+
+void wl_series_clear(WlSeries *series)
+{
+    for (guint level = 1; series->pyramid && level < WL_N_LEVELS; level++)
+        g_free(series->pyramid->levels[level]);
+    g_free(series->pyramid);
+    g_free(series->points);
+    *series = (WlSeries){0};
+}
+
+void wl_series_append(WlSeries *series, WlPoint point)
+{
+    if (G_UNLIKELY(series->length == series->capacity)) {
+        series->capacity = CLAMP(2 * (guint64)series->capacity, 2, G_MAXUINT32);
+        series->points = g_renew(WlPoint, series->points, series->capacity);
+    }
+    series->points[series->length++] = point;
+}
+
+static int compare_times(gconstpointer a, gconstpointer b, gpointer unused)
+{
+    WlTime left = ((const WlPoint *)a)->time, right = ((const WlPoint *)b)->time;
+    return (left > right) - (left < right);
+}
+
+void wl_series_sort(WlSeries *series)
+{
+    for (guint32 i = 1; i < series->length; i++) {
+        if (series->points[i].time < series->points[i - 1].time) {
+            g_qsort_with_data(series->points, (int)series->length, sizeof(WlPoint), compare_times,
+                              NULL);
+            return;
+        }
+    }
+}
+
+void wl_series_merge(WlSeries *series, const WlSeries *parts, guint n_parts)
+{
+    g_autofree WlMergeHead *heads = g_new(WlMergeHead, n_parts);
+    g_autofree guint32 *positions = g_new0(guint32, n_parts);
+    WlMerge merge = {heads, 0};
+    for (guint i = 0; i < n_parts; i++)
+        if (parts[i].length)
+            wl_merge_add(&merge, i, parts[i].points[0].time);
+    while (merge.count) {
+        const WlSeries *part = &parts[heads[0].source];
+        guint32 next = ++positions[heads[0].source];
+        wl_series_append(series, part->points[next - 1]);
+        if (next < part->length)
+            wl_merge_advance(&merge, part->points[next].time);
+        else
+            wl_merge_drop(&merge);
+    }
+}
+
+guint32 wl_series_count_before(const WlSeries *series, WlTime time)
+{
+    guint32 low = 0, high = series->length;
+    while (low < high) {
+        guint32 middle = low + (high - low) / 2;
+        if (series->points[middle].time < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+guint wl_band_of(gint64 value)
+{
+    if (value < 8)
+        return MAX(value, 0);
+    guint shift = 60 - __builtin_clzll(value);
+    return MIN(shift * 8 + (value >> shift), WL_N_BANDS - 1);
+}
+
+gint64 wl_band_floor(guint band)
+{
+    return band < 8 ? band : (gint64)(8 + band % 8) << (band / 8 - 1);
+}
+
+static inline void add_extremes(WlSeriesDigest *digest, const WlPoint *points, guint32 highest,
+                                guint32 lowest)
+{
+    if (digest->highest == WL_NO_POINT || points[highest].value > points[digest->highest].value)
+        digest->highest = highest;
+    if (digest->lowest == WL_NO_POINT || points[lowest].value < points[digest->lowest].value)
+        digest->lowest = lowest;
+}
+
+static inline void add_node(WlSeriesDigest *digest, const WlSeries *series,
+                            const struct WlSeriesPyramid *pyramid, guint level, guint32 node)
+{
+    if (level == 0) {
+        guint band = wl_band_of(series->points[node].value);
+        digest->bands[band / 64] |= (guint64)1 << band % 64;
+        add_extremes(digest, series->points, node, node);
+        return;
+    }
+    const WlSeriesDigest *part = &pyramid->levels[level][node];
+    for (gsize i = 0; i < G_N_ELEMENTS(digest->bands); i++)
+        digest->bands[i] |= part->bands[i];
+    add_extremes(digest, series->points, part->highest, part->lowest);
+}
+
+static struct WlSeriesPyramid *build_pyramid(const WlSeries *series)
+{
+    struct WlSeriesPyramid *pyramid = g_new0(struct WlSeriesPyramid, 1);
+    for (guint level = 1; level < WL_N_LEVELS; level++) {
+        guint32 count = wl_pyramid_node(series->length, level);
+        pyramid->levels[level] = g_new(WlSeriesDigest, count);
+        for (guint32 node = 0; node < count; node++) {
+            WlSeriesDigest digest = EMPTY_DIGEST;
+            for (guint32 i = node * WL_FANOUT; i < (node + 1) * WL_FANOUT; i++)
+                add_node(&digest, series, pyramid, level - 1, i);
+            pyramid->levels[level][node] = digest;
+        }
+    }
+    return pyramid;
+}
+
+void wl_series_prepare(const WlSeries *series)
+{
+    WlSeries *cache = (WlSeries *)series;
+    if (g_once_init_enter(&cache->pyramid))
+        g_once_init_leave(&cache->pyramid, build_pyramid(series));
+}
+
+void wl_series_digest(const WlSeries *series, guint32 first, guint32 end, WlSeriesDigest *digest)
+{
+    *digest = EMPTY_DIGEST;
+    wl_series_prepare(series);
+    for (guint32 at = first; at < end;) {
+        guint level = wl_pyramid_level(at, end);
+        add_node(digest, series, series->pyramid, level, wl_pyramid_node(at, level));
+        at += wl_pyramid_width(level);
+    }
+}

@@ -1,0 +1,137 @@
+#include "tracks/steps.h"
+
+#include "tracks/pyramid.h"
+
+/* Nodes cover only steps that have an end, so never the last one. */
+struct WlStepPyramid {
+    WlDigest *levels[WL_N_LEVELS];
+};
+
+void wl_steps_clear(WlSteps *steps)
+{
+    for (guint level = 1; steps->pyramid && level < WL_N_LEVELS; level++)
+        g_free(steps->pyramid->levels[level]);
+    g_free(steps->pyramid);
+    g_free(steps->times);
+    g_free(steps->values);
+    *steps = (WlSteps){0};
+}
+
+void wl_steps_append(WlSteps *steps, WlTime time, guint32 value)
+{
+    if (G_UNLIKELY(steps->length == steps->capacity)) {
+        steps->capacity = CLAMP(2 * (guint64)steps->capacity, 2, G_MAXUINT32);
+        steps->times = g_renew(WlTime, steps->times, steps->capacity);
+        steps->values = g_renew(guint32, steps->values, steps->capacity);
+    }
+    steps->times[steps->length] = steps->length ? MAX(time, steps->times[steps->length - 1]) : time;
+    steps->values[steps->length++] = value;
+}
+
+static guint32 bisect(const WlSteps *steps, WlTime time, guint32 low, guint32 count)
+{
+    while (count > 1) {
+        guint32 half = count / 2;
+        if (steps->times[low + half] <= time)
+            low += half;
+        count -= half;
+    }
+    return low;
+}
+
+guint32 wl_steps_find(const WlSteps *steps, WlTime time)
+{
+    if (steps->length == 0 || time < steps->times[0])
+        return WL_NO_STEP;
+    return bisect(steps, time, 0, steps->length);
+}
+
+guint32 wl_steps_find_from(const WlSteps *steps, WlTime time, guint32 index)
+{
+    guint64 stride = 1;
+    for (; stride < steps->length - index && steps->times[index + stride] <= time; stride *= 4)
+        index += stride;
+    return bisect(steps, time, index, MIN(stride, steps->length - index));
+}
+
+guint32 wl_steps_at(const WlSteps *steps, WlTime time, guint32 otherwise)
+{
+    guint32 index = wl_steps_find(steps, time);
+    return index == WL_NO_STEP ? otherwise : steps->values[index];
+}
+
+static inline void add_step(WlDigest *digest, const WlSteps *steps, guint32 index, WlTime length)
+{
+    guint span_class = wl_span_class(steps->values[index]);
+    digest->time[span_class] += length;
+    if (span_class != 0 && length > digest->longest_time) {
+        digest->longest_time = length;
+        digest->longest = index;
+    }
+}
+
+static inline void add_digest(WlDigest *digest, const WlDigest *part)
+{
+    for (guint i = 0; i < WL_N_CLASSES; i++)
+        digest->time[i] += part->time[i];
+    if (part->longest_time > digest->longest_time) {
+        digest->longest_time = part->longest_time;
+        digest->longest = part->longest;
+    }
+}
+
+static struct WlStepPyramid *build_pyramid(const WlSteps *steps)
+{
+    struct WlStepPyramid *pyramid = g_new0(struct WlStepPyramid, 1);
+    for (guint level = 1; level < WL_N_LEVELS; level++) {
+        guint32 count = wl_pyramid_node(steps->length - 1, level);
+        pyramid->levels[level] = g_new(WlDigest, count);
+        for (guint32 node = 0; node < count; node++) {
+            WlDigest digest = {.longest = WL_NO_STEP};
+            for (guint32 i = node * WL_FANOUT; i < (node + 1) * WL_FANOUT; i++) {
+                if (level == 1)
+                    add_step(&digest, steps, i, steps->times[i + 1] - steps->times[i]);
+                else
+                    add_digest(&digest, &pyramid->levels[level - 1][i]);
+            }
+            pyramid->levels[level][node] = digest;
+        }
+    }
+    return pyramid;
+}
+
+void wl_steps_prepare(const WlSteps *steps)
+{
+    WlSteps *cache = (WlSteps *)steps;
+    if (steps->length > WL_FANOUT && g_once_init_enter(&cache->pyramid))
+        g_once_init_leave(&cache->pyramid, build_pyramid(steps));
+}
+
+void wl_steps_digest(const WlSteps *steps, WlTime from, WlTime to, guint32 *position,
+                     WlDigest *digest)
+{
+    *digest = (WlDigest){.longest = WL_NO_STEP};
+    if (steps->length == 0)
+        return;
+    from = MAX(from, steps->times[0]);
+    if (from >= to)
+        return;
+    guint32 first = wl_steps_find_from(steps, from, position ? *position : 0);
+    guint32 last = wl_steps_find_from(steps, to - 1, first);
+    if (position)
+        *position = last;
+
+    add_step(digest, steps, first, MIN(wl_steps_end(steps, first), to) - from);
+    if (last - first > WL_FANOUT)
+        wl_steps_prepare(steps);
+    for (guint32 at = first + 1; at < last;) {
+        guint level = wl_pyramid_level(at, last);
+        if (level == 0)
+            add_step(digest, steps, at, steps->times[at + 1] - steps->times[at]);
+        else
+            add_digest(digest, &steps->pyramid->levels[level][wl_pyramid_node(at, level)]);
+        at += wl_pyramid_width(level);
+    }
+    if (last > first)
+        add_step(digest, steps, last, to - steps->times[last]);
+}

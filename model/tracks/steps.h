@@ -1,0 +1,78 @@
+/*
+ * A value that changes over time: each step holds from its time until the next step's.
+ *
+ * Spans are steps whose value is a class and a payload. Class 0 is empty; wl_steps_digest() totals
+ * the others through a pyramid, so that drawing a row costs pixels, not spans.
+ */
+#pragma once
+
+#include "base/units.h"
+
+#define WL_N_CLASSES 8
+#define WL_NO_STEP G_MAXUINT32
+
+static inline guint32 wl_span_value(guint span_class, guint32 payload)
+{
+    return payload << 3 | span_class;
+}
+
+static inline guint wl_span_class(guint32 value)
+{
+    return value & 7;
+}
+
+static inline guint32 wl_span_payload(guint32 value)
+{
+    return value >> 3;
+}
+
+/* Starts zeroed. */
+typedef struct {
+    WlTime *times;
+    guint32 *values;
+    guint32 length, capacity;
+    struct WlStepPyramid *pyramid; /* Built at the first digest that needs it. */
+} WlSteps;
+
+void wl_steps_clear(WlSteps *steps);
+/* A time before the last step's counts as that step's. */
+void wl_steps_append(WlSteps *steps, WlTime time, guint32 value);
+
+static inline guint32 wl_steps_last(const WlSteps *steps, guint32 otherwise)
+{
+    return steps->length ? steps->values[steps->length - 1] : otherwise;
+}
+
+/* Appends only what differs from the last step. */
+static inline void wl_steps_change(WlSteps *steps, WlTime time, guint32 value)
+{
+    if (wl_steps_last(steps, ~value) != value)
+        wl_steps_append(steps, time, value);
+}
+
+/* The last step lasts for ever; clip it to the trace. */
+static inline WlTime wl_steps_end(const WlSteps *steps, guint32 index)
+{
+    return index + 1 < steps->length ? steps->times[index + 1] : WL_TIME_MAX;
+}
+
+/* The last step at or before `time`, or WL_NO_STEP. */
+guint32 wl_steps_find(const WlSteps *steps, WlTime time);
+/* Likewise, when the step at `index` is known not to be later than `time`. */
+guint32 wl_steps_find_from(const WlSteps *steps, WlTime time, guint32 index);
+guint32 wl_steps_at(const WlSteps *steps, WlTime time, guint32 otherwise);
+
+typedef struct {
+    WlTime time[WL_N_CLASSES]; /* Spent in each class. */
+    WlTime longest_time;
+    guint32 longest; /* The step that fills most of the range and is not empty, or WL_NO_STEP. */
+} WlDigest;
+
+/*
+ * Sums up the time from `from` until `to`. `position` speeds up a sweep from left to right: start
+ * it at 0, or pass NULL. Thread-safe once the steps are complete.
+ */
+void wl_steps_digest(const WlSteps *steps, WlTime from, WlTime to, guint32 *position,
+                     WlDigest *digest);
+/* Builds the pyramid now, to spare the first frame. */
+void wl_steps_prepare(const WlSteps *steps);
