@@ -1,0 +1,61 @@
+#include "analysis/distribution.h"
+
+/* Moves the value of rank `wanted` to that index, with none larger before it (quickselect). */
+static gint64 select_rank(gint64 *values, gint64 low, gint64 high, gint64 wanted)
+{
+    guint64 seed = 1;
+    while (low < high) {
+        seed = seed * 6364136223846793005u + 1442695040888963407u;
+        gint64 pivot = values[low + (gint64)((seed >> 33) % (guint64)(high - low + 1))];
+        gint64 left = low, right = high;
+        while (left <= right) {
+            while (values[left] < pivot)
+                left++;
+            while (values[right] > pivot)
+                right--;
+            if (left <= right) {
+                gint64 swapped = values[left];
+                values[left++] = values[right];
+                values[right--] = swapped;
+            }
+        }
+        if (wanted <= right)
+            high = right;
+        else if (wanted >= left)
+            low = left;
+        else
+            break;
+    }
+    return values[wanted];
+}
+
+static gint64 rank_of(guint32 count, guint thousandths)
+{
+    return ((gint64)count * thousandths + 999) / 1000 - 1;
+}
+
+WlDistribution wl_distribution_of(const WlPoint *points, guint32 count)
+{
+    WlDistribution result = {.count = count};
+    if (count == 0)
+        return result;
+    g_autofree gint64 *values = g_new(gint64, count);
+    long double total = 0;
+    for (guint32 i = 0; i < count; i++) {
+        values[i] = points[i].value;
+        total += values[i];
+        if (i == 0 || values[i] < result.min)
+            result.min = values[i];
+        if (i == 0 || values[i] > result.max) {
+            result.max = values[i];
+            result.max_at = points[i].time;
+        }
+    }
+    result.total = (gint64)CLAMP(total, WL_NO_TIME, WL_TIME_MAX);
+    result.mean =
+        (gint64)CLAMP(total / count + (total < 0 ? -0.5L : 0.5L), WL_NO_TIME, WL_TIME_MAX);
+    result.p50 = select_rank(values, 0, count - 1, rank_of(count, 500));
+    result.p99 = select_rank(values, rank_of(count, 500), count - 1, rank_of(count, 990));
+    result.p999 = select_rank(values, rank_of(count, 990), count - 1, rank_of(count, 999));
+    return result;
+}

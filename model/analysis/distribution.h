@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tracks/series.h"
+
+/* Percentiles are by nearest rank, so each is a value that occurred. All is 0 without samples. */
+typedef struct {
+    guint64 count;
+    gint64 total, mean, min, p50, p99, p999, max;
+    WlTime max_at;
+} WlDistribution;
+
+WlDistribution wl_distribution_of(const WlPoint *points, guint32 count);

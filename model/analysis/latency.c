@@ -1,0 +1,175 @@
+#include "analysis/latency.h"
+
+#include <glib/gi18n-lib.h>
+
+static const struct {
+    const char *name, *label;
+} kinds[WL_N_LATENCY_KINDS] = {
+    [WL_LATENCY_WAKEUP] = {"wakeup", N_("Wake-up latency")},
+    [WL_LATENCY_RUNQUEUE] = {"runqueue", N_("Run-queue latency")},
+    [WL_LATENCY_PREEMPT] = {"preempt", N_("Preemption latency")},
+    [WL_LATENCY_TIMER] = {"timer", N_("Timer latency")},
+};
+
+const char *wl_latency_kind_name(WlLatencyKind kind)
+{
+    return kinds[kind].name;
+}
+
+const char *wl_latency_kind_label(WlLatencyKind kind)
+{
+    return _(kinds[kind].label);
+}
+
+gboolean wl_latency_kind_parse(const char *name, WlLatencyKind *kind)
+{
+    for (guint i = 0; i < WL_N_LATENCY_KINDS; i++) {
+        if (g_str_equal(name, kinds[i].name)) {
+            *kind = i;
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+const char *wl_latency_advice(const WlTrace *trace, WlLatencyKind kind)
+{
+    const WlContents timers = WL_HAS_TIMER_START | WL_HAS_TIMER_EXPIRY;
+    if (kind == WL_LATENCY_PREEMPT && trace->contents & WL_HAS_SWITCH && !trace->timeless)
+        return NULL;
+    if (wl_trace_advice(trace))
+        return wl_trace_advice(trace);
+    if (kind == WL_LATENCY_RUNQUEUE && !(trace->contents & WL_HAS_WAKEUP))
+        return _("To see run-queue latency, record sched_wakeup too.");
+    if (kind == WL_LATENCY_TIMER && (trace->contents & timers) != timers)
+        return _("To see timer latency, record hrtimer_start, hrtimer_expire_entry and "
+                 "hrtimer_expire_exit too.");
+    return NULL;
+}
+
+static inline gboolean measure(const WlTrace *trace, const WlTask *task, guint32 step,
+                               const WlWake *wake, WlLatencyKind kind, WlWait *wait)
+{
+    const WlSteps *states = &task->states;
+    if (trace->timeless || step + 1 >= states->length ||
+        wl_span_class(states->values[step + 1]) != WL_STATE_RUNNING)
+        return FALSE;
+
+    WlTime start = states->times[step];
+    if (kind == WL_LATENCY_PREEMPT) {
+        if (wl_span_class(states->values[step]) != WL_STATE_PREEMPTED)
+            return FALSE;
+    } else if (!wake || (kind == WL_LATENCY_WAKEUP && wake->start_unseen)) {
+        return FALSE;
+    } else if (kind != WL_LATENCY_WAKEUP) {
+        start = kind == WL_LATENCY_TIMER ? wake->due : wake->queued;
+    }
+    WlTime end = states->times[step + 1];
+    if (start == WL_NO_TIME || start > end)
+        return FALSE;
+
+    gboolean uncertain =
+        wl_trace_is_blind(trace, start, end) || (kind == WL_LATENCY_TIMER && wake->due_doubtful);
+    *wait = (WlWait){start,    end, task->id, step, (int)wl_span_payload(states->values[step + 1]),
+                     uncertain};
+    return TRUE;
+}
+
+gboolean wl_wait_at_step(const WlTrace *trace, const WlTask *task, guint32 step, WlLatencyKind kind,
+                         WlWait *wait)
+{
+    return step < task->states.length &&
+           measure(trace, task, step, wl_task_wake_of(task, step), kind, wait);
+}
+
+static void collect(const WlTrace *trace, const WlTask *task, WlLatencyKind kind, WlSeries *certain,
+                    WlSeries *uncertain)
+{
+    guint32 count = kind == WL_LATENCY_PREEMPT ? task->states.length : task->n_wakes;
+    for (guint32 i = 0; i < count; i++) {
+        const WlWake *wake = kind == WL_LATENCY_PREEMPT ? NULL : &task->wakes[i];
+        WlWait wait;
+        if (measure(trace, task, wake ? wake->step : i, wake, kind, &wait))
+            wl_series_append(wait.uncertain ? uncertain : certain,
+                             (WlPoint){wait.start, wait.end - wait.start, task->id, wait.cpu});
+    }
+    wl_series_sort(certain);
+    wl_series_sort(uncertain);
+}
+
+static void collect_all(const WlTrace *trace, WlLatencyKind kind, WlLatencies *all)
+{
+    guint count = trace->tasks->len;
+    g_autofree WlSeries *certain = g_new0(WlSeries, count);
+    g_autofree WlSeries *uncertain = g_new0(WlSeries, count);
+    for (guint id = 0; id < count; id++)
+        collect(trace, wl_trace_task(trace, id), kind, &certain[id], &uncertain[id]);
+    wl_series_merge(&all->certain, certain, count);
+    wl_series_merge(&all->uncertain, uncertain, count);
+    for (guint id = 0; id < count; id++) {
+        wl_series_clear(&certain[id]);
+        wl_series_clear(&uncertain[id]);
+    }
+}
+
+static gpointer make_latencies(const WlTrace *trace, guint key)
+{
+    WlLatencies *latencies = g_new0(WlLatencies, 1);
+    WlLatencyKind kind = key % WL_N_LATENCY_KINDS;
+    guint32 task = key / WL_N_LATENCY_KINDS - 1;
+    if (task == WL_NO_TASK)
+        collect_all(trace, kind, latencies);
+    else
+        collect(trace, wl_trace_task(trace, task), kind, &latencies->certain,
+                &latencies->uncertain);
+    wl_series_prepare(&latencies->certain);
+    return latencies;
+}
+
+static void free_latencies(gpointer data)
+{
+    WlLatencies *latencies = data;
+    wl_series_clear(&latencies->certain);
+    wl_series_clear(&latencies->uncertain);
+    g_free(latencies);
+}
+
+const WlLatencies *wl_latencies(const WlTrace *trace, WlLatencyKind kind, guint32 task)
+{
+    static const WlDerived derived = {make_latencies, free_latencies};
+    return wl_trace_derive(trace, &derived, (task + 1) * WL_N_LATENCY_KINDS + kind);
+}
+
+static guint32 count_in(const WlSeries *series, WlRange range, guint32 *first)
+{
+    *first = wl_series_count_before(series, range.from);
+    return MAX(wl_series_count_before(series, range.to + 1), *first) - *first;
+}
+
+static int compare_rows(gconstpointer a, gconstpointer b)
+{
+    const WlLatencyRow *left = a, *right = b;
+    if (left->waits.max != right->waits.max)
+        return left->waits.max < right->waits.max ? 1 : -1;
+    return (left->task > right->task) - (left->task < right->task);
+}
+
+GArray *wl_latency_table(const WlTrace *trace, WlLatencyKind kind, WlRange range)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(WlLatencyRow));
+    g_auto(WlSeries) certain = {0};
+    g_auto(WlSeries) uncertain = {0};
+    for (guint id = 0; id < trace->tasks->len; id++) {
+        certain.length = uncertain.length = 0;
+        collect(trace, wl_trace_task(trace, id), kind, &certain, &uncertain);
+        guint32 first;
+        WlLatencyRow row = {.task = id, .uncertain = count_in(&uncertain, range, &first)};
+        guint32 count = count_in(&certain, range, &first);
+        if (count > 0)
+            row.waits = wl_distribution_of(certain.points + first, count);
+        if (count > 0 || row.uncertain > 0)
+            g_array_append_val(rows, row);
+    }
+    g_array_sort(rows, compare_rows);
+    return rows;
+}

@@ -1,0 +1,4 @@
+model_sources += files(
+  'distribution.c',
+  'latency.c',
+)

@@ -1,0 +1,48 @@
+model_sources = files(
+  'base/cpu-list.c',
+  'base/error.c',
+  'base/file.c',
+  'base/job.c',
+  'base/names.c',
+  'base/program.c',
+  'base/symbols.c',
+  'base/text.c',
+  'base/units.c',
+  'events/decoder.c',
+  'events/event.c',
+  'events/order.c',
+  'events/stream.c',
+  'task.c',
+  'trace.c',
+  'trackers/boosts.c',
+  'trackers/fact-log.c',
+  'trackers/facts.c',
+  'trackers/interrupts.c',
+  'trackers/marker-text.c',
+  'trackers/markers.c',
+  'trackers/replay.c',
+  'trackers/roster.c',
+  'trackers/scheduler.c',
+  'trackers/state-letters.c',
+  'trackers/survey.c',
+  'trackers/timers.c',
+  'trackers/waits.c',
+  'tracks/nest.c',
+  'tracks/series.c',
+  'tracks/steps.c',
+)
+model_private = []
+subdir('readers')
+subdir('analysis')
+
+model_public = [gio, cc.find_library('m')]
+model = declare_dependency(
+  link_with: static_library(
+    'model',
+    model_sources,
+    c_args: '-DWL_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
+    dependencies: model_public + model_private,
+  ),
+  include_directories: '.',
+  dependencies: model_public,
+)

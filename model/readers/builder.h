@@ -1,0 +1,52 @@
+/*
+ * What a reader hands its findings to.
+ *
+ * A reader sets the trace's format, kernel, clock, source and symbols itself, and adds types,
+ * streams and events here. Each stream may be filled by a thread of its own.
+ */
+#pragma once
+
+#include "trackers/fact-log.h"
+
+/* Where the events of one stream go in. */
+typedef struct WlIntake WlIntake;
+
+typedef struct {
+    WlTrace *trace;
+    WlJob *job; /* The reader begins a stage up to WL_READING_SHARE, and advances it. */
+
+    GMutex lock;
+    WlFactPlan *plans;
+    GPtrArray *intakes;
+    GHashTable *saved_names;
+} WlBuilder;
+
+#define WL_READING_SHARE 0.6
+
+WlBuilder *wl_builder_new(const char *path, WlJob *job);
+void wl_builder_free(WlBuilder *builder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlBuilder, wl_builder_free)
+
+/* Takes `type`, whose fields must be complete. Returns NULL past the limit. Thread-safe. */
+const WlEventType *wl_builder_add_type(WlBuilder *builder, WlEventType *type);
+/* Raises the trace's CPU count to include `cpu`. Fails past the limits. */
+WlIntake *wl_builder_add_stream(WlBuilder *builder, const char *buffer, guint64 cpu,
+                                gpointer reader_data, GError **error);
+gboolean wl_builder_has_events_of(const WlBuilder *builder, guint type);
+/* A name for a pid that no scheduler event names. */
+void wl_builder_name_task(WlBuilder *builder, int pid, const char *name, gsize length);
+/* Whole sentences that say what is missing. Not for the streams' threads: keep the order fixed. */
+void wl_builder_warn(WlBuilder *builder, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+const WlStream *wl_intake_stream(const WlIntake *intake);
+/* `location` comes back in WlSourceClass.fetch. An event out of order takes the last one's time. */
+void wl_intake_add(WlIntake *intake, const WlEvent *event, guint64 location);
+/* The kernel lost `count` events here; 0 if it does not say how many. */
+void wl_intake_add_loss(WlIntake *intake, guint64 count);
+/* Events are missing here for a reason that the reader warns of itself. */
+void wl_intake_add_hole(WlIntake *intake);
+/* The ring wrapped, though nothing in the stream marked it. Call after the last event. */
+void wl_intake_mark_wrapped(WlIntake *intake, guint64 count);
+
+/* Runs the trackers and returns the trace. */
+WlTrace *wl_builder_finish(WlBuilder *builder, GError **error);

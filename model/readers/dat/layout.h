@@ -1,0 +1,100 @@
+/* Where everything lies in a trace.dat of version 6 or 7, and what its options say. */
+#pragma once
+
+#include "readers/dat/clock.h"
+#include "readers/dat/codec.h"
+
+/* In the order of version 6, and of their option ids in version 7. */
+typedef enum {
+    WL_DAT_HEADERS,
+    WL_DAT_FTRACE_FORMATS,
+    WL_DAT_EVENT_FORMATS,
+    WL_DAT_KALLSYMS,
+    WL_DAT_PRINTK,
+    WL_DAT_CMDLINES,
+    WL_DAT_N_PARTS,
+} WlDatPartId;
+
+/* Ids of options, which version 7 also uses for sections. */
+enum {
+    WL_DAT_OPTION_DONE = 0,
+    WL_DAT_OPTION_DATE = 1,
+    WL_DAT_OPTION_CPU_STATS = 2,
+    WL_DAT_OPTION_BUFFER = 3,
+    WL_DAT_OPTION_CLOCK = 4,
+    WL_DAT_OPTION_UNAME = 5,
+    WL_DAT_OPTION_OFFSET = 7,
+    WL_DAT_OPTION_CPU_COUNT = 8,
+    WL_DAT_OPTION_TIME_SHIFT = 12,
+    WL_DAT_OPTION_TSC2NSEC = 14,
+    WL_DAT_OPTION_FIRST_PART = 16,
+    WL_DAT_OPTION_TEXT_BUFFER = 22,
+};
+
+/* A stretch of the file. */
+typedef struct {
+    guint64 offset, size;
+    gboolean compressed;
+} WlDatPart;
+
+/* The pages of one CPU of one buffer. */
+typedef struct {
+    const char *buffer;
+    guint32 cpu, page_size;
+    WlDatPart data;
+    gboolean incomplete; /* More of it once existed. */
+} WlDatExtent;
+
+/* The kernel's own counts for one CPU of one buffer. */
+typedef struct {
+    const char *buffer;
+    guint32 cpu;
+    guint64 events, overwritten, dropped;
+} WlDatStats;
+
+typedef struct {
+    const WlFile *file;
+    guint version, long_size, page_size, n_cpus;
+    gboolean big_endian, swap;
+    WlCodec codec;
+
+    WlDatPart parts[WL_DAT_N_PARTS]; /* The offset is 0 for those not found. */
+    GArray *extents;                 /* WlDatExtent */
+    GArray *text_buffers;            /* WlDatPart */
+    GArray *stats;                   /* WlDatStats */
+    const char *stats_buffer;        /* While reading: whose statistics come next. */
+    const char *kernel, *clock_name;
+    WlDatClock clock;
+
+    gboolean index_damaged; /* Options or tables are cut off or make no sense. */
+    gboolean end_missing;   /* Version 7's sections do not run to the end of the file. */
+    gboolean salvaged;      /* Some extents were found by searching, with their CPUs inferred. */
+    GStringChunk *strings;
+} WlDatLayout;
+
+gboolean wl_dat_layout_read(WlDatLayout *layout, const WlFile *file, GError **error);
+void wl_dat_layout_clear(WlDatLayout *layout);
+gboolean wl_dat_page_size_is_sane(guint64 size);
+
+/* The part's plain bytes, with a NUL after them; NULL if it cannot be read. Thread-safe. */
+guint8 *wl_dat_load(const WlDatLayout *layout, WlDatPart part, gsize *size);
+
+/* Reads numbers at a moving offset, as WlScanner does in memory. */
+typedef struct {
+    const WlDatLayout *layout;
+    guint64 offset;
+    gboolean overrun;
+} WlDatWalk;
+
+guint64 wl_dat_walk_number(WlDatWalk *walk, gsize size);
+void wl_dat_walk_skip(WlDatWalk *walk, guint64 size);
+/* A NUL-terminated string, into `buffer` of `size` bytes. */
+const char *wl_dat_walk_string(WlDatWalk *walk, char *buffer, gsize size);
+
+/* The parts of wl_dat_layout_read(), each in a file of its own. */
+gboolean wl_dat_read_v6(WlDatLayout *layout, WlDatWalk *walk, GError **error);
+gboolean wl_dat_read_v7(WlDatLayout *layout, WlDatWalk *walk, GError **error);
+/* For the options that both versions share; others are skipped. */
+void wl_dat_read_option(WlDatLayout *layout, guint id, WlScanner payload);
+/* Finds the CPUs' data in a version 7 buffer section whose index is lost. */
+void wl_dat_salvage(WlDatLayout *layout, WlDatPart section, gboolean is_cut);

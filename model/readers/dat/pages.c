@@ -1,0 +1,153 @@
+#include "readers/dat/pages.h"
+
+#define TYPE_PADDING 29
+#define TYPE_TIME_EXTEND 30
+#define TYPE_TIME_STAMP 31
+#define DELTA_BITS 27
+#define LOW_BITS(count) (((guint64)1 << (count)) - 1)
+#define STAMP_BITS 59
+#define EVENTS_LOST (1u << 31)
+#define LOST_COUNT_STORED (1u << 30)
+/* Clocks do step back a little; a time further out of line than this is damage. */
+#define TOLERANCE ((guint64)WL_SECOND)
+#define PAGES_PER_REPORT 256
+
+typedef struct {
+    WlDatStream *stream;
+    const WlPageContext *context;
+    guint64 last_stamp;
+} Walk;
+
+static inline guint header_type(const WlFtrace *ftrace, guint32 header)
+{
+    return ftrace->big_endian ? header >> DELTA_BITS : header & 31;
+}
+
+static inline guint32 header_delta(const WlFtrace *ftrace, guint32 header)
+{
+    return ftrace->big_endian ? header & LOW_BITS(DELTA_BITS) : header >> 5;
+}
+
+static inline const guint8 *find_payload(const WlFtrace *ftrace, guint type, const guint8 *at,
+                                         gsize left, guint32 *size)
+{
+    gsize header_size = type ? 4 : 8;
+    if (left < header_size + WL_FTRACE_COMMON_SIZE)
+        return NULL;
+    *size = type ? type * 4 : (wl_load32(at + 4, ftrace->swap) - 1) & ~3u;
+    return *size >= WL_FTRACE_COMMON_SIZE && *size <= left - header_size ? at + header_size : NULL;
+}
+
+const guint8 *wl_dat_record_at(const WlFtrace *ftrace, const guint8 *at, gsize left, guint32 *size)
+{
+    guint type = left < 4 ? TYPE_PADDING : header_type(ftrace, wl_load32(at, ftrace->swap));
+    return type < TYPE_PADDING ? find_payload(ftrace, type, at, left, size) : NULL;
+}
+
+static guint64 absolute_stamp(guint64 previous, guint64 low_bits)
+{
+    guint64 stamp = (previous & ~LOW_BITS(STAMP_BITS)) | low_bits;
+    return previous >> STAMP_BITS && stamp < previous ? stamp + ((guint64)1 << STAMP_BITS) : stamp;
+}
+
+/* Returns FALSE at the first record that cannot be right. */
+static gboolean walk_records(Walk *walk, const guint8 *page, gsize at, gsize end, guint64 position,
+                             guint64 latest)
+{
+    const WlFtrace *ftrace = walk->context->ftrace;
+    const WlDatClock *clock = &walk->stream->chunks.layout->clock;
+    WlEvent event = {.cpu = (int)walk->stream->extent.cpu};
+    guint64 stamp = wl_load64(page, ftrace->swap);
+    while (end - at >= 4) {
+        guint32 header = wl_load32(page + at, ftrace->swap), delta = header_delta(ftrace, header);
+        guint type = header_type(ftrace, header);
+        if (G_LIKELY(type < TYPE_PADDING)) {
+            guint32 size = 0;
+            const guint8 *record = find_payload(ftrace, type, page + at, end - at, &size);
+            stamp += delta;
+            event.time = (WlTime)wl_dat_clock_convert(clock, event.cpu, stamp);
+            if (!record || stamp > latest || (guint64)event.time > WL_TIME_MAX)
+                return FALSE;
+            wl_ftrace_read_record(ftrace, record, size, &event);
+            if (G_UNLIKELY(!event.type))
+                event.type = walk->context->unknown_type;
+            wl_intake_add(walk->stream->intake, &event, position + at);
+            walk->last_stamp = stamp;
+            at = record + size - page;
+            continue;
+        }
+        if (type == TYPE_PADDING && delta == 0)
+            return TRUE;
+        if (end - at < 8)
+            return FALSE;
+        guint64 word = wl_load32(page + at + 4, ftrace->swap);
+        if (type == TYPE_PADDING && (word < 4 || word > end - at - 4))
+            return FALSE;
+        if (type == TYPE_TIME_STAMP)
+            stamp = absolute_stamp(stamp, word << DELTA_BITS | delta);
+        else
+            stamp += type == TYPE_TIME_EXTEND ? word << DELTA_BITS | delta : delta;
+        at += type == TYPE_PADDING ? 4 + word : 8;
+    }
+    return TRUE;
+}
+
+/* `size` is less than a page where the file is cut. `next_stamp` is 0 if there is none. */
+static gboolean walk_page(Walk *walk, const guint8 *page, gsize size, guint64 position,
+                          guint64 next_stamp)
+{
+    const WlFtrace *ftrace = walk->context->ftrace;
+    gsize start = 8 + ftrace->long_size;
+    if (size < start)
+        return FALSE;
+    guint64 stamp = wl_load64(page, ftrace->swap);
+    guint64 commit = wl_load(page + 8, ftrace->long_size, ftrace->swap);
+    gsize end = start + (commit & LOW_BITS(DELTA_BITS));
+    if (end > walk->stream->extent.page_size)
+        return FALSE;
+    /* The kernel hands out no empty pages, so this is a hole that a crash left in the file. */
+    if (end == start && stamp == 0)
+        return next_stamp == 0;
+    if (stamp < walk->last_stamp && walk->last_stamp - stamp > TOLERANCE)
+        return FALSE;
+
+    if (commit & EVENTS_LOST) {
+        gboolean counted = commit & LOST_COUNT_STORED && end + ftrace->long_size <= size;
+        guint64 count = counted ? wl_load(page + end, ftrace->long_size, ftrace->swap) : 0;
+        wl_intake_add_loss(walk->stream->intake, count <= LOW_BITS(40) ? count : 0);
+        walk->stream->marks_losses = TRUE;
+    }
+    /* One wrong time would drag all later events along, so the next page has to bear it out. */
+    gboolean next_is_usable = next_stamp != 0 && next_stamp >= walk->last_stamp;
+    guint64 latest = next_is_usable ? MAX(next_stamp, next_stamp + TOLERANCE) : G_MAXUINT64;
+    return walk_records(walk, page, start, MIN(end, size), position, latest) && end <= size;
+}
+
+void wl_dat_walk_pages(WlDatStream *stream, const WlPageContext *context)
+{
+    g_auto(WlChunkReader) reader = {0};
+    g_auto(WlChunkView) view = {0};
+    Walk walk = {stream, context, 0};
+    WlChunks *chunks = &stream->chunks;
+    guint64 page_size = stream->extent.page_size, reported = 0;
+    for (guint64 position = 0; position < chunks->size; position += page_size) {
+        guint64 left = chunks->size - position, size = MIN(left, page_size);
+        gboolean has_next = left >= page_size + 8;
+        const guint8 *page =
+            wl_chunks_read(chunks, &reader, &view, position, size + (has_next ? 8 : 0), TRUE);
+        guint64 next_stamp = has_next ? wl_load64(page + size, context->ftrace->swap) : 0;
+        if (wl_chunks_are_damaged(chunks, position, size) ||
+            !walk_page(&walk, page, size, position, next_stamp)) {
+            stream->damaged_pages +=
+                size == page_size || !(chunks->is_cut || stream->extent.incomplete);
+            wl_intake_add_hole(stream->intake);
+        }
+        if (position / page_size % PAGES_PER_REPORT == 0) {
+            guint64 done = (double)position / (double)chunks->size *
+                           (double)(chunks->end - stream->extent.data.offset);
+            if (!wl_job_advance(context->job, done - reported))
+                return;
+            reported = done;
+        }
+    }
+}

@@ -1,0 +1,27 @@
+/*
+ * The kernel's ring-buffer pages: a u64 time, a word with the length and two loss flags, and
+ * records. A record's header is a 5-bit type or length and a 27-bit time delta.
+ */
+#pragma once
+
+#include "readers/dat/chunks.h"
+#include "readers/ftrace/formats.h"
+
+typedef struct {
+    WlDatExtent extent;
+    WlChunks chunks;
+    WlIntake *intake; /* While loading. */
+    guint64 damaged_pages;
+    gboolean marks_losses;
+} WlDatStream;
+
+typedef struct {
+    const WlFtrace *ftrace;
+    const WlEventType *unknown_type;
+    WlJob *job;
+} WlPageContext;
+
+/* Adds all the stream's events to its intake. An event's location is its header's position. */
+void wl_dat_walk_pages(WlDatStream *stream, const WlPageContext *context);
+/* The payload of the record whose header is at `at`, with `left` bytes after it; or NULL. */
+const guint8 *wl_dat_record_at(const WlFtrace *ftrace, const guint8 *at, gsize left, guint32 *size);

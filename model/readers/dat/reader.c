@@ -1,0 +1,178 @@
+#include "readers/dat/reader.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "readers/dat/metadata.h"
+#include "readers/ftrace/printer.h"
+
+#define MAX_PLACES_LISTED 8
+
+typedef struct {
+    WlDatSource *source;
+    WlPageContext pages;
+} Loading;
+
+gboolean wl_dat_recognise(const guint8 *head, gsize size)
+{
+    static const char magic[] = "\x17\x08\x44tracing";
+    return size >= 3 && memcmp(head, magic, MIN(size, sizeof magic - 1)) == 0;
+}
+
+static int compare_offsets(gconstpointer a, gconstpointer b)
+{
+    guint64 left = (*(WlDatStream *const *)a)->extent.data.offset;
+    guint64 right = (*(WlDatStream *const *)b)->extent.data.offset;
+    return (left > right) - (left < right);
+}
+
+/* With a damaged size, a CPU would run on into the next one's pages and take them as its own. */
+static void trim_overlaps(WlDatSource *source)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    for (guint i = 0; i < source->n_streams; i++)
+        if (source->streams[i].extent.data.size > 0)
+            g_ptr_array_add(sorted, &source->streams[i]);
+    g_ptr_array_sort(sorted, compare_offsets);
+    for (guint i = 0; i + 1 < sorted->len; i++) {
+        WlDatExtent *extent = &((WlDatStream *)sorted->pdata[i])->extent;
+        guint64 room =
+            ((WlDatStream *)sorted->pdata[i + 1])->extent.data.offset - extent->data.offset;
+        if (extent->data.size > room) {
+            extent->data.size = room;
+            extent->incomplete |= room == 0;
+            source->layout.index_damaged = TRUE;
+        }
+    }
+}
+
+static gboolean add_streams(WlDatSource *source, WlBuilder *builder, GError **error)
+{
+    const WlDatLayout *layout = &source->layout;
+    source->streams = g_new0(WlDatStream, layout->extents->len);
+    for (guint i = 0; i < layout->extents->len; i++) {
+        WlDatExtent extent = g_array_index(layout->extents, WlDatExtent, i);
+        if (extent.data.size == 0 && !extent.incomplete)
+            continue;
+        WlDatStream *stream = &source->streams[source->n_streams++];
+        stream->extent = extent;
+        stream->intake = wl_builder_add_stream(builder, extent.buffer, extent.cpu, stream, error);
+        if (!stream->intake)
+            return FALSE;
+    }
+    trim_overlaps(source);
+    wl_job_begin_stage(builder->job, WL_READING_SHARE, layout->file->size);
+    return TRUE;
+}
+
+static void read_stream(guint index, gpointer data)
+{
+    Loading *loading = data;
+    WlDatStream *stream = &loading->source->streams[index];
+    wl_chunks_init(&stream->chunks, &loading->source->layout, stream->extent.data,
+                   stream->extent.page_size);
+    wl_dat_walk_pages(stream, &loading->pages);
+    stream->extent.incomplete |= stream->chunks.is_cut;
+    if (stream->extent.incomplete)
+        wl_intake_add_hole(stream->intake);
+}
+
+/* Pages do not mark all losses: not those of a ring that drops new events when it is full. */
+static void add_unmarked_losses(const WlDatSource *source)
+{
+    g_autoptr(GHashTable) streams = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < source->n_streams; i++) {
+        const WlDatExtent *extent = &source->streams[i].extent;
+        g_hash_table_insert(streams, g_strdup_printf("%u %s", extent->cpu, extent->buffer),
+                            &source->streams[i]);
+    }
+    for (guint i = 0; i < source->layout.stats->len; i++) {
+        const WlDatStats *stats = &g_array_index(source->layout.stats, WlDatStats, i);
+        g_autofree char *key = g_strdup_printf("%u %s", stats->cpu, stats->buffer);
+        const WlDatStream *stream = g_hash_table_lookup(streams, key);
+        g_hash_table_remove(streams, key);
+        if (!stream || stream->extent.incomplete || stream->damaged_pages > 0)
+            continue;
+        if (stats->overwritten > 0 && !stream->marks_losses)
+            wl_intake_mark_wrapped(stream->intake, MIN(stats->overwritten, G_MAXUINT32));
+        if (stats->dropped > 0)
+            wl_intake_add_loss(stream->intake, MIN(stats->dropped, G_MAXUINT32));
+    }
+}
+
+static void list_place(GString *list, guint *count, const WlDatStream *stream, gboolean with_time)
+{
+    if (++*count > MAX_PLACES_LISTED) {
+        g_string_append(list, *count == MAX_PLACES_LISTED + 1 ? ", …" : "");
+        return;
+    }
+    const WlStream *events = wl_intake_stream(stream->intake);
+    g_string_append(list, *count > 1 ? ", " : "");
+    g_string_append_printf(list, _("CPU %d"), events->cpu);
+    if (*events->buffer)
+        g_string_append_printf(list, " (%s)", events->buffer);
+    if (with_time && events->length > 0)
+        g_string_append_printf(
+            list, _(" after %s s"),
+            wl_format_seconds(wl_stream_time(events, events->length - 1), 6).text);
+}
+
+static void warn_of_damage(const WlDatSource *source, WlBuilder *builder)
+{
+    const WlDatLayout *layout = &source->layout;
+    g_autoptr(GString) cut = g_string_new(NULL);
+    g_autoptr(GString) damaged = g_string_new(NULL);
+    guint n_cut = 0, n_damaged = 0;
+    guint64 pages = 0;
+    for (guint i = 0; i < source->n_streams; i++) {
+        const WlDatStream *stream = &source->streams[i];
+        if (stream->extent.incomplete)
+            list_place(cut, &n_cut, stream, TRUE);
+        if (stream->damaged_pages > 0)
+            list_place(damaged, &n_damaged, stream, FALSE);
+        pages += stream->damaged_pages;
+    }
+
+    if (n_cut > 0)
+        wl_builder_warn(builder, _("The file is cut off or damaged. Missing are the events of %s."),
+                        cut->str);
+    if (n_damaged > 0)
+        wl_builder_warn(builder, _("Damaged pages were skipped on %s. Pages: %s."), damaged->str,
+                        wl_format_count(pages).text);
+    if (layout->salvaged)
+        wl_builder_warn(builder, _("The file’s index is cut off or damaged. Events were found by "
+                                   "searching, their CPU numbers are inferred, and any later "
+                                   "buffer is missing."));
+    else if (layout->index_damaged)
+        wl_builder_warn(builder, _("The file’s index is cut off or damaged, so a buffer or a time "
+                                   "correction may be missing."));
+    else if (layout->end_missing && n_cut == 0)
+        wl_builder_warn(builder, _("The end of the file is cut off or damaged, but no events are "
+                                   "missing."));
+    if (wl_builder_has_events_of(builder, source->unknown_type->id))
+        wl_builder_warn(builder, _("Some events have no format in the file, and are listed as "
+                                   "“unknown”."));
+    if (layout->text_buffers->len > 0)
+        wl_builder_warn(builder, _("The file holds a latency tracer’s report as text, which is not "
+                                   "shown. “trace-cmd report” prints it."));
+}
+
+gboolean wl_dat_read(WlBuilder *builder, GError **error)
+{
+    WlDatSource *source = g_new0(WlDatSource, 1);
+    builder->trace->source_class = &wl_dat_source_class;
+    builder->trace->source = source;
+    if (!wl_dat_layout_read(&source->layout, builder->trace->file, error))
+        return FALSE;
+    wl_dat_read_metadata(source, builder);
+    if (!add_streams(source, builder, error))
+        return FALSE;
+
+    Loading loading = {source, {source->ftrace, source->unknown_type, builder->job}};
+    wl_parallel_for(source->n_streams, read_stream, &loading);
+    if (!wl_job_check(builder->job, error))
+        return FALSE;
+    add_unmarked_losses(source);
+    warn_of_damage(source, builder);
+    wl_ftrace_vet(source->ftrace, builder);
+    return TRUE;
+}

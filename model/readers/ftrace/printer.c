@@ -1,0 +1,236 @@
+#include "readers/ftrace/printer.h"
+
+#include <errno.h>
+#include <event-parse.h>
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* libtraceevent trusts offsets and lengths in a record; any of 16 bits stays inside this room. */
+#define RECORD_ROOM (4 << 16)
+#define MAX_CRASHES 16
+#define SECONDS_PER_FORMAT 2
+
+/* libtraceevent's format parser keeps its state in globals. */
+G_LOCK_DEFINE_STATIC(parser);
+
+typedef struct {
+    gboolean tried;
+    struct tep_event *event;
+    GPtrArray *length_fields; /* WlField: those that say how many bytes to print. */
+} Parsed;
+
+struct WlFtracePrinter {
+    const WlFtrace *ftrace;
+    WlSymbols *symbols;
+    struct tep_handle *tep;
+    struct trace_seq seq;
+    Parsed *parsed; /* By type id. */
+    guint8 *record;
+};
+
+static char *resolve_address(void *data, unsigned long long *address, char **module)
+{
+    const WlSymbol *symbol = wl_symbols_find(((WlFtracePrinter *)data)->symbols, *address);
+    if (!symbol)
+        return NULL;
+    *address = symbol->address;
+    *module = (char *)symbol->module;
+    return (char *)symbol->name;
+}
+
+/* Lines of `0xADDRESS : "format"`. */
+static void register_printk_formats(struct tep_handle *tep, const char *text)
+{
+    g_autofree char *copy = g_strdup(text);
+    for (char *rest = copy; rest;) {
+        char *end;
+        guint64 address = g_ascii_strtoull(strsep(&rest, "\n"), &end, 16);
+        /* libtraceevent looks at the last three characters without checking the length. */
+        if (g_str_has_prefix(end, " : \"") && strlen(end) >= 7)
+            tep_register_print_string(tep, end + 3, address);
+    }
+}
+
+WlFtracePrinter *wl_ftrace_printer_new(const WlFtrace *ftrace, WlSymbols *symbols)
+{
+    WlFtracePrinter *printer = g_new0(WlFtracePrinter, 1);
+    printer->ftrace = ftrace;
+    printer->symbols = symbols;
+    printer->parsed = g_new0(Parsed, ftrace->formats->len);
+    printer->record = g_malloc0(RECORD_ROOM);
+    trace_seq_init(&printer->seq);
+
+    tep_set_loglevel(TEP_LOG_NONE);
+    printer->tep = tep_alloc();
+    tep_set_file_bigendian(printer->tep, ftrace->big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+    tep_set_long_size(printer->tep, (int)ftrace->long_size);
+    tep_set_function_resolver(printer->tep, resolve_address, printer);
+    register_printk_formats(printer->tep, ftrace->printk_formats);
+    return printer;
+}
+
+void wl_ftrace_printer_free(WlFtracePrinter *printer)
+{
+    for (guint id = 0; id < printer->ftrace->formats->len; id++)
+        g_clear_pointer(&printer->parsed[id].length_fields, g_ptr_array_unref);
+    tep_free(printer->tep);
+    trace_seq_destroy(&printer->seq);
+    g_free(printer->record);
+    g_free(printer->parsed);
+    g_free(printer);
+}
+
+static void find_length_fields(const WlEventType *type, const struct tep_print_arg *arg,
+                               gboolean is_length, GPtrArray *found)
+{
+    for (; arg; arg = arg->next) {
+        if (arg->type == TEP_PRINT_FIELD && is_length && arg->field.name) {
+            g_ptr_array_add(found, (gpointer)wl_event_type_find_field(type, arg->field.name));
+        } else if (arg->type == TEP_PRINT_HEX || arg->type == TEP_PRINT_HEX_STR) {
+            find_length_fields(type, arg->hex.size, TRUE, found);
+        } else if (arg->type == TEP_PRINT_INT_ARRAY) {
+            find_length_fields(type, arg->int_array.count, TRUE, found);
+        } else if (arg->type == TEP_PRINT_TYPE) {
+            find_length_fields(type, arg->typecast.item, is_length, found);
+        } else if (arg->type == TEP_PRINT_OP) {
+            find_length_fields(type, arg->op.left, is_length, found);
+            find_length_fields(type, arg->op.right, is_length, found);
+        }
+    }
+}
+
+/* The caller holds the parser's lock. */
+static void parse(WlFtracePrinter *printer, const WlEventType *type)
+{
+    Parsed *parsed = &printer->parsed[type->id];
+    const char *text = g_array_index(printer->ftrace->formats, WlFtraceFormat, type->id).text;
+    parsed->tried = TRUE;
+    if (tep_parse_format(printer->tep, &parsed->event, text, strlen(text), type->system) != 0 ||
+        parsed->event->flags & TEP_EVENT_FL_FAILED) {
+        parsed->event = NULL;
+        return;
+    }
+    parsed->length_fields = g_ptr_array_new();
+    find_length_fields(type, parsed->event->print_fmt.args, FALSE, parsed->length_fields);
+}
+
+static gboolean lengths_fit(const Parsed *parsed, const WlEvent *event)
+{
+    for (guint i = 0; i < parsed->length_fields->len; i++) {
+        gint64 length;
+        if (wl_event_number(event, parsed->length_fields->pdata[i], &length) &&
+            (guint64)length > G_MAXUINT16 / 8)
+            return FALSE;
+    }
+    return event->size <= G_MAXUINT16;
+}
+
+/* Prints the `size` bytes in printer->record, and wipes them. */
+static void print_record(WlFtracePrinter *printer, guint32 size)
+{
+    struct tep_record record = {.data = printer->record, .size = (int)size};
+    trace_seq_reset(&printer->seq);
+    tep_print_event(printer->tep, &printer->seq, &record, "%s", TEP_PRINT_INFO);
+    memset(printer->record, 0, size);
+}
+
+void wl_ftrace_print(WlFtracePrinter *printer, const WlEvent *event, GString *text)
+{
+    const GArray *formats = printer->ftrace->formats;
+    guint id = event->type->id;
+    if (id >= formats->len || !g_array_index(formats, WlFtraceFormat, id).printable) {
+        wl_event_append_fields(event, text);
+        return;
+    }
+    const Parsed *parsed = &printer->parsed[id];
+    if (!parsed->tried) {
+        G_LOCK(parser);
+        parse(printer, event->type);
+        G_UNLOCK(parser);
+    }
+    if (!parsed->event || !lengths_fit(parsed, event)) {
+        wl_event_append_fields(event, text);
+        return;
+    }
+    memcpy(printer->record, event->record, event->size);
+    print_record(printer, event->size);
+    g_string_append_len(text, printer->seq.buffer, printer->seq.len);
+}
+
+/* Writes a byte for each format that it gets through. */
+static G_NORETURN void try_formats(WlFtracePrinter *printer, const WlEventType **types, guint count,
+                                   int progress_fd)
+{
+    static const int fatal_signals[] = {SIGSEGV, SIGFPE, SIGBUS, SIGABRT, SIGVTALRM};
+    for (gsize i = 0; i < G_N_ELEMENTS(fatal_signals); i++)
+        signal(fatal_signals[i], SIG_DFL);
+    prctl(PR_SET_DUMPABLE, 0);
+    close(STDOUT_FILENO);
+    close(STDERR_FILENO);
+
+    for (guint i = 0; i < count; i++) {
+        setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = SECONDS_PER_FORMAT}, NULL);
+        parse(printer, types[i]);
+        const struct tep_event *event = printer->parsed[types[i]->id].event;
+        if (event) {
+            guint16 id = printer->ftrace->swap ? __builtin_bswap16(event->id) : event->id;
+            memcpy(printer->record, &id, sizeof id);
+            print_record(printer, G_MAXUINT16);
+        }
+        if (write(progress_fd, "", 1) != 1)
+            break;
+    }
+    _exit(0);
+}
+
+/* How many of the types come before the first that brings libtraceevent down. */
+static guint count_survivors(WlFtracePrinter *printer, const WlEventType **types, guint count)
+{
+    int pipe_fds[2];
+    if (pipe2(pipe_fds, O_CLOEXEC) != 0)
+        return 0;
+    G_LOCK(parser);
+    pid_t child = fork();
+    if (child == 0)
+        try_formats(printer, types, count, pipe_fds[1]);
+    close(pipe_fds[1]);
+    G_UNLOCK(parser);
+
+    guint survivors = 0;
+    char bytes[256];
+    for (gssize got = 1; survivors < count && (got > 0 || (got < 0 && errno == EINTR));) {
+        got = read(pipe_fds[0], bytes, sizeof bytes);
+        survivors += MAX(got, 0);
+    }
+    close(pipe_fds[0]);
+    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    return survivors;
+}
+
+void wl_ftrace_vet(WlFtrace *ftrace, WlBuilder *builder)
+{
+    g_autofree const WlEventType **used = g_new(const WlEventType *, ftrace->formats->len);
+    guint count = 0, crashes = 0;
+    for (guint id = 0; id < ftrace->formats->len; id++)
+        if (g_array_index(ftrace->formats, WlFtraceFormat, id).text &&
+            wl_builder_has_events_of(builder, id))
+            used[count++] = wl_trace_type(builder->trace, id);
+
+    WlFtracePrinter *printer = wl_ftrace_printer_new(ftrace, NULL);
+    for (guint at = 0; at < count && crashes < MAX_CRASHES; at++, crashes++) {
+        for (guint left = count_survivors(printer, used + at, count - at); left > 0; left--)
+            g_array_index(ftrace->formats, WlFtraceFormat, used[at++]->id).printable = TRUE;
+        if (at < count)
+            wl_builder_warn(builder,
+                            _("The format of %s cannot be used for text, so its events "
+                              "are shown as raw fields."),
+                            used[at]->name);
+    }
+    wl_ftrace_printer_free(printer);
+}

@@ -1,0 +1,20 @@
+model_sources += files(
+  'builder.c',
+  'dat/chunks.c',
+  'dat/clock.c',
+  'dat/codec.c',
+  'dat/layout.c',
+  'dat/metadata.c',
+  'dat/options.c',
+  'dat/pages.c',
+  'dat/reader.c',
+  'dat/salvage.c',
+  'dat/source.c',
+  'dat/version6.c',
+  'dat/version7.c',
+  'ftrace/formats.c',
+  'ftrace/printer.c',
+  'ftrace/state-bits.c',
+  'load.c',
+)
+model_private += [traceevent, zstd, dependency('zlib')]
