@@ -24,11 +24,19 @@ add_project_arguments(
 )
 
 glib = dependency('glib-2.0', version: '>= 2.74')
+gio = dependency('gio-2.0')
+json_glib = dependency('json-glib-1.0')
 zstd = dependency('libzstd')
 traceevent = dependency('libtraceevent')
 
 subdir('model/dat-writer')
-subdir('capture')
+subdir('model')
+subdir('gui/cli')
 
 # The programs find each other side by side, in the build tree and once installed.
-executable('wakeline-record', dependencies: capture_program, install: true)
+alias_target(
+  'programs',
+  executable('wakeline', dependencies: cli_program, install: true),
+)
+
+subdir('tests')

@@ -1,0 +1,203 @@
+#include "command.h"
+
+#include <glib/gi18n.h>
+#include <locale.h>
+#include <stdio.h>
+
+#include "base/cpu-list.h"
+#include "base/text.h"
+#include "readers/load.h"
+
+G_GNUC_PRINTF(2, 0) static void say(const char *prefix, const char *format, va_list arguments)
+{
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    g_autofree char *message = wl_printable(raw);
+    fprintf(stderr, "wakeline: %s%s\n", prefix, message);
+}
+
+WlExit wl_command_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say("", format, arguments);
+    va_end(arguments);
+    return WL_EXIT_FAILED;
+}
+
+WlExit wl_command_misuse(const char *command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say("", format, arguments);
+    va_end(arguments);
+    fprintf(stderr, _("Try “wakeline %s%s--help”.\n"), command, *command ? " " : "");
+    return WL_EXIT_USAGE;
+}
+
+void wl_command_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(_("warning: "), format, arguments);
+    va_end(arguments);
+}
+
+void wl_request_clear(WlRequest *request)
+{
+    g_strfreev(request->files);
+    g_strfreev(request->task_names);
+    g_clear_pointer(&request->cpus, g_array_unref);
+    g_clear_pointer(&request->tasks, g_array_unref);
+    g_clear_pointer(&request->trace, wl_trace_unref);
+}
+
+typedef struct {
+    char *from, *to, *kind, *cpus;
+    gboolean version;
+} Texts;
+
+static void clear_texts(Texts *texts)
+{
+    g_free(texts->from);
+    g_free(texts->to);
+    g_free(texts->kind);
+    g_free(texts->cpus);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Texts, clear_texts)
+
+/* Task names are taken as file names are: as bytes, whatever the locale. */
+static void add_common_options(GOptionContext *context, WlTakes takes, WlRequest *request,
+                               Texts *texts)
+{
+    const struct {
+        WlTakes needs;
+        GOptionEntry entry;
+    } options[] = {
+        {WL_TAKES_TASK,
+         {"task", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->task_names,
+          N_("A task’s name or thread id; may be repeated"), "T"}},
+        {WL_TAKES_CPU,
+         {"cpu", 0, 0, G_OPTION_ARG_STRING, &texts->cpus, N_("CPUs, such as 1,4-7"), "LIST"}},
+        {WL_TAKES_KIND,
+         {"kind", 0, 0, G_OPTION_ARG_STRING, &texts->kind,
+          N_("Latency: wakeup, runqueue, preempt or timer"), "KIND"}},
+        {0,
+         {"from", 0, 0, G_OPTION_ARG_STRING, &texts->from, N_("Leave out what is earlier"),
+          "SECONDS"}},
+        {0,
+         {"to", 0, 0, G_OPTION_ARG_STRING, &texts->to, N_("Leave out what is later"), "SECONDS"}},
+        {WL_TAKES_JSON, {"json", 0, 0, G_OPTION_ARG_NONE, &request->json, N_("Print JSON"), NULL}},
+        {0, {"version", 0, 0, G_OPTION_ARG_NONE, &texts->version, N_("Print the version"), NULL}},
+        {0, {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->files, NULL, NULL}},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
+        if ((takes & options[i].needs) == options[i].needs)
+            g_option_context_add_main_entries(
+                context, (GOptionEntry[]){options[i].entry, G_OPTION_ENTRY_NULL}, GETTEXT_PACKAGE);
+}
+
+static WlExit interpret(WlRequest *request, const Texts *texts)
+{
+    const char *command = request->command;
+    if (texts->from && !wl_parse_seconds(texts->from, &request->range.from))
+        return wl_command_misuse(command, _("“%s” is not a time in seconds"), texts->from);
+    if (texts->to && !wl_parse_seconds(texts->to, &request->range.to))
+        return wl_command_misuse(command, _("“%s” is not a time in seconds"), texts->to);
+    if (request->range.from > request->range.to)
+        return wl_command_misuse(command, _("--from is later than --to"));
+    request->has_kind = texts->kind != NULL;
+    if (texts->kind && !wl_latency_kind_parse(texts->kind, &request->kind))
+        return wl_command_misuse(
+            command, _("“%s” is not a kind of latency: wakeup, runqueue, preempt or timer"),
+            texts->kind);
+    if (texts->cpus && !wl_parse_cpu_list(texts->cpus, request->cpus))
+        return wl_command_misuse(command, _("“%s” is not a list of CPUs, such as 1,4-7"),
+                                 texts->cpus);
+    return WL_EXIT_DONE;
+}
+
+WlExit wl_request_parse(WlRequest *request, const WlSyntax *syntax, char **argv)
+{
+    request->command = syntax->name;
+    request->range = WL_ALL_TIME;
+    request->cpus = g_array_new(FALSE, FALSE, sizeof(guint32));
+    request->tasks = g_array_new(FALSE, FALSE, sizeof(guint32));
+
+    g_autofree char *program = g_strconcat("wakeline ", syntax->name, NULL);
+    g_set_prgname(program);
+    g_autoptr(GOptionContext) context = g_option_context_new(syntax->operands);
+    g_option_context_set_summary(context, syntax->summary);
+    g_auto(Texts) texts = {0};
+    if (syntax->entries)
+        g_option_context_add_main_entries(context, syntax->entries, GETTEXT_PACKAGE);
+    add_common_options(context, syntax->takes, request, &texts);
+
+    g_auto(GStrv) arguments = g_strdupv(argv);
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse_strv(context, &arguments, &error))
+        return wl_command_misuse(syntax->name, "%s", error->message);
+    if (texts.version) {
+        puts("wakeline " WL_VERSION);
+        exit(WL_EXIT_DONE);
+    }
+    if (!request->files || g_strv_length(request->files) != syntax->n_files)
+        return wl_command_misuse(syntax->name, _("Expected: wakeline %s %s"), syntax->name,
+                                 syntax->operands);
+    /* JSON is the same in every locale. */
+    if (request->json) {
+        setlocale(LC_MESSAGES, "C");
+        setlocale(LC_NUMERIC, "C");
+    }
+    return interpret(request, &texts);
+}
+
+WlTrace *wl_command_load(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    WlTrace *trace = wl_trace_load(path, NULL, &error);
+    if (!trace)
+        wl_command_fail("%s", error->message);
+    for (guint i = 0; trace && i < trace->warnings->len; i++)
+        wl_command_warn("%s: %s", path, (const char *)trace->warnings->pdata[i]);
+    return trace;
+}
+
+WlExit wl_request_load(WlRequest *request)
+{
+    const char *path = request->files[0];
+    const WlTrace *trace = request->trace = wl_command_load(path);
+    if (!trace)
+        return WL_EXIT_FAILED;
+    g_autoptr(GError) error = NULL;
+    for (GStrv name = request->task_names; name && *name; name++)
+        if (!wl_trace_find_tasks(trace, *name, request->tasks, &error))
+            return wl_command_fail("%s: %s", path, error->message);
+    if (request->cpus->len > 0 && g_array_index(request->cpus, guint32, 0) >= trace->n_cpus)
+        return wl_command_fail(_("%s: There is no CPU %u"), path,
+                               g_array_index(request->cpus, guint32, 0));
+    if (trace->n_events > 0 &&
+        (request->range.from > trace->end || request->range.to < trace->start))
+        wl_command_warn(_("%s: --from and --to leave nothing: the trace runs from %s to %s s."),
+                        path, wl_format_seconds(trace->start, 6).text,
+                        wl_format_seconds(trace->end, 6).text);
+    return WL_EXIT_DONE;
+}
+
+static gboolean is_empty_or_holds(const GArray *set, guint32 value)
+{
+    for (guint i = 0; i < set->len; i++)
+        if (g_array_index(set, guint32, i) == value)
+            return TRUE;
+    return set->len == 0;
+}
+
+gboolean wl_request_wants_task(const WlRequest *request, guint32 task)
+{
+    return is_empty_or_holds(request->tasks, task);
+}
+
+gboolean wl_request_wants_cpu(const WlRequest *request, guint32 cpu)
+{
+    return is_empty_or_holds(request->cpus, cpu);
+}

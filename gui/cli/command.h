@@ -1,0 +1,61 @@
+/* What the subcommands share: options, loading, errors and exit statuses. */
+#pragma once
+
+#include "analysis/latency.h"
+
+typedef enum {
+    WL_EXIT_DONE = 0,
+    WL_EXIT_FAILED = 1,
+    WL_EXIT_USAGE = 2,
+    WL_EXIT_OVER_LIMIT = 3,
+} WlExit;
+
+/* The common options that a command takes. --from and --to go without saying. */
+typedef enum {
+    WL_TAKES_JSON = 1 << 0,
+    WL_TAKES_TASK = 1 << 1,
+    WL_TAKES_KIND = 1 << 2,
+    WL_TAKES_CPU = 1 << 3,
+} WlTakes;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* "FILE" */
+    guint n_files;
+    const char *summary;
+    WlTakes takes;
+    const GOptionEntry *entries; /* Its own options; may be NULL. */
+} WlSyntax;
+
+/* Starts zeroed. */
+typedef struct {
+    const char *command;
+    GStrv files;
+    gboolean json;
+    WlRange range;
+    WlLatencyKind kind;
+    gboolean has_kind;
+    GStrv task_names;
+    GArray *cpus; /* guint32; empty for all. */
+
+    WlTrace *trace; /* From here on, set by wl_request_load(). */
+    GArray *tasks;  /* guint32 ids; empty for all. */
+} WlRequest;
+
+void wl_request_clear(WlRequest *request);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlRequest, wl_request_clear)
+
+/* These report their own errors. `argv[0]` is the command's name. */
+WlExit wl_request_parse(WlRequest *request, const WlSyntax *syntax, char **argv);
+/* Loads the first file and finds the tasks. */
+WlExit wl_request_load(WlRequest *request);
+/* Loads one file and prints its warnings; NULL after printing the error. */
+WlTrace *wl_command_load(const char *path);
+
+gboolean wl_request_wants_task(const WlRequest *request, guint32 task);
+gboolean wl_request_wants_cpu(const WlRequest *request, guint32 cpu);
+
+/* Each prints "wakeline: ..." to standard error, made printable. */
+WlExit wl_command_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
+WlExit wl_command_misuse(const char *command, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void wl_command_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,0 +1,8 @@
+/* The subcommands, one file each. `argv[0]` is the subcommand's name. */
+#pragma once
+
+#include "command.h"
+
+WlExit wl_info_command(char **argv);
+WlExit wl_events_command(char **argv);
+WlExit wl_latency_command(char **argv);

@@ -1,0 +1,78 @@
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/program.h"
+#include "commands.h"
+
+static WlExit hand_over(const char *program, char **arguments)
+{
+    g_autofree char *path = wl_program_path(program);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, path);
+    g_strv_builder_addv(builder, (const char **)arguments);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    execv(path, argv);
+    return wl_command_fail(_("Cannot run %s: %s"), path, g_strerror(errno));
+}
+
+static WlExit capture_command(char **argv)
+{
+    return hand_over("wakeline-record", argv);
+}
+
+static const struct {
+    const char *name, *operands, *summary;
+    WlExit (*run)(char **argv);
+} commands[] = {
+    {"info", "FILE", N_("Say what a trace holds"), wl_info_command},
+    {"events", "FILE", N_("List its events"), wl_events_command},
+    {"latency", "FILE", N_("List each task’s scheduling latency"), wl_latency_command},
+    {"record", "[-- COMMAND…]", N_("Record a trace"), capture_command},
+    {"check", "", N_("Say what this kernel can trace"), capture_command},
+};
+
+static void print_help(void)
+{
+    printf("%s\n\n", _("Record and show Linux kernel traces."));
+    printf("  wakeline [FILE…] [--task T] [--cpu LIST] [--at SECONDS]\n%36s%s\n", "",
+           _("Open the window"));
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autofree char *usage = g_strjoin(" ", commands[i].name, commands[i].operands, NULL);
+        printf("  wakeline %s%*s%s\n", usage, 25 - (int)g_utf8_strlen(usage, -1), "",
+               _(commands[i].summary));
+    }
+    printf("\n%s\n", _("“wakeline COMMAND --help” lists a command’s options. FILE may be “-”, for "
+                       "standard input.\nExit status: 0 done, 1 failed, 2 wrong usage, 3 over the "
+                       "--fail-over limit."));
+}
+
+static WlExit run(char **arguments)
+{
+    const char *first = arguments[0] ? arguments[0] : "";
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_str_equal(first, commands[i].name))
+            return commands[i].run(arguments);
+    if (g_str_equal(first, "--version")) {
+        puts("wakeline " WL_VERSION);
+        return WL_EXIT_DONE;
+    }
+    if (g_str_equal(first, "--help") || g_str_equal(first, "-h") || g_str_equal(first, "help")) {
+        print_help();
+        return WL_EXIT_DONE;
+    }
+    if (*first && first[0] != '-' && !strpbrk(first, "./") &&
+        !g_file_test(first, G_FILE_TEST_EXISTS))
+        return wl_command_misuse("", _("“%s” is neither a command nor a file"), first);
+    return hand_over("wakeline-window", arguments);
+}
+
+int main(int argc, char **argv)
+{
+    wl_program_init();
+    WlExit status = run(argv + MIN(argc, 1));
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return wl_command_fail(_("Cannot write the output: %s"), g_strerror(errno));
+    return status;
+}

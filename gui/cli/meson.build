@@ -1,0 +1,13 @@
+cli_program = declare_dependency(
+  sources: files(
+    'command.c',
+    'event-lines.c',
+    'events.c',
+    'info.c',
+    'json.c',
+    'latency.c',
+    'main.c',
+    'table.c',
+  ),
+  dependencies: [model, json_glib],
+)

@@ -1,0 +1,3 @@
+subdir('analysis')
+subdir('readers')
+subdir('unit')
