@@ -4,6 +4,7 @@
 
 struct WlSymbols {
     WlSymbolsFetch fetch;
+    WlSymbolsLocate locate;
     gpointer data;
     char *text;
     GArray *table;
@@ -83,4 +84,20 @@ const WlSymbol *wl_symbols_find(WlSymbols *symbols, guint64 address)
     if (low == 0 || (low == symbols->table->len && table[low - 1].address != address))
         return NULL;
     return &table[low - 1];
+}
+
+void wl_symbols_set_locator(WlSymbols *symbols, WlSymbolsLocate locate)
+{
+    symbols->locate = locate;
+}
+
+WlSymbol wl_symbols_locate(WlSymbols *symbols, int pid, gint64 time, guint64 address)
+{
+    WlSymbol found = {0};
+    if (symbols && symbols->locate) {
+        symbols->locate(symbols->data, pid, time, address, &found);
+        return found;
+    }
+    const WlSymbol *symbol = wl_symbols_find(symbols, address);
+    return symbol ? *symbol : found;
 }

@@ -14,8 +14,17 @@ typedef struct {
 /* Returns NUL-terminated text that the table takes over, or NULL. */
 typedef char *(*WlSymbolsFetch)(gpointer data);
 
+/* Fills in what is known. Without a name, `found->address` is where the module's file begins. */
+typedef void (*WlSymbolsLocate)(gpointer data, int pid, gint64 time, guint64 address,
+                                WlSymbol *found);
+
 /* `fetch` is called at the first look-up, since most work needs no symbol. */
 WlSymbols *wl_symbols_new(WlSymbolsFetch fetch, gpointer data);
 void wl_symbols_free(WlSymbols *symbols);
 /* The symbol that holds `address`, or NULL. `symbols` may be NULL. */
 const WlSymbol *wl_symbols_find(WlSymbols *symbols, guint64 address);
+
+/* For a trace that knows what each process had mapped. `locate` gets the data given for `fetch`. */
+void wl_symbols_set_locator(WlSymbols *symbols, WlSymbolsLocate locate);
+/* Like wl_symbols_find(), for any address of a thread. Name and module may each be NULL. */
+WlSymbol wl_symbols_locate(WlSymbols *symbols, int pid, gint64 time, guint64 address);

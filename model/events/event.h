@@ -34,12 +34,20 @@ typedef struct {
     guint64 preempted;
 } WlStateBits;
 
+/* The form of the call chain that the events of a type carry. events/stack.h reads both. */
+typedef enum {
+    WL_CHAIN_NONE,
+    WL_CHAIN_ADDRESSES, /* 64 bits each, in our byte order. */
+    WL_CHAIN_LINES,     /* "NAME\tMODULE\n" */
+} WlChainForm;
+
 typedef struct {
     guint16 id; /* Dense within a trace. */
     char *system, *name;
     GArray *fields;          /* WlField, without the common ones. */
     gboolean swap;           /* Its records are in the other byte order. */
     WlStateBits *state_bits; /* Where prev_state is a number; NULL means Linux 4.14's. */
+    WlChainForm chain_form;
     guint64 count;
 } WlEventType;
 
@@ -65,6 +73,8 @@ typedef struct {
     guint8 preempt_count;
     const guint8 *record;
     guint32 size;
+    guint32 chain_size;
+    const guint8 *chain;
 } WlEvent;
 
 WlEventType *wl_event_type_new(const char *system, const char *name);

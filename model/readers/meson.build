@@ -1,4 +1,5 @@
 model_sources += files(
+  '../events/stack.c',
   'builder.c',
   'dat/chunks.c',
   'dat/clock.c',
