@@ -61,6 +61,14 @@ static void load(WlSymbols *symbols)
             g_array_append_val(symbols->table, symbol);
     }
     g_array_sort(symbols->table, compare_addresses);
+
+    /* Of several names for one address, the kernel lists the best first. */
+    WlSymbol *table = (WlSymbol *)symbols->table->data;
+    guint kept = 0;
+    for (guint i = 0; i < symbols->table->len; i++)
+        if (kept == 0 || table[kept - 1].address != table[i].address)
+            table[kept++] = table[i];
+    g_array_set_size(symbols->table, kept);
 }
 
 const WlSymbol *wl_symbols_find(WlSymbols *symbols, guint64 address)

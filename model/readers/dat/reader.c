@@ -10,6 +10,7 @@
 typedef struct {
     WlDatSource *source;
     WlPageContext pages;
+    gboolean symbols_damaged;
 } Loading;
 
 gboolean wl_dat_recognise(const guint8 *head, gsize size)
@@ -64,9 +65,8 @@ static gboolean add_streams(WlDatSource *source, WlBuilder *builder, GError **er
     return TRUE;
 }
 
-static void read_stream(guint index, gpointer data)
+static void read_stream(guint index, const Loading *loading)
 {
-    Loading *loading = data;
     WlDatStream *stream = &loading->source->streams[index];
     wl_chunks_init(&stream->chunks, &loading->source->layout, stream->extent.data,
                    stream->extent.page_size);
@@ -74,6 +74,20 @@ static void read_stream(guint index, gpointer data)
     stream->extent.incomplete |= stream->chunks.is_cut;
     if (stream->extent.incomplete)
         wl_intake_add_hole(stream->intake);
+}
+
+/* Symbols are parsed only when needed, which is too late for a warning. */
+static void read_stream_or_check_symbols(guint index, gpointer data)
+{
+    Loading *loading = data;
+    const WlDatLayout *layout = &loading->source->layout;
+    if (index < loading->source->n_streams) {
+        read_stream(index, loading);
+    } else if (layout->parts[WL_DAT_KALLSYMS].compressed) {
+        gsize size;
+        g_autofree guint8 *text = wl_dat_load(layout, layout->parts[WL_DAT_KALLSYMS], &size);
+        loading->symbols_damaged = !text;
+    }
 }
 
 /* Pages do not mark all losses: not those of a ring that drops new events when it is full. */
@@ -167,12 +181,15 @@ gboolean wl_dat_read(WlBuilder *builder, GError **error)
     if (!add_streams(source, builder, error))
         return FALSE;
 
-    Loading loading = {source, {source->ftrace, source->unknown_type, builder->job}};
-    wl_parallel_for(source->n_streams, read_stream, &loading);
+    Loading loading = {source, {source->ftrace, source->unknown_type, builder->job}, FALSE};
+    wl_parallel_for(source->n_streams + 1, read_stream_or_check_symbols, &loading);
     if (!wl_job_check(builder->job, error))
         return FALSE;
     add_unmarked_losses(source);
     warn_of_damage(source, builder);
+    if (loading.symbols_damaged)
+        wl_builder_warn(builder, _("The file’s kernel symbols are damaged, so functions are shown "
+                                   "as addresses."));
     wl_ftrace_vet(source->ftrace, builder);
     return TRUE;
 }

@@ -22,6 +22,7 @@ typedef struct {
     gboolean tried;
     struct tep_event *event;
     GPtrArray *length_fields; /* WlField: those that say how many bytes to print. */
+    GPtrArray *divisors;      /* WlField; NULL for a divisor that is computed from fields. */
 } Parsed;
 
 struct WlFtracePrinter {
@@ -76,8 +77,10 @@ WlFtracePrinter *wl_ftrace_printer_new(const WlFtrace *ftrace, WlSymbols *symbol
 
 void wl_ftrace_printer_free(WlFtracePrinter *printer)
 {
-    for (guint id = 0; id < printer->ftrace->formats->len; id++)
+    for (guint id = 0; id < printer->ftrace->formats->len; id++) {
         g_clear_pointer(&printer->parsed[id].length_fields, g_ptr_array_unref);
+        g_clear_pointer(&printer->parsed[id].divisors, g_ptr_array_unref);
+    }
     tep_free(printer->tep);
     trace_seq_destroy(&printer->seq);
     g_free(printer->record);
@@ -85,21 +88,43 @@ void wl_ftrace_printer_free(WlFtracePrinter *printer)
     g_free(printer);
 }
 
-static void find_length_fields(const WlEventType *type, const struct tep_print_arg *arg,
-                               gboolean is_length, GPtrArray *found)
+static gboolean is_constant(const struct tep_print_arg *arg)
+{
+    if (arg && arg->type == TEP_PRINT_TYPE)
+        return is_constant(arg->typecast.item);
+    if (arg && arg->type == TEP_PRINT_OP)
+        return is_constant(arg->op.left) && is_constant(arg->op.right);
+    return !arg || arg->type == TEP_PRINT_ATOM || arg->type == TEP_PRINT_NULL;
+}
+
+static const WlField *field_of(const WlEventType *type, const struct tep_print_arg *arg)
+{
+    gboolean is_field = arg->type == TEP_PRINT_FIELD && arg->field.name;
+    return is_field ? wl_event_type_find_field(type, arg->field.name) : NULL;
+}
+
+/* Finds the fields whose values could bring libtraceevent down. */
+static void find_hazards(const WlEventType *type, const struct tep_print_arg *arg,
+                         gboolean is_length, Parsed *parsed)
 {
     for (; arg; arg = arg->next) {
-        if (arg->type == TEP_PRINT_FIELD && is_length && arg->field.name) {
-            g_ptr_array_add(found, (gpointer)wl_event_type_find_field(type, arg->field.name));
+        if (arg->type == TEP_PRINT_FIELD && is_length) {
+            g_ptr_array_add(parsed->length_fields, (gpointer)field_of(type, arg));
         } else if (arg->type == TEP_PRINT_HEX || arg->type == TEP_PRINT_HEX_STR) {
-            find_length_fields(type, arg->hex.size, TRUE, found);
+            find_hazards(type, arg->hex.size, TRUE, parsed);
         } else if (arg->type == TEP_PRINT_INT_ARRAY) {
-            find_length_fields(type, arg->int_array.count, TRUE, found);
+            find_hazards(type, arg->int_array.count, TRUE, parsed);
         } else if (arg->type == TEP_PRINT_TYPE) {
-            find_length_fields(type, arg->typecast.item, is_length, found);
+            find_hazards(type, arg->typecast.item, is_length, parsed);
+        } else if (arg->type == TEP_PRINT_FLAGS) {
+            find_hazards(type, arg->flags.field, FALSE, parsed);
+        } else if (arg->type == TEP_PRINT_SYMBOL) {
+            find_hazards(type, arg->symbol.field, FALSE, parsed);
         } else if (arg->type == TEP_PRINT_OP) {
-            find_length_fields(type, arg->op.left, is_length, found);
-            find_length_fields(type, arg->op.right, is_length, found);
+            if (arg->op.op && strpbrk(arg->op.op, "/%") && !is_constant(arg->op.right))
+                g_ptr_array_add(parsed->divisors, (gpointer)field_of(type, arg->op.right));
+            find_hazards(type, arg->op.left, is_length, parsed);
+            find_hazards(type, arg->op.right, is_length, parsed);
         }
     }
 }
@@ -116,10 +141,11 @@ static void parse(WlFtracePrinter *printer, const WlEventType *type)
         return;
     }
     parsed->length_fields = g_ptr_array_new();
-    find_length_fields(type, parsed->event->print_fmt.args, FALSE, parsed->length_fields);
+    parsed->divisors = g_ptr_array_new();
+    find_hazards(type, parsed->event->print_fmt.args, FALSE, parsed);
 }
 
-static gboolean lengths_fit(const Parsed *parsed, const WlEvent *event)
+static gboolean is_safe(const Parsed *parsed, const WlEvent *event)
 {
     for (guint i = 0; i < parsed->length_fields->len; i++) {
         gint64 length;
@@ -127,7 +153,27 @@ static gboolean lengths_fit(const Parsed *parsed, const WlEvent *event)
             (guint64)length > G_MAXUINT16 / 8)
             return FALSE;
     }
+    for (guint i = 0; i < parsed->divisors->len; i++) {
+        gint64 divisor;
+        if (!wl_event_number(event, parsed->divisors->pdata[i], &divisor) || divisor == 0)
+            return FALSE;
+    }
     return event->size <= G_MAXUINT16;
+}
+
+/* libtraceevent reads the address of a constant string in our byte order, not the file's. */
+static void swap_string_addresses(const Parsed *parsed, const WlEvent *event, guint8 *record)
+{
+    if (parsed->event->flags & TEP_EVENT_FL_ISBPRINT)
+        return;
+    for (const struct tep_print_arg *arg = parsed->event->print_fmt.args; arg; arg = arg->next) {
+        const WlField *field = field_of(event->type, arg);
+        if (!field || field->kind != WL_FIELD_POINTER || field->offset + field->size > event->size)
+            continue;
+        const struct tep_format_field *declared = tep_find_field(parsed->event, field->name);
+        for (guint i = 0; declared && strstr(declared->type, "char") && i < field->size; i++)
+            record[field->offset + i] = event->record[field->offset + field->size - 1 - i];
+    }
 }
 
 /* Prints the `size` bytes in printer->record, and wipes them. */
@@ -153,11 +199,13 @@ void wl_ftrace_print(WlFtracePrinter *printer, const WlEvent *event, GString *te
         parse(printer, event->type);
         G_UNLOCK(parser);
     }
-    if (!parsed->event || !lengths_fit(parsed, event)) {
+    if (!parsed->event || !is_safe(parsed, event)) {
         wl_event_append_fields(event, text);
         return;
     }
     memcpy(printer->record, event->record, event->size);
+    if (event->type->swap)
+        swap_string_addresses(parsed, event, printer->record);
     print_record(printer, event->size);
     g_string_append_len(text, printer->seq.buffer, printer->seq.len);
 }

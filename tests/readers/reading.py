@@ -1,0 +1,64 @@
+"""What the readers' tests share."""
+import json
+import re
+import subprocess
+
+from support import BUILD, ROOT, report, wakeline
+
+
+def events(path, **options):
+    return json.loads(wakeline("events", path, "--format", "json", **options).stdout)["events"]
+
+
+def essence(listed):
+    return [(e["time_ns"], e["cpu"], e["pid"], e["event"], e["text"]) for e in listed]
+
+
+def warnings(path):
+    return " ".join(report("info", path)["warnings"])
+
+
+def latencies(path, *args):
+    return {task["pid"]: task for task in report("latency", path, *args)["tasks"]}
+
+
+def output(*command):
+    return subprocess.run(list(map(str, command)), capture_output=True, check=True,
+                          encoding="utf-8", errors="backslashreplace").stdout
+
+
+def stacks(path, *field):
+    """Each event's name and its frames as NAME|MODULE, or else the function in `field`."""
+    lines = output(BUILD / "tests/readers/print-stacks", path, *field).splitlines()
+    return [line.split("\t") for line in lines]
+
+
+def trace_cmd(path, *options):
+    """(time, cpu, pid, event, text) of each event, with the text's blanks squeezed."""
+    text = output("trace-cmd", "report", "-N", "-t", *options, path)
+    text = re.sub(r"^.*CPU:\d+ \[.*EVENTS DROPPED\]\n", "", text, flags=re.M)
+    parts = re.split(r"^.*?-(\d+) +\[(\d+)\] +(\d+)\.(\d{9}): (\w+): ", text, flags=re.M)[1:]
+    return [(int(seconds + fraction), int(cpu), int(pid), name, " ".join(rest.split()))
+            for pid, cpu, seconds, fraction, name, rest in zip(*[iter(parts)] * 6)]
+
+
+def squeezed(listed):
+    return [(*row[:4], " ".join(row[4].split())) for row in essence(listed)]
+
+
+def damage(data, rng, start=0):
+    """A copy with a few bytes changed."""
+    data = bytearray(data)
+    for _ in range(rng.randint(1, 8)):
+        data[rng.randrange(start, len(data))] = rng.choice([0, 255, rng.randrange(256)])
+    return data
+
+
+def survives(path):
+    """Reads and prints every event; a refusal must name the file."""
+    done = wakeline("events", path, "--format", "json", status=(0, 1), env={
+        "LSAN_OPTIONS": f"suppressions={ROOT}/tests/readers/leaks.supp:print_suppressions=0"})
+    if done.returncode:
+        assert path.name in done.stderr
+        return [], done.stderr
+    return json.loads(done.stdout)["events"], done.stderr
