@@ -196,7 +196,12 @@ WlBpftrace *wl_bpftrace_new(WlTraceFile *file, GError **error)
                              .spawned_ns = wl_now_ns(),
                              .max_bytes = wl_setup_is_flight(setup) ? (gsize)setup->buffer_kb * 1024
                                                                     : MAX_KEPT_BYTES};
-    if (launch(bpftrace, error))
+    g_autofree char *logged = wl_kernel_read(file->tracefs, "error_log");
+    gboolean is_launched = launch(bpftrace, error);
+    /* A failed attach leaves its entry there. */
+    if (!is_launched && !*logged)
+        wl_kernel_write(file->tracefs, "error_log", "", WL_WRITE_REPLACE);
+    if (is_launched)
         return bpftrace;
     wl_bpftrace_free(bpftrace);
     return NULL;

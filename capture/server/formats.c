@@ -2,6 +2,7 @@
 
 #include "server/events.h"
 
+#include <linux/blktrace_api.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,6 +32,16 @@ void wl_store_number(void *at, guint size, guint64 value)
     memcpy(at, (const guint8 *)&value + (G_BYTE_ORDER == G_BIG_ENDIAN ? 8 - size : 0), size);
 }
 
+static void add_format(WlFormats *formats, guint16 id, const char *event, const char *text)
+{
+    if (!id || formats->known[id])
+        return;
+    formats->known[id] = g_new(WlFormat, 1);
+    *formats->known[id] = (WlFormat){.system = g_strndup(event, strcspn(event, "/")),
+                                     .text = g_strdup(text),
+                                     .address_offsets = g_array_new(FALSE, FALSE, sizeof(guint))};
+}
+
 /* Returns the event's id, or 0. */
 static guint16 learn(WlFormats *formats, const char *event)
 {
@@ -44,15 +55,44 @@ static guint16 learn(WlFormats *formats, const char *event)
     }
     const char *label = strstr(text, "\nID: ");
     guint16 id = label ? strtoul(label + strlen("\nID: "), NULL, 10) : 0;
-    if (id && !formats->known[id]) {
-        formats->known[id] = g_new(WlFormat, 1);
-        *formats->known[id] = (WlFormat){
-            .system = g_strndup(event, strcspn(event, "/")),
-            .text = g_steal_pointer(&text),
-            .address_offsets = g_array_new(FALSE, FALSE, sizeof(guint)),
-        };
-    }
+    add_format(formats, id, event, text);
     return id;
+}
+
+/* The blk tracer publishes no format. Its records are a struct blk_io_trace whose first two words
+ * the common fields replace, and its id follows that of user_stack. */
+static void describe_blk_tracer(WlFormats *formats)
+{
+    g_autofree char *tracer = wl_kernel_read_value(formats->dir, "current_tracer");
+    guint16 user_stack = g_str_equal(tracer, "blk") ? learn(formats, "ftrace/user_stack") : 0;
+    if (!user_stack)
+        return;
+    const char *model = formats->known[user_stack]->text;
+    const char *common = strstr(model, "format:\n"), *end = common ? strstr(common, "\n\n") : NULL;
+    if (!end)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "name: blktrace\nID: %d\n%.*s\n\n", user_stack + 1, (int)(end - common),
+                    common);
+#define ADD_FIELD(name)                                                                          \
+    g_string_append_printf(text, "\tfield:u%zu " #name ";\toffset:%zu;\tsize:%zu;\tsigned:0;\n", \
+                           8 * sizeof record.name, offsetof(struct blk_io_trace, name),          \
+                           sizeof record.name)
+    struct blk_io_trace record;
+    ADD_FIELD(time);
+    ADD_FIELD(sector);
+    ADD_FIELD(bytes);
+    ADD_FIELD(action);
+    ADD_FIELD(pid);
+    ADD_FIELD(device);
+    ADD_FIELD(cpu);
+    ADD_FIELD(error);
+    ADD_FIELD(pdu_len);
+#undef ADD_FIELD
+    g_string_append(text, "\nprint fmt: \"%u,%u action=0x%x sector=%llu bytes=%u error=%u\", "
+                          "REC->device >> 20, REC->device & 0xfffff, REC->action, REC->sector, "
+                          "REC->bytes, REC->error\n");
+    add_format(formats, user_stack + 1, "ftrace/blktrace", text->str);
 }
 
 static char *top_level_of(const char *buffer_dir)
@@ -90,6 +130,7 @@ WlFormats *wl_formats_new(const char *buffer_dir, const GPtrArray *events)
         g_autofree char *event = g_strconcat("ftrace/", *name, NULL);
         learn(formats, event);
     }
+    describe_blk_tracer(formats);
     /* Now, since a module takes its formats along when it is unloaded. */
     for (guint i = 0; events && i < events->len; i++)
         learn(formats, events->pdata[i]);

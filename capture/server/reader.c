@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 
 #define CPUS_PER_THREAD 3
 
@@ -103,6 +104,7 @@ static void read_share(const WlReader *reader, guint share)
 static void help(gpointer share, gpointer data)
 {
     WlReader *reader = data;
+    prctl(PR_SET_NAME, "wakeline-reader"); /* It shows in the trace. */
     read_share(reader, GPOINTER_TO_UINT(share));
     g_async_queue_push(reader->helpers_done, share);
 }

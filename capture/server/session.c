@@ -108,6 +108,14 @@ static gboolean set_clock(WlSession *session, GError **error)
     g_auto(GStrv) clocks = wl_split(text, " []\n");
     /* On this clock, the due times of timers and the times of events never drift apart. */
     const char *clock = session->setup->clock ? session->setup->clock : "mono";
+    /* These tracers time their case on the top level's clock, and hide the events before it. */
+    g_autofree char *top_clock = wl_kernel_read_choice(session->tracefs, "trace_clock");
+    if (wl_tracer_keeps_worst_case(session->setup->tracer) && !session->is_top_level) {
+        if (session->setup->clock && !g_str_equal(clock, top_clock))
+            return wl_fail(error, "%s works only on the top level's clock, which is %s",
+                           session->setup->tracer, top_clock);
+        clock = top_clock;
+    }
     if (g_strv_contains((const char *const *)clocks, clock))
         return wl_session_set(session, "trace_clock", clock, error);
     g_autofree char *list = g_strjoinv(", ", clocks);
@@ -172,9 +180,17 @@ static gboolean set_size(WlSession *session, GError **error)
     gint64 memory_kb = (gint64)sysconf(_SC_PHYS_PAGES) * (sysconf(_SC_PAGESIZE) / 1024);
     if (session->setup->buffer_kb * sysconf(_SC_NPROCESSORS_ONLN) > memory_kb / 2)
         return wl_fail(error, "%s KB for each CPU is over half of the memory: lower -b", size);
-    return wl_session_set(session, "buffer_size_kb", size, error) &&
-           (!wl_kernel_has(session->dir, "buffer_percent") ||
-            wl_session_set(session, "buffer_percent", WAKE_AT_PERCENT, error));
+
+    /* The top-level buffer starts tiny and grows at its first use. On Linux 6.1, sizing an
+     * instance counts as that, and would leave the next user of the top level with 7 KB. */
+    g_autofree char *top_before = read_setting(session->tracefs, "buffer_size_kb");
+    gboolean is_sized = wl_session_set(session, "buffer_size_kb", size, error);
+    g_autofree char *top_after = read_setting(session->tracefs, "buffer_size_kb");
+    if (!session->is_top_level && !g_str_equal(top_before, top_after))
+        set(session->tracefs, "buffer_size_kb", top_before, NULL);
+
+    return is_sized && (!wl_kernel_has(session->dir, "buffer_percent") ||
+                        wl_session_set(session, "buffer_percent", WAKE_AT_PERCENT, error));
 }
 
 /* A process id stands for all its threads; any other thread id for itself. */
@@ -244,8 +260,8 @@ WlSession *wl_session_open(const WlSetup *setup, const GArray *binaries, const W
     if (!wl_tracer_check(session, error) || !wl_probes_create(session, binaries, error) ||
         !choose_buffer(session, name, error) || !set_size(session, error) ||
         !set_clock(session, error) || !set_cpus(session, error) ||
-        !wl_events_enable(session, error) || !wl_tracer_enable(session, error) ||
-        !set_options(session, error))
+        !wl_events_enable(session, error) || !set_options(session, error) ||
+        !wl_tracer_enable(session, error))
         return NULL;
     return g_steal_pointer(&session);
 }

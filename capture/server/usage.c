@@ -33,11 +33,22 @@ static void add_address(WlUsage *usage, guint64 address)
         g_hash_table_add(usage->addresses, g_memdup2(&address, sizeof address));
 }
 
+static char *read_status(int pid, const char *label)
+{
+    g_autofree char *file = g_strdup_printf("%d/status", pid);
+    g_auto(GStrv) lines = wl_kernel_read_lines("/proc", file);
+    for (GStrv line = lines; *line; line++)
+        if (g_str_has_prefix(*line, label))
+            return g_strdup(*line + strlen(label));
+    return NULL;
+}
+
 /* The kernel remembers few names, and /proc none of tasks that have ended. */
 static void add_name(WlUsage *usage, const WlFormat *sched_switch, const char *record)
 {
     gpointer pid = GINT_TO_POINTER(wl_load_field(record, sched_switch->prev_pid));
     const char *name = record + sched_switch->prev_comm->offset;
+    usage->has_switches = TRUE;
     const char *known = g_hash_table_lookup(usage->tasks, pid);
     if (!known || strncmp(known, name, sched_switch->prev_comm->size) != 0)
         g_hash_table_insert(usage->tasks, pid, g_strndup(name, sched_switch->prev_comm->size));
@@ -52,7 +63,8 @@ void wl_usage_add_page(WlUsage *usage, WlFormats *formats, struct kbuffer *walke
         usage->n_events++;
         int pid = wl_record_pid(record);
         if (pid != usage->last_pid && !g_hash_table_contains(usage->tasks, GINT_TO_POINTER(pid)))
-            g_hash_table_insert(usage->tasks, GINT_TO_POINTER(pid), NULL);
+            g_hash_table_insert(usage->tasks, GINT_TO_POINTER(pid),
+                                usage->has_switches ? NULL : read_status(pid, "Name:\t"));
         usage->last_pid = pid;
 
         const WlFormat *format = wl_formats_get(formats, record);
@@ -164,14 +176,9 @@ static GHashTable *read_pid_table(const char *tracefs, const char *file)
     return table;
 }
 
-static char *read_status(int pid, const char *label)
+GHashTable *wl_usage_read_saved_names(const char *tracefs)
 {
-    g_autofree char *file = g_strdup_printf("%d/status", pid);
-    g_auto(GStrv) lines = wl_kernel_read_lines("/proc", file);
-    for (GStrv line = lines; *line; line++)
-        if (g_str_has_prefix(*line, label))
-            return g_strdup(*line + strlen(label));
-    return NULL;
+    return read_pid_table(tracefs, "saved_cmdlines");
 }
 
 /* Appends "pid value", from the first source that has a value. */
@@ -186,7 +193,7 @@ static void add_line(GString *text, int pid, const char *saved, const char *seen
 void wl_usage_save_tasks(const WlUsage *usage, const char *tracefs, gboolean with_tgids,
                          WlDatWriter *writer)
 {
-    g_autoptr(GHashTable) names = read_pid_table(tracefs, "saved_cmdlines");
+    g_autoptr(GHashTable) names = wl_usage_read_saved_names(tracefs);
     g_autoptr(GHashTable) tgids = with_tgids ? read_pid_table(tracefs, "saved_tgids") : NULL;
     g_autoptr(GString) name_lines = g_string_new(NULL);
     g_autoptr(GString) tgid_lines = g_string_new(NULL);

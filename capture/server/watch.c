@@ -27,7 +27,8 @@ struct WlWatch {
     GArray *points; /* WlWait */
     const WlFormat *marker;
     const struct tep_format_field *marker_text;
-    GHashTable *names; /* pid -> name, for printing */
+    GHashTable *names; /* pid -> name, for printing; read afresh in each round */
+    const char *tracefs;
 };
 
 gboolean wl_watch_is_needed(const WlSetup *setup)
@@ -35,10 +36,10 @@ gboolean wl_watch_is_needed(const WlSetup *setup)
     return setup->print || setup->json || setup->stop_over_ns || setup->stop_marker;
 }
 
-static void prepare_printing(WlWatch *watch, const char *tracefs)
+static void prepare_printing(WlWatch *watch)
 {
     g_autofree char *symbols = wl_kernel_read("/proc", "kallsyms");
-    g_autofree char *strings = wl_kernel_read(tracefs, "printk_formats");
+    g_autofree char *strings = wl_kernel_read(watch->tracefs, "printk_formats");
     tep_parse_kallsyms(watch->formats->tep, symbols);
     tep_parse_printk_formats(watch->formats->tep, strings);
 }
@@ -61,13 +62,13 @@ WlWatch *wl_watch_new(const WlSession *session, WlFormats *formats, WlReader *re
                        .waits = waits,
                        .points = g_array_new(FALSE, FALSE, sizeof(WlWait)),
                        .marker = wl_formats_get_by_name(formats, "ftrace/print"),
-                       .names = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+                       .tracefs = session->tracefs};
     for (guint cpu = 0; cpu < n_cpus; cpu++)
         watch->cursors[cpu].walker = wl_formats_new_page_walker(formats);
     if (watch->marker && watch->marker->event)
         watch->marker_text = tep_find_field(watch->marker->event, "buf");
     if (setup->print)
-        prepare_printing(watch, session->tracefs);
+        prepare_printing(watch);
     return watch;
 }
 
@@ -78,7 +79,6 @@ void wl_watch_free(WlWatch *watch)
     g_free(watch->cursors);
     g_clear_pointer(&watch->waits, wl_waits_free);
     g_array_unref(watch->points);
-    g_hash_table_unref(watch->names);
     g_free(watch);
 }
 
@@ -110,21 +110,16 @@ static void step(WlWatch *watch, guint cpu)
     }
 }
 
-static const char *name_of(WlWatch *watch, const WlFormat *format, const char *record)
+static const char *name_of(WlWatch *watch, int pid)
 {
-    int pid = wl_record_pid(record);
-    char *name = g_hash_table_lookup(watch->names, GINT_TO_POINTER(pid));
-    if (pid == 0)
-        return "<idle>";
-    if (format->prev_comm) {
-        name = g_strndup(record + format->prev_comm->offset, format->prev_comm->size);
-    } else if (!name) {
+    gpointer key = GINT_TO_POINTER(pid);
+    if (!watch->names)
+        watch->names = wl_usage_read_saved_names(watch->tracefs);
+    if (pid != 0 && !g_hash_table_contains(watch->names, key)) {
         g_autofree char *file = g_strdup_printf("%d/comm", pid);
-        name = wl_kernel_read_value("/proc", file);
-    } else {
-        return *name ? name : "<...>";
+        g_hash_table_insert(watch->names, key, wl_kernel_read_value("/proc", file));
     }
-    g_hash_table_insert(watch->names, GINT_TO_POINTER(pid), name);
+    const char *name = pid ? g_hash_table_lookup(watch->names, key) : "<idle>";
     return *name ? name : "<...>";
 }
 
@@ -142,9 +137,9 @@ static void print_event(WlWatch *watch, guint cpu, const WlFormat *format)
     tep_print_event(watch->formats->tep, &text, &record, "%s", TEP_PRINT_INFO);
     trace_seq_terminate(&text);
     wl_report_line(watch->report, "%16s-%-7d [%03u] %llu.%09llu: %s: %s",
-                   name_of(watch, format, cursor->record), wl_record_pid(cursor->record), cpu,
-                   cursor->time_ns / 1000000000, cursor->time_ns % 1000000000, format->event->name,
-                   g_strchomp(text.buffer));
+                   name_of(watch, wl_record_pid(cursor->record)), wl_record_pid(cursor->record),
+                   cpu, cursor->time_ns / 1000000000, cursor->time_ns % 1000000000,
+                   format->event->name, g_strchomp(text.buffer));
     trace_seq_destroy(&text);
 }
 
@@ -204,6 +199,7 @@ WlWatchFinding wl_watch_advance(WlWatch *watch)
         look_at(watch, first - watch->cursors);
         step(watch, first - watch->cursors);
     }
+    g_clear_pointer(&watch->names, g_hash_table_unref);
     if (watch->setup->print && (fflush(watch->report->out) != 0 || ferror(watch->report->out)) &&
         !watch->finding)
         watch->finding = WL_WATCH_NO_READER;

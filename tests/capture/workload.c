@@ -3,18 +3,22 @@
  *     calls N       calls request(1..N) and getppid(), and fires the USDT probe shop:order
  *     faults N      touches N fresh pages on CPU 1
  *     spike MS      "victim" wakes every 2 ms on CPU 1; after a second "hog" holds it up for MS
+ *     bpf           runs a BPF program that calls bpf_trace_printk("n=%d", 42)
  *     threads       a second thread calls getppid()
  */
 #define _SDT_HAS_SEMAPHORES 1
 
+#include <linux/bpf.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/sdt.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -89,6 +93,29 @@ static void faults(long n)
         memory[i * page] = 1;
 }
 
+static int run_bpf(void)
+{
+    int32_t format;
+    memcpy(&format, "n=%d", sizeof format);
+    const struct bpf_insn program[] = {
+        {BPF_ST | BPF_MEM | BPF_W, BPF_REG_10, 0, -8, format},
+        {BPF_ST | BPF_MEM | BPF_W, BPF_REG_10, 0, -4, 0},
+        {BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_1, BPF_REG_10, 0, 0},
+        {BPF_ALU64 | BPF_ADD, BPF_REG_1, 0, 0, -8},
+        {BPF_ALU64 | BPF_MOV, BPF_REG_2, 0, 0, 5},
+        {BPF_ALU64 | BPF_MOV, BPF_REG_3, 0, 0, 42},
+        {BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_trace_printk},
+        {BPF_JMP | BPF_EXIT, 0, 0, 0, 0},
+    };
+    static union bpf_attr load, run;
+    load.prog_type = BPF_PROG_TYPE_RAW_TRACEPOINT;
+    load.insns = (uintptr_t)program;
+    load.insn_cnt = sizeof program / sizeof *program;
+    load.license = (uintptr_t) "GPL";
+    run.test.prog_fd = syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof load);
+    return syscall(SYS_bpf, BPF_PROG_TEST_RUN, &run, sizeof run) != 0;
+}
+
 static void *second_thread(void *unused)
 {
     printf("%d %d\n", gettid(), getpid());
@@ -110,6 +137,8 @@ int main(int argc, char **argv)
     pthread_t thread;
     if (strcmp(mode, "threads") == 0)
         return pthread_create(&thread, NULL, second_thread, NULL) || pthread_join(thread, NULL);
+    if (strcmp(mode, "bpf") == 0)
+        return run_bpf();
     if (strcmp(mode, "spike") == 0)
         spike(n);
     else if (strcmp(mode, "faults") == 0)
