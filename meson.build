@@ -31,12 +31,15 @@ traceevent = dependency('libtraceevent')
 
 subdir('model/dat-writer')
 subdir('model')
+subdir('capture')
+subdir('gui/draw')
 subdir('gui/cli')
 
 # The programs find each other side by side, in the build tree and once installed.
 alias_target(
   'programs',
   executable('wakeline', dependencies: cli_program, install: true),
+  executable('wakeline-record', dependencies: capture_program, install: true),
 )
 
 subdir('tests')

@@ -9,6 +9,7 @@ model_sources = files(
   'base/text.c',
   'base/units.c',
   'events/decoder.c',
+  'events/density.c',
   'events/event.c',
   'events/order.c',
   'events/stream.c',

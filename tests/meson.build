@@ -1,3 +1,4 @@
 subdir('analysis')
 subdir('readers')
 subdir('unit')
+subdir('capture')

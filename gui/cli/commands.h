@@ -6,3 +6,4 @@
 WlExit wl_info_command(char **argv);
 WlExit wl_events_command(char **argv);
 WlExit wl_latency_command(char **argv);
+WlExit wl_export_command(char **argv);

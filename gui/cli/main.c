@@ -29,6 +29,7 @@ static const struct {
     {"info", "FILE", N_("Say what a trace holds"), wl_info_command},
     {"events", "FILE", N_("List its events"), wl_events_command},
     {"latency", "FILE", N_("List each task’s scheduling latency"), wl_latency_command},
+    {"export", "FILE -o OUT.png", N_("Draw a figure"), wl_export_command},
     {"record", "[-- COMMAND…]", N_("Record a trace"), capture_command},
     {"check", "", N_("Say what this kernel can trace"), capture_command},
 };

@@ -3,11 +3,12 @@ cli_program = declare_dependency(
     'command.c',
     'event-lines.c',
     'events.c',
+    'export.c',
     'info.c',
     'json.c',
     'latency.c',
     'main.c',
     'table.c',
   ),
-  dependencies: [model, json_glib],
+  dependencies: [draw, json_glib],
 )

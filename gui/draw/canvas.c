@@ -1,0 +1,287 @@
+#include "canvas.h"
+
+#include <math.h>
+
+#define HATCH_STEP 6
+#define MAX_CACHED_LAYOUTS 4000
+#define FONT_SIZE 13.0
+
+WlCanvas *wl_canvas_new(const char *font)
+{
+    WlCanvas *canvas = g_new0(WlCanvas, 1);
+    canvas->font = pango_font_description_from_string(font);
+    canvas->layouts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_object_unref);
+    canvas->pango = pango_font_map_create_context(pango_cairo_font_map_get_default());
+
+    /* Unhinted metrics make a layout the same at every scale and on every surface. */
+    cairo_font_options_t *options = cairo_font_options_create();
+    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
+    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+    pango_cairo_context_set_font_options(canvas->pango, options);
+    cairo_font_options_destroy(options);
+    pango_context_set_round_glyph_positions(canvas->pango, FALSE);
+    return canvas;
+}
+
+void wl_canvas_free(WlCanvas *canvas)
+{
+    g_hash_table_unref(canvas->layouts);
+    g_object_unref(canvas->pango);
+    pango_font_description_free(canvas->font);
+    g_free(canvas);
+}
+
+void wl_canvas_begin(WlCanvas *canvas, cairo_surface_t *surface, int width, int height,
+                     double scale, const WlTheme *theme)
+{
+    cairo_surface_flush(surface);
+    canvas->pixels = NULL;
+    if (cairo_surface_get_type(surface) == CAIRO_SURFACE_TYPE_IMAGE) {
+        canvas->pixels = (guint32 *)cairo_image_surface_get_data(surface);
+        canvas->stride = cairo_image_surface_get_stride(surface) / 4;
+    }
+    canvas->cr = cairo_create(surface);
+    cairo_scale(canvas->cr, scale, scale);
+    canvas->scale = scale;
+    canvas->theme = theme;
+    canvas->clip = canvas->bounds = (WlPixelBox){0, 0, width, height};
+    if (g_hash_table_size(canvas->layouts) > MAX_CACHED_LAYOUTS)
+        g_hash_table_remove_all(canvas->layouts);
+}
+
+void wl_canvas_end(WlCanvas *canvas)
+{
+    if (canvas->pixels)
+        cairo_surface_mark_dirty(cairo_get_target(canvas->cr));
+    g_clear_pointer(&canvas->cr, cairo_destroy);
+}
+
+static inline int to_pixel(const WlCanvas *canvas, double logical)
+{
+    /* The bias makes the cast round down for negative numbers too. */
+    return (int)(CLAMP(logical * canvas->scale, -1e6, 1e6) + (1e6 + 0.5)) - 1000000;
+}
+
+static inline WlPixelBox to_clipped_pixels(const WlCanvas *canvas, WlBox box)
+{
+    int left = to_pixel(canvas, box.x), top = to_pixel(canvas, box.y);
+    int right = to_pixel(canvas, box.x + box.width), bottom = to_pixel(canvas, box.y + box.height);
+    return (WlPixelBox){MAX(left, canvas->clip.left), MAX(top, canvas->clip.top),
+                        MIN(MAX(right, left + 1), canvas->clip.right),
+                        MIN(MAX(bottom, top + 1), canvas->clip.bottom)};
+}
+
+static void trace_pixels(WlCanvas *canvas, WlPixelBox box)
+{
+    double scale = canvas->scale;
+    cairo_rectangle(canvas->cr, box.left / scale, box.top / scale,
+                    MAX(box.right - box.left, 0) / scale, MAX(box.bottom - box.top, 0) / scale);
+}
+
+void wl_canvas_unclip(WlCanvas *canvas, WlPixelBox previous)
+{
+    canvas->clip = previous;
+    cairo_reset_clip(canvas->cr);
+    trace_pixels(canvas, previous);
+    cairo_clip(canvas->cr);
+}
+
+WlPixelBox wl_canvas_clip(WlCanvas *canvas, WlBox box)
+{
+    WlPixelBox previous = canvas->clip;
+    wl_canvas_unclip(canvas, to_clipped_pixels(canvas, box));
+    return previous;
+}
+
+void wl_canvas_set_color(WlCanvas *canvas, WlColor color)
+{
+    cairo_set_source_rgba(canvas->cr, (color >> 24) / 255.0, (color >> 16 & 255) / 255.0,
+                          (color >> 8 & 255) / 255.0, (color & 255) / 255.0);
+}
+
+/* `weight` is of 256; `over` is opaque ARGB. Two channels at a time. */
+static inline guint32 blend(guint32 under, guint32 over, guint weight)
+{
+    guint32 even = (over & 0xff00ff) * weight + (under & 0xff00ff) * (256 - weight);
+    guint32 odd = (over >> 8 & 0xff00ff) * weight + (under >> 8 & 0xff00ff) * (256 - weight);
+    return (even >> 8 & 0xff00ff) | (odd & 0xff00ff00);
+}
+
+void wl_canvas_fill(WlCanvas *canvas, WlBox box, WlColor color)
+{
+    WlPixelBox area = to_clipped_pixels(canvas, box);
+    if (area.left >= area.right || area.top >= area.bottom)
+        return;
+    /* cairo's vectorised loops win on all but narrow boxes. */
+    if (!canvas->pixels || area.right - area.left > 16) {
+        wl_canvas_set_color(canvas, color);
+        trace_pixels(canvas, area);
+        cairo_fill(canvas->cr);
+        return;
+    }
+    guint32 opaque = color >> 8 | 0xff000000;
+    guint weight = (color & 255) + ((color & 255) >> 7);
+    guint32 *line = canvas->pixels + (gsize)area.top * canvas->stride;
+    for (int y = area.top; y < area.bottom; y++, line += canvas->stride)
+        for (int x = area.left; x < area.right; x++)
+            line[x] = weight == 256 ? opaque : blend(line[x], opaque, weight);
+}
+
+void wl_canvas_outline(WlCanvas *canvas, WlBox box, double thickness, WlColor color)
+{
+    double right = box.x + box.width - thickness, bottom = box.y + box.height - thickness;
+    wl_canvas_fill(canvas, (WlBox){box.x, box.y, box.width, thickness}, color);
+    wl_canvas_fill(canvas, (WlBox){box.x, bottom, box.width, thickness}, color);
+    wl_canvas_fill(canvas, (WlBox){box.x, box.y, thickness, box.height}, color);
+    wl_canvas_fill(canvas, (WlBox){right, box.y, thickness, box.height}, color);
+}
+
+void wl_canvas_fill_rounded(WlCanvas *canvas, WlBox box, double radius, WlColor color)
+{
+    cairo_t *cr = canvas->cr;
+    double left = box.x + radius, right = box.x + box.width - radius;
+    double top = box.y + radius, bottom = box.y + box.height - radius;
+    cairo_new_path(cr);
+    cairo_arc(cr, right, top, radius, -G_PI_2, 0);
+    cairo_arc(cr, right, bottom, radius, 0, G_PI_2);
+    cairo_arc(cr, left, bottom, radius, G_PI_2, G_PI);
+    cairo_arc(cr, left, top, radius, G_PI, G_PI + G_PI_2);
+    wl_canvas_set_color(canvas, color);
+    cairo_fill(cr);
+}
+
+static void hatch_pixels(WlCanvas *canvas, WlPixelBox area, WlColor color)
+{
+    int step = MAX(to_pixel(canvas, HATCH_STEP), 2), thickness = MAX(to_pixel(canvas, 1.4), 1);
+    for (int y = area.top; y < area.bottom; y++) {
+        guint32 *line = canvas->pixels + (gsize)y * canvas->stride;
+        for (int start = area.left - (area.left + y) % step; start < area.right; start += step)
+            for (int x = MAX(start, area.left); x < MIN(start + thickness, area.right); x++)
+                line[x] = blend(line[x], color >> 8 | 0xff000000, color & 255);
+    }
+}
+
+void wl_canvas_hatch(WlCanvas *canvas, WlBox box, WlColor color)
+{
+    if (canvas->pixels) {
+        hatch_pixels(canvas, to_clipped_pixels(canvas, box), color);
+        return;
+    }
+    WlPixelBox previous = wl_canvas_clip(canvas, box);
+    double left = canvas->clip.left / canvas->scale, right = canvas->clip.right / canvas->scale;
+    double bottom = box.y + box.height;
+    for (int line = (int)((left + box.y) / HATCH_STEP); line * HATCH_STEP < right + bottom;
+         line++) {
+        cairo_move_to(canvas->cr, line * HATCH_STEP - box.y, box.y);
+        cairo_line_to(canvas->cr, line * HATCH_STEP - bottom, bottom);
+    }
+    wl_canvas_set_color(canvas, color);
+    cairo_set_line_width(canvas->cr, 1);
+    cairo_stroke(canvas->cr);
+    wl_canvas_unclip(canvas, previous);
+}
+
+void wl_canvas_dot(WlCanvas *canvas, double x, double y, double radius, WlColor color)
+{
+    if (!canvas->pixels) {
+        cairo_new_path(canvas->cr);
+        cairo_arc(canvas->cr, x, y, radius, 0, 2 * G_PI);
+        wl_canvas_set_color(canvas, color);
+        cairo_fill(canvas->cr);
+        return;
+    }
+    double reach = radius + 1 / canvas->scale;
+    WlPixelBox area =
+        to_clipped_pixels(canvas, (WlBox){x - reach, y - reach, 2 * reach, 2 * reach});
+    float center_x = x * canvas->scale - 0.5, center_y = y * canvas->scale - 0.5;
+    float edge = radius * canvas->scale + 0.5;
+    for (int row = area.top; row < area.bottom; row++) {
+        guint32 *line = canvas->pixels + (gsize)row * canvas->stride;
+        for (int column = area.left; column < area.right; column++) {
+            float dx = column - center_x, dy = row - center_y;
+            float cover = edge - sqrtf(dx * dx + dy * dy);
+            if (cover > 0)
+                line[column] = blend(line[column], color >> 8 | 0xff000000,
+                                     (guint)(MIN(cover, 1) * (color & 255)));
+        }
+    }
+}
+
+void wl_canvas_arrowhead(WlCanvas *canvas, double x, double y, double dx, double dy, WlColor color)
+{
+    double length = hypot(dx, dy);
+    if (length == 0)
+        return;
+    dx *= 7 / length;
+    dy *= 7 / length;
+    cairo_new_path(canvas->cr);
+    cairo_move_to(canvas->cr, x, y);
+    cairo_line_to(canvas->cr, x - dx - dy / 2, y - dy + dx / 2);
+    cairo_line_to(canvas->cr, x - dx + dy / 2, y - dy - dx / 2);
+    wl_canvas_set_color(canvas, color);
+    cairo_fill(canvas->cr);
+}
+
+/* `width` is 0 for no limit. */
+static PangoLayout *lay_out(WlCanvas *canvas, const char *text, WlTextStyle style, int width)
+{
+    style &= WL_TEXT_SMALL | WL_TEXT_TINY | WL_TEXT_BOLD;
+    g_autofree char *key = g_strdup_printf("%d %d %s", style, width, text);
+    PangoLayout *layout = g_hash_table_lookup(canvas->layouts, key);
+    if (layout)
+        return layout;
+
+    double size = FONT_SIZE - (style & WL_TEXT_TINY ? 3 : style & WL_TEXT_SMALL ? 1.5 : 0);
+    pango_font_description_set_absolute_size(canvas->font, size * PANGO_SCALE);
+    pango_font_description_set_weight(canvas->font, style & WL_TEXT_BOLD ? PANGO_WEIGHT_BOLD
+                                                                         : PANGO_WEIGHT_NORMAL);
+    layout = pango_layout_new(canvas->pango);
+    pango_layout_set_font_description(layout, canvas->font);
+    pango_layout_set_single_paragraph_mode(layout, TRUE);
+    pango_layout_set_auto_dir(layout, FALSE);
+    pango_layout_set_text(layout, text, -1);
+    if (width > 0) {
+        pango_layout_set_width(layout, width * PANGO_SCALE);
+        pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
+    }
+    g_hash_table_insert(canvas->layouts, g_steal_pointer(&key), layout);
+    return layout;
+}
+
+static double width_of(PangoLayout *layout)
+{
+    int width;
+    pango_layout_get_size(layout, &width, NULL);
+    return (double)width / PANGO_SCALE;
+}
+
+double wl_canvas_text_width(WlCanvas *canvas, const char *text, WlTextStyle style)
+{
+    return width_of(lay_out(canvas, text, style, 0));
+}
+
+double wl_canvas_text(WlCanvas *canvas, WlBox box, const char *text, WlTextStyle style,
+                      WlColor color)
+{
+    PangoLayout *layout = lay_out(canvas, text, style, 0);
+    if (width_of(layout) > box.width + 0.01) {
+        /* In coarse steps, so that zooming finds most of them in the cache. */
+        int width = (int)box.width / 8 * 8;
+        if (width < 16)
+            return 0;
+        layout = lay_out(canvas, text, style, width);
+    }
+    int height;
+    pango_layout_get_size(layout, NULL, &height);
+    double width = width_of(layout), slack = box.width - width;
+    double x = box.x + (style & WL_TEXT_RIGHT ? slack : style & WL_TEXT_CENTER ? slack / 2 : 0);
+    double baseline = (double)pango_layout_get_baseline(layout) / PANGO_SCALE;
+    double y = box.y + (box.height - (double)height / PANGO_SCALE) / 2 + baseline;
+    wl_canvas_set_color(canvas, color);
+    cairo_move_to(canvas->cr, to_pixel(canvas, x) / canvas->scale,
+                  to_pixel(canvas, y) / canvas->scale - baseline);
+    pango_cairo_show_layout(canvas->cr, layout);
+    cairo_new_path(canvas->cr);
+    return width;
+}

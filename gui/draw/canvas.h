@@ -1,0 +1,70 @@
+/*
+ * Shapes and text on any cairo surface, in logical pixels, with edges on device pixels.
+ *
+ * A frame has tens of thousands of one-pixel boxes, which cost cairo 25 ms. On an image they are
+ * written straight into the pixels instead. Do not transform or clip the cairo context directly.
+ */
+#pragma once
+
+#include <pango/pangocairo.h>
+
+#include "theme.h"
+
+typedef struct {
+    double x, y, width, height;
+} WlBox;
+
+typedef struct {
+    int left, top, right, bottom;
+} WlPixelBox;
+
+typedef struct {
+    cairo_t *cr;
+    double scale; /* Device pixels to a logical one. */
+    const WlTheme *theme;
+
+    guint32 *pixels; /* NULL unless the target is an image. */
+    int stride;
+    WlPixelBox bounds, clip;
+    PangoContext *pango;
+    PangoFontDescription *font;
+    GHashTable *layouts;
+} WlCanvas;
+
+/* Keep it from frame to frame, for its cache of text. `font` is as in "Cantarell 11". */
+WlCanvas *wl_canvas_new(const char *font);
+void wl_canvas_free(WlCanvas *canvas);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlCanvas, wl_canvas_free)
+
+/* `width` and `height` are in device pixels. */
+void wl_canvas_begin(WlCanvas *canvas, cairo_surface_t *surface, int width, int height,
+                     double scale, const WlTheme *theme);
+void wl_canvas_end(WlCanvas *canvas);
+
+/* Narrows the clip, and returns the old one for wl_canvas_unclip(). */
+WlPixelBox wl_canvas_clip(WlCanvas *canvas, WlBox box);
+void wl_canvas_unclip(WlCanvas *canvas, WlPixelBox previous);
+
+void wl_canvas_set_color(WlCanvas *canvas, WlColor color);
+/* At least one device pixel in each direction. */
+void wl_canvas_fill(WlCanvas *canvas, WlBox box, WlColor color);
+void wl_canvas_outline(WlCanvas *canvas, WlBox box, double thickness, WlColor color);
+void wl_canvas_fill_rounded(WlCanvas *canvas, WlBox box, double radius, WlColor color);
+void wl_canvas_hatch(WlCanvas *canvas, WlBox box, WlColor color);
+void wl_canvas_dot(WlCanvas *canvas, double x, double y, double radius, WlColor color);
+/* Its tip is at x, y, and it points along dx, dy. */
+void wl_canvas_arrowhead(WlCanvas *canvas, double x, double y, double dx, double dy, WlColor color);
+
+typedef enum {
+    WL_TEXT_NORMAL = 0,
+    WL_TEXT_SMALL = 1 << 0,
+    WL_TEXT_TINY = 1 << 1,
+    WL_TEXT_BOLD = 1 << 2,
+    WL_TEXT_CENTER = 1 << 3,
+    WL_TEXT_RIGHT = 1 << 4,
+} WlTextStyle;
+
+double wl_canvas_text_width(WlCanvas *canvas, const char *text, WlTextStyle style);
+/* One line, centred on the box's height and shortened to its width. Returns the width drawn. */
+double wl_canvas_text(WlCanvas *canvas, WlBox box, const char *text, WlTextStyle style,
+                      WlColor color);

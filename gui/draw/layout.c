@@ -1,0 +1,114 @@
+#include "layout.h"
+
+#define OVERVIEW_HEIGHT 40.0
+#define RULER_HEIGHT 24.0
+#define MEASURE_HEIGHT 22.0
+
+static double top_height(WlLayoutOptions options)
+{
+    return (options.has_overview ? OVERVIEW_HEIGHT : 0) + RULER_HEIGHT + MEASURE_HEIGHT;
+}
+
+/* Returns their height. */
+static double place_rows(WlLayout *layout, const WlScene *scene, gboolean pinned, double top,
+                         double squeeze)
+{
+    double y = top;
+    for (guint i = 0; i < scene->rows->len; i++) {
+        WlRow *row = scene->rows->pdata[i];
+        if (row->pinned != pinned)
+            continue;
+        double height = (int)(row->height * squeeze);
+        WlPlacedRow placed = {row,
+                              {layout->bounds.x, y, layout->viewport.x - layout->bounds.x, height},
+                              {layout->viewport.x, y, layout->viewport.width, height}};
+        g_array_append_val(layout->rows, placed);
+        y += height;
+    }
+    return y - top;
+}
+
+static double height_of_rows(const WlScene *scene, gboolean pinned)
+{
+    double height = 0;
+    for (guint i = 0; i < scene->rows->len; i++)
+        if (((const WlRow *)scene->rows->pdata[i])->pinned == pinned)
+            height += ((const WlRow *)scene->rows->pdata[i])->height;
+    return height;
+}
+
+void wl_layout_init(WlLayout *layout, const WlScene *scene, WlBox bounds, WlLayoutOptions options)
+{
+    double x = bounds.x + options.heading_width, y = bounds.y;
+    double width = MAX(bounds.width - options.heading_width, 1);
+    *layout = (WlLayout){
+        .bounds = bounds,
+        .overview = {x, y, width, options.has_overview ? OVERVIEW_HEIGHT : 0},
+        .viewport = {scene->view, x, width},
+        .rows = g_array_sized_new(FALSE, FALSE, sizeof(WlPlacedRow), scene->rows->len),
+    };
+    layout->ruler = (WlBox){x, y + layout->overview.height, width, RULER_HEIGHT};
+    layout->measure = (WlBox){x, layout->ruler.y + RULER_HEIGHT, width, MEASURE_HEIGHT};
+
+    /* In a low window, pinned rows shrink rather than leave the others no room. */
+    y += top_height(options);
+    double room = MAX(bounds.y + bounds.height - y, 0), wanted = height_of_rows(scene, TRUE);
+    double allowed = MAX(room * 0.4, room - height_of_rows(scene, FALSE));
+    double squeeze = wanted > allowed ? allowed / wanted : 1;
+    layout->pinned =
+        (WlBox){bounds.x, y, bounds.width, place_rows(layout, scene, TRUE, y, squeeze)};
+    y += layout->pinned.height;
+    layout->scrolling = (WlBox){bounds.x, y, bounds.width, room - layout->pinned.height};
+    layout->content_height = place_rows(layout, scene, FALSE, y - options.scroll, 1);
+}
+
+void wl_layout_clear(WlLayout *layout)
+{
+    g_clear_pointer(&layout->rows, g_array_unref);
+}
+
+double wl_layout_natural_height(const WlScene *scene, WlLayoutOptions options)
+{
+    return top_height(options) + height_of_rows(scene, TRUE) + height_of_rows(scene, FALSE);
+}
+
+WlViewport wl_layout_overview_viewport(const WlLayout *layout, const WlTrace *trace)
+{
+    return (WlViewport){wl_view_whole(trace), layout->overview.x, layout->overview.width};
+}
+
+WlBox wl_layout_area_of(const WlLayout *layout, const WlPlacedRow *placed)
+{
+    return placed->row->pinned ? layout->pinned : layout->scrolling;
+}
+
+const WlPlacedRow *wl_layout_find(const WlLayout *layout, const WlRowClass *kind, guint32 id)
+{
+    for (guint i = 0; i < layout->rows->len; i++) {
+        const WlPlacedRow *placed = &g_array_index(layout->rows, WlPlacedRow, i);
+        if (placed->row->kind == kind && placed->row->id == id)
+            return placed;
+    }
+    return NULL;
+}
+
+const WlPlacedRow *wl_layout_row_at(const WlLayout *layout, double y)
+{
+    for (guint i = 0; i < layout->rows->len; i++) {
+        const WlPlacedRow *placed = &g_array_index(layout->rows, WlPlacedRow, i);
+        double x = placed->heading.x;
+        if (wl_box_holds(placed->heading, x, y) &&
+            wl_box_holds(wl_layout_area_of(layout, placed), x, y))
+            return placed;
+    }
+    return NULL;
+}
+
+void wl_layout_hit(const WlLayout *layout, const WlScene *scene, double x, double y, WlHit *hit)
+{
+    const WlPlacedRow *placed = wl_layout_row_at(layout, y);
+    if (!placed || !wl_box_holds(placed->box, x, y))
+        return;
+    WlProbe probe = {scene, scene->trace, layout->viewport, placed->box, x, y};
+    placed->row->kind->hit(placed->row, &probe, hit);
+}

@@ -1,0 +1,139 @@
+#include "overview.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "events/density.h"
+#include "frame.h"
+
+#define N_BUCKETS 1024
+/* Waits below this share of the worst would only blur the strip. */
+#define LEAST_SHARE_SHOWN 0.1
+
+static void add_busy_time(const WlTrace *trace, guint cpu, const WlTime *edges, double *load)
+{
+    guint32 position = 0;
+    for (guint i = 0; i < N_BUCKETS; i++) {
+        WlDigest digest;
+        wl_steps_digest(&trace->cpus[cpu].tasks, edges[i], MIN(edges[i + 1], trace->end), &position,
+                        &digest);
+        load[i] += (double)digest.time[WL_CPU_BUSY] / (double)MAX(edges[i + 1] - edges[i], 1);
+    }
+}
+
+/* From 0 to 1 in each bucket: the share of the CPUs that is busy, or else the events' density. */
+static gpointer measure_load(const WlTrace *trace, guint unused)
+{
+    WlViewport whole = {wl_view_whole(trace), 0, N_BUCKETS};
+    WlTime edges[N_BUCKETS + 1];
+    for (guint i = 0; i <= N_BUCKETS; i++)
+        edges[i] = wl_viewport_time(&whole, i);
+
+    double *load = g_new0(double, N_BUCKETS), full = 0;
+    guint32 counts[N_BUCKETS] = {0};
+    for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
+        full += trace->cpus[cpu].n_events > 0;
+        if (trace->contents & WL_HAS_SWITCH)
+            add_busy_time(trace, cpu, edges, load);
+        else
+            wl_density_of_cpu(trace, cpu, edges, N_BUCKETS, counts);
+    }
+    for (guint i = 0; i < N_BUCKETS; i++) {
+        load[i] += counts[i];
+        full = MAX(full, load[i]);
+    }
+    for (guint i = 0; i < N_BUCKETS; i++)
+        load[i] /= MAX(full, 1);
+    return load;
+}
+
+static const double *load_of(const WlTrace *trace)
+{
+    static const WlDerived derived = {measure_load, g_free};
+    return wl_trace_derive(trace, &derived, 0);
+}
+
+void wl_overview_prepare(const WlTrace *trace)
+{
+    load_of(trace);
+}
+
+static void paint_load(const WlFrame *frame, WlBox box)
+{
+    const double *load = load_of(frame->trace);
+    for (guint column = 0; column < frame->n_columns; column++) {
+        guint first = (guint64)column * N_BUCKETS / frame->n_columns;
+        guint end = MAX((guint64)(column + 1) * N_BUCKETS / frame->n_columns, first + 1);
+        double share = 0;
+        for (guint i = first; i < end; i++)
+            share = MAX(share, load[i]);
+        double height = share * box.height;
+        if (height > 0.05)
+            wl_canvas_fill(frame->canvas,
+                           (WlBox){wl_frame_column_x(frame, column),
+                                   box.y + box.height - MAX(height, 1), frame->column_width,
+                                   MAX(height, 1)},
+                           frame->theme->load);
+    }
+}
+
+static void paint_worst_waits(const WlFrame *frame, WlBox box)
+{
+    const WlSeries *series = &wl_latencies(frame->trace, frame->scene->kind, WL_NO_TASK)->certain;
+    if (series->length == 0)
+        return;
+    WlSeriesDigest digest;
+    wl_series_digest(series, 0, series->length, &digest);
+    double worst = (double)MAX(series->points[digest.highest].value, 1);
+
+    guint stride = MAX((guint)(4 / frame->column_width), 1);
+    guint32 first = 0;
+    for (guint column = 0; column < frame->n_columns; column += stride) {
+        guint32 end =
+            wl_series_count_before(series, frame->edges[MIN(column + stride, frame->n_columns)]);
+        wl_series_digest(series, first, end, &digest);
+        first = end;
+        const WlPoint *point =
+            digest.highest == WL_NO_POINT ? NULL : &series->points[digest.highest];
+        double share = point ? (double)point->value / worst : 0;
+        if (share >= LEAST_SHARE_SHOWN)
+            wl_canvas_dot(frame->canvas, wl_viewport_x(&frame->viewport, point->time),
+                          box.y + 2 + (box.height - 2) * (1 - share), 1.2 + 1.3 * share,
+                          wl_color_fade(frame->theme->waiting, 0.35 + 0.65 * share));
+    }
+}
+
+static void paint_view_box(const WlFrame *frame, WlBox strip)
+{
+    WlRange view = frame->scene->view;
+    if (wl_range_length(view) >= wl_range_length(frame->viewport.view))
+        return;
+    WlBox box = wl_frame_range_box(frame, view, strip);
+    if (box.width < 5)
+        box = (WlBox){box.x + box.width / 2 - 2.5, box.y, 5, box.height};
+    wl_canvas_fill(frame->canvas, box, wl_color_fade(frame->theme->marker, 0.14));
+    wl_canvas_outline(frame->canvas, box, 1, frame->theme->marker);
+}
+
+void wl_overview_paint(WlCanvas *canvas, const WlScene *scene, const WlLayout *layout)
+{
+    const WlTrace *trace = scene->trace;
+    WlBox strip = layout->overview, bounds = layout->bounds;
+    g_auto(WlFrame) frame = {0};
+    wl_frame_init(&frame, canvas, scene, wl_layout_overview_viewport(layout, trace));
+    wl_canvas_fill(canvas, (WlBox){bounds.x, strip.y, bounds.width, strip.height},
+                   frame.theme->panel);
+    wl_canvas_fill(canvas, (WlBox){bounds.x, strip.y + strip.height - 1, bounds.width, 1},
+                   frame.theme->rule);
+    wl_frame_heading(
+        &frame, (WlBox){bounds.x, strip.y, strip.x - bounds.x, strip.height}, _("Whole trace"),
+        trace->contents & WL_HAS_SWITCH ? _("Load and longest waits") : _("Events"), 0);
+
+    strip.height -= 1;
+    WlPixelBox outer = wl_canvas_clip(canvas, strip);
+    WlBox chart = {strip.x, strip.y + 4, strip.width, strip.height - 4};
+    wl_frame_blind(&frame, &trace->blind, strip, NULL);
+    paint_load(&frame, chart);
+    paint_view_box(&frame, strip);
+    paint_worst_waits(&frame, chart);
+    wl_canvas_unclip(canvas, outer);
+}

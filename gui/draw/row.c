@@ -1,0 +1,128 @@
+#include "row.h"
+
+#include <glib/gi18n-lib.h>
+
+#define REACH 3.0
+
+WlLabel wl_duration_label(const WlTrace *trace, WlTime duration, int digits)
+{
+    return trace->timeless ? (WlLabel){""} : wl_format_duration_digits(duration, digits);
+}
+
+WlLabel wl_time_label(const WlTrace *trace, WlTime time)
+{
+    WlLabel label;
+    if (trace->timeless)
+        g_snprintf(label.text, sizeof label.text, "%" G_GINT64_FORMAT, time);
+    else
+        g_snprintf(label.text, sizeof label.text, "%s s", wl_format_seconds(time, 9).text);
+    return label;
+}
+
+void wl_hit_clear(WlHit *hit)
+{
+    g_free(hit->title);
+    g_free(hit->text);
+    *hit = (WlHit)WL_HIT_INIT;
+}
+
+void wl_hit_add_line(WlHit *hit, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *before = hit->text;
+    hit->text = before ? g_strjoin("\n", before, line, NULL) : g_steal_pointer(&line);
+}
+
+void wl_hit_set_span(WlHit *hit, const WlTrace *trace, WlRange span)
+{
+    hit->span = (WlRange){span.from, MAX(MIN(span.to, trace->end), span.from)};
+    WlLabel start = wl_time_label(trace, span.from);
+    WlLabel length = wl_duration_label(trace, wl_range_length(hit->span), 4);
+    if (trace->timeless)
+        wl_hit_add_line(hit, _("From %s"), start.text);
+    else if (span.to > trace->end || span.from == trace->start)
+        wl_hit_add_line(hit, _("At least %s, from %s"), length.text, start.text);
+    else
+        wl_hit_add_line(hit, _("%s, from %s"), length.text, start.text);
+}
+
+void wl_hit_set_task(WlHit *hit, const WlTask *task, WlTime time)
+{
+    g_autofree char *title = wl_task_title(task);
+    WlLabel priority = wl_format_priority(wl_task_priority_at(task, time));
+    hit->task = task->id;
+    g_free(hit->title);
+    hit->title = g_strjoin(" · ", title, *priority.text ? priority.text : NULL, NULL);
+}
+
+static void add_waker(WlHit *hit, const WlTrace *trace, const WlTask *task, const WlWait *wait)
+{
+    const WlWake *wake = wl_task_wake_of(task, wait->step);
+    g_autofree char *name = NULL;
+    if (!wake) {
+        const WlSteps *tasks = &trace->cpus[wl_span_payload(task->states.values[wait->step])].tasks;
+        guint32 value = wl_steps_at(tasks, wait->start, WL_CPU_UNKNOWN);
+        if (wl_span_class(value) == WL_CPU_BUSY) {
+            name = wl_task_title(wl_trace_task(trace, wl_span_payload(value)));
+            wl_hit_add_line(hit, _("Preempted by %s"), name);
+        }
+    } else if (wake->waker_kind == WL_WAKER_TASK) {
+        name = wl_task_title(wl_trace_task(trace, wake->waker));
+        wl_hit_add_line(hit, _("Woken by %s"), name);
+    } else if (wake->waker_kind == WL_WAKER_INTERRUPT) {
+        name = wl_trace_interrupt_name(trace, wake->waker);
+        wl_hit_add_line(hit,
+                        wl_trace_interrupt(trace, wake->waker)->level == WL_INTERRUPT_TIMER
+                            ? _("Woken by a timer: %s")
+                            : _("Woken by an interrupt: %s"),
+                        name);
+    }
+}
+
+void wl_hit_set_wait(WlHit *hit, const WlTrace *trace, const WlWait *wait, WlLatencyKind kind)
+{
+    const WlTask *task = wl_trace_task(trace, wait->task);
+    wl_hit_set_task(hit, task, wait->end);
+    hit->span = (WlRange){wait->start, wait->end};
+    if (wait->uncertain) {
+        wl_hit_add_line(hit,
+                        _("Uncertain: events were lost during this wait, so it may have run."));
+        return;
+    }
+    hit->is_wait = TRUE;
+    hit->wait = *wait;
+    hit->kind = kind;
+    wl_hit_add_line(hit, _("%s: %s"), wl_latency_kind_label(kind),
+                    wl_format_duration_digits(wait->end - wait->start, 4).text);
+    wl_hit_add_line(hit, _("From %s, then ran on CPU %d"), wl_time_label(trace, wait->start).text,
+                    wait->cpu);
+    add_waker(hit, trace, task, wait);
+}
+
+guint32 wl_probe_step(const WlProbe *probe, const WlSteps *steps)
+{
+    WlTime time = wl_viewport_time(&probe->viewport, probe->x);
+    WlTime reach = wl_viewport_duration(&probe->viewport, REACH);
+    guint32 step = wl_steps_find(steps, time);
+    if (step != WL_NO_STEP && time <= probe->trace->end && wl_span_class(steps->values[step]) != 0)
+        return step;
+    WlDigest digest;
+    wl_steps_digest(steps, time - reach, MIN(time + reach, probe->trace->end), NULL, &digest);
+    return digest.longest;
+}
+
+gboolean wl_wait_of_point(const WlTrace *trace, const WlPoint *point, WlLatencyKind kind,
+                          WlWait *wait)
+{
+    const WlTask *task = wl_trace_task(trace, point->task);
+    WlTime end = point->time + point->value;
+    /* Several steps may start at the wait's end. */
+    for (guint32 step = wl_steps_find(&task->states, end);
+         step != WL_NO_STEP && step > 0 && task->states.times[step] == end; step--)
+        if (wl_wait_at_step(trace, task, step - 1, kind, wait) && wait->start == point->time)
+            return TRUE;
+    return FALSE;
+}

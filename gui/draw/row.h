@@ -1,0 +1,71 @@
+/* A row of the timeline. Each kind is one file in rows/, which fills in a WlRowClass. */
+#pragma once
+
+#include "analysis/latency.h"
+#include "canvas.h"
+#include "viewport.h"
+
+typedef struct WlFrame WlFrame;
+typedef struct WlScene WlScene;
+typedef struct WlRowClass WlRowClass;
+
+typedef struct {
+    const WlRowClass *kind;
+    guint32 id; /* Of what it shows: a CPU, a task or a counter. */
+    double height;
+    gboolean pinned; /* Pinned rows come first, and do not scroll. */
+} WlRow;
+
+/* What lies under the pointer. Starts as WL_HIT_INIT. */
+typedef struct {
+    WlRange span; /* WL_NO_RANGE if there is nothing. */
+    guint32 task; /* Or WL_NO_TASK. */
+    gboolean is_wait, is_point;
+    WlWait wait;
+    WlLatencyKind kind;
+    char *title, *text; /* Plain text for a tooltip; may be NULL. */
+} WlHit;
+
+#define WL_NO_RANGE ((WlRange){WL_NO_TIME, WL_NO_TIME})
+#define WL_HIT_INIT                                          \
+    {                                                        \
+        .span = {WL_NO_TIME, WL_NO_TIME}, .task = WL_NO_TASK \
+    }
+
+void wl_hit_clear(WlHit *hit);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlHit, wl_hit_clear)
+/* Adds a line to the tooltip. */
+void wl_hit_add_line(WlHit *hit, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Sets the span, within the trace, and adds a line with its start. */
+void wl_hit_set_span(WlHit *hit, const WlTrace *trace, WlRange span);
+void wl_hit_set_task(WlHit *hit, const WlTask *task, WlTime time);
+void wl_hit_set_wait(WlHit *hit, const WlTrace *trace, const WlWait *wait, WlLatencyKind kind);
+
+typedef struct {
+    const WlScene *scene;
+    const WlTrace *trace;
+    WlViewport viewport;
+    WlBox box; /* The row's, without its heading. */
+    double x, y;
+} WlProbe;
+
+/* The step that is not empty under the probe, or the longest one nearby; or WL_NO_STEP. */
+guint32 wl_probe_step(const WlProbe *probe, const WlSteps *steps);
+
+struct WlRowClass {
+    const char *name; /* Stable, for stored layouts. */
+    double (*natural_height)(const WlTrace *trace, guint32 id);
+    /* `heading` is the box on the left, `box` the one on the time axis. */
+    void (*draw)(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box);
+    void (*hit)(const WlRow *row, const WlProbe *probe, WlHit *hit);
+};
+
+extern const WlRowClass wl_latency_row, wl_cpu_row, wl_task_row;
+
+/* A duration, or nothing where the trace's clock gives none. */
+WlLabel wl_duration_label(const WlTrace *trace, WlTime duration, int digits);
+/* A time with its unit. */
+WlLabel wl_time_label(const WlTrace *trace, WlTime time);
+/* The wait that a point of wl_latencies() stands for. */
+gboolean wl_wait_of_point(const WlTrace *trace, const WlPoint *point, WlLatencyKind kind,
+                          WlWait *wait);

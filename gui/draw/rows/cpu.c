@@ -1,0 +1,191 @@
+/* A CPU: interrupts in a lane on top, a bar for each task that ran, and ticks for its events. */
+#include <glib/gi18n-lib.h>
+
+#include "events/density.h"
+#include "frame.h"
+
+#define LANE_HEIGHT 12.0
+#define TICK_HEIGHT 3.0
+#define LEAST_BAR_HEIGHT 2.0
+
+typedef struct {
+    WlBox lane, bars, ticks;
+} Parts;
+
+static gboolean has_interrupts(const WlTrace *trace)
+{
+    return (trace->contents &
+            (WL_HAS_HARD_INTERRUPTS | WL_HAS_SOFT_INTERRUPTS | WL_HAS_TIMER_EXPIRY)) != 0;
+}
+
+static double natural_height(const WlTrace *trace, guint32 cpu)
+{
+    return 34 + (has_interrupts(trace) ? LANE_HEIGHT : 0);
+}
+
+static Parts divide(const WlTrace *trace, WlBox box)
+{
+    double lane = has_interrupts(trace) ? MIN(LANE_HEIGHT, box.height / 3) : 0;
+    double ticks = trace->contents & WL_HAS_SWITCH ? TICK_HEIGHT : box.height - lane - 12;
+    Parts parts = {.lane = {box.x, box.y + 3, box.width, lane}};
+    parts.ticks = (WlBox){box.x, box.y + box.height - ticks - 3, box.width, ticks};
+    parts.bars = (WlBox){box.x, parts.lane.y + lane, box.width, 0};
+    parts.bars.height = MAX(parts.ticks.y - 2 - parts.bars.y, 1);
+    return parts;
+}
+
+static const WlTask *task_of(const WlFrame *frame, const WlPiece *piece)
+{
+    return wl_trace_task(frame->trace, wl_span_payload(piece->value));
+}
+
+/* Where runs are too short to tell apart, the height shows how busy the CPU was. */
+static void draw_bars(const WlFrame *frame, const WlCpu *cpu, WlBox bars)
+{
+    WlPiece piece;
+    for (WlSweep sweep = wl_sweep(frame, &cpu->tasks); wl_sweep_next(&sweep, &piece);) {
+        WlBox bar = {piece.x, bars.y, piece.width, bars.height};
+        if (wl_span_class(piece.value) == WL_CPU_UNKNOWN) {
+            wl_canvas_hatch(frame->canvas, bar, wl_color_fade(frame->theme->unknown, 0.5));
+            continue;
+        }
+        if (piece.is_mixed) {
+            bar.height = MAX(wl_piece_share(&piece, WL_CPU_BUSY) * bars.height, LEAST_BAR_HEIGHT);
+            bar.y += bars.height - bar.height;
+        } else if (bar.width > 5 && wl_span_class(wl_steps_at(&cpu->tasks, piece.range.to, 0))) {
+            bar.width -= frame->column_width; /* Keeps neighbours of one colour apart. */
+        }
+        wl_canvas_fill(frame->canvas, bar,
+                       wl_theme_task_color(frame->theme, task_of(frame, &piece)));
+    }
+}
+
+static void label_bars(const WlFrame *frame, const WlCpu *cpu, WlBox bars)
+{
+    WlPiece piece;
+    for (WlSweep sweep = wl_sweep(frame, &cpu->tasks); wl_sweep_next(&sweep, &piece);) {
+        if (piece.width < WL_MIN_LABELLED_WIDTH || wl_span_class(piece.value) != WL_CPU_BUSY)
+            continue;
+        const WlTask *task = task_of(frame, &piece);
+        WlTime shown = wl_viewport_time(&frame->viewport, piece.x + piece.width / 2);
+        wl_frame_label(frame, (WlBox){piece.x, bars.y, piece.width, bars.height}, task->name,
+                       wl_format_priority(wl_task_priority_at(task, shown)).text,
+                       WL_TEXT_SMALL | WL_TEXT_BOLD, frame->theme->text_on_task);
+    }
+}
+
+static void draw_interrupts(const WlFrame *frame, const WlCpu *cpu, WlInterruptLevel level,
+                            Parts parts)
+{
+    const WlTheme *theme = frame->theme;
+    const WlColor colors[] = {theme->soft_interrupt, theme->hard_interrupt, theme->timer};
+    WlPiece piece;
+    for (WlSweep sweep = wl_sweep(frame, &cpu->interrupts[level]); wl_sweep_next(&sweep, &piece);) {
+        WlBox box = {piece.x, parts.lane.y, piece.width, parts.lane.height - 1};
+        if (level == WL_INTERRUPT_TIMER) {
+            if (!piece.is_mixed)
+                wl_canvas_fill(frame->canvas, (WlBox){box.x, box.y + box.height - 2, box.width, 2},
+                               colors[level]);
+        } else if (piece.is_mixed) {
+            double share = 1 - wl_piece_share(&piece, WL_INTERRUPT_NONE);
+            double height = 3 + (box.height - 3) * share;
+            wl_canvas_fill(frame->canvas,
+                           (WlBox){box.x, box.y + box.height - height, box.width, height},
+                           wl_color_fade(colors[level], 0.3 + 0.7 * share));
+        } else {
+            wl_canvas_fill(frame->canvas, box, colors[level]);
+            /* The task underneath did not run meanwhile. */
+            wl_canvas_fill(frame->canvas,
+                           (WlBox){box.x, parts.bars.y, box.width, parts.bars.height},
+                           wl_color_fade(theme->background, 0.4));
+            if (box.width < WL_MIN_LABELLED_WIDTH || box.height < 10)
+                continue;
+            g_autofree char *name =
+                wl_trace_interrupt_name(frame->trace, wl_span_payload(piece.value));
+            box.height -= 1;
+            wl_frame_label(frame, box, name, NULL, WL_TEXT_TINY, theme->text_on_strong);
+        }
+    }
+}
+
+static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
+{
+    const WlCpu *cpu = &frame->trace->cpus[row->id];
+    Parts parts = divide(frame->trace, box);
+    g_autofree char *name = g_strdup_printf(_("CPU %u"), row->id);
+    wl_frame_heading(frame, heading, name, NULL, 0);
+
+    gboolean has_bars = frame->trace->contents & WL_HAS_SWITCH;
+    if (has_bars)
+        draw_bars(frame, cpu, parts.bars);
+    for (guint level = 0; level < WL_N_INTERRUPT_LEVELS; level++)
+        draw_interrupts(frame, cpu, level, parts);
+    if (has_bars && parts.bars.height >= 13)
+        label_bars(frame, cpu, parts.bars);
+    wl_frame_blind(frame, &cpu->blind, has_bars ? parts.bars : parts.ticks, _("Events lost"));
+
+    g_autofree guint32 *counts = g_new0(guint32, frame->n_columns);
+    wl_density_of_cpu(frame->trace, row->id, frame->edges, frame->n_columns, counts);
+    wl_frame_ticks(frame, parts.ticks, counts);
+}
+
+static WlRange range_of(const WlSteps *steps, guint32 step)
+{
+    return (WlRange){steps->times[step], wl_steps_end(steps, step)};
+}
+
+static gboolean hit_interrupt(const WlCpu *cpu, const WlProbe *probe, WlHit *hit)
+{
+    const WlSteps *steps = &cpu->interrupts[WL_INTERRUPT_HARD];
+    const WlSteps *soft = &cpu->interrupts[WL_INTERRUPT_SOFT];
+    WlTime time = wl_viewport_time(&probe->viewport, probe->x);
+    if (wl_probe_step(probe, steps) == WL_NO_STEP ||
+        (!wl_steps_at(steps, time, 0) && wl_steps_at(soft, time, 0)))
+        steps = soft;
+    guint32 step = wl_probe_step(probe, steps);
+    if (step == WL_NO_STEP)
+        return FALSE;
+    hit->title = wl_trace_interrupt_name(probe->trace, wl_span_payload(steps->values[step]));
+    wl_hit_add_line(hit, "%s", steps == soft ? _("Soft interrupt") : _("Hard interrupt"));
+    wl_hit_set_span(hit, probe->trace, range_of(steps, step));
+
+    const WlSteps *timers = &cpu->interrupts[WL_INTERRUPT_TIMER];
+    WlDigest digest;
+    wl_steps_digest(timers, hit->span.from, hit->span.to, NULL, &digest);
+    if (digest.longest != WL_NO_STEP) {
+        g_autofree char *name =
+            wl_trace_interrupt_name(probe->trace, wl_span_payload(timers->values[digest.longest]));
+        wl_hit_add_line(hit, _("Longest timer in it: %s, %s"), name,
+                        wl_duration_label(probe->trace, digest.longest_time, 3).text);
+    }
+    return TRUE;
+}
+
+static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
+{
+    const WlCpu *cpu = &probe->trace->cpus[row->id];
+    if (probe->y < divide(probe->trace, probe->box).bars.y && hit_interrupt(cpu, probe, hit))
+        return;
+    guint32 step = wl_probe_step(probe, &cpu->blind);
+    if (step != WL_NO_STEP) {
+        hit->title = g_strdup(_("Events lost"));
+        wl_hit_set_span(hit, probe->trace, range_of(&cpu->blind, step));
+        return;
+    }
+    step = probe->trace->contents & WL_HAS_SWITCH ? wl_probe_step(probe, &cpu->tasks) : WL_NO_STEP;
+    if (step == WL_NO_STEP)
+        return;
+    guint32 value = cpu->tasks.values[step];
+    WlRange range = range_of(&cpu->tasks, step);
+    if (wl_span_class(value) == WL_CPU_BUSY) {
+        WlTime time = wl_viewport_time(&probe->viewport, probe->x);
+        wl_hit_set_task(hit, wl_trace_task(probe->trace, wl_span_payload(value)),
+                        CLAMP(time, range.from, range.to));
+        wl_hit_add_line(hit, _("Running on CPU %u"), row->id);
+    } else {
+        hit->title = g_strdup(_("The trace does not show who ran"));
+    }
+    wl_hit_set_span(hit, probe->trace, range);
+}
+
+const WlRowClass wl_cpu_row = {"cpu", natural_height, draw, hit_row};

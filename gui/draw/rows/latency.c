@@ -1,0 +1,130 @@
+/* One point for each wait, at its start. Uncertain waits have no height: they lie in a strip. */
+#include <glib/gi18n-lib.h>
+
+#include "scatter.h"
+
+#define TOP_MARGIN 8.0
+#define BOTTOM_MARGIN 10.0
+#define CLICK_REACH 9.0
+
+static double natural_height(const WlTrace *trace, guint32 id)
+{
+    return 140;
+}
+
+/* WlLatencies: of all tasks together, or of each chosen one. */
+static GPtrArray *find_plotted(const WlScene *scene)
+{
+    GPtrArray *plotted = g_ptr_array_new();
+    for (guint i = 0; scene->plots_chosen_only && i < scene->rows->len; i++) {
+        const WlRow *row = scene->rows->pdata[i];
+        if (row->kind == &wl_task_row)
+            g_ptr_array_add(plotted, (gpointer)wl_latencies(scene->trace, scene->kind, row->id));
+    }
+    if (plotted->len == 0)
+        g_ptr_array_add(plotted, (gpointer)wl_latencies(scene->trace, scene->kind, WL_NO_TASK));
+    return plotted;
+}
+
+static const WlPoint *extend(const GPtrArray *plotted, WlRange range, gint64 *least, gint64 *most)
+{
+    const WlPoint *highest = NULL;
+    for (guint i = 0; i < plotted->len; i++) {
+        const WlSeries *series = &((const WlLatencies *)plotted->pdata[i])->certain;
+        const WlPoint *point = wl_scatter_extend(series, range, least, most);
+        if (point && (!highest || point->value > highest->value))
+            highest = point;
+    }
+    return highest;
+}
+
+/* A log axis holds still while the view moves; a linear one has to follow what is in view. */
+static WlAxis fit_axis(const WlScene *scene, const GPtrArray *plotted, WlBox box)
+{
+    WlAxis axis = {.is_log = !scene->linear_axis,
+                   .is_time = TRUE,
+                   .start = box.y + box.height - BOTTOM_MARGIN,
+                   .length = -MAX(box.height - TOP_MARGIN - BOTTOM_MARGIN, 1)};
+    gint64 least = G_MAXINT64, most = 0;
+    if (!extend(plotted, axis.is_log ? WL_ALL_TIME : scene->view, &least, &most)) {
+        least = WL_MICROSECOND;
+        most = WL_MILLISECOND;
+    }
+    wl_axis_fit(&axis, least, most);
+    return axis;
+}
+
+static void draw_uncertain(const WlFrame *frame, const WlSeries *series, WlBox box)
+{
+    guint32 first = wl_series_count_before(series, frame->edges[0]);
+    for (guint column = 0; first < series->length && column < frame->n_columns; column++) {
+        if (series->points[first].time >= frame->edges[column + 1])
+            continue;
+        first = wl_series_count_before(series, frame->edges[column + 1]);
+        WlBox mark = {wl_frame_column_x(frame, column), box.y + box.height - 6, 1, 4};
+        wl_canvas_fill(frame->canvas, mark, frame->theme->unknown);
+    }
+}
+
+/* The kind's name, a word to a line, and whose waits these are. */
+static void draw_heading(const WlFrame *frame, WlBox heading, gboolean is_chosen)
+{
+    g_auto(GStrv) words = g_strsplit(wl_latency_kind_label(frame->scene->kind), " ", 2);
+    WlBox line = {heading.x + 12, heading.y + heading.height / 2 - 24, heading.width - 62, 16};
+    for (GStrv word = words; *word; word++, line.y += 16)
+        wl_canvas_text(frame->canvas, line, *word, WL_TEXT_NORMAL, frame->theme->text);
+    wl_canvas_text(frame->canvas, line, is_chosen ? _("Chosen tasks") : _("All tasks"),
+                   WL_TEXT_TINY, frame->theme->dim_text);
+}
+
+static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
+{
+    const WlScene *scene = frame->scene;
+    g_autoptr(GPtrArray) plotted = find_plotted(scene);
+    draw_heading(frame, heading,
+                 plotted->pdata[0] != wl_latencies(frame->trace, scene->kind, WL_NO_TASK));
+    const char *advice = wl_latency_advice(frame->trace, scene->kind);
+    if (advice) {
+        wl_canvas_text(frame->canvas, box, advice, WL_TEXT_CENTER, frame->theme->dim_text);
+        return;
+    }
+
+    WlAxis axis = fit_axis(scene, plotted, box);
+    wl_axis_paint_left(&axis, frame->canvas, box);
+    WlPixelBox outer = wl_canvas_clip(frame->canvas, box);
+    wl_frame_blind(frame, &frame->trace->blind, box, NULL);
+    for (guint i = 0; i < plotted->len; i++) {
+        const WlLatencies *latencies = plotted->pdata[i];
+        draw_uncertain(frame, &latencies->uncertain, box);
+        wl_scatter_paint(frame, &latencies->certain, &axis);
+    }
+    gint64 least = 0, most = 0;
+    const WlPoint *worst = extend(plotted, scene->view, &least, &most);
+    if (worst) {
+        g_autofree char *text = g_strjoin("  ", wl_trace_task(frame->trace, worst->task)->name,
+                                          wl_format_duration(worst->value).text, NULL);
+        wl_scatter_call_out(frame, worst, &axis, box, text);
+    }
+    wl_canvas_unclip(frame->canvas, outer);
+}
+
+static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
+{
+    const WlScene *scene = probe->scene;
+    g_autoptr(GPtrArray) plotted = find_plotted(scene);
+    WlAxis axis = fit_axis(scene, plotted, probe->box);
+    const WlPoint *nearest = NULL;
+    double distance = CLICK_REACH;
+    for (guint i = 0; i < plotted->len; i++) {
+        const WlSeries *series = &((const WlLatencies *)plotted->pdata[i])->certain;
+        const WlPoint *point = wl_scatter_nearest(probe, series, &axis, &distance);
+        nearest = point ? point : nearest;
+    }
+    WlWait wait;
+    if (nearest && wl_wait_of_point(probe->trace, nearest, scene->kind, &wait)) {
+        wl_hit_set_wait(hit, probe->trace, &wait, scene->kind);
+        hit->is_point = TRUE;
+    }
+}
+
+const WlRowClass wl_latency_row = {"latency", natural_height, draw, hit_row};

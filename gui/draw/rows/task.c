@@ -1,0 +1,189 @@
+/* A task's states. Each has a shape of its own, so they can be told apart without colour. */
+#include <glib/gi18n-lib.h>
+
+#include "events/density.h"
+#include "frame.h"
+
+#define TICK_HEIGHT 3.0
+
+static double natural_height(const WlTrace *trace, guint32 task)
+{
+    return 38;
+}
+
+static WlBox band(WlBox box, double height)
+{
+    height = MIN(height, box.height);
+    return (WlBox){box.x, box.y + (int)((box.height - height) / 2), box.width, height};
+}
+
+static gboolean is_uncertain(const WlTrace *trace, const WlTask *task, guint32 step)
+{
+    WlWait wait;
+    WlLatencyKind kind = wl_span_class(task->states.values[step]) == WL_STATE_WOKEN
+                             ? WL_LATENCY_WAKEUP
+                             : WL_LATENCY_PREEMPT;
+    if (wl_wait_at_step(trace, task, step, kind, &wait))
+        return wait.uncertain;
+    return wl_trace_is_blind(trace, task->states.times[step], wl_steps_end(&task->states, step));
+}
+
+/* A step that the trace's edge cuts has no known length. */
+static WlLabel length_of(const WlFrame *frame, const WlTask *task, const WlPiece *piece)
+{
+    if (piece->step + 1 == task->states.length || piece->range.from == frame->trace->start)
+        return (WlLabel){""};
+    return wl_duration_label(frame->trace, wl_range_length(piece->range), 3);
+}
+
+static void label_state(const WlFrame *frame, const WlTask *task, const WlPiece *piece, WlBox box,
+                        WlColor color, WlColor plate)
+{
+    if (box.width < WL_MIN_LABELLED_WIDTH)
+        return;
+    WlLabel length = length_of(frame, task, piece);
+    g_autofree char *full =
+        g_strchomp(g_strjoin(" ", wl_state_label(wl_span_class(piece->value)), length.text, NULL));
+    WlTextStyle style =
+        WL_TEXT_SMALL | (wl_state_is_waiting(wl_span_class(piece->value)) ? WL_TEXT_BOLD : 0);
+    const char *choices[] = {full, length.text};
+    /* A sleep's line runs on both sides of its label. */
+    double margin = style & WL_TEXT_BOLD ? 4 : 50;
+    for (gsize i = 0; i < G_N_ELEMENTS(choices) && *choices[i]; i++) {
+        double width = wl_canvas_text_width(frame->canvas, choices[i], style) + 8;
+        if (width + margin > box.width)
+            continue;
+        WlBox label = band((WlBox){box.x + (box.width - width) / 2, box.y, width, box.height}, 14);
+        wl_canvas_fill(frame->canvas, label, plate);
+        wl_canvas_text(frame->canvas, label, choices[i], style | WL_TEXT_CENTER, color);
+        return;
+    }
+}
+
+static void draw_wait(const WlFrame *frame, const WlTask *task, const WlPiece *piece, WlBox box)
+{
+    WlCanvas *canvas = frame->canvas;
+    const WlTheme *theme = frame->theme;
+    WlBox bar = band(box, 18);
+    if (is_uncertain(frame->trace, task, piece->step)) {
+        wl_canvas_outline(canvas, bar, 1, theme->unknown);
+        wl_frame_label(frame, bar, _("uncertain"), NULL, WL_TEXT_SMALL, theme->dim_text);
+        return;
+    }
+    wl_canvas_fill(canvas, bar, theme->waiting_fill);
+    if (wl_span_class(piece->value) == WL_STATE_PREEMPTED)
+        wl_canvas_hatch(canvas, bar, wl_color_fade(theme->waiting, 0.7));
+    wl_canvas_outline(canvas, bar, MIN(1, bar.width), theme->waiting);
+    label_state(frame, task, piece, bar, theme->waiting_text, theme->waiting_fill);
+}
+
+static void draw_state(const WlFrame *frame, const WlTask *task, const WlPiece *piece, WlBox box)
+{
+    WlCanvas *canvas = frame->canvas;
+    const WlTheme *theme = frame->theme;
+    switch (wl_span_class(piece->value)) {
+    case WL_STATE_RUNNING:
+        wl_canvas_fill(canvas, box, wl_theme_task_color(theme, task));
+        if (box.width > 46 && box.height >= 13) {
+            g_autofree char *cpu = g_strdup_printf(_("CPU %u"), wl_span_payload(piece->value));
+            wl_frame_label(frame, box, cpu, length_of(frame, task, piece).text, WL_TEXT_SMALL,
+                           theme->text_on_task);
+        }
+        return;
+    case WL_STATE_WOKEN:
+    case WL_STATE_PREEMPTED:
+        draw_wait(frame, task, piece, box);
+        return;
+    case WL_STATE_SLEEPING:
+        wl_canvas_fill(canvas, band(box, 2), theme->sleeping);
+        break;
+    case WL_STATE_BLOCKED:
+        wl_canvas_fill(canvas, band(box, 6), theme->blocked);
+        break;
+    case WL_STATE_STOPPED:
+        wl_canvas_outline(canvas, band(box, 6), 1, theme->dim_text);
+        break;
+    default:
+        wl_canvas_hatch(canvas, band(box, 8), theme->unknown);
+        return;
+    }
+    if (box.width > 90 && !wl_trace_is_blind(frame->trace, piece->range.from, piece->range.to))
+        label_state(frame, task, piece, box, theme->dim_text, theme->background);
+}
+
+/* Running and waiting grow from the middle with their share of the column, and never vanish. */
+static void draw_mixture(const WlFrame *frame, const WlTask *task, const WlPiece *piece, WlBox box)
+{
+    WlCanvas *canvas = frame->canvas;
+    const WlTheme *theme = frame->theme;
+    double running = wl_piece_share(piece, WL_STATE_RUNNING);
+    double waiting =
+        wl_piece_share(piece, WL_STATE_WOKEN) + wl_piece_share(piece, WL_STATE_PREEMPTED);
+    if (wl_piece_share(piece, WL_STATE_BLOCKED) > 0)
+        wl_canvas_fill(canvas, band(box, 6), theme->blocked);
+    else if (wl_piece_share(piece, WL_STATE_SLEEPING) > 0)
+        wl_canvas_fill(canvas, band(box, 2), theme->sleeping);
+    if (running > 0)
+        wl_canvas_fill(canvas, band(box, 8 + (box.height - 8) * MIN(2 * running, 1)),
+                       wl_theme_task_color(theme, task));
+    if (waiting > 0) {
+        gboolean blind = wl_trace_is_blind(frame->trace, piece->range.from, piece->range.to);
+        wl_canvas_fill(canvas, band(box, 2 + 16 * waiting),
+                       blind ? theme->unknown : theme->waiting);
+    }
+}
+
+static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
+{
+    const WlTask *task = wl_trace_task(frame->trace, row->id);
+    WlLabel priority = wl_format_priority(task->priority);
+    g_autofree char *detail =
+        g_strdup_printf("%d%s%s", task->pid, *priority.text ? " · " : "", priority.text);
+    wl_frame_heading(frame, heading, task->name, heading.height >= 30 ? detail : NULL,
+                     wl_theme_task_color(frame->theme, task));
+
+    gboolean has_states = frame->trace->contents & WL_HAS_SWITCH;
+    WlBox states = {box.x, box.y + 5, box.width, MAX(box.height - 10 - TICK_HEIGHT, 4)};
+    wl_frame_blind(frame, &frame->trace->blind, states, NULL);
+    WlPiece piece;
+    for (WlSweep sweep = wl_sweep(frame, &task->states);
+         has_states && wl_sweep_next(&sweep, &piece);) {
+        WlBox place = {piece.x, states.y, piece.width, states.height};
+        if (piece.is_mixed)
+            draw_mixture(frame, task, &piece, place);
+        else
+            draw_state(frame, task, &piece, place);
+    }
+
+    g_autofree guint32 *counts = g_new0(guint32, frame->n_columns);
+    wl_density_of_task(frame->trace, task, frame->edges, frame->n_columns, counts);
+    WlBox ticks = {box.x, box.y + box.height - TICK_HEIGHT - 3, box.width, TICK_HEIGHT};
+    wl_frame_ticks(frame, has_states ? ticks : states, counts);
+}
+
+static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
+{
+    const WlTask *task = wl_trace_task(probe->trace, row->id);
+    guint32 step = wl_probe_step(probe, &task->states);
+    if (step == WL_NO_STEP)
+        return;
+    guint32 value = task->states.values[step];
+    WlState state = wl_span_class(value);
+    WlLatencyKind kind = state == WL_STATE_WOKEN ? WL_LATENCY_WAKEUP : WL_LATENCY_PREEMPT;
+    WlWait wait;
+    if (wl_wait_at_step(probe->trace, task, step, kind, &wait)) {
+        wl_hit_set_wait(hit, probe->trace, &wait, kind);
+        return;
+    }
+    WlRange range = {task->states.times[step], wl_steps_end(&task->states, step)};
+    wl_hit_set_task(hit, task, range.from);
+    if (state == WL_STATE_RUNNING)
+        wl_hit_add_line(hit, _("Running on CPU %u"), wl_span_payload(value));
+    else
+        wl_hit_add_line(hit, _("State: %s"), wl_state_label(state));
+    wl_hit_set_span(hit, probe->trace, range);
+    if (state != WL_STATE_RUNNING && wl_trace_is_blind(probe->trace, range.from, range.to))
+        wl_hit_add_line(hit, _("Events were lost meanwhile, so it may have run."));
+}
+
+const WlRowClass wl_task_row = {"task", natural_height, draw, hit_row};

@@ -1,0 +1,43 @@
+/* All that decides what the timeline shows, in the window or in a figure, whatever its size. */
+#pragma once
+
+#include "row.h"
+
+#define WL_N_MARKS 2
+
+/* The span that is being looked into. */
+typedef struct {
+    guint32 task; /* WL_NO_TASK when there is none. */
+    WlRange range;
+} WlFocus;
+
+struct WlScene {
+    WlTrace *trace;
+    WlRange view;
+    GPtrArray *rows; /* WlRow */
+
+    WlLatencyKind kind;
+    gboolean linear_axis;
+    gboolean plots_chosen_only; /* Only the tasks that have rows, if any do. */
+
+    WlRange selection;        /* Or WL_NO_RANGE. */
+    WlTime marks[WL_N_MARKS]; /* A and B; or WL_NO_TIME. */
+    WlTime cursor;            /* The selected event's time, or WL_NO_TIME, */
+    int cursor_cpu;           /* and its CPU. */
+    WlFocus focus;
+};
+
+/* The whole trace, with no rows. */
+WlScene *wl_scene_new(const WlTrace *trace);
+void wl_scene_free(WlScene *scene);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlScene, wl_scene_free)
+
+/* Does what is costly for a first frame. Thread-safe. */
+void wl_scene_prepare(const WlTrace *trace);
+
+/* The plot, where there can be one, and the listed CPUs; for NULL or none, all that have events. */
+void wl_scene_add_default_rows(WlScene *scene, const GArray *cpus);
+WlRow *wl_scene_find_row(const WlScene *scene, const WlRowClass *kind, guint32 id);
+/* Adds the row at the end, unless it is there already. */
+WlRow *wl_scene_add_row(WlScene *scene, const WlRowClass *kind, guint32 id);
+void wl_scene_remove_row(WlScene *scene, const WlRowClass *kind, guint32 id);

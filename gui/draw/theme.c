@@ -1,0 +1,97 @@
+#include "theme.h"
+
+static const WlTheme themes[] = {
+    {
+        .name = "light",
+        .background = 0xffffffff,
+        .panel = 0xf6f6f7ff,
+        .rule = 0xe3e4e8ff,
+        .grid = 0xf0f1f3ff,
+        .text = 0x24262bff,
+        .dim_text = 0x6b6f78ff,
+        .text_on_task = 0x14181fff,
+        .text_on_strong = 0xffffffff,
+        .waiting = 0xe8590cff,
+        .waiting_fill = 0xffd3b0ff,
+        .waiting_text = 0x7a2a00ff,
+        .selection = 0xe8590cff,
+        .sleeping = 0xc3c7cfff,
+        .blocked = 0x6d3f8fff,
+        .unknown = 0xb4b8c0ff,
+        .hard_interrupt = 0x3d4452ff,
+        .soft_interrupt = 0x7d8799ff,
+        .timer = 0xb9c0ccff,
+        .tick = 0x4a5160ff,
+        .load = 0xb3c6e0ff,
+        .marker = 0x1c71d8ff,
+        .tasks = {0x9fd0eaff, 0x72c7b9ff, 0xb7a7e3ff, 0x93cfa4ff, 0x86b0ebff, 0xdccf8eff,
+                  0xdba9cdff, 0x9aa5dcff, 0xb5d38aff, 0xc3cbf2ff, 0x7fbfd6ff, 0xa9dcd3ff},
+        .dot_shade = 0.3,
+    },
+    {
+        .name = "dark",
+        .background = 0x1e1e1eff,
+        .panel = 0x262627ff,
+        .rule = 0x38393cff,
+        .grid = 0x29292bff,
+        .text = 0xeeeff1ff,
+        .dim_text = 0x9da1a9ff,
+        .text_on_task = 0x0e1116ff,
+        .text_on_strong = 0x14161aff,
+        .waiting = 0xff8a3dff,
+        .waiting_fill = 0x6b3512ff,
+        .waiting_text = 0xffe2ccff,
+        .selection = 0xff8a3dff,
+        .sleeping = 0x55585fff,
+        .blocked = 0xc49be6ff,
+        .unknown = 0x63666dff,
+        .hard_interrupt = 0xd4d9e3ff,
+        .soft_interrupt = 0x939cadff,
+        .timer = 0x5b6372ff,
+        .tick = 0xb8bec9ff,
+        .load = 0x45597aff,
+        .marker = 0x78aeedff,
+        .tasks = {0x87bcd8ff, 0x5db4a6ff, 0xa493d3ff, 0x7dbb8fff, 0x719edcff, 0xc8ba77ff,
+                  0xc994baff, 0x8792ccff, 0xa0bf74ff, 0xadb6e2ff, 0x66a9c2ff, 0x90c7bdff},
+        .dot_shade = 0.1,
+    },
+};
+
+const WlTheme *wl_theme_find(const char *name)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(themes); i++)
+        if (g_str_equal(name, themes[i].name))
+            return &themes[i];
+    return NULL;
+}
+
+WlColor wl_theme_name_color(const WlTheme *theme, const char *name)
+{
+    guint32 hash = 2166136261u;
+    for (; *name; name++)
+        hash = (hash ^ (guint8)*name) * 16777619u;
+    return theme->tasks[(hash >> 8) % WL_N_TASK_COLORS];
+}
+
+WlColor wl_theme_task_color(const WlTheme *theme, const WlTask *task)
+{
+    return wl_theme_name_color(theme, task->name);
+}
+
+WlColor wl_theme_task_ink(const WlTheme *theme, const WlTask *task)
+{
+    return wl_color_mix(wl_theme_task_color(theme, task), theme->text, theme->dot_shade);
+}
+
+WlColor wl_color_mix(WlColor a, WlColor b, double share)
+{
+    WlColor mixed = 0;
+    for (int shift = 0; shift < 32; shift += 8)
+        mixed |= (WlColor)((a >> shift & 255) * (1 - share) + (b >> shift & 255) * share) << shift;
+    return mixed;
+}
+
+WlColor wl_color_fade(WlColor color, double opacity)
+{
+    return (color & ~255u) | (WlColor)((color & 255) * opacity);
+}
