@@ -7,6 +7,7 @@ project(
 )
 
 cc = meson.get_compiler('c')
+gnome = import('gnome')
 app_id = 'org.wakeline.Wakeline'
 
 add_project_arguments(
@@ -34,12 +35,18 @@ subdir('model')
 subdir('capture')
 subdir('gui/draw')
 subdir('gui/cli')
+subdir('gui/window')
+subdir('data')
 
 # The programs find each other side by side, in the build tree and once installed.
 alias_target(
   'programs',
   executable('wakeline', dependencies: cli_program, install: true),
+  executable('wakeline-window', dependencies: window_program, install: true),
   executable('wakeline-record', dependencies: capture_program, install: true),
 )
 
-subdir('tests')
+if get_option('tests')
+  subdir('tests')
+  executable('window-probe', dependencies: probe_program)
+endif

@@ -1,4 +1,27 @@
-"""Ends every run with the line `N passed, N failed`."""
+"""Fixtures for window tests, and the closing line `N passed, N failed`."""
+import pytest
+from desktop import Screen, Window
+
+
+@pytest.fixture(scope="session")
+def screen():
+    screen = Screen()
+    yield screen
+    screen.close()
+
+
+@pytest.fixture
+def launch(screen, tmp_path):
+    """Opens the window with these arguments, at home in tmp_path, and checks it for complaints."""
+    windows = []
+
+    def start(*args, **options):
+        windows.append(Window(screen, tmp_path, *args, **options))
+        return windows[-1]
+
+    yield start
+    for window in windows:
+        window.close()
 
 
 def pytest_unconfigure(config):

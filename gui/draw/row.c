@@ -126,3 +126,9 @@ gboolean wl_wait_of_point(const WlTrace *trace, const WlPoint *point, WlLatencyK
             return TRUE;
     return FALSE;
 }
+
+char *wl_task_detail(const WlTask *task)
+{
+    WlLabel priority = wl_format_priority(task->priority);
+    return g_strdup_printf("%d%s%s", task->pid, *priority.text ? " · " : "", priority.text);
+}

@@ -69,3 +69,5 @@ WlLabel wl_time_label(const WlTrace *trace, WlTime time);
 /* The wait that a point of wl_latencies() stands for. */
 gboolean wl_wait_of_point(const WlTrace *trace, const WlPoint *point, WlLatencyKind kind,
                           WlWait *wait);
+/* "222 · RT 50" */
+char *wl_task_detail(const WlTask *task);

@@ -21,6 +21,16 @@ WlScene *wl_scene_new(const WlTrace *trace)
     return scene;
 }
 
+WlScene *wl_scene_copy(const WlScene *scene)
+{
+    WlScene *copy = g_memdup2(scene, sizeof *scene);
+    wl_trace_ref(copy->trace);
+    copy->rows = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < scene->rows->len; i++)
+        g_ptr_array_add(copy->rows, g_memdup2(scene->rows->pdata[i], sizeof(WlRow)));
+    return copy;
+}
+
 void wl_scene_free(WlScene *scene)
 {
     g_ptr_array_unref(scene->rows);
@@ -84,4 +94,14 @@ WlRow *wl_scene_add_row(WlScene *scene, const WlRowClass *kind, guint32 id)
 void wl_scene_remove_row(WlScene *scene, const WlRowClass *kind, guint32 id)
 {
     g_ptr_array_remove(scene->rows, wl_scene_find_row(scene, kind, id));
+}
+
+void wl_scene_add_task(WlScene *scene, guint32 task)
+{
+    wl_scene_add_row(scene, &wl_task_row, task);
+}
+
+void wl_scene_remove_task(WlScene *scene, guint32 task)
+{
+    wl_scene_remove_row(scene, &wl_task_row, task);
 }

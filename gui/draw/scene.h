@@ -29,6 +29,7 @@ struct WlScene {
 
 /* The whole trace, with no rows. */
 WlScene *wl_scene_new(const WlTrace *trace);
+WlScene *wl_scene_copy(const WlScene *scene);
 void wl_scene_free(WlScene *scene);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlScene, wl_scene_free)
 
@@ -41,3 +42,6 @@ WlRow *wl_scene_find_row(const WlScene *scene, const WlRowClass *kind, guint32 i
 /* Adds the row at the end, unless it is there already. */
 WlRow *wl_scene_add_row(WlScene *scene, const WlRowClass *kind, guint32 id);
 void wl_scene_remove_row(WlScene *scene, const WlRowClass *kind, guint32 id);
+/* A task's row, with those that belong under it. */
+void wl_scene_add_task(WlScene *scene, guint32 task);
+void wl_scene_remove_task(WlScene *scene, guint32 task);

@@ -136,9 +136,7 @@ static void draw_mixture(const WlFrame *frame, const WlTask *task, const WlPiece
 static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
 {
     const WlTask *task = wl_trace_task(frame->trace, row->id);
-    WlLabel priority = wl_format_priority(task->priority);
-    g_autofree char *detail =
-        g_strdup_printf("%d%s%s", task->pid, *priority.text ? " · " : "", priority.text);
+    g_autofree char *detail = wl_task_detail(task);
     wl_frame_heading(frame, heading, task->name, heading.height >= 30 ? detail : NULL,
                      wl_theme_task_color(frame->theme, task));
 

@@ -1,0 +1,57 @@
+#include "background.h"
+
+struct WlBackground {
+    const WlWork *work;
+    gpointer input, owner, result;
+    WlBackground **slot;
+    WlJob job;
+};
+
+static void run(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+    WlBackground *self = data;
+    self->result = self->work->work(self->input, &self->job);
+    g_task_return_boolean(task, TRUE);
+}
+
+static void finish(GObject *source, GAsyncResult *result, gpointer data)
+{
+    WlBackground *self = data;
+    if (!g_cancellable_is_cancelled(self->job.cancellable)) {
+        *self->slot = NULL;
+        self->work->done(self->owner, self->result);
+    } else if (self->result && self->work->free_result) {
+        self->work->free_result(self->result);
+    }
+    if (self->work->free_input)
+        self->work->free_input(self->input);
+    g_object_unref(self->job.cancellable);
+    g_free(self);
+}
+
+void wl_background_start(WlBackground **slot, const WlWork *work, gpointer input, gpointer owner)
+{
+    wl_background_cancel(slot);
+    WlBackground *self = *slot = g_new0(WlBackground, 1);
+    self->work = work;
+    self->input = input;
+    self->owner = owner;
+    self->slot = slot;
+    self->job.cancellable = g_cancellable_new();
+
+    g_autoptr(GTask) task = g_task_new(NULL, NULL, finish, self);
+    g_task_set_task_data(task, self, NULL);
+    g_task_run_in_thread(task, run);
+}
+
+void wl_background_cancel(WlBackground **slot)
+{
+    if (*slot)
+        g_cancellable_cancel((*slot)->job.cancellable);
+    *slot = NULL;
+}
+
+double wl_background_progress(WlBackground *self)
+{
+    return wl_job_progress(&self->job);
+}

@@ -1,0 +1,21 @@
+/* Work off the main thread, of which only the latest request counts. */
+#pragma once
+
+#include "base/job.h"
+
+typedef struct {
+    /* Runs in a thread. May return NULL. */
+    gpointer (*work)(gpointer input, WlJob *job);
+    /* Runs in the main loop, unless cancelled. Takes over `result`. */
+    void (*done)(gpointer owner, gpointer result);
+    GDestroyNotify free_input, free_result;
+} WlWork;
+
+typedef struct WlBackground WlBackground;
+
+/* Cancels what `slot` holds, and starts `work` in its place. The slot is cleared when it is done.
+ */
+void wl_background_start(WlBackground **slot, const WlWork *work, gpointer input, gpointer owner);
+/* The owner must call this before it goes. */
+void wl_background_cancel(WlBackground **slot);
+double wl_background_progress(WlBackground *background);

@@ -1,0 +1,64 @@
+/*
+ * An open trace and how it is being looked at. Widgets change it and listen to it; none of them
+ * knows of another.
+ *
+ * Signal: "changed" (WlChange what)
+ */
+#pragma once
+
+#include <glib-object.h>
+
+#include "events/order.h"
+#include "scene.h"
+
+typedef enum {
+    WL_CHANGE_VIEW = 1 << 0,
+    WL_CHANGE_ROWS = 1 << 1,
+    WL_CHANGE_PLOT = 1 << 2, /* Its axis or tasks. */
+    WL_CHANGE_KIND = 1 << 3,
+    WL_CHANGE_SELECTION = 1 << 4,
+    WL_CHANGE_MARKS = 1 << 5,
+    WL_CHANGE_EVENT = 1 << 6,
+    WL_CHANGE_FOCUS = 1 << 7,
+    WL_CHANGE_REVEAL = 1 << 8, /* wl_document_revealed_task() should scroll into view. */
+} WlChange;
+
+#define WL_NO_ROW G_MAXUINT64
+
+#define WL_TYPE_DOCUMENT (wl_document_get_type())
+G_DECLARE_FINAL_TYPE(WlDocument, wl_document, WL, DOCUMENT, GObject)
+
+/* Does all that would otherwise hold up the first frame. Thread-safe. */
+void wl_document_prepare(const WlTrace *trace);
+/* `cpus` may be NULL for all. */
+WlDocument *wl_document_new(const WlTrace *trace, const GArray *cpus);
+
+const WlTrace *wl_document_trace(WlDocument *self);
+/* Whoever writes to it then calls wl_document_changed(). */
+WlScene *wl_document_scene(WlDocument *self);
+void wl_document_changed(WlDocument *self, WlChange what);
+
+void wl_document_set_view(WlDocument *self, WlRange view);
+void wl_document_set_selection(WlDocument *self, WlRange selection);
+void wl_document_set_mark(WlDocument *self, guint mark, WlTime time);
+/* Takes effect once that kind's latencies have been worked out. */
+void wl_document_set_kind(WlDocument *self, WlLatencyKind kind);
+/* WlLatencyRow for the whole trace and the current kind. */
+const GArray *wl_document_latency_table(WlDocument *self);
+
+gboolean wl_document_has_task_row(WlDocument *self, guint32 task);
+/* Adds the task's row if need be, and scrolls to it. */
+void wl_document_show_task(WlDocument *self, guint32 task);
+void wl_document_hide_task(WlDocument *self, guint32 task);
+guint32 wl_document_revealed_task(WlDocument *self);
+
+/* Puts the focus on a wait; with `frame`, also zooms to it and shows its task. */
+void wl_document_focus_wait(WlDocument *self, const WlWait *wait, WlLatencyKind kind,
+                            gboolean frame);
+void wl_document_clear_focus(WlDocument *self);
+
+/* Rows are those of events/order.h. Pans if the event is out of view. */
+void wl_document_select_event(WlDocument *self, guint64 row);
+guint64 wl_document_selected_event(WlDocument *self);
+/* Selects the event nearest to `time`; on `cpu`, unless that is negative. Does not pan. */
+void wl_document_select_event_near(WlDocument *self, WlTime time, int cpu);

@@ -1,0 +1,17 @@
+/*
+ * The events as a list. GTK's own lists fail once rows times their height pass 2^31 pixels, so
+ * this one draws a screenful, and its adjustment counts rows.
+ */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "document.h"
+
+#define WL_TYPE_EVENT_VIEW (wl_event_view_get_type())
+G_DECLARE_FINAL_TYPE(WlEventView, wl_event_view, WL, EVENT_VIEW, GtkWidget)
+
+/* The list with its scrollbar. */
+GtkWidget *wl_event_list_new(WlDocument *document);
+/* The rows last drawn: for each, a GStrv of its cells. */
+const GPtrArray *wl_event_view_shown(WlEventView *self);

@@ -1,0 +1,17 @@
+/* A list model of plain numbers, for lists whose rows look their contents up when they are bound.
+ */
+#pragma once
+
+#include <gio/gio.h>
+
+#define WL_TYPE_INDEX_MODEL (wl_index_model_get_type())
+G_DECLARE_FINAL_TYPE(WlIndexModel, wl_index_model, WL, INDEX_MODEL, GObject)
+
+WlIndexModel *wl_index_model_new(void);
+/* Takes `indices`, of guint32, in place of the old ones. */
+void wl_index_model_take(WlIndexModel *self, GArray *indices);
+/* 0 to `count` - 1. */
+void wl_index_model_count_to(WlIndexModel *self, guint count);
+guint32 wl_index_model_get(WlIndexModel *self, guint position);
+/* The number that one of the model's items stands for. */
+guint32 wl_index_of_item(gpointer item);

@@ -1,0 +1,49 @@
+window_sources = files(
+  'application.c',
+  'background.c',
+  'choosers.c',
+  'document.c',
+  'events/event-cells.c',
+  'events/event-view.c',
+  'index-model.c',
+  'menus.c',
+  'opening.c',
+  'pages.c',
+  'picture.c',
+  'recent.c',
+  'swatch.c',
+  'tasks/task-entry.c',
+  'tasks/task-list.c',
+  'timeline/actions.c',
+  'timeline/menu.c',
+  'timeline/pointer.c',
+  'timeline/timeline.c',
+  'timeline/toolbar.c',
+  'welcome.c',
+  'window.c',
+  'workspace.c',
+)
+window_sources += gnome.compile_resources('window-resources', 'window.gresource.xml')
+subdir('figures')
+subdir('record')
+
+window_public = declare_dependency(
+  compile_args: [
+    '-DWL_RESOURCES="/org/wakeline/Wakeline"',
+    '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+    '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+  ],
+  include_directories: '.',
+  dependencies: [
+    draw,
+    json_glib,
+    dependency('gtk4', version: '>= 4.8'),
+    dependency('libadwaita-1', version: '>= 1.2'),
+  ],
+)
+# Whole, or the linker would drop the resources, to which nothing refers.
+window = declare_dependency(
+  link_whole: static_library('window', window_sources, dependencies: window_public),
+  dependencies: window_public,
+)
+window_program = declare_dependency(sources: files('main.c'), dependencies: window)

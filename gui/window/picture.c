@@ -1,0 +1,83 @@
+#include "picture.h"
+
+const WlTheme *wl_current_theme(void)
+{
+    return wl_theme_find(adw_style_manager_get_dark(adw_style_manager_get_default()) ? "dark"
+                                                                                     : "light");
+}
+
+void wl_follow_theme(GtkWidget *widget)
+{
+    g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
+                            G_CALLBACK(gtk_widget_queue_draw), widget, G_CONNECT_SWAPPED);
+}
+
+GdkRGBA wl_color_to_rgba(WlColor color)
+{
+    return (GdkRGBA){(color >> 24) / 255.0f, (color >> 16 & 255) / 255.0f,
+                     (color >> 8 & 255) / 255.0f, (color & 255) / 255.0f};
+}
+
+void wl_picture_clear(WlPicture *picture)
+{
+    g_clear_pointer(&picture->canvas, wl_canvas_free);
+    g_clear_pointer(&picture->font, g_free);
+    g_clear_object(&picture->texture);
+}
+
+void wl_picture_invalidate(WlPicture *picture, GtkWidget *widget)
+{
+    picture->stale = TRUE;
+    gtk_widget_queue_draw(widget);
+}
+
+static void follow_font(WlPicture *picture, GtkWidget *widget)
+{
+    g_autofree char *font = NULL;
+    g_object_get(gtk_widget_get_settings(widget), "gtk-font-name", &font, NULL);
+    if (picture->canvas && g_strcmp0(font, picture->font) == 0)
+        return;
+    wl_picture_clear(picture);
+    picture->canvas = wl_canvas_new(font ? font : "Sans");
+    picture->font = g_steal_pointer(&font);
+}
+
+/* GTK would hand over a recording surface, on which the many small fills are slow. */
+static GdkTexture *render(WlPicture *picture, GtkWidget *widget, int scale, WlPaintFunc paint)
+{
+    WlBox bounds = {0, 0, gtk_widget_get_width(widget), gtk_widget_get_height(widget)};
+    int width = (int)bounds.width * scale, height = (int)bounds.height * scale;
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
+    if (cairo_surface_status(surface) != CAIRO_STATUS_SUCCESS)
+        return NULL;
+    wl_canvas_begin(picture->canvas, surface, width, height, scale, picture->theme);
+    paint(widget, picture->canvas, bounds);
+    wl_canvas_end(picture->canvas);
+
+    gsize stride = cairo_image_surface_get_stride(surface);
+    g_autoptr(GBytes) bytes =
+        g_bytes_new_with_free_func(cairo_image_surface_get_data(surface), stride * height,
+                                   (GDestroyNotify)cairo_surface_destroy, surface);
+    return gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, stride);
+}
+
+void wl_picture_snapshot(WlPicture *picture, GtkWidget *widget, GtkSnapshot *snapshot,
+                         WlPaintFunc paint)
+{
+    int width = gtk_widget_get_width(widget), height = gtk_widget_get_height(widget);
+    int scale = gtk_widget_get_scale_factor(widget);
+    if (width <= 0 || height <= 0)
+        return;
+    follow_font(picture, widget);
+    if (picture->stale || !picture->texture || picture->theme != wl_current_theme() ||
+        gdk_texture_get_width(picture->texture) != width * scale ||
+        gdk_texture_get_height(picture->texture) != height * scale) {
+        picture->theme = wl_current_theme();
+        picture->stale = FALSE;
+        g_clear_object(&picture->texture);
+        picture->texture = render(picture, widget, scale, paint);
+    }
+    if (picture->texture)
+        gtk_snapshot_append_texture(snapshot, picture->texture,
+                                    &GRAPHENE_RECT_INIT(0, 0, width, height));
+}

@@ -1,0 +1,27 @@
+/* Showing the drawing code's work in a widget, at the screen's resolution and in its theme. */
+#pragma once
+
+#include <adwaita.h>
+
+#include "canvas.h"
+
+/* Starts zeroed. The picture is kept until it is marked stale or the widget's size changes. */
+typedef struct {
+    WlCanvas *canvas;
+    char *font;
+    GdkTexture *texture;
+    const WlTheme *theme;
+    gboolean stale;
+} WlPicture;
+
+typedef void (*WlPaintFunc)(GtkWidget *widget, WlCanvas *canvas, WlBox bounds);
+
+void wl_picture_clear(WlPicture *picture);
+void wl_picture_invalidate(WlPicture *picture, GtkWidget *widget);
+void wl_picture_snapshot(WlPicture *picture, GtkWidget *widget, GtkSnapshot *snapshot,
+                         WlPaintFunc paint);
+
+const WlTheme *wl_current_theme(void);
+/* Redraws the widget whenever the desktop goes from light to dark or back. */
+void wl_follow_theme(GtkWidget *widget);
+GdkRGBA wl_color_to_rgba(WlColor color);

@@ -1,0 +1,161 @@
+#include "tasks/task-list.h"
+
+#include <glib/gi18n.h>
+
+#include "index-model.h"
+#include "tasks/task-entry.h"
+
+/* In the order of the drop-down. */
+typedef enum {
+    BY_WORST_LATENCY,
+    BY_RUN_TIME,
+    BY_NAME,
+} Order;
+
+struct _WlTaskList {
+    GtkBox parent;
+    WlDocument *document;
+    WlIndexModel *model;
+    WlTime *figures; /* By task; negative for none. */
+    GtkEditable *search;
+    GtkDropDown *order;
+    GtkLabel *heading;
+    GtkStack *stack;
+    GtkListView *list;
+};
+
+G_DEFINE_FINAL_TYPE(WlTaskList, wl_task_list, GTK_TYPE_BOX)
+
+static void find_figures(WlTaskList *self, Order order)
+{
+    const WlTrace *trace = wl_document_trace(self->document);
+    gboolean has_run_times = trace->contents & WL_HAS_SWITCH && !trace->timeless;
+    for (guint id = 0; id < trace->tasks->len; id++)
+        self->figures[id] =
+            order == BY_RUN_TIME && has_run_times ? wl_trace_task(trace, id)->run_time : -1;
+    const GArray *table = wl_document_latency_table(self->document);
+    for (guint i = 0; order != BY_RUN_TIME && i < table->len; i++) {
+        const WlLatencyRow *row = &g_array_index(table, WlLatencyRow, i);
+        self->figures[row->task] = row->waits.count ? row->waits.max : -1;
+    }
+    WlLatencyKind kind = wl_document_scene(self->document)->kind;
+    g_autofree char *worst = g_strdup_printf(_("%s, worst"), wl_latency_kind_label(kind));
+    gtk_label_set_text(self->heading, order == BY_RUN_TIME ? _("Run time") : worst);
+}
+
+static int compare_figures(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const WlTime *figures = ((WlTaskList *)data)->figures;
+    WlTime left = figures[*(const guint32 *)a], right = figures[*(const guint32 *)b];
+    return (left < right) - (left > right);
+}
+
+static int compare_names(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const WlTrace *trace = wl_document_trace(((WlTaskList *)data)->document);
+    return g_ascii_strcasecmp(wl_trace_task(trace, *(const guint32 *)a)->name,
+                              wl_trace_task(trace, *(const guint32 *)b)->name);
+}
+
+static gboolean matches(const WlTask *task, const char *wanted)
+{
+    g_autofree char *name = g_utf8_casefold(task->name, -1);
+    char pid[16];
+    g_snprintf(pid, sizeof pid, "%d", task->pid);
+    return strstr(name, wanted) || g_str_has_prefix(pid, wanted);
+}
+
+static void refill(WlTaskList *self)
+{
+    const WlTrace *trace = wl_document_trace(self->document);
+    Order order = gtk_drop_down_get_selected(self->order);
+    find_figures(self, order);
+
+    g_autofree char *wanted = g_strstrip(g_utf8_casefold(gtk_editable_get_text(self->search), -1));
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(guint32));
+    for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++)
+        if (!*wanted || matches(wl_trace_task(trace, id), wanted))
+            g_array_append_val(ids, id);
+    g_array_sort_with_data(ids, order == BY_NAME ? compare_names : compare_figures, self);
+    gtk_stack_set_visible_child_name(self->stack, ids->len ? "list" : "empty");
+    wl_index_model_take(self->model, ids);
+    if (ids->len > 0)
+        gtk_widget_activate_action(GTK_WIDGET(self->list), "list.scroll-to-item", "u", 0);
+}
+
+static void on_setup(WlTaskList *self, GtkListItem *item)
+{
+    gtk_list_item_set_child(item, wl_task_entry_new(self->document));
+}
+
+static void on_bind(WlTaskList *self, GtkListItem *item)
+{
+    guint32 task = wl_index_of_item(gtk_list_item_get_item(item));
+    WlLabel figure =
+        self->figures[task] < 0 ? (WlLabel){"–"} : wl_format_duration(self->figures[task]);
+    wl_task_entry_show(WL_TASK_ENTRY(gtk_list_item_get_child(item)), task, figure.text);
+}
+
+static void on_activate(WlTaskList *self, guint position)
+{
+    gtk_widget_activate_action(GTK_WIDGET(self), "view.toggle-task", "u",
+                               wl_index_model_get(self->model, position));
+}
+
+static void on_search_activate(WlTaskList *self)
+{
+    refill(self);
+    if (g_list_model_get_n_items(G_LIST_MODEL(self->model)) > 0)
+        wl_document_show_task(self->document, wl_index_model_get(self->model, 0));
+}
+
+static void on_changed(WlTaskList *self, WlChange what)
+{
+    if (what & WL_CHANGE_KIND)
+        refill(self);
+}
+
+GtkWidget *wl_task_list_new(WlDocument *document)
+{
+    WlTaskList *self = g_object_new(WL_TYPE_TASK_LIST, NULL);
+    self->document = g_object_ref(document);
+    self->figures = g_new(WlTime, wl_document_trace(document)->tasks->len);
+    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    g_autoptr(GtkNoSelection) selection =
+        gtk_no_selection_new(G_LIST_MODEL(g_object_ref(self->model)));
+    gtk_list_view_set_model(self->list, GTK_SELECTION_MODEL(selection));
+    refill(self);
+    return GTK_WIDGET(self);
+}
+
+static void wl_task_list_finalize(GObject *object)
+{
+    WlTaskList *self = WL_TASK_LIST(object);
+    g_free(self->figures);
+    g_clear_object(&self->model);
+    g_clear_object(&self->document);
+    G_OBJECT_CLASS(wl_task_list_parent_class)->finalize(object);
+}
+
+static void wl_task_list_class_init(WlTaskListClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = wl_task_list_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class, WL_RESOURCES "/tasks/task-list.ui");
+    gtk_widget_class_bind_template_child(widget_class, WlTaskList, search);
+    gtk_widget_class_bind_template_child(widget_class, WlTaskList, order);
+    gtk_widget_class_bind_template_child(widget_class, WlTaskList, heading);
+    gtk_widget_class_bind_template_child(widget_class, WlTaskList, stack);
+    gtk_widget_class_bind_template_child(widget_class, WlTaskList, list);
+    gtk_widget_class_bind_template_callback(widget_class, refill);
+    gtk_widget_class_bind_template_callback(widget_class, on_setup);
+    gtk_widget_class_bind_template_callback(widget_class, on_bind);
+    gtk_widget_class_bind_template_callback(widget_class, on_activate);
+    gtk_widget_class_bind_template_callback(widget_class, on_search_activate);
+}
+
+static void wl_task_list_init(WlTaskList *self)
+{
+    self->model = wl_index_model_new();
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "timeline/timeline.h"
+
+/* The context menu for what lies at x, y. */
+void wl_timeline_show_menu(WlTimeline *timeline, double x, double y);

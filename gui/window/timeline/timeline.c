@@ -1,0 +1,167 @@
+#include "timeline/timeline.h"
+
+#include <glib/gi18n.h>
+
+#include "paint.h"
+#include "picture.h"
+#include "timeline/pointer.h"
+
+struct _WlTimeline {
+    GtkWidget parent;
+    WlDocument *document;
+    GtkAdjustment *scroll;
+    WlPicture picture;
+    double pointer_x, pointer_y;
+    gboolean must_reveal;
+};
+
+G_DEFINE_FINAL_TYPE(WlTimeline, wl_timeline, GTK_TYPE_WIDGET)
+
+WlDocument *wl_timeline_document(WlTimeline *self)
+{
+    return self->document;
+}
+
+GtkAdjustment *wl_timeline_scroll(WlTimeline *self)
+{
+    return self->scroll;
+}
+
+void wl_timeline_lay_out(WlTimeline *self, WlLayout *layout)
+{
+    GtkWidget *widget = GTK_WIDGET(self);
+    WlBox bounds = {0, 0, gtk_widget_get_width(widget), gtk_widget_get_height(widget)};
+    WlLayoutOptions options = {TRUE, WL_HEADING_WIDTH, (int)gtk_adjustment_get_value(self->scroll)};
+    wl_layout_init(layout, wl_document_scene(self->document), bounds, options);
+}
+
+void wl_timeline_set_pointer(WlTimeline *self, double x, double y)
+{
+    self->pointer_x = x;
+    self->pointer_y = y;
+}
+
+WlTime wl_timeline_anchor(WlTimeline *self)
+{
+    const WlScene *scene = wl_document_scene(self->document);
+    g_auto(WlLayout) layout = {0};
+    wl_timeline_lay_out(self, &layout);
+    if (self->pointer_x >= layout.viewport.x && self->pointer_y >= layout.ruler.y)
+        return wl_viewport_time(&layout.viewport, self->pointer_x);
+    if (scene->cursor >= scene->view.from && scene->cursor <= scene->view.to)
+        return scene->cursor;
+    return wl_range_middle(scene->view);
+}
+
+static void redraw(WlTimeline *self)
+{
+    wl_picture_invalidate(&self->picture, GTK_WIDGET(self));
+}
+
+static void on_changed(WlTimeline *self, WlChange what)
+{
+    self->must_reveal |= (what & WL_CHANGE_REVEAL) != 0;
+    if (what & (WL_CHANGE_ROWS | WL_CHANGE_REVEAL))
+        gtk_widget_queue_allocate(GTK_WIDGET(self));
+    redraw(self);
+}
+
+void wl_timeline_set_document(WlTimeline *self, WlDocument *document)
+{
+    self->document = g_object_ref(document);
+    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+}
+
+/* Brings in the task's row and all that follow it, as far as they fit. */
+static double scroll_to_reveal(WlTimeline *self, const WlLayout *layout, double scroll)
+{
+    const WlPlacedRow *placed =
+        wl_layout_find(layout, &wl_task_row, wl_document_revealed_task(self->document));
+    if (!placed || placed->row->pinned)
+        return scroll;
+    double top = placed->box.y - layout->scrolling.y + (int)scroll;
+    return MIN(top, MAX(scroll, layout->content_height - layout->scrolling.height));
+}
+
+static void wl_timeline_size_allocate(GtkWidget *widget, int width, int height, int baseline)
+{
+    WlTimeline *self = WL_TIMELINE(widget);
+    g_auto(WlLayout) layout = {0};
+    wl_timeline_lay_out(self, &layout);
+    double scroll = gtk_adjustment_get_value(self->scroll), page = layout.scrolling.height;
+    if (self->must_reveal)
+        scroll = scroll_to_reveal(self, &layout, scroll);
+    self->must_reveal = FALSE;
+    gtk_adjustment_configure(self->scroll, scroll, 0, MAX(layout.content_height, page), 40,
+                             page * 0.9, page);
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+         child = gtk_widget_get_next_sibling(child))
+        gtk_popover_present(GTK_POPOVER(child));
+}
+
+static void paint(GtkWidget *widget, WlCanvas *canvas, WlBox bounds)
+{
+    WlTimeline *self = WL_TIMELINE(widget);
+    g_auto(WlLayout) layout = {0};
+    wl_timeline_lay_out(self, &layout);
+    wl_paint(canvas, wl_document_scene(self->document), &layout);
+}
+
+static void wl_timeline_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
+{
+    wl_picture_snapshot(&WL_TIMELINE(widget)->picture, widget, snapshot, paint);
+}
+
+static gboolean wl_timeline_query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard,
+                                          GtkTooltip *tooltip)
+{
+    WlTimeline *self = WL_TIMELINE(widget);
+    g_auto(WlLayout) layout = {0};
+    g_auto(WlHit) hit = WL_HIT_INIT;
+    wl_timeline_lay_out(self, &layout);
+    wl_layout_hit(&layout, wl_document_scene(self->document), x, y, &hit);
+    if (by_keyboard || !hit.title)
+        return FALSE;
+    g_autofree char *markup =
+        g_markup_printf_escaped("<b>%s</b>\n%s", hit.title, hit.text ? hit.text : "");
+    gtk_tooltip_set_markup(tooltip, markup);
+    gtk_tooltip_set_tip_area(tooltip, &(GdkRectangle){x - 12, y - 12, 24, 24});
+    return TRUE;
+}
+
+static void wl_timeline_dispose(GObject *object)
+{
+    WlTimeline *self = WL_TIMELINE(object);
+    for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(self)));)
+        gtk_widget_unparent(child);
+    wl_picture_clear(&self->picture);
+    g_clear_object(&self->scroll);
+    g_clear_object(&self->document);
+    G_OBJECT_CLASS(wl_timeline_parent_class)->dispose(object);
+}
+
+static void wl_timeline_class_init(WlTimelineClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = wl_timeline_dispose;
+    widget_class->size_allocate = wl_timeline_size_allocate;
+    widget_class->snapshot = wl_timeline_snapshot;
+    widget_class->query_tooltip = wl_timeline_query_tooltip;
+    gtk_widget_class_set_css_name(widget_class, "timeline");
+    gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void wl_timeline_init(WlTimeline *self)
+{
+    GtkWidget *widget = GTK_WIDGET(self);
+    self->pointer_x = -1;
+    self->scroll = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0));
+    g_signal_connect_object(self->scroll, "value-changed", G_CALLBACK(redraw), self,
+                            G_CONNECT_SWAPPED);
+    gtk_widget_set_focusable(widget, TRUE);
+    gtk_widget_set_has_tooltip(widget, TRUE);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("Timeline"), -1);
+    wl_follow_theme(widget);
+    wl_timeline_add_pointer_input(self);
+}

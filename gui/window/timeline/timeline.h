@@ -1,0 +1,22 @@
+/* The widget that shows a document's scene. pointer.c gives it its mouse and touch input. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "document.h"
+#include "layout.h"
+
+#define WL_TYPE_TIMELINE (wl_timeline_get_type())
+G_DECLARE_FINAL_TYPE(WlTimeline, wl_timeline, WL, TIMELINE, GtkWidget)
+
+void wl_timeline_set_document(WlTimeline *self, WlDocument *document);
+WlDocument *wl_timeline_document(WlTimeline *self);
+/* How far the rows are scrolled, in pixels. */
+GtkAdjustment *wl_timeline_scroll(WlTimeline *self);
+/* Fills in `layout` for the present size; the caller clears it. */
+void wl_timeline_lay_out(WlTimeline *self, WlLayout *layout);
+
+/* Where the pointer is; pass a negative x once it has left. */
+void wl_timeline_set_pointer(WlTimeline *self, double x, double y);
+/* The time under the pointer; failing that the selected event's, or the middle of the view. */
+WlTime wl_timeline_anchor(WlTimeline *self);

@@ -1,0 +1,96 @@
+#include "timeline/toolbar.h"
+
+#include <glib/gi18n.h>
+
+struct _WlToolbar {
+    AdwBin parent;
+    WlDocument *document;
+    GtkWidget *plot_controls, *zoom_to_selection, *clear_marks;
+    GtkDropDown *kind, *tasks, *axis;
+    GtkLabel *difference;
+};
+
+G_DEFINE_FINAL_TYPE(WlToolbar, wl_toolbar, ADW_TYPE_BIN)
+
+static void on_kind_chosen(WlToolbar *self)
+{
+    wl_document_set_kind(self->document, gtk_drop_down_get_selected(self->kind));
+}
+
+static void on_tasks_chosen(WlToolbar *self)
+{
+    wl_document_scene(self->document)->plots_chosen_only =
+        gtk_drop_down_get_selected(self->tasks) == 1;
+    wl_document_changed(self->document, WL_CHANGE_PLOT);
+}
+
+static void on_axis_chosen(WlToolbar *self)
+{
+    wl_document_scene(self->document)->linear_axis = gtk_drop_down_get_selected(self->axis) == 1;
+    wl_document_changed(self->document, WL_CHANGE_PLOT);
+}
+
+static void show_difference(WlToolbar *self, const WlScene *scene)
+{
+    const WlTime *marks = scene->marks;
+    g_autofree char *text = NULL;
+    if (marks[0] != WL_NO_TIME && marks[1] != WL_NO_TIME && !scene->trace->timeless)
+        text = g_strdup_printf(_("B − A = %s"), wl_format_duration_exact(marks[1] - marks[0]).text);
+    gtk_label_set_text(self->difference, text ? text : "");
+    gtk_widget_set_visible(self->clear_marks, marks[0] != WL_NO_TIME || marks[1] != WL_NO_TIME);
+}
+
+static void on_changed(WlToolbar *self, WlChange what)
+{
+    const WlScene *scene = wl_document_scene(self->document);
+    if (what & WL_CHANGE_KIND)
+        gtk_drop_down_set_selected(self->kind, scene->kind);
+    if (what & WL_CHANGE_PLOT) {
+        gtk_drop_down_set_selected(self->tasks, scene->plots_chosen_only);
+        gtk_drop_down_set_selected(self->axis, scene->linear_axis);
+    }
+    if (what & WL_CHANGE_MARKS)
+        show_difference(self, scene);
+    gtk_widget_set_visible(self->plot_controls,
+                           wl_scene_find_row(scene, &wl_latency_row, 0) != NULL);
+    gtk_widget_set_visible(self->zoom_to_selection, scene->selection.from != WL_NO_TIME);
+}
+
+void wl_toolbar_set_document(WlToolbar *self, WlDocument *document)
+{
+    self->document = g_object_ref(document);
+    on_changed(self, WL_CHANGE_KIND | WL_CHANGE_PLOT | WL_CHANGE_MARKS);
+    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    g_signal_connect_swapped(self->kind, "notify::selected", G_CALLBACK(on_kind_chosen), self);
+    g_signal_connect_swapped(self->tasks, "notify::selected", G_CALLBACK(on_tasks_chosen), self);
+    g_signal_connect_swapped(self->axis, "notify::selected", G_CALLBACK(on_axis_chosen), self);
+}
+
+static void wl_toolbar_finalize(GObject *object)
+{
+    g_clear_object(&WL_TOOLBAR(object)->document);
+    G_OBJECT_CLASS(wl_toolbar_parent_class)->finalize(object);
+}
+
+static void wl_toolbar_class_init(WlToolbarClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = wl_toolbar_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class, WL_RESOURCES "/timeline/toolbar.ui");
+    gtk_widget_class_bind_template_child(widget_class, WlToolbar, plot_controls);
+    gtk_widget_class_bind_template_child(widget_class, WlToolbar, zoom_to_selection);
+    gtk_widget_class_bind_template_child(widget_class, WlToolbar, clear_marks);
+    gtk_widget_class_bind_template_child(widget_class, WlToolbar, kind);
+    gtk_widget_class_bind_template_child(widget_class, WlToolbar, tasks);
+    gtk_widget_class_bind_template_child(widget_class, WlToolbar, axis);
+    gtk_widget_class_bind_template_child(widget_class, WlToolbar, difference);
+}
+
+static void wl_toolbar_init(WlToolbar *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    g_autoptr(GtkStringList) kinds = gtk_string_list_new(NULL);
+    for (guint kind = 0; kind < WL_N_LATENCY_KINDS; kind++)
+        gtk_string_list_append(kinds, wl_latency_kind_label(kind));
+    gtk_drop_down_set_model(self->kind, G_LIST_MODEL(kinds));
+}

@@ -1,0 +1,229 @@
+#include "window.h"
+
+#include <glib/gi18n.h>
+
+#include "background.h"
+#include "base/program.h"
+#include "choosers.h"
+#include "figures/figures.h"
+#include "menus.h"
+#include "recent.h"
+#include "record/record.h"
+#include "welcome.h"
+
+#define PROGRESS_INTERVAL_MS 80
+#define MOST_RECENT 10
+
+struct _WlWindow {
+    AdwApplicationWindow parent;
+    WlDocument *document;
+    WlBackground *loading;
+    guint progress_timer;
+
+    AdwWindowTitle *title;
+    AdwToastOverlay *toasts;
+    GtkStack *stack;
+    WlWelcome *welcome;
+    AdwStatusPage *loading_page, *error_page;
+    GtkProgressBar *progress;
+    AdwBin *workspace_bin;
+    GMenu *recent_menu;
+};
+
+G_DEFINE_FINAL_TYPE(WlWindow, wl_window, ADW_TYPE_APPLICATION_WINDOW)
+
+WlWindow *wl_window_new(GtkApplication *application)
+{
+    return g_object_new(WL_TYPE_WINDOW, "application", application, NULL);
+}
+
+WlDocument *wl_window_document(WlWindow *self)
+{
+    return self->document;
+}
+
+WlWorkspace *wl_window_workspace(WlWindow *self)
+{
+    return self->document ? WL_WORKSPACE(adw_bin_get_child(self->workspace_bin)) : NULL;
+}
+
+void wl_window_toast(WlWindow *self, const char *text)
+{
+    g_autofree char *markup = g_markup_escape_text(text, -1);
+    adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+}
+
+static void show_title(WlWindow *self, const WlTrace *trace)
+{
+    g_autofree char *name = g_filename_display_basename(trace->path);
+    g_autofree char *cpus =
+        g_strdup_printf(ngettext("%u CPU", "%u CPUs", trace->n_cpus), trace->n_cpus);
+    g_autofree char *events = g_strdup_printf(ngettext("%s event", "%s events", trace->n_events),
+                                              wl_format_count(trace->n_events).text);
+    WlLabel length = wl_duration_label(trace, trace->end - trace->start, 3);
+    g_autofree char *facts =
+        g_strjoin(" · ", cpus, events, *length.text && trace->n_events ? length.text : NULL, NULL);
+    adw_window_title_set_title(self->title, name);
+    adw_window_title_set_subtitle(self->title, facts);
+    g_autofree char *title = g_strdup_printf(_("%s – Wakeline"), name);
+    gtk_window_set_title(GTK_WINDOW(self), title);
+}
+
+static void stop_loading(WlWindow *self)
+{
+    wl_background_cancel(&self->loading);
+    g_clear_handle_id(&self->progress_timer, g_source_remove);
+    gtk_stack_set_visible_child_name(self->stack, self->document ? "workspace" : "welcome");
+    if (self->document)
+        gtk_widget_grab_focus(GTK_WIDGET(wl_workspace_timeline(wl_window_workspace(self))));
+}
+
+static gpointer load(gpointer opening, WlJob *job)
+{
+    wl_opening_load(opening, job);
+    return opening;
+}
+
+static void on_loaded(gpointer owner, gpointer result)
+{
+    WlWindow *self = owner;
+    const WlOpening *opening = result;
+    if (!opening->trace) {
+        stop_loading(self);
+        g_autofree char *markup = g_markup_escape_text(opening->error->message, -1);
+        adw_status_page_set_description(self->error_page, markup);
+        gtk_stack_set_visible_child_name(self->stack, "error");
+        return;
+    }
+    g_autofree char *complaint = NULL;
+    g_autoptr(WlDocument) previous = self->document;
+    self->document = wl_opening_make_document(opening, &complaint);
+    gtk_window_set_focus(GTK_WINDOW(self), NULL);
+    adw_bin_set_child(self->workspace_bin, GTK_WIDGET(wl_workspace_new(self->document)));
+    wl_document_changed(self->document, WL_CHANGE_REVEAL);
+    show_title(self, opening->trace);
+    stop_loading(self);
+    wl_recent_add(opening->path);
+    g_signal_emit_by_name(self, "document-changed");
+    if (complaint)
+        wl_window_toast(self, complaint);
+}
+
+static gboolean show_progress(gpointer data)
+{
+    WlWindow *self = data;
+    gtk_progress_bar_set_fraction(self->progress, wl_background_progress(self->loading));
+    return G_SOURCE_CONTINUE;
+}
+
+void wl_window_open(WlWindow *self, WlOpening *opening)
+{
+    static const WlWork work = {load, on_loaded, (GDestroyNotify)wl_opening_free, NULL};
+    g_autofree char *name = g_filename_display_basename(opening->path);
+    g_autofree char *markup = g_markup_escape_text(name, -1);
+    adw_status_page_set_description(self->loading_page, markup);
+    gtk_progress_bar_set_fraction(self->progress, 0);
+    gtk_stack_set_visible_child_name(self->stack, "loading");
+    wl_background_start(&self->loading, &work, opening, self);
+    if (!self->progress_timer)
+        self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress, self);
+}
+
+static void open_chosen(gpointer window, const char *path)
+{
+    wl_window_open(window, wl_opening_new(path));
+}
+
+static void open_dialog(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    wl_choose_file_to_open(GTK_WINDOW(widget), _("Open a Trace"), open_chosen, widget);
+}
+
+static void open_path(GtkWidget *widget, const char *action, GVariant *path)
+{
+    open_chosen(widget, g_variant_get_bytestring(path));
+}
+
+static void open_sample(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    g_autofree char *path = wl_program_data_path("wakeline/sample.dat");
+    open_chosen(widget, path);
+}
+
+static void go_back(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    stop_loading(WL_WINDOW(widget));
+}
+
+static gboolean on_drop(WlWindow *self, const GValue *value)
+{
+    g_autofree char *path = g_file_get_path(g_value_get_object(value));
+    if (path)
+        open_chosen(self, path);
+    else
+        wl_window_toast(self, _("Only local files can be opened"));
+    return path != NULL;
+}
+
+static void show_recent(WlWindow *self)
+{
+    g_auto(GStrv) paths = wl_recent_list(MOST_RECENT);
+    wl_welcome_set_recent(self->welcome, paths);
+    g_menu_remove_all(self->recent_menu);
+    for (GStrv path = paths; *path; path++) {
+        g_autofree char *name = g_filename_display_basename(*path);
+        g_autofree char *folder = wl_folder_label(*path);
+        g_autofree char *label = g_strdup_printf("%s  (%s)", name, folder);
+        wl_menu_add_literal(self->recent_menu, label, "win.open-path",
+                            g_variant_new_bytestring(*path));
+    }
+}
+
+static void wl_window_dispose(GObject *object)
+{
+    WlWindow *self = WL_WINDOW(object);
+    wl_background_cancel(&self->loading);
+    g_clear_handle_id(&self->progress_timer, g_source_remove);
+    g_signal_handlers_disconnect_by_data(gtk_recent_manager_get_default(), self);
+    g_clear_object(&self->document);
+    G_OBJECT_CLASS(wl_window_parent_class)->dispose(object);
+}
+
+static void wl_window_class_init(WlWindowClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = wl_window_dispose;
+    g_signal_new("document-changed", WL_TYPE_WINDOW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 0);
+
+    gtk_widget_class_install_action(widget_class, "win.open", NULL, open_dialog);
+    gtk_widget_class_install_action(widget_class, "win.open-path", "ay", open_path);
+    gtk_widget_class_install_action(widget_class, "win.open-sample", NULL, open_sample);
+    gtk_widget_class_install_action(widget_class, "win.back", NULL, go_back);
+
+    g_type_ensure(WL_TYPE_WELCOME);
+    gtk_widget_class_set_template_from_resource(widget_class, WL_RESOURCES "/window.ui");
+    gtk_widget_class_bind_template_child(widget_class, WlWindow, title);
+    gtk_widget_class_bind_template_child(widget_class, WlWindow, toasts);
+    gtk_widget_class_bind_template_child(widget_class, WlWindow, stack);
+    gtk_widget_class_bind_template_child(widget_class, WlWindow, welcome);
+    gtk_widget_class_bind_template_child(widget_class, WlWindow, loading_page);
+    gtk_widget_class_bind_template_child(widget_class, WlWindow, error_page);
+    gtk_widget_class_bind_template_child(widget_class, WlWindow, progress);
+    gtk_widget_class_bind_template_child(widget_class, WlWindow, workspace_bin);
+    gtk_widget_class_bind_template_child(widget_class, WlWindow, recent_menu);
+}
+
+static void wl_window_init(WlWindow *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    GtkDropTarget *drop = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
+    g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drop));
+
+    g_signal_connect_swapped(gtk_recent_manager_get_default(), "changed", G_CALLBACK(show_recent),
+                             self);
+    show_recent(self);
+    wl_figures_install(self);
+    wl_record_install(self);
+}

@@ -1,0 +1,14 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/wakeline/Wakeline">
+    <file>style.css</file>
+    <file>tasks/task-entry.ui</file>
+    <file>tasks/task-list.ui</file>
+    <file>timeline/toolbar.ui</file>
+    <file>welcome.ui</file>
+    <file>window.ui</file>
+    <file>workspace.ui</file>
+    <file alias="gtk/help-overlay.ui">shortcuts.ui</file>
+    <file alias="icons/scalable/apps/org.wakeline.Wakeline.svg">../../data/icons/org.wakeline.Wakeline.svg</file>
+  </gresource>
+</gresources>

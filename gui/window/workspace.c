@@ -1,0 +1,98 @@
+#include "workspace.h"
+
+#include "pages.h"
+#include "timeline/actions.h"
+#include "timeline/toolbar.h"
+
+struct _WlWorkspace {
+    AdwBin parent;
+    GtkWidget *notice, *scrollbar;
+    GtkLabel *notice_text;
+    GtkStack *side_pages, *bottom_pages;
+    WlToolbar *toolbar;
+    WlTimeline *timeline;
+};
+
+G_DEFINE_FINAL_TYPE(WlWorkspace, wl_workspace, ADW_TYPE_BIN)
+
+WlTimeline *wl_workspace_timeline(WlWorkspace *self)
+{
+    return self->timeline;
+}
+
+void wl_workspace_show_page(WlWorkspace *self, const char *name)
+{
+    GtkStack *stack =
+        gtk_stack_get_child_by_name(self->side_pages, name) ? self->side_pages : self->bottom_pages;
+    if (gtk_stack_get_child_by_name(stack, name))
+        gtk_stack_set_visible_child_name(stack, name);
+}
+
+static void show_notices(WlWorkspace *self, const WlTrace *trace)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < trace->warnings->len; i++)
+        g_string_append_printf(text, "%s\n", (const char *)trace->warnings->pdata[i]);
+    if (wl_trace_advice(trace))
+        g_string_append(text, wl_trace_advice(trace));
+    gtk_label_set_text(self->notice_text, g_strchomp(text->str));
+    gtk_widget_set_visible(self->notice, text->len > 0);
+    if (trace->warnings->len > 0)
+        gtk_widget_add_css_class(self->notice, "has-warning");
+}
+
+static void on_notice_closed(WlWorkspace *self)
+{
+    gtk_widget_set_visible(self->notice, FALSE);
+    gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+}
+
+static void on_scroll_changed(GtkWidget *scrollbar, GtkAdjustment *scroll)
+{
+    gboolean overflows = gtk_adjustment_get_upper(scroll) > gtk_adjustment_get_page_size(scroll);
+    gtk_widget_set_child_visible(gtk_widget_get_first_child(scrollbar), overflows);
+    gtk_widget_set_can_target(scrollbar, overflows);
+}
+
+WlWorkspace *wl_workspace_new(WlDocument *document)
+{
+    WlWorkspace *self = g_object_new(WL_TYPE_WORKSPACE, NULL);
+    wl_timeline_set_document(self->timeline, document);
+    wl_timeline_add_actions(self->timeline, GTK_WIDGET(self));
+    wl_toolbar_set_document(self->toolbar, document);
+    show_notices(self, wl_document_trace(document));
+
+    GtkAdjustment *scroll = wl_timeline_scroll(self->timeline);
+    gtk_scrollbar_set_adjustment(GTK_SCROLLBAR(self->scrollbar), scroll);
+    g_signal_connect_object(scroll, "changed", G_CALLBACK(on_scroll_changed), self->scrollbar,
+                            G_CONNECT_SWAPPED);
+    wl_add_pages(document, self->side_pages, self->bottom_pages);
+    return self;
+}
+
+static void show_page(GtkWidget *widget, const char *action, GVariant *name)
+{
+    wl_workspace_show_page(WL_WORKSPACE(widget), g_variant_get_string(name, NULL));
+}
+
+static void wl_workspace_class_init(WlWorkspaceClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    g_type_ensure(WL_TYPE_TIMELINE);
+    g_type_ensure(WL_TYPE_TOOLBAR);
+    gtk_widget_class_install_action(widget_class, "workspace.show-page", "s", show_page);
+    gtk_widget_class_set_template_from_resource(widget_class, WL_RESOURCES "/workspace.ui");
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, notice);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, notice_text);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, scrollbar);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, side_pages);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, bottom_pages);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, toolbar);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, timeline);
+    gtk_widget_class_bind_template_callback(widget_class, on_notice_closed);
+}
+
+static void wl_workspace_init(WlWorkspace *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

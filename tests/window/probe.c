@@ -1,0 +1,162 @@
+/*
+ * The real window, with an observer: for each line on standard input it prints what is on screen as
+ * one line of JSON. It changes nothing; the tests act through the X server only.
+ */
+#include <gdk/x11/gdkx.h>
+#include <glib-unix.h>
+#include <json-glib/json-glib.h>
+#include <unistd.h>
+
+#include "application.h"
+#include "events/event-view.h"
+#include "window.h"
+
+#define MEMBER(kind, key, value) \
+    json_builder_add_##kind##_value(json_builder_set_member_name(json, key), value)
+
+static void begin_array(JsonBuilder *json, const char *key)
+{
+    json_builder_begin_array(json_builder_set_member_name(json, key));
+}
+
+static void add_box(JsonBuilder *json, const char *key, WlBox box)
+{
+    begin_array(json, key);
+    const double numbers[] = {box.x, box.y, box.width, box.height};
+    for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++)
+        json_builder_add_double_value(json, numbers[i]);
+    json_builder_end_array(json);
+}
+
+static void add_pair(JsonBuilder *json, const char *key, WlTime first, WlTime second)
+{
+    begin_array(json, key);
+    const WlTime times[] = {first, second};
+    for (gsize i = 0; i < G_N_ELEMENTS(times); i++) {
+        if (times[i] == WL_NO_TIME)
+            json_builder_add_null_value(json);
+        else
+            json_builder_add_int_value(json, times[i]);
+    }
+    json_builder_end_array(json);
+}
+
+static void add_rows(JsonBuilder *json, const WlLayout *layout, const WlTrace *trace)
+{
+    begin_array(json, "rows");
+    for (guint i = 0; i < layout->rows->len; i++) {
+        const WlPlacedRow *placed = &g_array_index(layout->rows, WlPlacedRow, i);
+        WlBox area = wl_layout_area_of(layout, placed), box = placed->box;
+        json_builder_begin_object(json);
+        MEMBER(string, "kind", placed->row->kind->name);
+        MEMBER(int, "id", placed->row->id);
+        MEMBER(boolean, "pinned", placed->row->pinned);
+        if (placed->row->kind == &wl_task_row)
+            MEMBER(string, "task", wl_trace_task(trace, placed->row->id)->name);
+        MEMBER(boolean, "in_view", box.y >= area.y && box.y + box.height <= area.y + area.height);
+        add_box(json, "box", box);
+        json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
+}
+
+static void add_timeline(JsonBuilder *json, WlTimeline *timeline)
+{
+    const WlScene *scene = wl_document_scene(wl_timeline_document(timeline));
+    g_auto(WlLayout) layout = {0};
+    wl_timeline_lay_out(timeline, &layout);
+    add_pair(json, "view", scene->view.from, scene->view.to);
+    add_pair(json, "selection", scene->selection.from, scene->selection.to);
+    add_pair(json, "marks", scene->marks[0], scene->marks[1]);
+    MEMBER(int, "cursor", scene->cursor);
+    MEMBER(string, "kind", wl_latency_kind_name(scene->kind));
+    if (scene->focus.task != WL_NO_TASK) {
+        MEMBER(string, "focus_task", wl_trace_task(scene->trace, scene->focus.task)->name);
+        add_pair(json, "focus", scene->focus.range.from, scene->focus.range.to);
+    }
+    add_box(json, "overview", layout.overview);
+    add_box(json, "ruler", layout.ruler);
+    add_box(json, "measure", layout.measure);
+    add_rows(json, &layout, scene->trace);
+}
+
+static void add_events(JsonBuilder *json, WlEventView *view)
+{
+    const GPtrArray *shown = wl_event_view_shown(view);
+    begin_array(json, "events");
+    for (guint i = 0; i < shown->len; i++) {
+        json_builder_begin_array(json);
+        for (GStrv cell = shown->pdata[i]; *cell; cell++)
+            json_builder_add_string_value(json, *cell);
+        json_builder_end_array(json);
+    }
+    json_builder_end_array(json);
+}
+
+/* On the screen, in logical pixels. */
+static WlBox place_of(GtkWidget *widget)
+{
+    GtkNative *native = gtk_widget_get_native(widget);
+    GdkSurface *surface = gtk_native_get_surface(native);
+    Display *display = GDK_SURFACE_XDISPLAY(surface);
+    int x, y, scale = gdk_surface_get_scale_factor(surface);
+    Window child;
+    XTranslateCoordinates(display, GDK_SURFACE_XID(surface), DefaultRootWindow(display), 0, 0, &x,
+                          &y, &child);
+    double shadow_x, shadow_y;
+    gtk_native_get_surface_transform(native, &shadow_x, &shadow_y);
+    graphene_rect_t box = {0};
+    if (!gtk_widget_compute_bounds(widget, GTK_WIDGET(native), &box))
+        return (WlBox){0};
+    return (WlBox){(double)x / scale + shadow_x + box.origin.x,
+                   (double)y / scale + shadow_y + box.origin.y, box.size.width, box.size.height};
+}
+
+static void add_widget(JsonBuilder *json, GtkWidget *widget, int depth)
+{
+    if (!gtk_widget_get_mapped(widget))
+        return;
+    json_builder_begin_object(json);
+    MEMBER(string, "type", G_OBJECT_TYPE_NAME(widget));
+    MEMBER(string, "id", gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget)));
+    MEMBER(int, "depth", depth);
+    MEMBER(boolean, "sensitive", gtk_widget_is_sensitive(widget));
+    MEMBER(boolean, "focused", gtk_widget_has_focus(widget));
+    add_box(json, "box", place_of(widget));
+    if (GTK_IS_LABEL(widget))
+        MEMBER(string, "text", gtk_label_get_text(GTK_LABEL(widget)));
+    else if (GTK_IS_EDITABLE(widget))
+        MEMBER(string, "value", gtk_editable_get_text(GTK_EDITABLE(widget)));
+    else if (GTK_IS_PROGRESS_BAR(widget))
+        MEMBER(double, "fraction", gtk_progress_bar_get_fraction(GTK_PROGRESS_BAR(widget)));
+    else if (WL_IS_TIMELINE(widget))
+        add_timeline(json, WL_TIMELINE(widget));
+    else if (WL_IS_EVENT_VIEW(widget))
+        add_events(json, WL_EVENT_VIEW(widget));
+    json_builder_end_object(json);
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+         child = gtk_widget_get_next_sibling(child))
+        add_widget(json, child, depth + 1);
+}
+
+static gboolean answer(int fd, GIOCondition condition, gpointer data)
+{
+    char byte;
+    if (read(fd, &byte, 1) != 1)
+        return G_SOURCE_REMOVE;
+    g_autoptr(JsonBuilder) json = json_builder_begin_array(json_builder_new());
+    g_autoptr(GList) windows = gtk_window_list_toplevels();
+    for (GList *window = windows; window; window = window->next)
+        add_widget(json, window->data, 0);
+    g_autoptr(JsonNode) root = json_builder_get_root(json_builder_end_array(json));
+    g_autofree char *text = json_to_string(root, FALSE);
+    g_print("%s\n", text);
+    return G_SOURCE_CONTINUE;
+}
+
+int main(int argc, char **argv)
+{
+    /* At low priority, so that input and drawing that are due come first. */
+    g_unix_fd_add_full(G_PRIORITY_LOW, STDIN_FILENO, G_IO_IN, answer, NULL, NULL);
+    return wl_application_run(argc, argv);
+}
