@@ -20,12 +20,16 @@ static gboolean fail_with_errno(GError **error, const char *doing)
 
 WlFile *wl_file_new_temporary(GError **error)
 {
-    g_autofree char *path = NULL;
-    int fd = g_file_open_tmp("wakeline-XXXXXX", &path, error);
-    if (fd < 0)
-        return NULL;
-    unlink(path);
-    fcntl(fd, F_SETFD, FD_CLOEXEC);
+    /* /tmp is often held in memory, which these files are there to spare. */
+    int fd = g_getenv("TMPDIR") ? -1 : open("/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (fd < 0) {
+        g_autofree char *path = NULL;
+        fd = g_file_open_tmp("wakeline-XXXXXX", &path, error);
+        if (fd < 0)
+            return NULL;
+        unlink(path);
+        fcntl(fd, F_SETFD, FD_CLOEXEC);
+    }
     WlFile *file = g_new0(WlFile, 1);
     file->fd = fd;
     return file;

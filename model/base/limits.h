@@ -11,3 +11,8 @@
 #define WL_MAX_NESTING 256
 /* Bytes of one decompressed section or chunk. */
 #define WL_MAX_BLOCK_SIZE (256u << 20)
+/* How many times its own size a compressed file may unpack to, beyond one such block. */
+#define WL_MAX_EXPANSION 500
+/* Bytes of text: in one line, and before the first event. */
+#define WL_MAX_LINE_SIZE (1u << 20)
+#define WL_MAX_PREAMBLE_SIZE (64u << 20)

@@ -13,7 +13,8 @@ typedef struct WlIntake WlIntake;
 
 typedef struct {
     WlTrace *trace;
-    WlJob *job; /* The reader begins a stage up to WL_READING_SHARE, and advances it. */
+    WlJob *job;       /* The reader begins a stage up to WL_READING_SHARE, and advances it. */
+    WlTime boot_time; /* When the monotonic clock read zero, if the trace counts from 1970. */
 
     GMutex lock;
     WlFactPlan *plans;

@@ -5,9 +5,13 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "readers/dat/reader.h"
+#include "readers/foreign.h"
+#include "readers/text/reader.h"
+#include "readers/unwrap.h"
 
 #define HEAD_SIZE 4096
 
+/* Text, which has no signature, is what remains. */
 static const struct {
     gboolean (*recognise)(const guint8 *head, gsize size);
     gboolean (*read)(WlBuilder *builder, GError **error);
@@ -15,29 +19,133 @@ static const struct {
     {wl_dat_recognise, wl_dat_read},
 };
 
-static gboolean read_file(WlBuilder *builder, GError **error)
+/* One of the files named, opened but not read. */
+typedef struct {
+    const char *path;
+    WlFile *file; /* NULL for a folder. */
+    GPtrArray *warnings;
+} Input;
+
+static void clear_input(gpointer data)
 {
-    WlFile *file = builder->trace->file = wl_file_open(builder->trace->path, error);
-    if (!file)
+    Input *input = data;
+    g_clear_pointer(&input->file, wl_file_free);
+    g_ptr_array_unref(input->warnings);
+}
+
+static gboolean blame(const Input *input, GError **error)
+{
+    g_autofree char *name = wl_printable(input->path);
+    g_prefix_error(error, "%s: ", name);
+    return FALSE;
+}
+
+static gboolean open_input(Input *input, WlJob *job, GError **error)
+{
+    if (!g_str_equal(input->path, "-") && g_file_test(input->path, G_FILE_TEST_IS_DIR))
+        return TRUE;
+    input->file = wl_file_open(input->path, error);
+    if (!input->file || !wl_unwrap(&input->file, input->warnings, job, error))
         return FALSE;
+    return input->file->size > 0 ||
+           wl_fail(error, WL_ERROR_NOT_A_TRACE, _("The file is empty, so it is not a trace"));
+}
+
+static gboolean read_folder(WlBuilder *builder, GError **error)
+{
+    return wl_fail(error, WL_ERROR_NOT_A_TRACE, _("This is a folder, not a trace"));
+}
+
+static gboolean read_base(WlBuilder *builder, Input *input, GError **error)
+{
+    for (guint i = 0; i < input->warnings->len; i++)
+        wl_builder_warn(builder, "%s", (const char *)input->warnings->pdata[i]);
+    if (!input->file)
+        return read_folder(builder, error);
+
+    const WlFile *file = builder->trace->file = g_steal_pointer(&input->file);
     guint8 head[HEAD_SIZE];
     gsize size = wl_file_read(file, 0, head, sizeof head);
-    if (size == 0)
-        return wl_fail(error, WL_ERROR_NOT_A_TRACE, _("The file is empty, so it is not a trace"));
     for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
         if (formats[i].recognise(head, size))
             return formats[i].read(builder, error);
-    return wl_fail(error, WL_ERROR_NOT_A_TRACE,
-                   _("This is not a trace that Wakeline can read; it reads trace.dat files"));
+    const char *advice = size ? wl_foreign_advice(head, size) : NULL;
+    if (advice)
+        return wl_fail(error, WL_ERROR_UNSUPPORTED, "%s", advice);
+    gboolean done = wl_text_read(builder, file, error);
+    /* The spool has all of it, and this may be a large temporary copy. */
+    g_clear_pointer(&builder->trace->file, wl_file_free);
+    return done;
+}
+
+static gboolean read_overlay(WlBuilder *builder, const Input *input, GError **error)
+{
+    GPtrArray *warnings = builder->trace->warnings;
+    guint first = warnings->len;
+    for (guint i = 0; i < input->warnings->len; i++)
+        wl_builder_warn(builder, "%s", (const char *)input->warnings->pdata[i]);
+    g_autofree char *name = g_path_get_basename(input->path);
+    if (!wl_text_read_overlay(builder, input->file, name, error))
+        return FALSE;
+    g_autofree char *path = wl_printable(input->path);
+    for (guint i = first; i < warnings->len; i++) {
+        g_autofree char *warning = warnings->pdata[i];
+        warnings->pdata[i] = g_strconcat(path, ": ", warning, NULL);
+    }
+    return TRUE;
+}
+
+/* The one that is not a script's lines; if all are, the first. */
+static Input *choose_base(GArray *inputs, GError **error)
+{
+    Input *base = NULL;
+    for (guint i = 0; inputs->len > 1 && i < inputs->len; i++) {
+        Input *input = &g_array_index(inputs, Input, i);
+        if (input->file && wl_text_holds_script_lines(input->file))
+            continue;
+        if (base) {
+            wl_fail(error, WL_ERROR_UNSUPPORTED,
+                    _("Only a script’s lines, “NANOSECONDS CPU THREAD TEXT”, can be laid over "
+                      "another trace"));
+            blame(input, error);
+            return NULL;
+        }
+        base = input;
+    }
+    return base ? base : &g_array_index(inputs, Input, 0);
+}
+
+static WlTrace *read_inputs(GArray *inputs, Input *base, WlJob *job, GError **error)
+{
+    g_autoptr(WlBuilder) builder = wl_builder_new(base->path, job);
+    gboolean done = read_base(builder, base, error) || blame(base, error);
+    for (guint i = 0; done && i < inputs->len; i++) {
+        const Input *input = &g_array_index(inputs, Input, i);
+        done = input == base || read_overlay(builder, input, error) || blame(input, error);
+    }
+    WlTrace *trace = done ? wl_builder_finish(builder, error) : NULL;
+    if (done && !trace)
+        blame(base, error);
+    return trace;
+}
+
+WlTrace *wl_trace_load_all(const char *const *paths, WlJob *job, GError **error)
+{
+    g_return_val_if_fail(paths && *paths, NULL);
+    g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(Input));
+    g_array_set_clear_func(inputs, clear_input);
+    for (; *paths; paths++) {
+        Input input = {*paths, NULL, g_ptr_array_new_with_free_func(g_free)};
+        gboolean opened = open_input(&input, job, error) || blame(&input, error);
+        g_array_append_val(inputs, input);
+        if (!opened)
+            return NULL;
+    }
+    Input *base = choose_base(inputs, error);
+    return base ? read_inputs(inputs, base, job, error) : NULL;
 }
 
 WlTrace *wl_trace_load(const char *path, WlJob *job, GError **error)
 {
-    g_autoptr(WlBuilder) builder = wl_builder_new(path, job);
-    WlTrace *trace = read_file(builder, error) ? wl_builder_finish(builder, error) : NULL;
-    if (!trace) {
-        g_autofree char *name = wl_printable(path);
-        g_prefix_error(error, "%s: ", name);
-    }
-    return trace;
+    return wl_trace_load_all((const char *[]){path, NULL}, job, error);
 }

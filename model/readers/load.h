@@ -5,3 +5,8 @@
 
 /* `path` may be "-". An error names the file; warnings are in the trace. `job` may be NULL. */
 WlTrace *wl_trace_load(const char *path, WlJob *job, GError **error);
+/*
+ * One trace with files of script lines laid over it, in any order; `paths` ends with NULL. The
+ * trace's `path` is that of the one beneath, and warnings about the others begin with theirs.
+ */
+WlTrace *wl_trace_load_all(const char *const *paths, WlJob *job, GError **error);

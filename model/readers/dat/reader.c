@@ -2,8 +2,10 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "base/error.h"
 #include "readers/dat/metadata.h"
 #include "readers/ftrace/printer.h"
+#include "readers/text/reader.h"
 
 #define MAX_PLACES_LISTED 8
 
@@ -165,9 +167,36 @@ static void warn_of_damage(const WlDatSource *source, WlBuilder *builder)
     if (wl_builder_has_events_of(builder, source->unknown_type->id))
         wl_builder_warn(builder, _("Some events have no format in the file, and are listed as "
                                    "“unknown”."));
-    if (layout->text_buffers->len > 0)
-        wl_builder_warn(builder, _("The file holds a latency tracer’s report as text, which is not "
-                                   "shown. “trace-cmd report” prints it."));
+}
+
+/* A latency tracer's report is stored as the kernel printed it. */
+static gboolean read_text_buffer(WlBuilder *builder, const WlDatLayout *layout, WlDatPart part,
+                                 GError **error)
+{
+    g_autoptr(WlFile) text = wl_file_new_temporary(error);
+    if (!text)
+        return FALSE;
+    g_auto(WlChunks) chunks = {0};
+    g_auto(WlChunkReader) reader = {0};
+    g_auto(WlChunkView) view = {0};
+    wl_chunks_init(&chunks, layout, part, layout->page_size);
+    for (guint i = 0; i < chunks.chunks->len; i++) {
+        const WlChunk *chunk = &g_array_index(chunks.chunks, WlChunk, i);
+        const guint8 *bytes =
+            wl_chunks_read(&chunks, &reader, &view, chunk->position, chunk->size, TRUE);
+        if (!wl_file_append(text, chunk->damaged ? "\n" : (const char *)bytes,
+                            chunk->damaged ? 1 : chunk->size, error))
+            return FALSE;
+    }
+    g_autoptr(GError) failure = NULL;
+    if (!wl_text_read(builder, text, &failure) &&
+        !g_error_matches(failure, WL_ERROR, WL_ERROR_NOT_A_TRACE)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return FALSE;
+    }
+    if (failure || chunks.is_cut || chunks.has_damage)
+        wl_builder_warn(builder, _("The tracer’s report in the file is cut off or damaged."));
+    return TRUE;
 }
 
 gboolean wl_dat_read(WlBuilder *builder, GError **error)
@@ -191,5 +220,9 @@ gboolean wl_dat_read(WlBuilder *builder, GError **error)
         wl_builder_warn(builder, _("The file’s kernel symbols are damaged, so functions are shown "
                                    "as addresses."));
     wl_ftrace_vet(source->ftrace, builder);
+    const GArray *texts = source->layout.text_buffers;
+    for (guint i = 0; i < texts->len; i++)
+        if (!read_text_buffer(builder, &source->layout, g_array_index(texts, WlDatPart, i), error))
+            return FALSE;
     return TRUE;
 }

@@ -1,0 +1,43 @@
+/* Lines vote, since a title or a prompt may happen to look like an event of some other dialect. */
+#include "readers/text/dialect.h"
+
+#include "base/limits.h"
+#include "readers/text/scan.h"
+
+#define ENOUGH_VOTES 200
+
+gboolean wl_dialect_find(const WlFile *file, WlDialectFindings *findings)
+{
+    g_auto(WlLines) lines;
+    wl_lines_init(&lines, file);
+    guint64 votes[WL_N_DIALECTS] = {0}, others = 0;
+    gboolean has_header = FALSE;
+    *findings = (WlDialectFindings){WL_DIALECT_FTRACE, FALSE};
+    for (const char *line;
+         votes[findings->dialect] < ENOUGH_VOTES && (line = wl_lines_next(&lines));) {
+        WlLineHead head;
+        if (wl_head_parse_ftrace(line, &head) || wl_graph_recognise(line)) {
+            votes[WL_DIALECT_FTRACE]++;
+        } else if (wl_head_parse_perf(line, &head) &&
+                   (strchr(head.body, ':') || g_str_has_prefix(head.body, "PERF_RECORD_"))) {
+            votes[WL_DIALECT_PERF]++;
+            findings->has_switch_events |= g_str_has_prefix(head.body, "sched:sched_switch");
+        } else if (wl_head_parse_script(line, &head) &&
+                   head.body[strspn(head.body, "0123456789.- \t")]) {
+            votes[WL_DIALECT_SCRIPT]++;
+        } else {
+            has_header |= g_str_has_prefix(line, "# tracer: ") ||
+                          (g_str_has_prefix(line, "cpus=") && wl_is_digit(line[5]));
+            others += *line != '#' && *line != '@';
+        }
+        for (WlDialect dialect = 0; dialect < WL_N_DIALECTS; dialect++)
+            if (votes[dialect] > votes[findings->dialect])
+                findings->dialect = dialect;
+        if (lines.offset > WL_MAX_PREAMBLE_SIZE)
+            break;
+    }
+    /* Three numbers and a word turn up in any long text. */
+    if (findings->dialect == WL_DIALECT_SCRIPT && others > 3 * votes[WL_DIALECT_SCRIPT] + 2)
+        findings->dialect = WL_DIALECT_FTRACE;
+    return votes[findings->dialect] > 0 || has_header;
+}

@@ -1,0 +1,272 @@
+/*
+ * Every column of the function_graph tracer is optional:
+ *
+ *   384.905506 |  12 us |  1)  ping-1556  |  d..2 | + 15.986 us |    finish_task_switch();
+ *
+ * A line becomes the events that the kernel made it from: an entry, an exit, or for a leaf both.
+ * Their text is that of the binary format, with the line's own comment after it.
+ */
+#include "base/limits.h"
+#include "readers/text/reading.h"
+#include "readers/text/scan.h"
+
+#define MAX_DEPTH 1024
+#define MAX_TASK_COLUMN 40
+
+struct WlGraph {
+    GHashTable *callers; /* By task or CPU: the names of the open calls, by depth. */
+    GHashTable *pids;    /* By CPU: whom the last banner switched to, plus one. */
+    GStringChunk *names;
+};
+
+typedef struct {
+    WlLineHead head;
+    guint n_columns;
+    WlTime duration; /* WL_NO_TIME unless the line has one. */
+    guint depth;
+} Line;
+
+WlGraph *wl_graph_new(void)
+{
+    WlGraph *graph = g_new0(WlGraph, 1);
+    graph->callers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    graph->pids = g_hash_table_new(NULL, NULL);
+    graph->names = g_string_chunk_new(4096);
+    return graph;
+}
+
+void wl_graph_free(WlGraph *graph)
+{
+    g_hash_table_unref(graph->callers);
+    g_hash_table_unref(graph->pids);
+    g_string_chunk_free(graph->names);
+    g_free(graph);
+}
+
+static gboolean end_column(Line *line, const char *at, char separator)
+{
+    at = wl_skip_blanks(at);
+    if (*at != separator)
+        return FALSE;
+    line->head.body = at + 1;
+    line->n_columns++;
+    return TRUE;
+}
+
+/* "ping-1556", ending at `end` but for blanks. */
+static gboolean parse_task(const char *start, const char *end, WlLineHead *head)
+{
+    const char *dash = memrchr(start, '-', end - start), *at = dash ? dash + 1 : NULL;
+    guint64 pid;
+    if (!dash || !wl_take_decimal(&at, &pid) || pid > WL_MAX_PID || wl_skip_blanks(at) != end)
+        return FALSE;
+    head->pid = (int)pid;
+    head->name = start;
+    head->name_length = dash - start;
+    return TRUE;
+}
+
+static void parse_times(Line *line)
+{
+    WlTime time;
+    const char *at = wl_skip_blanks(line->head.body);
+    if (wl_take_time(&at, WL_SECOND, &time) && end_column(line, at, '|'))
+        line->head.time = time;
+    /* The latency tracers count from their start. Unlike a duration, more columns follow. */
+    at = wl_skip_blanks(line->head.body);
+    if (wl_take_time(&at, WL_MICROSECOND, &time) && wl_take(&at, " us |") && strchr(at, '|') &&
+        end_column(line, at - 1, '|') && line->head.time == WL_NO_TIME)
+        line->head.time = time;
+}
+
+static void parse_duration(Line *line)
+{
+    WlTime duration;
+    const char *at = wl_skip_blanks(line->head.body);
+    if (*at && strchr("+!#*@$", *at))
+        at = wl_skip_blanks(at + 1);
+    if (!wl_take_time(&at, WL_MICROSECOND, &duration))
+        end_column(line, at, '|');
+    else if (wl_take(&at, " us") && end_column(line, at, '|'))
+        line->duration = duration;
+
+    at = wl_skip_blanks(line->head.body);
+    line->depth = MIN(MAX(at - line->head.body - 1, 0) / 2, MAX_DEPTH);
+    line->head.body = at;
+}
+
+static void parse_columns(const char *text, Line *line)
+{
+    *line = (Line){.duration = WL_NO_TIME};
+    WlLineHead *head = &line->head;
+    wl_head_init(head);
+    head->body = text;
+    parse_times(line);
+
+    guint64 cpu;
+    const char *at = wl_skip_blanks(head->body);
+    if (wl_take_decimal(&at, &cpu) && *at == ')' && end_column(line, at, ')'))
+        head->cpu = cpu;
+    at = wl_skip_blanks(head->body);
+    const char *bar = memchr(at, '|', strnlen(at, MAX_TASK_COLUMN));
+    if (bar && *at != '/' && parse_task(at, bar, head))
+        end_column(line, bar, '|');
+    at = wl_skip_blanks(head->body);
+    if (wl_head_take_flags(&at, head) && !end_column(line, at, '|'))
+        head->flags = WL_FLAG_ABSENT;
+    parse_duration(line);
+}
+
+/* One past the name in "name() {" or "name [module](arguments);"; NULL for any other text. */
+static const char *end_of_call_name(const char *body)
+{
+    const char *end = body;
+    while (g_ascii_isalnum(*end) || *end == '_' || *end == '.')
+        end++;
+    const char *open = g_str_has_prefix(end, " [") ? strchr(end, '(') : end;
+    if (end == body || !open || *open != '(')
+        return NULL;
+    return strstr(open, ");") || strstr(open, ") {") ? end : NULL;
+}
+
+gboolean wl_graph_recognise(const char *text)
+{
+    Line line;
+    parse_columns(text, &line);
+    const char *body = line.head.body;
+    return line.n_columns > 0 && (end_of_call_name(body) || (*body == '}' && line.n_columns > 1));
+}
+
+static GPtrArray *callers_of(WlGraph *graph, const Line *line)
+{
+    const WlLineHead *head = &line->head;
+    gpointer key =
+        GINT_TO_POINTER(head->name && head->pid > 0 ? head->pid : -(int)(head->cpu % WL_MAX_CPUS));
+    GPtrArray *callers = g_hash_table_lookup(graph->callers, key);
+    if (!callers) {
+        callers = g_ptr_array_new();
+        g_hash_table_insert(graph->callers, key, callers);
+    }
+    if (callers->len <= line->depth)
+        g_ptr_array_set_size(callers, (int)line->depth + 1);
+    return callers;
+}
+
+static void append_number(GString *text, const char *before, guint64 value, guint base)
+{
+    char digits[24], *at = digits + sizeof digits;
+    do
+        *--at = "0123456789abcdef"[value % base];
+    while ((value /= base) > 0);
+    g_string_append_len(g_string_append(text, before), at, digits + sizeof digits - at);
+}
+
+static GString *begin_text(WlTextReading *reading, const Line *line, const char *arrow,
+                           const char *name, gsize length)
+{
+    GString *text =
+        g_string_append_len(g_string_assign(reading->text, arrow), name, (gssize)length);
+    append_number(text, " (", line->depth, 10);
+    return g_string_append_c(text, ')');
+}
+
+static gboolean add_exit(WlTextReading *reading, const Line *line, const char *name, gsize length,
+                         const char *comment)
+{
+    GString *text = begin_text(reading, line, "<-- ", name, length);
+    if (line->duration != WL_NO_TIME) {
+        WlTime end = line->head.time == WL_NO_TIME ? line->duration : line->head.time;
+        append_number(text, " (start: ", end - line->duration, 16);
+        append_number(text, "  end: ", end, 16);
+        g_string_append_c(text, ')');
+    }
+    if (comment)
+        g_string_append(g_string_append_c(text, ' '), comment);
+    return wl_text_add_event(reading, &line->head, "funcgraph_exit", text->str, 0);
+}
+
+/* The comment after a brace begins with the function's name, if it gives that. */
+static gboolean read_return(WlTextReading *reading, const Line *line)
+{
+    gpointer *caller = &callers_of(reading->graph, line)->pdata[line->depth];
+    const char *name = g_steal_pointer(caller), *comment = strstr(line->head.body, "/* ");
+    gsize length = comment ? strcspn(comment + 3, " =") : 0;
+    if (length > 0 && comment[3 + length] != '=')
+        return add_exit(reading, line, comment + 3, length, strchr(comment, '=') ? comment : NULL);
+    name = name ? name : "?";
+    return add_exit(reading, line, name, strlen(name), comment);
+}
+
+static gboolean read_call(WlTextReading *reading, Line *line, const char *end)
+{
+    const char *name = line->head.body, *comment = strstr(end, "/* ");
+    gboolean is_leaf = !strstr(end, ") {");
+    GString *text = begin_text(reading, line, "--> ", name, end - name);
+    if (!g_str_equal(end, "() {") && !g_str_equal(end, "();"))
+        g_string_append(g_string_append_c(text, ' '), end);
+    if (!wl_text_add_event(reading, &line->head, "funcgraph_entry", text->str, 0))
+        return FALSE;
+    if (!is_leaf) {
+        g_string_append_len(g_string_truncate(text, 0), name, end - name);
+        callers_of(reading->graph, line)->pdata[line->depth] =
+            g_string_chunk_insert_const(reading->graph->names, text->str);
+        return TRUE;
+    }
+    if (line->head.time != WL_NO_TIME && line->duration != WL_NO_TIME)
+        line->head.time = MIN(line->head.time + line->duration, WL_TIME_MAX);
+    if (!add_exit(reading, line, name, end - name, comment))
+        return FALSE;
+    wl_lane_mark_estimate(reading->last_lane);
+    return TRUE;
+}
+
+static gboolean read_calls(WlTextReading *reading, Line *line)
+{
+    if (*line->head.body == '}')
+        return read_return(reading, line);
+    const char *end = end_of_call_name(line->head.body);
+    return end && read_call(reading, line, end);
+}
+
+/* "1)  ping-1556  =>  <idle>-0" */
+static gboolean read_banner(WlTextReading *reading, Line *line)
+{
+    const char *arrow = strstr(line->head.body, " => ");
+    if (!arrow || !parse_task(wl_skip_blanks(arrow + 3), arrow + strlen(arrow), &line->head))
+        return FALSE;
+    g_hash_table_insert(reading->graph->pids, GUINT_TO_POINTER(line->head.cpu),
+                        GINT_TO_POINTER(line->head.pid + 1));
+    wl_builder_name_task(reading->builder, line->head.pid, line->head.name, line->head.name_length);
+    return TRUE;
+}
+
+gboolean wl_graph_read_line(WlTextReading *reading, const char *text)
+{
+    Line line;
+    parse_columns(text, &line);
+    WlLineHead *head = &line.head;
+    if (line.n_columns == 0 && g_strcmp0(reading->tracer, "function_graph") != 0)
+        return FALSE;
+    if (!head->name)
+        head->pid = GPOINTER_TO_INT(
+                        g_hash_table_lookup(reading->graph->pids, GUINT_TO_POINTER(head->cpu))) -
+                    1;
+    if (wl_take(&head->body, "/* ")) {
+        g_string_assign(reading->text, head->body);
+        if (g_str_has_suffix(head->body, " */"))
+            g_string_truncate(reading->text, reading->text->len - 3);
+        head->body = wl_skip_blanks(reading->text->str);
+        return wl_text_read_graph_comment(reading, head);
+    }
+    /* Arrows point out an interrupt's handler, which has lines of its own. */
+    return read_calls(reading, &line) || strstr(head->body, "=========") ||
+           (line.n_columns > 0 && read_banner(reading, &line));
+}
+
+gboolean wl_graph_read_body(WlTextReading *reading, const WlLineHead *head, const char *body)
+{
+    Line line = {.head = *head, .duration = WL_NO_TIME};
+    line.head.body = body;
+    parse_duration(&line);
+    return read_calls(reading, &line);
+}

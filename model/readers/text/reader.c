@@ -1,0 +1,257 @@
+#include "readers/text/reader.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "readers/perf/names.h"
+#include "readers/text/dialect.h"
+#include "readers/text/scan.h"
+
+/* How far a line may be out of order: between one and two times this many bytes. */
+#define ROUND_SIZE (1 << 20)
+#define MAX_QUOTED 100
+
+typedef struct {
+    guint64 count, first_number;
+    char *first;
+} Rejects;
+
+static gboolean read_script_line(WlTextReading *reading, const WlLineHead *head)
+{
+    return wl_text_add_event(reading, head, "script:print", head->body, 0);
+}
+
+static const struct {
+    const char *format;
+    gboolean (*parse_head)(const char *line, WlLineHead *head);
+    gboolean (*read_body)(WlTextReading *reading, const WlLineHead *head);
+} dialects[WL_N_DIALECTS] = {
+    [WL_DIALECT_FTRACE] = {"ftrace text", wl_head_parse_ftrace, wl_text_read_ftrace_body},
+    [WL_DIALECT_PERF] = {"perf script", wl_head_parse_perf, wl_text_read_perf_body},
+    [WL_DIALECT_SCRIPT] = {"script lines", wl_head_parse_script, read_script_line},
+};
+
+static gboolean read_line(WlTextReading *reading, const char *line)
+{
+    if (reading->lines.is_too_long)
+        return FALSE;
+    if (*line == '\t' && reading->dialect == WL_DIALECT_PERF &&
+        wl_text_read_continuation(reading, line))
+        return TRUE;
+    WlLineHead head;
+    if (dialects[reading->dialect].parse_head(line, &head)) {
+        reading->is_log |= reading->lines.is_logged;
+        reading->open_type = NULL;
+        return dialects[reading->dialect].read_body(reading, &head);
+    }
+    return wl_text_read_note(reading, line) ||
+           (reading->dialect == WL_DIALECT_FTRACE && wl_graph_read_line(reading, line)) ||
+           wl_text_read_continuation(reading, line);
+}
+
+static gboolean looks_like_part_of_an_event(const char *line)
+{
+    for (const char *dot = strchr(line, '.'); dot; dot = strchr(dot + 1, '.'))
+        if (strspn(dot + 1, "0123456789") >= 6 && dot[1 + strspn(dot + 1, "0123456789")] == ':')
+            return TRUE;
+    return strstr(line, "prio=") || strstr(line, "target_cpu=") || strstr(line, "us : ");
+}
+
+static gboolean looks_like_a_prompt(const char *line)
+{
+    gsize length = strcspn(line, "$#%>");
+    return g_str_has_prefix(line, "^C") ||
+           (line[length] && (!line[length + 1] || line[length + 1] == ' ') &&
+            (length == 0 || strcspn(line, "@:") < length || g_str_has_prefix(line, "bash-")));
+}
+
+/* A title, a prompt and the rest of a kernel log are around the trace, not damage to it. */
+static gboolean is_surrounding(const WlTextReading *reading, gboolean has_begun, const char *line)
+{
+    return !looks_like_part_of_an_event(line) &&
+           (!has_begun || reading->is_log || reading->lines.is_logged || looks_like_a_prompt(line));
+}
+
+static void read_lines(WlTextReading *reading, Rejects *rejects)
+{
+    WlLines *lines = &reading->lines;
+    guint64 reported = 0, block = 0, events_before_block = 0;
+    for (const char *line; (line = wl_lines_next(lines));) {
+        if (lines->block != block) {
+            block = lines->block;
+            events_before_block = reading->n_events;
+        }
+        if (!read_line(reading, line) &&
+            !is_surrounding(reading, reading->n_events > events_before_block, line)) {
+            reading->open_type = NULL;
+            if (rejects->count++ == 0) {
+                rejects->first_number = lines->number;
+                rejects->first = g_strndup(wl_skip_blanks(line), MAX_QUOTED);
+            }
+        }
+        if (lines->offset != reported) {
+            if (!wl_job_advance(reading->builder->job, lines->offset - reported) ||
+                wl_spool_has_failed(reading->spool))
+                return;
+            reported = lines->offset;
+        }
+    }
+}
+
+static void warn(const WlTextReading *reading, const Rejects *rejects)
+{
+    WlBuilder *builder = reading->builder;
+    if (rejects->count > 0) {
+        g_autofree char *first = wl_printable(rejects->first);
+        wl_builder_warn(
+            builder,
+            g_dngettext(GETTEXT_PACKAGE, "%s line could not be read. It is line %s: “%s”.",
+                        "%s lines could not be read. The first is line %s: “%s”.", rejects->count),
+            wl_format_count(rejects->count).text, wl_format_count(rejects->first_number).text,
+            first);
+    }
+    if (reading->promised > reading->n_events + rejects->count)
+        wl_builder_warn(builder,
+                        _("The header counts %s events, but the text holds %s, so it was cut off "
+                          "or filtered."),
+                        wl_format_count(reading->promised).text,
+                        wl_format_count(reading->n_events).text);
+    if (reading->n_console_drops > 0)
+        wl_builder_warn(builder, _("The console dropped some lines of the trace."));
+    if (reading->n_without_time > 0)
+        wl_builder_warn(builder, _("The lines have no times, so only their order and the calls’ "
+                                   "own durations are known. The funcgraph-abstime option adds "
+                                   "times."));
+    wl_perf_warn_of_limits(builder, reading->n_without_cpu, reading->n_unplaced_switches,
+                           reading->sees_only_some_tasks);
+}
+
+static void describe_trace(const WlTextReading *reading, WlTrace *trace)
+{
+    trace->format = g_strdup(dialects[reading->dialect].format);
+    g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
+    if (reading->lines.page || reading->is_log || reading->from_trace_cmd)
+        g_strv_builder_add(parts, reading->lines.page ? "systrace"
+                                  : reading->is_log   ? "kernel log"
+                                                      : "trace-cmd report");
+    if (reading->tracer && !g_str_equal(reading->tracer, "nop"))
+        g_strv_builder_add(parts, reading->tracer);
+    g_autofree char *worst = NULL;
+    if (reading->worst_case && reading->worst_task && !g_str_equal(reading->worst_case, "0")) {
+        worst =
+            g_strdup_printf(_("worst case %s µs for %s"), reading->worst_case, reading->worst_task);
+        g_strv_builder_add(parts, worst);
+    }
+    g_auto(GStrv) details = g_strv_builder_end(parts);
+    trace->format_detail = *details ? g_strjoinv(", ", details) : NULL;
+}
+
+static WlTextReading *start_reading(WlBuilder *builder, const WlFile *file,
+                                    const WlDialectFindings *findings)
+{
+    WlTextReading *reading = g_new0(WlTextReading, 1);
+    reading->builder = builder;
+    reading->spool = wl_spool_new(builder, ROUND_SIZE);
+    reading->catalog = wl_catalog_new(reading->spool);
+    reading->graph = wl_graph_new();
+    wl_lines_init(&reading->lines, file);
+    reading->dialect = findings->dialect;
+    reading->has_switch_events = findings->has_switch_events;
+    reading->top_buffer = "";
+    reading->key = g_string_new(NULL);
+    reading->text = g_string_new(NULL);
+    reading->buffer = g_string_new(NULL);
+    reading->running = g_hash_table_new(NULL, NULL);
+    reading->extent = (WlRange){WL_TIME_MAX, 0};
+    wl_job_begin_stage(builder->job, WL_READING_SHARE, file->size);
+    return reading;
+}
+
+static void free_reading(WlTextReading *reading)
+{
+    g_free(reading->tracer);
+    g_free(reading->worst_case);
+    g_free(reading->worst_task);
+    g_hash_table_unref(reading->running);
+    g_string_free(reading->key, TRUE);
+    g_string_free(reading->text, TRUE);
+    g_string_free(reading->buffer, TRUE);
+    wl_lines_clear(&reading->lines);
+    wl_graph_free(reading->graph);
+    wl_catalog_free(reading->catalog);
+    wl_spool_free(reading->spool);
+    g_free(reading);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlTextReading, free_reading)
+
+static gboolean read_all(WlTextReading *reading, GError **error)
+{
+    Rejects rejects = {0};
+    read_lines(reading, &rejects);
+    warn(reading, &rejects);
+    g_free(rejects.first);
+    return wl_spool_finish(reading->spool, error);
+}
+
+gboolean wl_text_read(WlBuilder *builder, const WlFile *file, GError **error)
+{
+    WlDialectFindings findings;
+    if (!wl_dialect_find(file, &findings))
+        return wl_fail(error, WL_ERROR_NOT_A_TRACE,
+                       _("This is not a trace that Wakeline can read; it reads trace.dat, ftrace "
+                         "text, perf.data, perf script, CTF folders and a script’s lines"));
+    g_autoptr(WlTextReading) reading = start_reading(builder, file, &findings);
+    if (!read_all(reading, error))
+        return FALSE;
+    if (!builder->trace->format)
+        describe_trace(reading, builder->trace);
+    return TRUE;
+}
+
+gboolean wl_text_holds_script_lines(const WlFile *file)
+{
+    WlDialectFindings findings;
+    return wl_dialect_find(file, &findings) && findings.dialect == WL_DIALECT_SCRIPT;
+}
+
+static WlRange extent_so_far(const WlTrace *trace)
+{
+    WlRange extent = {WL_TIME_MAX, 0};
+    for (guint id = 0; id < trace->streams->len; id++) {
+        const WlStream *stream = wl_trace_stream(trace, id);
+        if (stream->length > 0) {
+            extent.from = MIN(extent.from, wl_stream_time(stream, 0));
+            extent.to = MAX(extent.to, wl_stream_time(stream, stream->length - 1));
+        }
+    }
+    return extent;
+}
+
+gboolean wl_text_read_overlay(WlBuilder *builder, const WlFile *file, const char *name,
+                              GError **error)
+{
+    static const char *const script_clocks[] = {"mono", "boot", NULL};
+    const WlTrace *trace = builder->trace;
+    if (trace->timeless)
+        return wl_fail(error, WL_ERROR_UNSUPPORTED,
+                       _("Its lines cannot be laid over a trace whose times are not nanoseconds"));
+    WlRange below = extent_so_far(trace);
+    g_autoptr(WlTextReading) reading =
+        start_reading(builder, file, &(WlDialectFindings){WL_DIALECT_SCRIPT, FALSE});
+    reading->top_buffer = name;
+    reading->shift = builder->boot_time;
+    if (!read_all(reading, error))
+        return FALSE;
+    if (reading->extent.from > below.to || reading->extent.to < below.from)
+        wl_builder_warn(builder, _("The lines do not overlap the trace in time, so they come from "
+                                   "another run or another clock."));
+    else if (trace->clock && !g_strv_contains(script_clocks, trace->clock))
+        wl_builder_warn(builder,
+                        _("The trace has the “%s” clock, so the lines may be out of step with it. "
+                          "Next time, record with the “mono” clock."),
+                        trace->clock);
+    return TRUE;
+}

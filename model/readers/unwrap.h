@@ -1,0 +1,8 @@
+/* Wrappings around a whole trace: gzip, xz, zstd, atrace's zlib, and UTF-16. */
+#pragma once
+
+#include "base/file.h"
+#include "base/job.h"
+
+/* Replaces `*file` by a temporary copy without its wrappings. What precedes damage is kept. */
+gboolean wl_unwrap(WlFile **file, GPtrArray *warnings, WlJob *job, GError **error);
