@@ -42,6 +42,7 @@ typedef struct {
     guint8 due_doubtful : 1; /* The timer may have been set again unseen. */
     guint8 is_first : 1;     /* Of a new task. */
     guint8 raced : 1;        /* The waking came before the switch-out where the step starts. */
+    guint8 remote : 1;       /* The target CPU finished the wake-up, not the waker's. */
 } WlWake;
 
 typedef struct {
@@ -53,6 +54,7 @@ typedef struct {
     guint32 namesake;  /* The previous task with this pid, or WL_NO_TASK. */
     WlTime born, died; /* WL_NO_TIME and WL_TIME_MAX when outside the trace. */
     gboolean is_idle;  /* An idle task's id is its CPU, and it has no states. */
+    gboolean partial;  /* The recording's filter may have left out some of its switches. */
 
     WlSteps states;
     WlSteps names;      /* WlName */

@@ -93,6 +93,7 @@ typedef struct {
     char *format_detail; /* "version 7, zstd"; this and the next two may be NULL. */
     char *kernel, *clock;
     gboolean timeless; /* Times give an order but are not nanoseconds: show no duration. */
+    gboolean filtered; /* Only the switches of some tasks were recorded. */
     GPtrArray *warnings;
     WlContents contents;
     WlTime timer_drift; /* How far the timers' clock moved against the trace's, half to half. */

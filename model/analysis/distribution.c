@@ -59,3 +59,8 @@ WlDistribution wl_distribution_of(const WlPoint *points, guint32 count)
     result.p999 = select_rank(values, rank_of(count, 990), count - 1, rank_of(count, 999));
     return result;
 }
+
+gint64 wl_median_of(gint64 *values, guint32 count)
+{
+    return count ? select_rank(values, 0, count - 1, rank_of(count, 500)) : 0;
+}

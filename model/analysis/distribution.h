@@ -10,3 +10,5 @@ typedef struct {
 } WlDistribution;
 
 WlDistribution wl_distribution_of(const WlPoint *points, guint32 count);
+/* Reorders `values`. */
+gint64 wl_median_of(gint64 *values, guint32 count);

@@ -68,8 +68,8 @@ static inline gboolean measure(const WlTrace *trace, const WlTask *task, guint32
     if (start == WL_NO_TIME || start > end)
         return FALSE;
 
-    gboolean uncertain =
-        wl_trace_is_blind(trace, start, end) || (kind == WL_LATENCY_TIMER && wake->due_doubtful);
+    gboolean uncertain = task->partial || wl_trace_is_blind(trace, start, end) ||
+                         (kind == WL_LATENCY_TIMER && wake->due_doubtful);
     *wait = (WlWait){start,    end, task->id, step, (int)wl_span_payload(states->values[step + 1]),
                      uncertain};
     return TRUE;
@@ -79,7 +79,14 @@ gboolean wl_wait_at_step(const WlTrace *trace, const WlTask *task, guint32 step,
                          WlWait *wait)
 {
     return step < task->states.length &&
-           measure(trace, task, step, wl_task_wake_of(task, step), kind, wait);
+           measure(trace, task, step,
+                   kind == WL_LATENCY_PREEMPT ? NULL : wl_task_wake_of(task, step), kind, wait);
+}
+
+gboolean wl_wait_of_wake(const WlTrace *trace, const WlTask *task, const WlWake *wake,
+                         WlLatencyKind kind, WlWait *wait)
+{
+    return measure(trace, task, wake->step, wake, kind, wait);
 }
 
 static void collect(const WlTrace *trace, const WlTask *task, WlLatencyKind kind, WlSeries *certain,

@@ -31,6 +31,9 @@ typedef struct {
 /* The wait of this kind that ends where the task's state `step` does, if there is one. */
 gboolean wl_wait_at_step(const WlTrace *trace, const WlTask *task, guint32 step, WlLatencyKind kind,
                          WlWait *wait);
+/* Likewise, for one of the task's wakes, with no search. */
+gboolean wl_wait_of_wake(const WlTrace *trace, const WlTask *task, const WlWake *wake,
+                         WlLatencyKind kind, WlWait *wait);
 
 /* A point for each wait: at its start, with its length as the value and its CPU as the tag. */
 typedef struct {

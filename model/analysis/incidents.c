@@ -1,0 +1,190 @@
+#include "analysis/incidents.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "analysis/suspects.h"
+#include "analysis/wording.h"
+
+/* How many suspects are explained for each place in the list, since many join a group. */
+#define SUSPECTS_PER_INCIDENT 4
+/* Unless the user chose the tasks, one may fill only this fraction of the list. */
+#define SHARE_OF_ONE_TASK 4
+
+static void clear_incident(gpointer data)
+{
+    WlIncident *incident = data;
+    wl_explanation_unref(incident->explanation);
+    g_array_unref(incident->others);
+}
+
+void wl_incidents_free(WlIncidents *incidents)
+{
+    g_array_unref(incidents->list);
+    g_clear_pointer(&incidents->worst, wl_explanation_unref);
+    g_free(incidents->verdict);
+    g_free(incidents);
+}
+
+/* Whether `inner` is a stage of the delay that `outer` tells of. */
+static gboolean is_stage_of(const WlExplanation *inner, const WlExplanation *outer)
+{
+    for (guint i = 1; i < outer->chain->len; i++) {
+        const WlLink *link = &g_array_index(outer->chain, WlLink, i);
+        if (link->task == inner->subject.task &&
+            (link->role == WL_ROLE_HOLDER || inner->cause == WL_CAUSE_OWN_WORK))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean have_one_cause(const WlExplanation *a, const WlExplanation *b)
+{
+    if (a->subject.end <= b->subject.start || b->subject.end <= a->subject.start)
+        return FALSE;
+    if (is_stage_of(a, b) || is_stage_of(b, a))
+        return TRUE;
+    if (a->cause == WL_CAUSE_THROTTLED && b->cause == WL_CAUSE_THROTTLED)
+        return a->cpu == b->cpu;
+    if (a->culprit != WL_NO_TASK || b->culprit != WL_NO_TASK)
+        return a->culprit == b->culprit;
+    return a->cause == b->cause && a->cause != WL_CAUSE_OWN_WORK && a->cpu == b->cpu && a->cpu >= 0;
+}
+
+/* A culprit never heads its victims. */
+static gboolean should_lead(const WlExplanation *newcomer, const WlExplanation *leader)
+{
+    if (newcomer->culprit == leader->subject.task || leader->culprit == newcomer->subject.task)
+        return leader->culprit != newcomer->subject.task;
+    return newcomer->priority < leader->priority;
+}
+
+/* Suspects come in the order of ranking, so the first of each group settles its place. */
+static void place(WlIncidents *self, const WlTrace *trace, const WlSuspect *suspect, guint limit)
+{
+    g_autoptr(WlExplanation) explanation = wl_explain(trace, &suspect->subject);
+    for (guint i = 0; i < self->list->len; i++) {
+        WlIncident *incident = &g_array_index(self->list, WlIncident, i);
+        if (!have_one_cause(incident->explanation, explanation))
+            continue;
+        if (suspect->standing == incident->standing &&
+            should_lead(explanation, incident->explanation)) {
+            g_array_prepend_val(incident->others, incident->explanation->subject);
+            wl_explanation_unref(incident->explanation);
+            incident->explanation = g_steal_pointer(&explanation);
+        } else {
+            g_array_append_val(incident->others, explanation->subject);
+        }
+        return;
+    }
+    if (self->list->len == limit) {
+        self->has_more = TRUE;
+        return;
+    }
+    WlIncident incident = {g_steal_pointer(&explanation),
+                           g_array_new(FALSE, FALSE, sizeof(WlSubject)), suspect->standing,
+                           suspect->lost};
+    g_array_append_val(self->list, incident);
+}
+
+static void append_sentence(GString *text, char *sentence)
+{
+    g_string_append_printf(text, "%s%s", text->len ? " " : "", sentence);
+    g_free(sentence);
+}
+
+static char *judge(const WlIncidents *self, const WlTrace *trace, const WlRoundup *roundup,
+                   WlTime deadline)
+{
+    guint count = self->list->len;
+    if (count > 0 && !self->healthy)
+        return g_strdup_printf(
+            self->has_more ? g_dngettext(GETTEXT_PACKAGE, "The worst incident of many (%u).",
+                                         "The %u worst incidents.", count)
+                           : g_dngettext(GETTEXT_PACKAGE, "%u incident.", "%u incidents.", count),
+            count);
+    if (!self->healthy)
+        return g_strdup(wl_trace_advice(trace) ? wl_trace_advice(trace)
+                                               : _("There is no certain wait to judge."));
+    if (count > 0)
+        return g_strdup(_("No application thread was late; only housekeeping threads were."));
+
+    const WlSubject *worst = &roundup->worst_wait.subject;
+    const WlTask *task = wl_trace_task(trace, worst->task);
+    g_autofree char *who = wl_task_with_priority(task, wl_task_priority_at(task, worst->start));
+    static const char *const formats[] = {
+        N_("%s The longest wait of a real-time thread was %s, by %s."),
+        N_("%s The longest wait of an application thread was %s, by %s."),
+        N_("%s The longest wait was %s, by %s."),
+    };
+    return g_strdup_printf(_(formats[roundup->worst_wait.standing]),
+                           deadline ? _("This trace looks healthy: nothing missed the deadline.")
+                                    : _("This trace looks healthy: nothing took far longer than "
+                                        "usual."),
+                           wl_format_duration(worst->end - worst->start).text, who);
+}
+
+static void conclude(WlIncidents *self, const WlTrace *trace, const WlRoundup *roundup,
+                     WlTime deadline)
+{
+    const WlIncident *first = self->list->len ? wl_incident(self, 0) : NULL;
+    self->n_uncertain = roundup->n_uncertain;
+    self->has_more |= roundup->cut_short;
+    self->healthy = roundup->n_waits > 0 && !wl_trace_advice(trace) &&
+                    (!first || first->standing == WL_STANDING_HOUSEKEEPING);
+    if (first)
+        self->worst = wl_explanation_ref(first->explanation);
+    else if (roundup->n_waits > 0)
+        self->worst = wl_explain(trace, &roundup->worst_wait.subject);
+
+    GString *text = g_string_new(NULL);
+    append_sentence(text, judge(self, trace, roundup, deadline));
+    if (self->n_uncertain > 0)
+        append_sentence(text, g_strdup_printf(_("Long waits left out because events are missing "
+                                                "there: %s."),
+                                              wl_format_count(self->n_uncertain).text));
+    else if (self->healthy && trace->blind.length > 0)
+        append_sentence(text, g_strdup(_("Where events were lost, nothing could be judged.")));
+    self->verdict = g_string_free(text, FALSE);
+}
+
+static gboolean round_up_all(WlRoundup *roundup, const WlTrace *trace,
+                             const WlIncidentOptions *options, WlJob *job, GError **error)
+{
+    const GArray *chosen = options->tasks && options->tasks->len ? options->tasks : NULL;
+    g_autofree guint8 *wanted = g_new0(guint8, trace->tasks->len);
+    for (guint i = 0; chosen && i < chosen->len; i++)
+        wanted[g_array_index(chosen, guint32, i)] = TRUE;
+    guint limit = chosen || options->deadline ? options->limit : options->limit / SHARE_OF_ONE_TASK;
+    for (guint32 id = trace->n_cpus; id < trace->tasks->len && !trace->timeless; id++) {
+        if (!wl_job_check(job, error))
+            return FALSE;
+        if (!chosen || wanted[id])
+            wl_round_up(roundup, trace, wl_trace_task(trace, id), options, MAX(limit, 10));
+    }
+    return TRUE;
+}
+
+WlIncidents *wl_find_incidents(const WlTrace *trace, const WlIncidentOptions *options, WlJob *job,
+                               GError **error)
+{
+    const WlIncidentOptions defaults = WL_DEFAULT_INCIDENT_OPTIONS;
+    options = options ? options : &defaults;
+    g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(WlSuspect));
+    WlRoundup roundup = {.suspects = suspects};
+    if (!round_up_all(&roundup, trace, options, job, error))
+        return NULL;
+    g_array_sort(suspects, wl_compare_suspects);
+
+    g_autoptr(WlIncidents) self = g_new0(WlIncidents, 1);
+    self->list = g_array_new(FALSE, FALSE, sizeof(WlIncident));
+    g_array_set_clear_func(self->list, clear_incident);
+    guint count = MIN(suspects->len, (guint64)MAX(options->limit, 25) * SUSPECTS_PER_INCIDENT);
+    self->has_more = count < suspects->len;
+    for (guint i = 0; i < count; i++) {
+        if (!wl_job_check(job, error))
+            return NULL;
+        place(self, trace, &g_array_index(suspects, WlSuspect, i), MAX(options->limit, 1));
+    }
+    conclude(self, trace, &roundup, options->deadline);
+    return g_steal_pointer(&self);
+}

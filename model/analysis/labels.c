@@ -1,0 +1,144 @@
+#include <glib/gi18n-lib.h>
+
+#include "analysis/wording.h"
+
+static const struct {
+    const char *name, *label;
+} causes[WL_N_CAUSES] = {
+    [WL_CAUSE_HIGHER_PRIORITY] = {"higher-priority", N_("Higher priority")},
+    [WL_CAUSE_SAME_PRIORITY] = {"same-priority", N_("Same priority")},
+    [WL_CAUSE_FAIR_SHARE] = {"fair-share", N_("Fair share")},
+    [WL_CAUSE_PRIORITY_INVERSION] = {"priority-inversion", N_("Priority inversion")},
+    [WL_CAUSE_BLOCKED] = {"blocked", N_("Blocked")},
+    [WL_CAUSE_INTERRUPT] = {"interrupt", N_("Interrupt")},
+    [WL_CAUSE_IDLE_EXIT] = {"idle-exit", N_("Leaving idle")},
+    [WL_CAUSE_THROTTLED] = {"throttled", N_("Throttled")},
+    [WL_CAUSE_OWN_WORK] = {"own-work", N_("Own work")},
+    [WL_CAUSE_UNEXPLAINED] = {"unexplained", N_("Unexplained")},
+};
+
+static const struct {
+    const char *name, *label;
+} roles[] = {
+    [WL_ROLE_VICTIM] = {"victim", N_("Victim")},
+    [WL_ROLE_HOLDER] = {"holder", N_("Waited for")},
+    [WL_ROLE_CULPRIT] = {"culprit", N_("Culprit")},
+};
+
+static const struct {
+    const char *name, *label;
+} part_kinds[WL_N_PART_KINDS] = {
+    [WL_PART_RUNNING] = {"running", N_("Running")},
+    [WL_PART_TASK] = {"task", NULL},
+    [WL_PART_NOT_PREEMPTED] = {"not-preempted", NULL},
+    [WL_PART_HARD_INTERRUPT] = {"hard-interrupt", NULL},
+    [WL_PART_SOFT_INTERRUPT] = {"soft-interrupt", NULL},
+    [WL_PART_TIMER] = {"timer", N_("Timer overdue")},
+    [WL_PART_WAKING] = {"waking", N_("Being woken")},
+    [WL_PART_IDLE_EXIT] = {"idle-exit", N_("Leaving idle")},
+    [WL_PART_MIGRATION] = {"migration", N_("Moving to another CPU")},
+    [WL_PART_THROTTLED] = {"throttled", N_("Throttled")},
+    [WL_PART_ASLEEP] = {"asleep", N_("Asleep")},
+    [WL_PART_BLOCKED] = {"blocked", N_("Blocked")},
+    [WL_PART_UNKNOWN] = {"unknown", N_("Not recorded")},
+    [WL_PART_REST] = {"rest", NULL},
+};
+
+const char *wl_cause_name(WlCause cause)
+{
+    return causes[cause].name;
+}
+
+const char *wl_cause_label(WlCause cause)
+{
+    return _(causes[cause].label);
+}
+
+const char *wl_role_name(WlRole role)
+{
+    return roles[role].name;
+}
+
+const char *wl_role_label(WlRole role)
+{
+    return _(roles[role].label);
+}
+
+const char *wl_part_kind_name(WlPartKind kind)
+{
+    return part_kinds[kind].name;
+}
+
+char *wl_task_with_priority(const WlTask *task, int priority)
+{
+    if (priority == WL_NO_PRIORITY)
+        return g_strdup(task->name);
+    return g_strdup_printf("%s (%s)", task->name, wl_format_priority(priority).text);
+}
+
+/* A timer's function goes unnamed: that would mean parsing all of the kernel's symbols. */
+char *wl_interrupt_in_words(const WlTrace *trace, guint32 id)
+{
+    const WlInterrupt *interrupt = wl_trace_interrupt(trace, id);
+    if (interrupt->level == WL_INTERRUPT_TIMER)
+        return g_strdup(_("a timer"));
+    gboolean hard = interrupt->level == WL_INTERRUPT_HARD;
+    if (interrupt->name == WL_NO_NAME && interrupt->number < 0)
+        return g_strdup(hard ? _("an interrupt") : _("a softirq"));
+    g_autofree char *name = wl_trace_interrupt_name(trace, id);
+    return g_strdup_printf(hard ? _("the interrupt %s") : _("the %s"), name);
+}
+
+static char *plain_label(const WlTrace *trace, const WlPart *part)
+{
+    if (part->kind == WL_PART_TASK || part->kind == WL_PART_NOT_PREEMPTED) {
+        g_autofree char *who =
+            wl_task_with_priority(wl_trace_task(trace, part->task), part->priority);
+        return part->kind == WL_PART_TASK ? g_steal_pointer(&who)
+                                          : g_strdup_printf(_("Not yet preempted: %s"), who);
+    }
+    if (part->kind == WL_PART_TIMER && part->cause == WL_CAUSE_IDLE_EXIT)
+        return g_strdup(_("Timer overdue, CPU idle"));
+    if (part->interrupt == WL_NO_INTERRUPT)
+        return g_strdup(_(part_kinds[part->kind].label));
+    if (part->cause != WL_CAUSE_INTERRUPT) {
+        g_autofree char *waker = wl_interrupt_in_words(trace, part->interrupt);
+        return g_strdup_printf(
+            part->kind == WL_PART_ASLEEP ? _("Asleep until %s") : _("Blocked until %s"), waker);
+    }
+    WlInterruptLevel level = wl_trace_interrupt(trace, part->interrupt)->level;
+    if (level == WL_INTERRUPT_TIMER)
+        return g_strdup(_("Timer handler"));
+    g_autofree char *name = wl_trace_interrupt_name(trace, part->interrupt);
+    return level == WL_INTERRUPT_HARD ? g_strdup_printf(_("Interrupt %s"), name)
+                                      : g_steal_pointer(&name);
+}
+
+char *wl_part_label(const WlTrace *trace, const WlPart *part, guint32 victim)
+{
+    const WlTask *owner = wl_trace_task(trace, part->owner);
+    if (part->kind == WL_PART_RUNNING) {
+        g_autofree char *who = wl_task_with_priority(owner, part->priority);
+        return g_strdup_printf(_("%s running"), who);
+    }
+    g_autofree char *plain = plain_label(trace, part);
+    if (part->owner == victim)
+        return g_steal_pointer(&plain);
+    if (part->kind == WL_PART_TASK)
+        return g_strdup_printf(_("%s, ahead of %s"), plain, owner->name);
+    return g_strdup_printf(_("%s, for %s"), plain, owner->name);
+}
+
+char *wl_boost_describe(const WlTrace *trace, const WlBoost *boost)
+{
+    g_autofree char *who =
+        wl_task_with_priority(wl_trace_task(trace, boost->task), boost->own_priority);
+    WlLabel priority = wl_format_priority(boost->priority);
+    WlLabel length = wl_format_duration(boost->end - boost->start);
+    if (boost->donor == WL_NO_TASK)
+        return g_strdup_printf(_("%s was boosted to %s for %s by priority inheritance."), who,
+                               priority.text, length.text);
+    return g_strdup_printf(_("%s boosted %s to %s for %s by priority inheritance."),
+                           wl_trace_task(trace, boost->donor)->name, who, priority.text,
+                           length.text);
+}

@@ -1,0 +1,37 @@
+/* Lengths to plot besides latencies: of marker spans, and of a task's periods. */
+#pragma once
+
+#include "trace.h"
+
+/* One task's spans of one name, nested or asynchronous. */
+typedef struct {
+    WlName name;
+    guint32 task;
+    guint32 count;
+} WlMarkerKind;
+
+/* WlMarkerKind, by task and then by name. Owned by the trace. */
+const GArray *wl_marker_kinds(const WlTrace *trace);
+
+/*
+ * Fills the empty `series` with a point for each whole span: at its start, with its length as the
+ * value and the CPU on which it began as the tag. WL_NO_NAME and WL_NO_TASK mean all.
+ */
+void wl_marker_durations(const WlTrace *trace, WlName name, guint32 task, WlSeries *series);
+/* Adds the whole spans of one of the task's nests, with their names as tags, and sorts by those. */
+void wl_spans_by_name(const WlTask *task, const WlNest *nest, WlSeries *series);
+
+/*
+ * Fills the empty `series` with a task's periods, tagged with their CPUs. One lasts from when the
+ * task starts to run after a sleep until it next does. Where interrupts and timers end many of its
+ * sleeps, only those count.
+ */
+void wl_task_periods(const WlTrace *trace, const WlTask *task, WlSeries *series);
+/* The median period, or 0 if they are too few or too uneven to call the task periodic. */
+WlTime wl_usual_period(const WlSeries *periods);
+
+/* The points in `range`, as a view into the sorted `series`; NULL if there are none. */
+const WlPoint *wl_series_slice(const WlSeries *series, WlRange range, guint32 *count);
+
+/* A WlSeries for each CPU, holding the points with that tag. */
+GArray *wl_split_by_cpu(const WlTrace *trace, const WlPoint *points, guint32 count);

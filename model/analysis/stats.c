@@ -1,0 +1,275 @@
+#include "analysis/stats.h"
+
+#include <glib/gi18n-lib.h>
+
+guint8 *wl_scope_flags(const GArray *set, guint count)
+{
+    guint8 *flags = g_new0(guint8, count + 1);
+    if (!set || set->len == 0)
+        return memset(flags, TRUE, count);
+    for (guint i = 0; i < set->len; i++)
+        flags[MIN(g_array_index(set, guint32, i), count)] = TRUE;
+    return flags;
+}
+
+void wl_stats_add_row(GArray *rows, char *name, const WlSeries *items)
+{
+    WlStatsRow row = {name, WL_NO_TASK, -1, wl_distribution_of(items->points, items->length)};
+    for (guint32 i = items->length; i-- > 0;) {
+        if (items->points[i].value == row.items.max) {
+            row.task = items->points[i].task;
+            row.cpu = (int)items->points[i].tag;
+        }
+    }
+    if (items->length > 0)
+        g_array_append_val(rows, row);
+    else
+        g_free(name);
+}
+
+static void free_series(gpointer series)
+{
+    wl_series_clear(series);
+    g_free(series);
+}
+
+GHashTable *wl_stats_groups_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, free_series);
+}
+
+void wl_stats_groups_add(GHashTable *groups, guint key, WlPoint item)
+{
+    WlSeries *series = g_hash_table_lookup(groups, GUINT_TO_POINTER(key));
+    if (!series)
+        g_hash_table_insert(groups, GUINT_TO_POINTER(key), series = g_new0(WlSeries, 1));
+    wl_series_append(series, item);
+}
+
+static guint32 first_step(const WlSteps *steps, WlRange range)
+{
+    guint32 step = wl_steps_find(steps, range.from);
+    return step == WL_NO_STEP ? 0 : step;
+}
+
+/* The share of a step that lies in the range. */
+static WlPoint clip(const WlTrace *trace, const WlSteps *steps, guint32 step, WlRange range)
+{
+    WlTime start = MAX(steps->times[step], range.from);
+    WlTime end = MIN(wl_steps_end(steps, step), MIN(range.to, trace->end));
+    return (WlPoint){.time = start, .value = end - start};
+}
+
+static void collect_tasks(const WlTrace *trace, const WlScope *scope, GArray *rows)
+{
+    g_autofree guint8 *tasks = wl_scope_flags(scope->tasks, trace->tasks->len);
+    g_autofree guint8 *cpus = wl_scope_flags(scope->cpus, trace->n_cpus);
+    g_auto(WlSeries) runs = {0};
+    for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++) {
+        const WlTask *task = wl_trace_task(trace, id);
+        const WlSteps *states = &task->states;
+        runs.length = 0;
+        for (guint32 step = first_step(states, scope->range);
+             tasks[id] && step < states->length && states->times[step] <= scope->range.to; step++) {
+            WlPoint run = clip(trace, states, step, scope->range);
+            run.task = id;
+            run.tag = wl_span_payload(states->values[step]);
+            if (wl_span_class(states->values[step]) == WL_STATE_RUNNING && cpus[run.tag] &&
+                run.value >= 0)
+                wl_series_append(&runs, run);
+        }
+        wl_stats_add_row(rows, g_strdup(task->name), &runs);
+    }
+}
+
+static void collect_cpus(const WlTrace *trace, const WlScope *scope, GArray *rows)
+{
+    g_autofree guint8 *tasks = wl_scope_flags(scope->tasks, trace->tasks->len);
+    g_autofree guint8 *cpus = wl_scope_flags(scope->cpus, trace->n_cpus);
+    g_auto(WlSeries) runs = {0};
+    for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
+        const WlSteps *track = &trace->cpus[cpu].tasks;
+        runs.length = 0;
+        for (guint32 step = first_step(track, scope->range);
+             cpus[cpu] && step < track->length && track->times[step] <= scope->range.to; step++) {
+            WlPoint run = clip(trace, track, step, scope->range);
+            run.task = wl_span_payload(track->values[step]);
+            run.tag = cpu;
+            if (wl_span_class(track->values[step]) == WL_CPU_BUSY && tasks[run.task] &&
+                run.value >= 0)
+                wl_series_append(&runs, run);
+        }
+        wl_stats_add_row(rows, g_strdup_printf(_("CPU %u"), cpu), &runs);
+    }
+}
+
+static gboolean holds(WlRange range, WlTime time)
+{
+    return time >= range.from && time <= range.to;
+}
+
+static void group_spans(const WlTask *task, const WlNest *nest, WlRange range, const guint8 *cpus,
+                        GHashTable *groups)
+{
+    for (guint level = 0; level < nest->n_levels; level++) {
+        const WlSteps *track = &nest->levels[level];
+        for (guint32 step = 0; step + 1 < track->length; step++) {
+            WlTime start = track->times[step];
+            if (wl_span_class(track->values[step]) != WL_SPAN_WHOLE || !holds(range, start))
+                continue;
+            guint32 cpu = wl_steps_at(&task->cpus, start, G_MAXUINT32);
+            if (!cpus || (cpu != G_MAXUINT32 && cpus[cpu]))
+                wl_stats_groups_add(
+                    groups, wl_span_payload(track->values[step]),
+                    (WlPoint){start, track->times[step + 1] - start, task->id, cpu});
+        }
+    }
+}
+
+static void collect_markers(const WlTrace *trace, const WlScope *scope, GArray *rows)
+{
+    g_autofree guint8 *tasks = wl_scope_flags(scope->tasks, trace->tasks->len);
+    g_autofree guint8 *cpus =
+        scope->cpus && scope->cpus->len ? wl_scope_flags(scope->cpus, trace->n_cpus) : NULL;
+    g_autoptr(GHashTable) groups = wl_stats_groups_new();
+    for (guint32 id = 0; id < trace->tasks->len; id++) {
+        const WlTask *task = wl_trace_task(trace, id);
+        if (!tasks[id])
+            continue;
+        group_spans(task, &task->markers, scope->range, cpus, groups);
+        group_spans(task, &task->async_markers, scope->range, cpus, groups);
+    }
+    GHashTableIter iter;
+    gpointer name, spans;
+    for (g_hash_table_iter_init(&iter, groups); g_hash_table_iter_next(&iter, &name, &spans);)
+        wl_stats_add_row(rows, g_strdup(wl_names_get(trace->names, GPOINTER_TO_UINT(name))), spans);
+}
+
+/* Joins the pieces of each interrupt. Hard ones are taken out of the softirq that they hit. */
+static void group_interrupts(const WlTrace *trace, guint cpu, WlInterruptLevel level, WlRange range,
+                             const guint8 *tasks, GHashTable *groups)
+{
+    const WlCpu *tracks = &trace->cpus[cpu];
+    const WlSteps *track = &tracks->interrupts[level];
+    guint32 hard_position = 0;
+    for (guint32 step = first_step(track, range);
+         step + 1 < track->length && track->times[step] <= range.to; step++) {
+        guint32 id = wl_span_payload(track->values[step]);
+        WlPoint piece = {track->times[step], track->times[step + 1] - track->times[step],
+                         WL_NO_TASK, cpu};
+        if (wl_span_class(track->values[step]) == WL_INTERRUPT_NONE || piece.time < range.from ||
+            (tasks && !tasks[wl_span_payload(wl_steps_at(&tracks->tasks, piece.time, 0))]))
+            continue;
+        if (level == WL_INTERRUPT_SOFT) {
+            WlDigest hard;
+            wl_steps_digest(&tracks->interrupts[WL_INTERRUPT_HARD], piece.time,
+                            piece.time + piece.value, &hard_position, &hard);
+            piece.value -= hard.time[WL_INTERRUPT_ENTERED] + hard.time[WL_INTERRUPT_RESUMED];
+        }
+        WlSeries *earlier = g_hash_table_lookup(groups, GUINT_TO_POINTER(id));
+        WlPoint *last = earlier ? &earlier->points[earlier->length - 1] : NULL;
+        if (wl_span_class(track->values[step]) == WL_INTERRUPT_RESUMED && last && last->tag == cpu)
+            last->value += piece.value;
+        else
+            wl_stats_groups_add(groups, id, piece);
+    }
+}
+
+static void collect_interrupts(const WlTrace *trace, const WlScope *scope, GArray *rows)
+{
+    g_autofree guint8 *tasks =
+        scope->tasks && scope->tasks->len ? wl_scope_flags(scope->tasks, trace->tasks->len) : NULL;
+    g_autofree guint8 *cpus = wl_scope_flags(scope->cpus, trace->n_cpus);
+    g_autoptr(GHashTable) groups = wl_stats_groups_new();
+    for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
+        if (!cpus[cpu])
+            continue;
+        group_interrupts(trace, cpu, WL_INTERRUPT_HARD, scope->range, tasks, groups);
+        group_interrupts(trace, cpu, WL_INTERRUPT_SOFT, scope->range, tasks, groups);
+    }
+    GHashTableIter iter;
+    gpointer id, items;
+    for (g_hash_table_iter_init(&iter, groups); g_hash_table_iter_next(&iter, &id, &items);)
+        wl_stats_add_row(rows, wl_trace_interrupt_name(trace, GPOINTER_TO_UINT(id)), items);
+}
+
+static void count_events(const WlTrace *trace, const WlStream *stream, WlRange range,
+                         const guint8 *tasks, guint64 *counts)
+{
+    guint32 index = wl_stream_count_before(stream, range.from, 0);
+    guint32 end = wl_stream_count_before(stream, range.to + 1, index);
+    while (index < end) {
+        guint32 stop =
+            tasks ? MIN(wl_stream_run_end(stream, wl_stream_find_run(stream, index)), end) : end;
+        const WlTask *task = wl_trace_task_at(trace, wl_stream_pid(stream, index), stream->cpu,
+                                              wl_stream_time(stream, index));
+        if (!tasks || (task && tasks[task->id]))
+            for (; index < stop; index++)
+                counts[stream->types[index]]++;
+        index = stop;
+    }
+}
+
+static void collect_events(const WlTrace *trace, const WlScope *scope, GArray *rows)
+{
+    g_autofree guint8 *tasks =
+        scope->tasks && scope->tasks->len ? wl_scope_flags(scope->tasks, trace->tasks->len) : NULL;
+    g_autofree guint8 *cpus = wl_scope_flags(scope->cpus, trace->n_cpus);
+    g_autofree guint64 *counts = g_new0(guint64, trace->types->len + 1);
+    for (guint id = 0; id < trace->streams->len; id++)
+        if (cpus[wl_trace_stream(trace, id)->cpu])
+            count_events(trace, wl_trace_stream(trace, id), scope->range, tasks, counts);
+    for (guint id = 0; id < trace->types->len; id++) {
+        if (counts[id] == 0)
+            continue;
+        WlStatsRow row = {
+            g_strdup(wl_trace_type(trace, id)->name), WL_NO_TASK, -1, {.count = counts[id]}};
+        g_array_append_val(rows, row);
+    }
+}
+
+static const WlStatsKind kinds[] = {
+    {"task", N_("Task"), N_("Runs"), N_("Time on a CPU, by task"), TRUE, collect_tasks},
+    {"cpu", N_("CPU"), N_("Runs"), N_("Time spent running tasks, by CPU"), TRUE, collect_cpus},
+    {"marker", N_("Marker"), N_("Spans"), N_("Marker spans, by name"), TRUE, collect_markers},
+    {"irq", N_("Interrupt"), N_("Count"), N_("Time in hard and soft interrupts"), TRUE,
+     collect_interrupts},
+    {"event", N_("Event"), N_("Count"), N_("Events, by type"), FALSE, collect_events},
+};
+
+const WlStatsKind *wl_stats_kind(guint index)
+{
+    return index < G_N_ELEMENTS(kinds) ? &kinds[index] : NULL;
+}
+
+const WlStatsKind *wl_stats_kind_find(const char *name)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (g_str_equal(name, kinds[i].name))
+            return &kinds[i];
+    return NULL;
+}
+
+static void clear_row(gpointer row)
+{
+    g_free(((WlStatsRow *)row)->name);
+}
+
+static int compare_rows(gconstpointer a, gconstpointer b)
+{
+    const WlStatsRow *left = a, *right = b;
+    if (left->items.total != right->items.total)
+        return left->items.total < right->items.total ? 1 : -1;
+    if (left->items.count != right->items.count)
+        return left->items.count < right->items.count ? 1 : -1;
+    return strcmp(left->name, right->name);
+}
+
+GArray *wl_stats(const WlTrace *trace, const WlStatsKind *kind, const WlScope *scope)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(WlStatsRow));
+    g_array_set_clear_func(rows, clear_row);
+    kind->collect(trace, scope, rows);
+    g_array_sort(rows, compare_rows);
+    return rows;
+}
