@@ -10,6 +10,7 @@ model_sources = files(
   'base/units.c',
   'events/decoder.c',
   'events/density.c',
+  'events/event-set.c',
   'events/event.c',
   'events/order.c',
   'events/stream.c',
@@ -35,6 +36,8 @@ model_sources = files(
 model_private = []
 subdir('readers')
 subdir('analysis')
+subdir('activity')
+subdir('filter')
 
 model_public = [gio, cc.find_library('m')]
 model = declare_dependency(

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "figure.h"
+#include "figures/figure.h"
 #include "json.h"
 
 static gboolean parse_size(const char *text, WlFigure *figure)

@@ -190,3 +190,9 @@ void wl_frame_heading(const WlFrame *frame, WlBox box, const char *name, const c
     if (has_detail)
         wl_canvas_text(frame->canvas, line, detail, WL_TEXT_TINY, frame->theme->dim_text);
 }
+
+void wl_frame_subheading(const WlFrame *frame, WlBox box, const char *name)
+{
+    WlBox line = {box.x + 28, box.y, box.width - 34, MIN(box.height, 23)};
+    wl_canvas_text(frame->canvas, line, name, WL_TEXT_SMALL, frame->theme->dim_text);
+}

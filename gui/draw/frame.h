@@ -63,3 +63,5 @@ void wl_frame_blind(const WlFrame *frame, const WlSteps *blind, WlBox box, const
 /* A row's name in the column on the left, with a second line and a colour where given. */
 void wl_frame_heading(const WlFrame *frame, WlBox box, const char *name, const char *detail,
                       WlColor swatch);
+/* For a row that belongs to the one above it. */
+void wl_frame_subheading(const WlFrame *frame, WlBox box, const char *name);

@@ -1,22 +1,25 @@
 draw_sources = files(
   'axis.c',
   'canvas.c',
-  'figure.c',
+  'focus.c',
   'frame.c',
   'layout.c',
+  'level-painter.c',
+  'nest-painter.c',
   'overlay.c',
   'overview.c',
   'paint.c',
   'row.c',
-  'rows/cpu.c',
-  'rows/latency.c',
-  'rows/task.c',
   'ruler.c',
   'scatter.c',
   'scene.c',
   'theme.c',
   'viewport.c',
 )
+subdir('rows')
+subdir('activity')
+subdir('plots')
+subdir('figures')
 
 draw_public = [model, dependency('pangocairo')]
 draw = declare_dependency(

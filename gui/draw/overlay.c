@@ -1,5 +1,7 @@
 #include "overlay.h"
 
+#include "focus.h"
+
 #define FLAG_SIZE 16.0
 
 static gboolean is_in_view(const WlFrame *frame, WlRange range)
@@ -86,9 +88,9 @@ static void paint_cursor(const WlFrame *frame, const WlLayout *layout, WlBox row
 
 void wl_overlay_paint_under(const WlFrame *frame, WlBox rows)
 {
-    const WlFocus *focus = &frame->scene->focus;
-    if (focus->task != WL_NO_TASK && is_in_view(frame, focus->range))
-        wl_canvas_fill(frame->canvas, wl_frame_range_box(frame, focus->range, rows),
+    WlRange focus = wl_focus_range(frame->scene->focus);
+    if (is_in_view(frame, focus))
+        wl_canvas_fill(frame->canvas, wl_frame_range_box(frame, focus, rows),
                        wl_color_fade(frame->theme->selection, 0.05));
 }
 
@@ -99,6 +101,7 @@ void wl_overlay_paint_over(const WlFrame *frame, const WlLayout *layout, WlBox r
     double bottom = rows.y + rows.height;
     WlPixelBox outer =
         wl_canvas_clip(frame->canvas, (WlBox){lane.x, lane.y, lane.width, bottom - lane.y});
+    wl_focus_paint(frame, layout);
     paint_cursor(frame, layout, rows);
 
     /* The lane holds one length; the marks have first claim, and the next goes just below it. */
@@ -106,10 +109,11 @@ void wl_overlay_paint_over(const WlFrame *frame, const WlLayout *layout, WlBox r
     if (scene->marks[0] != WL_NO_TIME || scene->marks[1] != WL_NO_TIME)
         free_lane.y += lane.height;
     gboolean has_selection = is_in_view(frame, scene->selection);
-    if (scene->focus.task != WL_NO_TASK && is_in_view(frame, scene->focus.range)) {
-        paint_span(frame, scene->focus.range, lane, bottom);
+    WlRange focus = wl_focus_range(scene->focus);
+    if (is_in_view(frame, focus)) {
+        paint_span(frame, focus, lane, bottom);
         if (!has_selection)
-            paint_dimension(frame, scene->focus.range, free_lane, 1, frame->theme->selection);
+            paint_dimension(frame, focus, free_lane, 1, frame->theme->selection);
     }
     if (has_selection) {
         wl_canvas_fill(frame->canvas, wl_frame_range_box(frame, scene->selection, rows),

@@ -114,17 +114,9 @@ guint32 wl_probe_step(const WlProbe *probe, const WlSteps *steps)
     return digest.longest;
 }
 
-gboolean wl_wait_of_point(const WlTrace *trace, const WlPoint *point, WlLatencyKind kind,
-                          WlWait *wait)
+gboolean wl_row_exists(const WlRowClass *kind, const WlTrace *trace, guint32 id)
 {
-    const WlTask *task = wl_trace_task(trace, point->task);
-    WlTime end = point->time + point->value;
-    /* Several steps may start at the wait's end. */
-    for (guint32 step = wl_steps_find(&task->states, end);
-         step != WL_NO_STEP && step > 0 && task->states.times[step] == end; step--)
-        if (wl_wait_at_step(trace, task, step - 1, kind, wait) && wait->start == point->time)
-            return TRUE;
-    return FALSE;
+    return !kind->exists || kind->exists(trace, id);
 }
 
 char *wl_task_detail(const WlTask *task)

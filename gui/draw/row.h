@@ -11,9 +11,10 @@ typedef struct WlRowClass WlRowClass;
 
 typedef struct {
     const WlRowClass *kind;
-    guint32 id; /* Of what it shows: a CPU, a task or a counter. */
+    guint32 id; /* Of what it shows; see WlRowScope. */
     double height;
-    gboolean pinned; /* Pinned rows come first, and do not scroll. */
+    gboolean pinned;    /* Pinned rows come first, and do not scroll. */
+    gboolean transient; /* It came with an explanation, and goes with the next. */
 } WlRow;
 
 /* What lies under the pointer. Starts as WL_HIT_INIT. */
@@ -21,6 +22,7 @@ typedef struct {
     WlRange span; /* WL_NO_RANGE if there is nothing. */
     guint32 task; /* Or WL_NO_TASK. */
     gboolean is_wait, is_point;
+    gboolean is_explainable; /* A click asks why the task's span took so long. */
     WlWait wait;
     WlLatencyKind kind;
     char *title, *text; /* Plain text for a tooltip; may be NULL. */
@@ -52,8 +54,23 @@ typedef struct {
 /* The step that is not empty under the probe, or the longest one nearby; or WL_NO_STEP. */
 guint32 wl_probe_step(const WlProbe *probe, const WlSteps *steps);
 
+typedef enum {
+    WL_SCOPE_TRACE, /* The id is 0. */
+    WL_SCOPE_CPU,
+    WL_SCOPE_TASK,
+    WL_SCOPE_NAMED, /* The id is the GQuark of a text that means the same in the next recording. */
+} WlRowScope;
+
 struct WlRowClass {
     const char *name; /* Stable, for stored layouts. */
+    WlRowScope scope;
+    gboolean automatic; /* Shown unasked: at first, or along with its CPU's or task's own row. */
+    /* Whether the trace has something for this row. Cheap. NULL means always. */
+    gboolean (*exists)(const WlTrace *trace, guint32 id);
+    /* For WL_SCOPE_NAMED: adds the ids on offer, as guint32. May be NULL. */
+    void (*list)(const WlTrace *trace, GArray *ids);
+    /* For menus. */
+    char *(*title)(const WlTrace *trace, guint32 id);
     double (*natural_height)(const WlTrace *trace, guint32 id);
     /* `heading` is the box on the left, `box` the one on the time axis. */
     void (*draw)(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box);
@@ -62,12 +79,13 @@ struct WlRowClass {
 
 extern const WlRowClass wl_latency_row, wl_cpu_row, wl_task_row;
 
+/* Every kind of row, from row-kinds.c; NULL past the last. */
+const WlRowClass *wl_row_kind(guint index);
+gboolean wl_row_exists(const WlRowClass *kind, const WlTrace *trace, guint32 id);
+
 /* A duration, or nothing where the trace's clock gives none. */
 WlLabel wl_duration_label(const WlTrace *trace, WlTime duration, int digits);
 /* A time with its unit. */
 WlLabel wl_time_label(const WlTrace *trace, WlTime time);
-/* The wait that a point of wl_latencies() stands for. */
-gboolean wl_wait_of_point(const WlTrace *trace, const WlPoint *point, WlLatencyKind kind,
-                          WlWait *wait);
 /* "222 · RT 50" */
 char *wl_task_detail(const WlTask *task);

@@ -2,6 +2,21 @@
 
 #include "overview.h"
 
+/* Of one kind. The rest can be added from the menu. */
+#define MOST_AUTOMATIC_ROWS 8
+
+static void clear_note(gpointer note)
+{
+    g_free(((WlNote *)note)->text);
+}
+
+static GArray *new_notes(void)
+{
+    GArray *notes = g_array_new(FALSE, FALSE, sizeof(WlNote));
+    g_array_set_clear_func(notes, clear_note);
+    return notes;
+}
+
 WlScene *wl_scene_new(const WlTrace *trace)
 {
     WlScene *scene = g_new(WlScene, 1);
@@ -12,7 +27,7 @@ WlScene *wl_scene_new(const WlTrace *trace)
         .selection = WL_NO_RANGE,
         .marks = {WL_NO_TIME, WL_NO_TIME},
         .cursor = WL_NO_TIME,
-        .focus = {.task = WL_NO_TASK},
+        .notes = new_notes(),
     };
     /* Without wake-ups, preemption is the latency that can be shown. */
     if (wl_latency_advice(trace, WL_LATENCY_WAKEUP) &&
@@ -28,11 +43,24 @@ WlScene *wl_scene_copy(const WlScene *scene)
     copy->rows = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < scene->rows->len; i++)
         g_ptr_array_add(copy->rows, g_memdup2(scene->rows->pdata[i], sizeof(WlRow)));
+    copy->notes = new_notes();
+    for (guint i = 0; i < scene->notes->len; i++) {
+        WlNote note = g_array_index(scene->notes, WlNote, i);
+        note.text = g_strdup(note.text);
+        g_array_append_val(copy->notes, note);
+    }
+    copy->focus = scene->focus ? wl_explanation_ref(scene->focus) : NULL;
+    copy->filter = scene->filter ? wl_event_set_ref(scene->filter) : NULL;
+    copy->hits = scene->hits ? wl_event_set_ref(scene->hits) : NULL;
     return copy;
 }
 
 void wl_scene_free(WlScene *scene)
 {
+    g_clear_pointer(&scene->focus, wl_explanation_unref);
+    g_clear_pointer(&scene->filter, wl_event_set_unref);
+    g_clear_pointer(&scene->hits, wl_event_set_unref);
+    g_array_unref(scene->notes);
     g_ptr_array_unref(scene->rows);
     wl_trace_unref(scene->trace);
     g_free(scene);
@@ -57,6 +85,26 @@ void wl_scene_prepare(const WlTrace *trace)
     wl_overview_prepare(trace);
 }
 
+static void add_automatic_rows(WlScene *scene, WlRowScope scope, guint32 id)
+{
+    const WlRowClass *kind;
+    for (guint i = 0; (kind = wl_row_kind(i)); i++)
+        if (kind->automatic && kind->scope == scope && wl_row_exists(kind, scene->trace, id))
+            wl_scene_add_row(scene, kind, id);
+}
+
+static void add_automatic_named_rows(WlScene *scene)
+{
+    const WlRowClass *kind;
+    for (guint i = 0; (kind = wl_row_kind(i)); i++) {
+        g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(guint32));
+        if (kind->automatic && kind->list)
+            kind->list(scene->trace, ids);
+        for (guint n = 0; n < MIN(ids->len, MOST_AUTOMATIC_ROWS); n++)
+            wl_scene_add_row(scene, kind, g_array_index(ids, guint32, n));
+    }
+}
+
 void wl_scene_add_default_rows(WlScene *scene, const GArray *cpus)
 {
     const WlTrace *trace = scene->trace;
@@ -64,10 +112,12 @@ void wl_scene_add_default_rows(WlScene *scene, const GArray *cpus)
         wl_scene_add_row(scene, &wl_latency_row, 0)->pinned = TRUE;
     for (guint i = 0; cpus && i < cpus->len; i++)
         if (g_array_index(cpus, guint32, i) < trace->n_cpus)
-            wl_scene_add_row(scene, &wl_cpu_row, g_array_index(cpus, guint32, i));
+            wl_scene_add_cpu(scene, g_array_index(cpus, guint32, i));
     for (guint cpu = 0; (!cpus || cpus->len == 0) && cpu < trace->n_cpus; cpu++)
         if (trace->cpus[cpu].n_events > 0 || trace->cpus[cpu].blind.length > 0)
-            wl_scene_add_row(scene, &wl_cpu_row, cpu);
+            wl_scene_add_cpu(scene, cpu);
+    add_automatic_rows(scene, WL_SCOPE_TRACE, 0);
+    add_automatic_named_rows(scene);
 }
 
 WlRow *wl_scene_find_row(const WlScene *scene, const WlRowClass *kind, guint32 id)
@@ -96,12 +146,31 @@ void wl_scene_remove_row(WlScene *scene, const WlRowClass *kind, guint32 id)
     g_ptr_array_remove(scene->rows, wl_scene_find_row(scene, kind, id));
 }
 
+void wl_scene_add_cpu(WlScene *scene, guint32 cpu)
+{
+    wl_scene_add_row(scene, &wl_cpu_row, cpu);
+    add_automatic_rows(scene, WL_SCOPE_CPU, cpu);
+}
+
 void wl_scene_add_task(WlScene *scene, guint32 task)
 {
+    if (wl_scene_find_row(scene, &wl_task_row, task))
+        return;
     wl_scene_add_row(scene, &wl_task_row, task);
+    add_automatic_rows(scene, WL_SCOPE_TASK, task);
 }
 
 void wl_scene_remove_task(WlScene *scene, guint32 task)
 {
-    wl_scene_remove_row(scene, &wl_task_row, task);
+    for (guint i = scene->rows->len; i-- > 0;) {
+        const WlRow *row = scene->rows->pdata[i];
+        if (row->kind->scope == WL_SCOPE_TASK && row->id == task)
+            g_ptr_array_remove_index(scene->rows, i);
+    }
+}
+
+void wl_scene_set_focus(WlScene *scene, const WlExplanation *focus)
+{
+    g_autoptr(WlExplanation) previous = scene->focus;
+    scene->focus = focus ? wl_explanation_ref(focus) : NULL;
 }

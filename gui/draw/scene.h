@@ -1,15 +1,17 @@
 /* All that decides what the timeline shows, in the window or in a figure, whatever its size. */
 #pragma once
 
+#include "analysis/explain.h"
+#include "events/event-set.h"
 #include "row.h"
 
 #define WL_N_MARKS 2
 
-/* The span that is being looked into. */
+/* A bookmark or note on a time or a range. */
 typedef struct {
-    guint32 task; /* WL_NO_TASK when there is none. */
     WlRange range;
-} WlFocus;
+    char *text;
+} WlNote;
 
 struct WlScene {
     WlTrace *trace;
@@ -24,7 +26,11 @@ struct WlScene {
     WlTime marks[WL_N_MARKS]; /* A and B; or WL_NO_TIME. */
     WlTime cursor;            /* The selected event's time, or WL_NO_TIME, */
     int cursor_cpu;           /* and its CPU. */
-    WlFocus focus;
+    GArray *notes;            /* WlNote, by time. */
+
+    WlExplanation *focus; /* Of the span that is being looked into; or NULL. */
+    WlEventSet *filter;   /* The events that get ticks; NULL for all. */
+    WlEventSet *hits;     /* What a search found; or NULL. */
 };
 
 /* The whole trace, with no rows. */
@@ -42,6 +48,10 @@ WlRow *wl_scene_find_row(const WlScene *scene, const WlRowClass *kind, guint32 i
 /* Adds the row at the end, unless it is there already. */
 WlRow *wl_scene_add_row(WlScene *scene, const WlRowClass *kind, guint32 id);
 void wl_scene_remove_row(WlScene *scene, const WlRowClass *kind, guint32 id);
+/* A CPU's row, with those that belong under it. */
+void wl_scene_add_cpu(WlScene *scene, guint32 cpu);
 /* A task's row, with those that belong under it. */
 void wl_scene_add_task(WlScene *scene, guint32 task);
 void wl_scene_remove_task(WlScene *scene, guint32 task);
+/* `focus` may be NULL. */
+void wl_scene_set_focus(WlScene *scene, const WlExplanation *focus);

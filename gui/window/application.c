@@ -84,15 +84,8 @@ static void on_startup(GtkApplication *application)
         {.name = "quit", .activate = quit},
         {.name = "style", .parameter_type = "s", .state = "'system'", .change_state = change_style},
     };
-    static const char *const keys[][2] = {
-        {"win.open", "<Control>o"},     {"win.record", "<Control>r"}, {"win.export", "<Control>e"},
-        {"window.close", "<Control>w"}, {"app.quit", "<Control>q"},
-    };
     g_action_map_add_action_entries(G_ACTION_MAP(application), entries, G_N_ELEMENTS(entries),
                                     application);
-    for (gsize i = 0; i < G_N_ELEMENTS(keys); i++)
-        gtk_application_set_accels_for_action(application, keys[i][0],
-                                              (const char *[]){keys[i][1], NULL});
     gtk_window_set_default_icon_name(WL_APP_ID);
 }
 

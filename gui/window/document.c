@@ -1,6 +1,7 @@
 #include "document.h"
 
 #include "background.h"
+#include "focus.h"
 
 struct _WlDocument {
     GObject parent;
@@ -150,23 +151,20 @@ guint32 wl_document_revealed_task(WlDocument *self)
     return self->revealed_task;
 }
 
-void wl_document_focus_wait(WlDocument *self, const WlWait *wait, WlLatencyKind kind,
-                            gboolean frame)
+void wl_document_set_focus(WlDocument *self, const WlExplanation *focus)
 {
-    self->scene->focus = (WlFocus){wait->task, {wait->start, wait->end}};
-    if (frame) {
-        wl_document_set_selection(self, WL_NO_RANGE);
-        wl_document_set_view(self, wl_view_frame(self->scene->trace, self->scene->focus.range));
-        wl_document_show_task(self, wait->task);
-        wl_document_select_event_near(self, wait->start, -1);
-    }
+    wl_scene_set_focus(self->scene, focus);
     wl_document_changed(self, WL_CHANGE_FOCUS);
 }
 
-void wl_document_clear_focus(WlDocument *self)
+void wl_document_go_to(WlDocument *self, const WlExplanation *focus)
 {
-    self->scene->focus.task = WL_NO_TASK;
-    wl_document_changed(self, WL_CHANGE_FOCUS);
+    wl_focus_stage(self->scene, focus);
+    self->revealed_task = focus->subject.task;
+    wl_document_changed(self, WL_CHANGE_FOCUS | WL_CHANGE_ROWS | WL_CHANGE_REVEAL);
+    wl_document_set_selection(self, WL_NO_RANGE);
+    wl_document_set_view(self, wl_view_frame(self->scene->trace, wl_focus_range(focus)));
+    wl_document_select_event_near(self, focus->subject.start, -1);
 }
 
 static void select_ref(WlDocument *self, WlEventRef event, guint64 row)

@@ -52,10 +52,10 @@ void wl_document_show_task(WlDocument *self, guint32 task);
 void wl_document_hide_task(WlDocument *self, guint32 task);
 guint32 wl_document_revealed_task(WlDocument *self);
 
-/* Puts the focus on a wait; with `frame`, also zooms to it and shows its task. */
-void wl_document_focus_wait(WlDocument *self, const WlWait *wait, WlLatencyKind kind,
-                            gboolean frame);
-void wl_document_clear_focus(WlDocument *self);
+/* `focus` may be NULL. */
+void wl_document_set_focus(WlDocument *self, const WlExplanation *focus);
+/* Also zooms to it, with the rows of all who took part. */
+void wl_document_go_to(WlDocument *self, const WlExplanation *focus);
 
 /* Rows are those of events/order.h. Pans if the event is out of view. */
 void wl_document_select_event(WlDocument *self, guint64 row);

@@ -3,12 +3,11 @@ window_sources = files(
   'background.c',
   'choosers.c',
   'document.c',
-  'events/event-cells.c',
-  'events/event-view.c',
   'index-model.c',
+  'keys.c',
   'menus.c',
   'opening.c',
-  'pages.c',
+  'parts.c',
   'picture.c',
   'recent.c',
   'swatch.c',
@@ -24,7 +23,10 @@ window_sources = files(
   'workspace.c',
 )
 window_sources += gnome.compile_resources('window-resources', 'window.gresource.xml')
+subdir('activity')
+subdir('events')
 subdir('figures')
+subdir('incidents')
 subdir('record')
 
 window_public = declare_dependency(

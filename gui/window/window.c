@@ -5,10 +5,10 @@
 #include "background.h"
 #include "base/program.h"
 #include "choosers.h"
-#include "figures/figures.h"
 #include "menus.h"
+#include "parts.h"
 #include "recent.h"
-#include "record/record.h"
+#include "timeline/actions.h"
 #include "welcome.h"
 
 #define PROGRESS_INTERVAL_MS 80
@@ -27,7 +27,8 @@ struct _WlWindow {
     AdwStatusPage *loading_page, *error_page;
     GtkProgressBar *progress;
     AdwBin *workspace_bin;
-    GMenu *recent_menu;
+    AdwHeaderBar *header;
+    GMenu *recent_menu, *menus[WL_N_MENUS];
 };
 
 G_DEFINE_FINAL_TYPE(WlWindow, wl_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -51,6 +52,43 @@ void wl_window_toast(WlWindow *self, const char *text)
 {
     g_autofree char *markup = g_markup_escape_text(text, -1);
     adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+}
+
+GMenu *wl_window_menu(WlWindow *self, WlMenuId id)
+{
+    return self->menus[id];
+}
+
+static void enable(GSimpleAction *action)
+{
+    g_simple_action_set_enabled(action, TRUE);
+}
+
+void wl_window_add_document_actions(WlWindow *self, const GActionEntry *entries, gsize count)
+{
+    g_action_map_add_action_entries(G_ACTION_MAP(self), entries, (int)count, self);
+    for (gsize i = 0; i < count; i++) {
+        GAction *action = g_action_map_lookup_action(G_ACTION_MAP(self), entries[i].name);
+        g_simple_action_set_enabled(G_SIMPLE_ACTION(action), self->document != NULL);
+        g_signal_connect_object(self, "document-changed", G_CALLBACK(enable), action,
+                                G_CONNECT_SWAPPED);
+    }
+}
+
+void wl_window_add_keys(WlWindow *self, const char *group, const WlKey *keys, gsize count)
+{
+    wl_keys_bind(GTK_WIDGET(self), keys, count);
+    wl_keys_list(group, keys, count);
+}
+
+void wl_window_add_header_button(WlWindow *self, GtkWidget *button)
+{
+    adw_header_bar_pack_end(self->header, button);
+}
+
+static void show_keys(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    wl_keys_show_window(GTK_WINDOW(widget));
 }
 
 static void show_title(WlWindow *self, const WlTrace *trace)
@@ -100,11 +138,12 @@ static void on_loaded(gpointer owner, gpointer result)
     self->document = wl_opening_make_document(opening, &complaint);
     gtk_window_set_focus(GTK_WINDOW(self), NULL);
     adw_bin_set_child(self->workspace_bin, GTK_WIDGET(wl_workspace_new(self->document)));
+    g_signal_emit_by_name(self, "document-changed");
+    wl_workspace_arrange(wl_window_workspace(self));
     wl_document_changed(self->document, WL_CHANGE_REVEAL);
     show_title(self, opening->trace);
     stop_loading(self);
     wl_recent_add(opening->path);
-    g_signal_emit_by_name(self, "document-changed");
     if (complaint)
         wl_window_toast(self, complaint);
 }
@@ -200,6 +239,7 @@ static void wl_window_class_init(WlWindowClass *class)
     gtk_widget_class_install_action(widget_class, "win.open-path", "ay", open_path);
     gtk_widget_class_install_action(widget_class, "win.open-sample", NULL, open_sample);
     gtk_widget_class_install_action(widget_class, "win.back", NULL, go_back);
+    gtk_widget_class_install_action(widget_class, "win.show-keys", NULL, show_keys);
 
     g_type_ensure(WL_TYPE_WELCOME);
     gtk_widget_class_set_template_from_resource(widget_class, WL_RESOURCES "/window.ui");
@@ -212,6 +252,11 @@ static void wl_window_class_init(WlWindowClass *class)
     gtk_widget_class_bind_template_child(widget_class, WlWindow, progress);
     gtk_widget_class_bind_template_child(widget_class, WlWindow, workspace_bin);
     gtk_widget_class_bind_template_child(widget_class, WlWindow, recent_menu);
+    gtk_widget_class_bind_template_child(widget_class, WlWindow, header);
+    static const char *const menus[] = {"file_menu", "edit_menu", "go_menu", "view_menu"};
+    for (gsize i = 0; i < WL_N_MENUS; i++)
+        gtk_widget_class_bind_template_child_full(
+            widget_class, menus[i], FALSE, G_STRUCT_OFFSET(WlWindow, menus) + i * sizeof(GMenu *));
 }
 
 static void wl_window_init(WlWindow *self)
@@ -224,6 +269,16 @@ static void wl_window_init(WlWindow *self)
     g_signal_connect_swapped(gtk_recent_manager_get_default(), "changed", G_CALLBACK(show_recent),
                              self);
     show_recent(self);
-    wl_figures_install(self);
-    wl_record_install(self);
+
+    static const WlKey keys[] = {
+        {"<Control>o", "win.open", N_("Open a trace")},
+        {"<Control>r", "win.record", N_("Record a trace")},
+        {"<Control>e", "win.export", N_("Export a figure")},
+        {"<Control>question", "win.show-keys", N_("Keyboard shortcuts")},
+        {"<Control>w", "window.close", N_("Close the window")},
+        {"<Control>q", "app.quit", N_("Quit")},
+    };
+    wl_window_add_keys(self, N_("General"), keys, G_N_ELEMENTS(keys));
+    wl_timeline_list_keys();
+    wl_parts_install(self);
 }

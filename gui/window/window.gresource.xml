@@ -8,7 +8,6 @@
     <file>welcome.ui</file>
     <file>window.ui</file>
     <file>workspace.ui</file>
-    <file alias="gtk/help-overlay.ui">shortcuts.ui</file>
     <file alias="icons/scalable/apps/org.wakeline.Wakeline.svg">../../data/icons/org.wakeline.Wakeline.svg</file>
   </gresource>
 </gresources>

@@ -3,6 +3,7 @@
 
 #include <adwaita.h>
 
+#include "keys.h"
 #include "opening.h"
 #include "workspace.h"
 
@@ -17,3 +18,19 @@ WlDocument *wl_window_document(WlWindow *self);
 WlWorkspace *wl_window_workspace(WlWindow *self);
 /* Plain text. */
 void wl_window_toast(WlWindow *self, const char *text);
+
+/* Sections of the main menu, for the window's parts to add to. */
+typedef enum {
+    WL_MENU_FILE,
+    WL_MENU_EDIT,
+    WL_MENU_GO,
+    WL_MENU_VIEW,
+    WL_N_MENUS,
+} WlMenuId;
+
+GMenu *wl_window_menu(WlWindow *self, WlMenuId id);
+/* Adds "win" actions, whose data is the window, and which are enabled while a trace is open. */
+void wl_window_add_document_actions(WlWindow *self, const GActionEntry *entries, gsize count);
+/* Binds the keys in the whole window, and lists them. */
+void wl_window_add_keys(WlWindow *self, const char *group, const WlKey *keys, gsize count);
+void wl_window_add_header_button(WlWindow *self, GtkWidget *button);

@@ -1,14 +1,24 @@
 #include "workspace.h"
 
-#include "pages.h"
+#include <glib/gi18n.h>
+
+#include "tasks/task-list.h"
 #include "timeline/actions.h"
 #include "timeline/toolbar.h"
+
+typedef struct {
+    WlPagePlace place;
+    const char *name, *title;
+    GtkWidget *widget;
+} Page;
 
 struct _WlWorkspace {
     AdwBin parent;
     GtkWidget *notice, *scrollbar;
     GtkLabel *notice_text;
     GtkStack *side_pages, *bottom_pages;
+    GtkBox *bars;
+    GArray *new_pages;
     WlToolbar *toolbar;
     WlTimeline *timeline;
 };
@@ -26,6 +36,35 @@ void wl_workspace_show_page(WlWorkspace *self, const char *name)
         gtk_stack_get_child_by_name(self->side_pages, name) ? self->side_pages : self->bottom_pages;
     if (gtk_stack_get_child_by_name(stack, name))
         gtk_stack_set_visible_child_name(stack, name);
+}
+
+void wl_workspace_add_page(WlWorkspace *self, WlPagePlace place, const char *name,
+                           const char *title, GtkWidget *page)
+{
+    if (!self->new_pages)
+        self->new_pages = g_array_new(FALSE, FALSE, sizeof(Page));
+    g_array_append_vals(self->new_pages, &(Page){place, name, title, page}, 1);
+}
+
+static int compare_places(gconstpointer a, gconstpointer b)
+{
+    return (int)((const Page *)a)->place - (int)((const Page *)b)->place;
+}
+
+void wl_workspace_arrange(WlWorkspace *self)
+{
+    g_autoptr(GArray) pages = g_steal_pointer(&self->new_pages);
+    g_array_sort(pages, compare_places);
+    for (guint i = 0; i < pages->len; i++) {
+        const Page *page = &g_array_index(pages, Page, i);
+        gtk_stack_add_titled(page->place < WL_PAGE_WHY ? self->side_pages : self->bottom_pages,
+                             page->widget, page->name, page->title);
+    }
+}
+
+void wl_workspace_add_bar(WlWorkspace *self, GtkWidget *bar)
+{
+    gtk_box_append(self->bars, bar);
 }
 
 static void show_notices(WlWorkspace *self, const WlTrace *trace)
@@ -66,7 +105,7 @@ WlWorkspace *wl_workspace_new(WlDocument *document)
     gtk_scrollbar_set_adjustment(GTK_SCROLLBAR(self->scrollbar), scroll);
     g_signal_connect_object(scroll, "changed", G_CALLBACK(on_scroll_changed), self->scrollbar,
                             G_CONNECT_SWAPPED);
-    wl_add_pages(document, self->side_pages, self->bottom_pages);
+    wl_workspace_add_page(self, WL_PAGE_TASKS, "tasks", _("Tasks"), wl_task_list_new(document));
     return self;
 }
 
@@ -88,6 +127,7 @@ static void wl_workspace_class_init(WlWorkspaceClass *class)
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, side_pages);
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, bottom_pages);
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, toolbar);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, bars);
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, timeline);
     gtk_widget_class_bind_template_callback(widget_class, on_notice_closed);
 }

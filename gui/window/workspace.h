@@ -8,7 +8,25 @@
 #define WL_TYPE_WORKSPACE (wl_workspace_get_type())
 G_DECLARE_FINAL_TYPE(WlWorkspace, wl_workspace, WL, WORKSPACE, AdwBin)
 
+/* Where a page goes, and in what order. */
+typedef enum {
+    WL_PAGE_INCIDENTS,
+    WL_PAGE_TASKS,
+    WL_PAGE_MORE_AT_SIDE,
+    WL_PAGE_WHY,
+    WL_PAGE_EVENTS,
+    WL_PAGE_LATENCY,
+    WL_PAGE_STATISTICS,
+    WL_PAGE_MORE_BELOW,
+} WlPagePlace;
+
 WlWorkspace *wl_workspace_new(WlDocument *document);
 WlTimeline *wl_workspace_timeline(WlWorkspace *self);
 /* Brings the page of this name to the front, beside or below the timeline. */
 void wl_workspace_show_page(WlWorkspace *self, const char *name);
+/* For handlers of "document-changed". The window calls wl_workspace_arrange() after them. */
+void wl_workspace_add_page(WlWorkspace *self, WlPagePlace place, const char *name,
+                           const char *title, GtkWidget *page);
+void wl_workspace_arrange(WlWorkspace *self);
+/* A strip across the workspace, above the timeline. */
+void wl_workspace_add_bar(WlWorkspace *self, GtkWidget *bar);

@@ -70,9 +70,10 @@ static void add_timeline(JsonBuilder *json, WlTimeline *timeline)
     add_pair(json, "marks", scene->marks[0], scene->marks[1]);
     MEMBER(int, "cursor", scene->cursor);
     MEMBER(string, "kind", wl_latency_kind_name(scene->kind));
-    if (scene->focus.task != WL_NO_TASK) {
-        MEMBER(string, "focus_task", wl_trace_task(scene->trace, scene->focus.task)->name);
-        add_pair(json, "focus", scene->focus.range.from, scene->focus.range.to);
+    if (scene->focus) {
+        const WlSubject *subject = &scene->focus->subject;
+        MEMBER(string, "focus_task", wl_trace_task(scene->trace, subject->task)->name);
+        add_pair(json, "focus", subject->start, subject->end);
     }
     add_box(json, "overview", layout.overview);
     add_box(json, "ruler", layout.ruler);

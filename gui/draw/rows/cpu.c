@@ -188,4 +188,16 @@ static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
     wl_hit_set_span(hit, probe->trace, range);
 }
 
-const WlRowClass wl_cpu_row = {"cpu", natural_height, draw, hit_row};
+static char *title(const WlTrace *trace, guint32 id)
+{
+    return g_strdup_printf(_("CPU %u"), id);
+}
+
+const WlRowClass wl_cpu_row = {
+    .name = "cpu",
+    .scope = WL_SCOPE_CPU,
+    .title = title,
+    .natural_height = natural_height,
+    .draw = draw,
+    .hit = hit_row,
+};

@@ -121,10 +121,23 @@ static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
         nearest = point ? point : nearest;
     }
     WlWait wait;
-    if (nearest && wl_wait_of_point(probe->trace, nearest, scene->kind, &wait)) {
+    if (nearest && wl_wait_at_time(probe->trace, wl_trace_task(probe->trace, nearest->task),
+                                   nearest->time, scene->kind, &wait)) {
         wl_hit_set_wait(hit, probe->trace, &wait, scene->kind);
         hit->is_point = TRUE;
     }
 }
 
-const WlRowClass wl_latency_row = {"latency", natural_height, draw, hit_row};
+static char *title(const WlTrace *trace, guint32 id)
+{
+    return g_strdup(_("Latency plot"));
+}
+
+const WlRowClass wl_latency_row = {
+    .name = "latency",
+    .scope = WL_SCOPE_TRACE,
+    .title = title,
+    .natural_height = natural_height,
+    .draw = draw,
+    .hit = hit_row,
+};

@@ -180,8 +180,21 @@ static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
     else
         wl_hit_add_line(hit, _("State: %s"), wl_state_label(state));
     wl_hit_set_span(hit, probe->trace, range);
+    hit->is_explainable = state != WL_STATE_UNKNOWN;
     if (state != WL_STATE_RUNNING && wl_trace_is_blind(probe->trace, range.from, range.to))
         wl_hit_add_line(hit, _("Events were lost meanwhile, so it may have run."));
 }
 
-const WlRowClass wl_task_row = {"task", natural_height, draw, hit_row};
+static char *title(const WlTrace *trace, guint32 id)
+{
+    return wl_task_title(wl_trace_task(trace, id));
+}
+
+const WlRowClass wl_task_row = {
+    .name = "task",
+    .scope = WL_SCOPE_TASK,
+    .title = title,
+    .natural_height = natural_height,
+    .draw = draw,
+    .hit = hit_row,
+};

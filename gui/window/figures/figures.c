@@ -1,9 +1,9 @@
-#include "figures/figures.h"
+#include "parts.h"
 
 #include <glib/gi18n.h>
 
 #include "choosers.h"
-#include "figure.h"
+#include "figures/figure.h"
 #include "picture.h"
 
 static void write_figure(gpointer window, const char *path)
@@ -20,17 +20,8 @@ static void export(GSimpleAction *action, GVariant *parameter, gpointer window)
     wl_choose_file_to_save(window, _("Export the View"), "timeline.png", write_figure, window);
 }
 
-static void enable(GSimpleAction *action)
-{
-    g_simple_action_set_enabled(action, TRUE);
-}
-
 void wl_figures_install(WlWindow *window)
 {
-    g_autoptr(GSimpleAction) action = g_simple_action_new("export", NULL);
-    g_simple_action_set_enabled(action, FALSE);
-    g_signal_connect(action, "activate", G_CALLBACK(export), window);
-    g_signal_connect_object(window, "document-changed", G_CALLBACK(enable), action,
-                            G_CONNECT_SWAPPED);
-    g_action_map_add_action(G_ACTION_MAP(window), G_ACTION(action));
+    static const GActionEntry entries[] = {{.name = "export", .activate = export}};
+    wl_window_add_document_actions(window, entries, G_N_ELEMENTS(entries));
 }

@@ -1,4 +1,4 @@
-#include "record/record.h"
+#include "parts.h"
 
 #include <glib/gi18n.h>
 

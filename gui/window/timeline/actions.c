@@ -1,5 +1,9 @@
 #include "timeline/actions.h"
 
+#include <glib/gi18n.h>
+
+#include "keys.h"
+
 #define ZOOM_PER_KEY 1.5
 #define PANS_PER_VIEW 8
 
@@ -93,7 +97,7 @@ static void dismiss(GSimpleAction *action, GVariant *parameter, gpointer timelin
     else if (scene->marks[0] != WL_NO_TIME || scene->marks[1] != WL_NO_TIME)
         clear_marks(action, NULL, timeline);
     else
-        wl_document_clear_focus(wl_timeline_document(timeline));
+        wl_document_set_focus(wl_timeline_document(timeline), NULL);
 }
 
 static void toggle_task(GSimpleAction *action, GVariant *parameter, gpointer timeline)
@@ -119,24 +123,28 @@ static void update_enabled(WlDocument *document, WlChange what, GActionMap *acti
     enable(actions, "clear-marks", scene->marks[0] != WL_NO_TIME || scene->marks[1] != WL_NO_TIME);
 }
 
-typedef struct {
-    const char *keys, *action;
-    int argument; /* NO_ARGUMENT if it takes none. */
-} Key;
+static const WlKey anywhere[] = {
+    {"w plus equal KP_Add", "view.zoom-in", N_("Zoom in")},
+    {"s minus KP_Subtract", "view.zoom-out", N_("Zoom out")},
+    {"a", "view.pan(-1)", N_("Move left")},
+    {"d", "view.pan(1)", N_("Move right")},
+    {"0", "view.zoom-to-fit", N_("Show the whole trace")},
+    {"z", "view.zoom-to-selection", N_("Zoom to the selection")},
+    {"1", "view.mark(0)", N_("Put marker A at the pointer")},
+    {"2", "view.mark(1)", N_("Put marker B at the pointer")},
+    {"Escape", "view.dismiss", N_("Clear the selection, markers or focus")},
+};
 
-#define NO_ARGUMENT G_MININT
+/* Elsewhere, these keys move the focus. */
+static const WlKey in_timeline[] = {
+    {"Left", "view.pan(-1)", NULL},       {"Right", "view.pan(1)", NULL},
+    {"Up", "view.scroll-rows(-1)", NULL}, {"Down", "view.scroll-rows(1)", NULL},
+    {"Home", "view.zoom-to-fit", NULL},   {"Return", "view.zoom-to-selection", NULL},
+};
 
-static void add_keys(GtkWidget *widget, const Key *keys, gsize count)
+void wl_timeline_list_keys(void)
 {
-    GtkEventController *controller = gtk_shortcut_controller_new();
-    for (gsize i = 0; i < count; i++) {
-        GtkShortcut *shortcut = gtk_shortcut_new(gtk_shortcut_trigger_parse_string(keys[i].keys),
-                                                 gtk_named_action_new(keys[i].action));
-        if (keys[i].argument != NO_ARGUMENT)
-            gtk_shortcut_set_arguments(shortcut, g_variant_new_int32(keys[i].argument));
-        gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(controller), shortcut);
-    }
-    gtk_widget_add_controller(widget, controller);
+    wl_keys_list(N_("Timeline"), anywhere, G_N_ELEMENTS(anywhere));
 }
 
 void wl_timeline_add_actions(WlTimeline *timeline, GtkWidget *owner)
@@ -155,32 +163,12 @@ void wl_timeline_add_actions(WlTimeline *timeline, GtkWidget *owner)
         {.name = "dismiss", .activate = dismiss},
         {.name = "toggle-task", .activate = toggle_task, .parameter_type = "u"},
     };
-    static const Key anywhere[] = {
-        {"w|plus|equal|KP_Add", "view.zoom-in", NO_ARGUMENT},
-        {"s|minus|KP_Subtract", "view.zoom-out", NO_ARGUMENT},
-        {"a", "view.pan", -1},
-        {"d", "view.pan", 1},
-        {"0|KP_0", "view.zoom-to-fit", NO_ARGUMENT},
-        {"z", "view.zoom-to-selection", NO_ARGUMENT},
-        {"1|KP_1", "view.mark", 0},
-        {"2|KP_2", "view.mark", 1},
-        {"Escape", "view.dismiss", NO_ARGUMENT},
-    };
-    /* Elsewhere, these keys move the focus. */
-    static const Key in_timeline[] = {
-        {"Left", "view.pan", -1},
-        {"Right", "view.pan", 1},
-        {"Up", "view.scroll-rows", -1},
-        {"Down", "view.scroll-rows", 1},
-        {"Home", "view.zoom-to-fit", NO_ARGUMENT},
-        {"Return", "view.zoom-to-selection", NO_ARGUMENT},
-    };
     g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
     g_action_map_add_action_entries(G_ACTION_MAP(actions), entries, G_N_ELEMENTS(entries),
                                     timeline);
     gtk_widget_insert_action_group(owner, "view", G_ACTION_GROUP(actions));
-    add_keys(owner, anywhere, G_N_ELEMENTS(anywhere));
-    add_keys(GTK_WIDGET(timeline), in_timeline, G_N_ELEMENTS(in_timeline));
+    wl_keys_bind(owner, anywhere, G_N_ELEMENTS(anywhere));
+    wl_keys_bind(GTK_WIDGET(timeline), in_timeline, G_N_ELEMENTS(in_timeline));
 
     WlDocument *document = wl_timeline_document(timeline);
     g_signal_connect_object(document, "changed", G_CALLBACK(update_enabled), actions, 0);

@@ -45,5 +45,6 @@ void wl_timeline_show_menu(WlTimeline *timeline, double x, double y)
     section = wl_menu_add_section(menu);
     g_menu_append(section, _("Zoom to Selection"), "view.zoom-to-selection");
     g_menu_append(section, _("Show the Whole Trace"), "view.zoom-to-fit");
+    g_signal_emit_by_name(timeline, "populate-menu", menu, &hit, placed ? placed->row : NULL);
     wl_menu_pop_up(GTK_WIDGET(timeline), menu, x, y);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "focus.h"
 #include "timeline/menu.h"
 
 #define DRAG_THRESHOLD 4.0
@@ -144,16 +145,17 @@ static void click_rows(Pointer *pointer, const WlLayout *layout, int count, doub
     wl_layout_hit(layout, scene, x, y, &hit);
     WlTime time = wl_viewport_time(&layout->viewport, x);
     const WlPlacedRow *placed = wl_layout_row_at(layout, y);
-    if (hit.is_wait && hit.is_point) {
-        wl_document_focus_wait(document, &hit.wait, hit.kind, TRUE);
+    g_autoptr(WlExplanation) focus = wl_focus_of_hit(scene->trace, &hit);
+    if (focus && hit.is_point) {
+        wl_document_go_to(document, focus);
     } else if (count == 2 && hit.span.from != WL_NO_TIME) {
         wl_document_set_mark(document, 0, hit.span.from);
         wl_document_set_mark(document, 1, hit.span.to);
     } else {
         wl_document_select_event_near(document, time,
                                       cpu_of_row(scene->trace, placed ? placed->row : NULL, time));
-        if (hit.is_wait)
-            wl_document_focus_wait(document, &hit.wait, hit.kind, FALSE);
+        if (focus)
+            wl_document_set_focus(document, focus);
     }
 }
 

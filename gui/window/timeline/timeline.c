@@ -147,6 +147,8 @@ static void wl_timeline_class_init(WlTimelineClass *class)
     widget_class->size_allocate = wl_timeline_size_allocate;
     widget_class->snapshot = wl_timeline_snapshot;
     widget_class->query_tooltip = wl_timeline_query_tooltip;
+    g_signal_new("populate-menu", WL_TYPE_TIMELINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 3, G_TYPE_MENU, G_TYPE_POINTER, G_TYPE_POINTER);
     gtk_widget_class_set_css_name(widget_class, "timeline");
     gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
 }

@@ -1,4 +1,8 @@
-/* The widget that shows a document's scene. pointer.c gives it its mouse and touch input. */
+/*
+ * The widget that shows a document's scene. pointer.c gives it its mouse and touch input.
+ *
+ * Signal: "populate-menu" (GMenu *menu, const WlHit *hit, const WlRow *row or NULL)
+ */
 #pragma once
 
 #include <gtk/gtk.h>

@@ -1,4 +1,4 @@
-#include "figure.h"
+#include "figures/figure.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

@@ -1,0 +1,3 @@
+#include "row.h"
+
+const WlRowClass *const wl_activity_rows[] = {NULL};

@@ -1,0 +1,1 @@
+draw_sources += files('activity-rows.c')

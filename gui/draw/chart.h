@@ -1,0 +1,53 @@
+/* Samples such as latencies as a scatter plot, a histogram or a tail plot, alone or overlaid. */
+#pragma once
+
+#include "analysis/distribution.h"
+#include "scene.h"
+
+typedef enum {
+    WL_CHART_SCATTER,
+    WL_CHART_HISTOGRAM,
+    WL_CHART_TAIL, /* The share of samples at or above each value, log-log. */
+} WlChartStyle;
+
+typedef struct WlChart WlChart;
+
+/* `title` names the quantity, such as "Wake-up latency". Only samples in `range` are taken. */
+WlChart *wl_chart_new(const WlTrace *trace, const char *title, WlRange range);
+WlChart *wl_chart_ref(const WlChart *chart);
+void wl_chart_unref(WlChart *chart);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlChart, wl_chart_unref)
+
+#define WL_MAX_CHART_LAYERS 8
+
+/*
+ * Copies the samples, unless there are none. The layer has the colour of `task`, or one of its own
+ * for WL_NO_TASK. Layers past the limit are counted in the legend, not drawn.
+ */
+void wl_chart_add_layer(WlChart *chart, const char *label, guint32 task, const WlSeries *samples);
+/* Works out bins, tails and percentiles. From then on any thread may draw the chart. */
+void wl_chart_finish(WlChart *chart);
+
+/* A finished chart of one kind of latency: a layer for each of `tasks`, or one for all if none. */
+WlChart *wl_chart_of_latency(const WlTrace *trace, WlLatencyKind kind, const GArray *tasks,
+                             WlRange range);
+
+typedef struct {
+    WlChartStyle style;
+    gboolean linear;  /* The axis of values; a tail's is always log. */
+    gint64 threshold; /* Drawn as a line, with the count above it; 0 for none. */
+} WlChartLook;
+
+/* With its axes, percentiles and legend, all inside `box`. */
+void wl_chart_paint(const WlChart *chart, WlChartLook look, WlCanvas *canvas, WlBox box);
+
+const char *wl_chart_title(const WlChart *chart);
+/* Of all layers together. */
+WlDistribution wl_chart_distribution(const WlChart *chart);
+guint64 wl_chart_count_above(const WlChart *chart, gint64 threshold);
+/*
+ * Fills the empty `found` with the samples of the point or bin at x, y, the longest first, and
+ * returns words for a tooltip; or NULL if there are none.
+ */
+char *wl_chart_pick(const WlChart *chart, WlChartLook look, WlBox box, double x, double y,
+                    WlSeries *found);

@@ -1,0 +1,175 @@
+#include "focus.h"
+
+#include <math.h>
+
+/* With more CPU rows than this, the tasks' rows go right under the CPU that matters. */
+#define FEW_CPUS 6
+#define MOST_ARROWS 24
+#define DIMMING 0.62
+
+WlRange wl_focus_range(const WlExplanation *focus)
+{
+    return focus ? (WlRange){focus->subject.start, focus->subject.end} : WL_NO_RANGE;
+}
+
+WlExplanation *wl_focus_of_hit(const WlTrace *trace, const WlHit *hit)
+{
+    if (hit->is_wait)
+        return wl_explain_wait(trace, &hit->wait, hit->kind);
+    if (!hit->is_explainable || trace->timeless || !(trace->contents & WL_HAS_SWITCH))
+        return NULL;
+    /* A marker span or a sleep is better explained as what it is than as a mere range. */
+    WlSubject subject;
+    if (wl_subject_at(trace, wl_trace_task(trace, hit->task), hit->span.from, &subject) &&
+        subject.start == hit->span.from && subject.end == hit->span.to)
+        return wl_explain(trace, &subject);
+    return wl_explain_span(trace, hit->task, hit->span.from, hit->span.to);
+}
+
+static gboolean task_took_part(const WlExplanation *focus, guint32 task)
+{
+    for (guint i = 0; i < focus->chain->len; i++)
+        if (g_array_index(focus->chain, WlLink, i).task == task)
+            return TRUE;
+    for (guint i = 0; i < focus->boosts->len; i++) {
+        const WlBoost *boost = &g_array_index(focus->boosts, WlBoost, i);
+        if (boost->task == task || boost->donor == task)
+            return TRUE;
+    }
+    return task == focus->subject.task || task == focus->culprit ||
+           (focus->waker_kind == WL_WAKER_TASK && task == focus->waker);
+}
+
+static gboolean cpu_took_part(const WlExplanation *focus, int cpu)
+{
+    for (guint i = 0; i < focus->parts->len; i++)
+        if (g_array_index(focus->parts, WlPart, i).cpu == cpu)
+            return TRUE;
+    for (guint i = 0; i < focus->edges->len; i++) {
+        const WlEdge *edge = &g_array_index(focus->edges, WlEdge, i);
+        if (edge->from_cpu == cpu || edge->to_cpu == cpu)
+            return TRUE;
+    }
+    return cpu == focus->cpu;
+}
+
+static void stage_task(WlScene *scene, guint32 task)
+{
+    if (task != WL_NO_TASK && !wl_trace_task(scene->trace, task)->is_idle)
+        wl_scene_add_task(scene, task);
+}
+
+/* Where rows that came with the focus go: under the last CPU, or under the one that matters. */
+static guint find_place(const WlScene *scene, guint count, int cpu)
+{
+    guint after_all = count, after_own = count, n_cpus = 0;
+    for (guint i = 0; i < count; i++) {
+        const WlRow *row = scene->rows->pdata[i];
+        n_cpus += row->kind == &wl_cpu_row;
+        if (row->kind->scope == WL_SCOPE_CPU)
+            after_all = i + 1;
+        if (row->kind->scope == WL_SCOPE_CPU && (int)row->id == cpu)
+            after_own = i + 1;
+    }
+    return n_cpus > FEW_CPUS ? MIN(after_own, after_all) : after_all;
+}
+
+void wl_focus_stage(WlScene *scene, const WlExplanation *focus)
+{
+    wl_scene_set_focus(scene, focus);
+    for (guint i = scene->rows->len; i-- > 0;) {
+        const WlRow *row = scene->rows->pdata[i];
+        if (row->transient && !row->pinned)
+            g_ptr_array_remove_index(scene->rows, i);
+    }
+    guint kept = scene->rows->len;
+    if (focus->cpu >= 0 && !wl_scene_find_row(scene, &wl_cpu_row, focus->cpu))
+        wl_scene_add_cpu(scene, focus->cpu);
+    stage_task(scene, focus->subject.task);
+    for (guint i = 0; i < focus->chain->len; i++)
+        stage_task(scene, g_array_index(focus->chain, WlLink, i).task);
+    stage_task(scene, focus->culprit);
+    if (focus->waker_kind == WL_WAKER_TASK)
+        stage_task(scene, focus->waker);
+
+    for (guint i = kept, place = find_place(scene, kept, focus->cpu); i < scene->rows->len; i++) {
+        WlRow *row = g_ptr_array_steal_index(scene->rows, i);
+        row->transient = TRUE;
+        g_ptr_array_insert(scene->rows, (int)place++, row);
+    }
+}
+
+static void dim_bystanders(const WlFrame *frame, const WlLayout *layout)
+{
+    const WlExplanation *focus = frame->scene->focus;
+    for (guint i = 0; i < layout->rows->len; i++) {
+        const WlPlacedRow *placed = &g_array_index(layout->rows, WlPlacedRow, i);
+        WlBox area = wl_layout_area_of(layout, placed), box = placed->box;
+        double top = MAX(box.y, area.y), bottom = MIN(box.y + box.height - 1, area.y + area.height);
+        WlRowScope scope = placed->row->kind->scope;
+        if (top < bottom &&
+            ((scope == WL_SCOPE_TASK && !task_took_part(focus, placed->row->id)) ||
+             (scope == WL_SCOPE_CPU && !cpu_took_part(focus, (int)placed->row->id))))
+            wl_canvas_fill(frame->canvas, (WlBox){box.x, top, box.width, bottom - top},
+                           wl_color_fade(frame->theme->background, DIMMING));
+    }
+}
+
+/* The height of the middle of a row's bars, if the row is there and in view. */
+static gboolean find_row_middle(const WlLayout *layout, const WlRowClass *kind, guint32 id,
+                                double *y)
+{
+    const WlPlacedRow *placed = wl_layout_find(layout, kind, id);
+    if (!placed)
+        return FALSE;
+    WlBox area = wl_layout_area_of(layout, placed);
+    *y = placed->box.y + placed->box.height * (kind == &wl_cpu_row ? 0.58 : 0.46);
+    return *y > area.y && *y < area.y + area.height;
+}
+
+/* It bows to the left, clear of the wait that starts at its tip. */
+static void paint_arrow(const WlFrame *frame, double x, double from_y, double to_y, gboolean dashed)
+{
+    WlCanvas *canvas = frame->canvas;
+    WlColor color = wl_color_fade(frame->theme->text, 0.85);
+    double bow = MIN(14 + fabs(to_y - from_y) / 10, 34);
+    cairo_new_path(canvas->cr);
+    cairo_move_to(canvas->cr, x, from_y);
+    cairo_curve_to(canvas->cr, x - bow, from_y, x - bow - 5, to_y, x - 5, to_y);
+    wl_canvas_set_color(canvas, color);
+    cairo_set_line_width(canvas->cr, 1.3);
+    cairo_set_dash(canvas->cr, (const double[]){4, 3}, dashed ? 2 : 0, 0);
+    cairo_stroke(canvas->cr);
+    cairo_set_dash(canvas->cr, NULL, 0, 0);
+    wl_canvas_dot(canvas, x, from_y, 2.4, color);
+    wl_canvas_arrowhead(canvas, x, to_y, 1, 0, color);
+}
+
+static gboolean paint_edge(const WlFrame *frame, const WlLayout *layout, const WlEdge *edge)
+{
+    double from_y, to_y;
+    gboolean is_wake = edge->kind == WL_EDGE_WAKE;
+    if (edge->time < frame->viewport.view.from || edge->time > frame->viewport.view.to)
+        return FALSE;
+    if (!(is_wake && find_row_middle(layout, &wl_task_row, edge->from_task, &from_y)) &&
+        !find_row_middle(layout, &wl_cpu_row, edge->from_cpu, &from_y))
+        return FALSE;
+    if (!(is_wake && find_row_middle(layout, &wl_task_row, edge->to_task, &to_y)) &&
+        !find_row_middle(layout, &wl_cpu_row, edge->to_cpu, &to_y))
+        return FALSE;
+    if (from_y != to_y)
+        paint_arrow(frame, wl_viewport_x(&frame->viewport, edge->time), from_y, to_y, !is_wake);
+    return TRUE;
+}
+
+void wl_focus_paint(const WlFrame *frame, const WlLayout *layout)
+{
+    const WlExplanation *focus = frame->scene->focus;
+    /* Seen from afar, it is only a sliver, and the rest of the trace matters more. */
+    if (!focus || wl_frame_range_box(frame, wl_focus_range(focus), layout->measure).width <
+                      frame->viewport.width / 16)
+        return;
+    dim_bystanders(frame, layout);
+    for (guint i = 0, drawn = 0; i < focus->edges->len && drawn < MOST_ARROWS; i++)
+        drawn += paint_edge(frame, layout, &g_array_index(focus->edges, WlEdge, i));
+}

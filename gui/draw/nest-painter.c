@@ -1,0 +1,69 @@
+#include "nest-painter.h"
+
+#include <glib/gi18n-lib.h>
+
+static void paint_level(const WlFrame *frame, const WlSteps *level, WlBox lane)
+{
+    const WlTheme *theme = frame->theme;
+    WlName last_name = WL_NO_NAME;
+    const char *name = "";
+    WlColor color = wl_theme_name_color(theme, name);
+    WlPiece piece;
+    for (WlSweep sweep = wl_sweep(frame, level); wl_sweep_next(&sweep, &piece);) {
+        if (wl_span_payload(piece.value) != last_name) {
+            last_name = wl_span_payload(piece.value);
+            name = wl_names_get(frame->trace->names, last_name);
+            color = wl_theme_name_color(theme, name);
+        }
+        WlBox bar = {piece.x, lane.y, piece.width - (piece.width > 5 ? frame->column_width : 0),
+                     lane.height};
+        if (piece.is_mixed) {
+            double share = 1 - wl_piece_share(&piece, WL_SPAN_NONE);
+            wl_canvas_fill(frame->canvas, bar, wl_color_fade(color, 0.45 + 0.55 * share));
+            continue;
+        }
+        gboolean is_cut = wl_span_class(piece.value) == WL_SPAN_CUT;
+        wl_canvas_fill(frame->canvas, bar, color);
+        if (is_cut)
+            wl_canvas_hatch(frame->canvas, bar, wl_color_fade(theme->background, 0.45));
+        if (bar.width >= WL_MIN_LABELLED_WIDTH)
+            wl_frame_label(
+                frame, bar, name,
+                is_cut ? NULL
+                       : wl_duration_label(frame->trace, wl_range_length(piece.range), 3).text,
+                WL_TEXT_SMALL, theme->text_on_task);
+    }
+}
+
+void wl_nest_paint(const WlFrame *frame, const WlNest *nest, WlBox box)
+{
+    const WlPixelBox *clip = &frame->canvas->clip;
+    for (guint level = 0;
+         level < nest->n_levels && (level + 1) * WL_NEST_LEVEL_HEIGHT <= box.height + 1; level++) {
+        WlBox lane = {box.x, box.y + level * WL_NEST_LEVEL_HEIGHT, box.width,
+                      WL_NEST_LEVEL_HEIGHT - 1};
+        if ((lane.y + lane.height) * frame->canvas->scale > clip->top &&
+            lane.y * frame->canvas->scale < clip->bottom)
+            paint_level(frame, &nest->levels[level], lane);
+    }
+}
+
+WlSpanClass wl_nest_hit(const WlProbe *probe, const WlNest *nest, WlHit *hit)
+{
+    double depth = (probe->y - probe->box.y) / WL_NEST_LEVEL_HEIGHT;
+    if (depth < 0 || depth >= nest->n_levels)
+        return WL_SPAN_NONE;
+    const WlSteps *level = &nest->levels[(guint)depth];
+    guint32 step = wl_probe_step(probe, level);
+    if (step == WL_NO_STEP)
+        return WL_SPAN_NONE;
+    WlRange span = {level->times[step], wl_steps_end(level, step)};
+    hit->title = g_strdup(wl_names_get(probe->trace->names, wl_span_payload(level->values[step])));
+    if (wl_span_class(level->values[step]) == WL_SPAN_WHOLE) {
+        wl_hit_set_span(hit, probe->trace, span);
+        return WL_SPAN_WHOLE;
+    }
+    hit->span = span;
+    wl_hit_add_line(hit, _("Not seen whole, so its length is unknown"));
+    return WL_SPAN_CUT;
+}

@@ -1,0 +1,11 @@
+/* Nested spans as a flame chart that grows downwards, for any row that shows a WlNest. */
+#pragma once
+
+#include "frame.h"
+
+#define WL_NEST_LEVEL_HEIGHT 17.0
+
+/* Draws as many levels as `box` has room for. */
+void wl_nest_paint(const WlFrame *frame, const WlNest *nest, WlBox box);
+/* `probe->box` is the one that was painted. Returns the span's class, and fills in `hit`. */
+WlSpanClass wl_nest_hit(const WlProbe *probe, const WlNest *nest, WlHit *hit);

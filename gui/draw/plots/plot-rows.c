@@ -1,0 +1,3 @@
+#include "row.h"
+
+const WlRowClass *const wl_plot_rows[] = {NULL};

@@ -1,0 +1,5 @@
+#include "parts.h"
+
+void wl_activity_install(WlWindow *window)
+{
+}

@@ -1,0 +1,5 @@
+window_sources += files(
+  'event-cells.c',
+  'event-view.c',
+  'events.c',
+)

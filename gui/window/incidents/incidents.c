@@ -1,0 +1,5 @@
+#include "parts.h"
+
+void wl_incidents_install(WlWindow *window)
+{
+}

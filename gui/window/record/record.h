@@ -1,6 +1,0 @@
-#pragma once
-
-#include "window.h"
-
-/* Gives the window its "win.record" action. */
-void wl_record_install(WlWindow *window);

@@ -1,0 +1,1 @@
+# C tests: every executable named test-* is collected by tests/test_c_programs.py.
