@@ -40,8 +40,8 @@ static void free_probe(gpointer data)
 /* The libraries of this program's own architecture come first. */
 static char *find_library(const char *name)
 {
-    static const char *const folders[] = {"/usr/lib/" WL_CPU_FAMILY "-*", "/usr/lib64", "/usr/lib",
-                                          "/usr/local/lib", "/lib"};
+    static const char *const folders[] = {("/usr/lib/" WL_CPU_FAMILY "-*"), "/usr/lib64",
+                                          "/usr/lib", "/usr/local/lib", "/lib"};
     for (guint i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *pattern = g_build_filename(folders[i], name, NULL);
         glob_t found = {0};

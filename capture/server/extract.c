@@ -42,6 +42,10 @@ gboolean wl_extract(const WlRequest *request, GError **error)
     if (n_events == 0)
         wl_report_warning(&request->report,
                           "%s holds no events; `wakeline check` shows who is tracing", dir);
+    if (n_events > 0 && !setup->consume)
+        wl_report_warning(&request->report,
+                          "the kernel copies a buffer only as text. For binary events add "
+                          "--consume, which takes them out of it");
     GString *object = wl_report_begin("summary");
     wl_json_string(object, "reason", "extract");
     wl_json_number(object, "events", n_events);

@@ -8,25 +8,6 @@
 
 #define N_IDS 65536
 
-guint64 wl_load_number(const void *at, guint size)
-{
-    guint64 value = 0;
-    if (size == 8) {
-        memcpy(&value, at, 8);
-    } else if (size == 4) {
-        guint32 word;
-        memcpy(&word, at, 4);
-        value = word;
-    } else if (size == 2) {
-        guint16 half;
-        memcpy(&half, at, 2);
-        value = half;
-    } else if (size == 1) {
-        value = *(const guint8 *)at;
-    }
-    return value;
-}
-
 void wl_store_number(void *at, guint size, guint64 value)
 {
     memcpy(at, (const guint8 *)&value + (G_BYTE_ORDER == G_BIG_ENDIAN ? 8 - size : 0), size);
@@ -206,15 +187,19 @@ const WlFormat *wl_formats_get(WlFormats *formats, const void *record)
     const WlFormat *format = g_atomic_pointer_get(&formats->parsed[id]);
     if (format)
         return format;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&formats->lock);
-    return parse(formats, id);
+    g_mutex_lock(&formats->lock);
+    format = parse(formats, id);
+    g_mutex_unlock(&formats->lock);
+    return format;
 }
 
 const WlFormat *wl_formats_get_by_name(WlFormats *formats, const char *event)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&formats->lock);
+    g_mutex_lock(&formats->lock);
     guint16 id = learn(formats, event);
-    return id ? parse(formats, id) : NULL;
+    const WlFormat *format = id ? parse(formats, id) : NULL;
+    g_mutex_unlock(&formats->lock);
+    return format;
 }
 
 struct kbuffer *wl_formats_new_page_walker(const WlFormats *formats)

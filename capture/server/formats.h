@@ -7,6 +7,7 @@
 #include <dat-writer.h>
 #include <event-parse.h>
 #include <kbuffer.h>
+#include <string.h>
 
 typedef struct {
     char *system, *text;
@@ -40,7 +41,25 @@ struct kbuffer *wl_formats_new_page_walker(const WlFormats *formats);
 void wl_formats_save(const WlFormats *formats, WlDatWriter *writer);
 
 /* Numbers of 1, 2, 4 or 8 bytes, in this machine's order, at any alignment. */
-guint64 wl_load_number(const void *at, guint size);
+static inline guint64 wl_load_number(const void *at, guint size)
+{
+    guint64 value = 0;
+    if (size == 8) {
+        memcpy(&value, at, 8);
+    } else if (size == 4) {
+        guint32 word;
+        memcpy(&word, at, 4);
+        value = word;
+    } else if (size == 2) {
+        guint16 half;
+        memcpy(&half, at, 2);
+        value = half;
+    } else if (size == 1) {
+        value = *(const guint8 *)at;
+    }
+    return value;
+}
+
 void wl_store_number(void *at, guint size, guint64 value);
 
 static inline guint64 wl_load_field(const void *record, const struct tep_format_field *field)

@@ -9,7 +9,6 @@
 struct WlMarkerPages {
     WlTraceFile *file;
     WlDatBuffer *buffer;
-    struct kbuffer *walker;
     int pid;
     const struct tep_event *event;
     const struct tep_format_field *ip, *text;
@@ -40,7 +39,6 @@ WlMarkerPages *wl_marker_pages_new(WlTraceFile *file, const char *name, int pid)
     *pages = (WlMarkerPages){.file = file,
                              .buffer = wl_dat_writer_add_buffer(file->writer, name, file->clock,
                                                                 page_size, file->n_cpus),
-                             .walker = wl_formats_new_page_walker(file->formats),
                              .pid = pid,
                              .event = event,
                              .ip = tep_find_field(event, "ip"),
@@ -58,7 +56,7 @@ static void end_page(WlMarkerPages *pages)
     if (pages->used == 0)
         return;
     wl_store_number(pages->page + 8, formats->long_size, pages->used);
-    wl_usage_add_page(&pages->file->usage, formats, pages->walker, pages->page);
+    wl_usage_add_page(&pages->file->usage, formats, pages->page);
     wl_dat_buffer_append(pages->buffer, 0, pages->page, formats->page_size, NULL);
     memset(pages->page, 0, formats->page_size);
     pages->used = 0;
@@ -92,7 +90,6 @@ void wl_marker_pages_add(WlMarkerPages *pages, guint64 time_ns, const char *text
 void wl_marker_pages_free(WlMarkerPages *pages)
 {
     end_page(pages);
-    kbuffer_free(pages->walker);
     g_free(pages->page);
     g_free(pages);
 }

@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 
 #define CPUS_PER_THREAD 3
+#define MAX_RING_GROWTH 4
 
 /* Flags in a page's commit word, after its timestamp. */
 #define COMMIT_OFFSET 8
@@ -50,7 +51,7 @@ struct WlReader {
 
 static void save(const WlReader *reader, Cpu *cpu, Page *page)
 {
-    wl_usage_add_page(&cpu->usage, reader->formats, cpu->walker, page->data);
+    wl_usage_add_page(&cpu->usage, reader->formats, page->data);
     /* A full spool matters only while more is to come: the rest waits in memory. */
     wl_dat_buffer_append(reader->buffer, cpu->index, page->data, reader->formats->page_size,
                          cpu->error || reader->has_stopped ? NULL : &cpu->error);
@@ -239,12 +240,28 @@ void wl_reader_mark_watched(WlReader *reader, guint index, guint n_events)
     }
     page->n_events = n_events;
     g_queue_push_tail(&cpu->ring, page);
-    if (cpu->ring.length > reader->ring_pages) {
+}
+
+static void trim_ring(const WlReader *reader, Cpu *cpu, guint64 keep_from_ns)
+{
+    guint limit = reader->ring_pages;
+    /* A page begins with its time. */
+    for (const GList *item = cpu->ring.tail; item && limit < MAX_RING_GROWTH * reader->ring_pages &&
+                                             ((Page *)item->data)->data[0] >= keep_from_ns;
+         item = item->prev)
+        limit++;
+    while (cpu->ring.length > limit) {
         g_autofree Page *oldest = g_queue_pop_head(&cpu->ring);
         kbuffer_load_subbuffer(cpu->walker, oldest->data);
         cpu->n_missed_before_ring += oldest->n_events + MAX(kbuffer_missed_events(cpu->walker), 0);
         cpu->n_evicted += oldest->n_events;
     }
+}
+
+void wl_reader_trim_rings(WlReader *reader, guint64 keep_from_ns)
+{
+    for (Cpu *cpu = reader->cpus; cpu < reader->cpus + reader->n_cpus; cpu++)
+        trim_ring(reader, cpu, keep_from_ns);
 }
 
 guint64 wl_reader_count_evicted(const WlReader *reader, guint cpu)

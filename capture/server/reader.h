@@ -33,7 +33,11 @@ guint64 wl_reader_get_horizon(const WlReader *reader);
 
 /* The oldest page that has not been watched yet, or NULL; and the end of that. */
 void *wl_reader_peek_unwatched(WlReader *reader, guint cpu);
-void wl_reader_mark_watched(WlReader *reader, guint cpu, guint n_events);
+void wl_reader_mark_watched(WlReader *reader, guint index, guint n_events);
+
+/* Drops the oldest watched pages. Those from `keep_from_ns` on do not count against the ring's
+ * size, up to a limit: a wait is certain only if every CPU's events cover all of it. */
+void wl_reader_trim_rings(WlReader *reader, guint64 keep_from_ns);
 
 /* The last round, which reads up to one whole buffer from each CPU. */
 gboolean wl_reader_read_to_end(WlReader *reader, GError **error);

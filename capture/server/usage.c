@@ -54,31 +54,57 @@ static void add_name(WlUsage *usage, const WlFormat *sched_switch, const char *r
         g_hash_table_insert(usage->tasks, pid, g_strndup(name, sched_switch->prev_comm->size));
 }
 
-void wl_usage_add_page(WlUsage *usage, WlFormats *formats, struct kbuffer *walker, void *page)
+static void add_task(WlUsage *usage, int pid)
 {
-    guint width = formats->long_size;
-    kbuffer_load_subbuffer(walker, page);
-    for (const char *record = kbuffer_read_event(walker, NULL); record;
-         record = kbuffer_next_event(walker, NULL)) {
-        usage->n_events++;
-        int pid = wl_record_pid(record);
-        if (pid != usage->last_pid && !g_hash_table_contains(usage->tasks, GINT_TO_POINTER(pid)))
-            g_hash_table_insert(usage->tasks, GINT_TO_POINTER(pid),
-                                usage->has_switches ? NULL : read_status(pid, "Name:\t"));
-        usage->last_pid = pid;
+    usage->last_pid = pid;
+    if (!g_hash_table_contains(usage->tasks, GINT_TO_POINTER(pid)))
+        g_hash_table_insert(usage->tasks, GINT_TO_POINTER(pid),
+                            usage->has_switches ? NULL : read_status(pid, "Name:\t"));
+}
 
-        const WlFormat *format = wl_formats_get(formats, record);
-        if (!format)
-            continue;
-        if (format->prev_pid && format->prev_comm)
-            add_name(usage, format, record);
-        for (guint i = 0; i < format->address_offsets->len; i++) {
-            guint offset = g_array_index(format->address_offsets, guint, i);
-            add_address(usage, wl_load_number(record + offset, width));
-        }
-        for (guint at = format->address_array;
-             at && at + width <= (guint)kbuffer_event_size(walker); at += 4)
-            add_address(usage, wl_load_number(record + at, width));
+static void add_record(WlUsage *usage, WlFormats *formats, const char *record, guint size)
+{
+    usage->n_events++;
+    if (wl_record_pid(record) != usage->last_pid)
+        add_task(usage, wl_record_pid(record));
+    const WlFormat *format = wl_formats_get(formats, record);
+    if (!format)
+        return;
+    if (format->prev_pid && format->prev_comm)
+        add_name(usage, format, record);
+    guint width = formats->long_size;
+    for (guint i = 0; i < format->address_offsets->len; i++) {
+        guint offset = g_array_index(format->address_offsets, guint, i);
+        add_address(usage, wl_load_number(record + offset, width));
+    }
+    for (guint at = format->address_array; at && at + width <= size; at += 4)
+        add_address(usage, wl_load_number(record + at, width));
+}
+
+/* Every recorded event passes here and no time is needed, so this steps by the lengths alone
+ * rather than through kbuffer. Up to MAX_SHORT_TYPE a header's type is the length in words; 0 and
+ * padding have theirs in the next word; the rest are time stamps. */
+void wl_usage_add_page(WlUsage *usage, WlFormats *formats, const void *page)
+{
+    enum {
+        MAX_SHORT_TYPE = 28,
+        PADDING = 29,
+        LENGTH_MASK = (1 << 27) - 1
+    };
+    const char *commit = (const char *)page + 8, *data = commit + formats->long_size;
+    gsize end = wl_load_number(commit, formats->long_size) & LENGTH_MASK;
+    end = MIN(end, formats->page_size - 8 - formats->long_size);
+    for (gsize at = 0, size; at + 8 <= end; at += 4 + size) {
+        guint32 header = wl_load_number(data + at, 4), next = wl_load_number(data + at + 4, 4);
+        guint type = G_BYTE_ORDER == G_BIG_ENDIAN ? header >> 27 : header & 31;
+        guint delta = G_BYTE_ORDER == G_BIG_ENDIAN ? header & LENGTH_MASK : header >> 5;
+        size = type == 0 || type == PADDING ? next : type <= MAX_SHORT_TYPE ? 4 * type : 4;
+        if ((type == PADDING && delta == 0) || size > end - at - 4)
+            return;
+        if (type == 0 && size >= 12)
+            add_record(usage, formats, data + at + 8, size - 4);
+        else if (type >= 2 && type <= MAX_SHORT_TYPE)
+            add_record(usage, formats, data + at + 4, size);
     }
 }
 
@@ -114,7 +140,18 @@ static GArray *sort_symbols(char *kallsyms)
         if (symbol.address && type[0] && g_ascii_tolower(type[1]) != 'a')
             g_array_append_val(symbols, symbol);
     }
-    g_array_sort(symbols, compare_symbols);
+    /* The kernel's own come first, in order, and are most of them. The modules' are in none. */
+    Symbol *all = (Symbol *)symbols->data;
+    guint n_sorted = MIN(symbols->len, 1);
+    while (n_sorted < symbols->len && all[n_sorted - 1].address <= all[n_sorted].address)
+        n_sorted++;
+    guint64 least_unsorted = G_MAXUINT64;
+    for (guint i = n_sorted; i < symbols->len; i++)
+        least_unsorted = MIN(least_unsorted, all[i].address);
+    while (n_sorted > 0 && all[n_sorted - 1].address > least_unsorted)
+        n_sorted--;
+    if (n_sorted < symbols->len)
+        qsort(all + n_sorted, symbols->len - n_sorted, sizeof *all, compare_symbols);
     return symbols;
 }
 

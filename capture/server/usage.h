@@ -14,7 +14,7 @@ typedef struct {
 
 void wl_usage_init(WlUsage *usage);
 void wl_usage_clear(WlUsage *usage);
-void wl_usage_add_page(WlUsage *usage, WlFormats *formats, struct kbuffer *walker, void *page);
+void wl_usage_add_page(WlUsage *usage, WlFormats *formats, const void *page);
 
 /* Moves all of `from` into `usage`. */
 void wl_usage_merge(WlUsage *usage, WlUsage *from);

@@ -110,6 +110,19 @@ void wl_waits_distrust_until(WlWaits *waits, guint64 time_ns)
     waits->trusted_from_ns = MAX(waits->trusted_from_ns, time_ns);
 }
 
+guint64 wl_waits_get_oldest_start(const WlWaits *waits)
+{
+    guint64 oldest_ns = G_MAXUINT64;
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, waits->tasks);
+    for (gpointer value; g_hash_table_iter_next(&iter, NULL, &value);) {
+        const Task *task = value;
+        if (task->state == WAITING && task->since_ns >= waits->trusted_from_ns)
+            oldest_ns = MIN(oldest_ns, task->since_ns);
+    }
+    return oldest_ns;
+}
+
 static gboolean is_traced(WlWaits *waits, int pid)
 {
     const GArray *pids = waits->session->pids;

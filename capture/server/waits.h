@@ -22,6 +22,9 @@ void wl_waits_free(WlWaits *waits);
 /* Events were lost up to this time, so nothing that began before it can be trusted. */
 void wl_waits_distrust_until(WlWaits *waits, guint64 time_ns);
 
+/* When the oldest wait that has not ended began, or G_MAXUINT64. */
+guint64 wl_waits_get_oldest_start(const WlWaits *waits);
+
 /* Returns whether the event ends the wait of a watched task. */
 gboolean wl_waits_add(WlWaits *waits, const WlFormat *format, const void *record, guint64 time_ns,
                       WlWait *wait);

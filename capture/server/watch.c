@@ -184,6 +184,14 @@ static void look_at(WlWatch *watch, guint cpu)
         watch->finding = WL_WATCH_MARKER;
 }
 
+/* The start of the spike, or of any wait that may yet turn out to be one. */
+static guint64 earliest_of_interest(const WlWatch *watch)
+{
+    if (watch->finding == WL_WATCH_LATENCY)
+        return watch->worst.start_ns;
+    return watch->setup->stop_over_ns ? wl_waits_get_oldest_start(watch->waits) : G_MAXUINT64;
+}
+
 WlWatchFinding wl_watch_advance(WlWatch *watch)
 {
     guint64 horizon_ns = wl_reader_get_horizon(watch->reader);
@@ -199,6 +207,7 @@ WlWatchFinding wl_watch_advance(WlWatch *watch)
         look_at(watch, first - watch->cursors);
         step(watch, first - watch->cursors);
     }
+    wl_reader_trim_rings(watch->reader, earliest_of_interest(watch));
     g_clear_pointer(&watch->names, g_hash_table_unref);
     if (watch->setup->print && (fflush(watch->report->out) != 0 || ferror(watch->report->out)) &&
         !watch->finding)
