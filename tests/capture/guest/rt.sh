@@ -1,0 +1,81 @@
+#!/bin/bash
+# The cases for Linux 6.12 PREEMPT_RT, on two CPUs.
+# shellcheck disable=SC2154,SC2016,SC2086,SC2317 source=/dev/null
+source "${0%/*}/common.sh"
+
+# Someone else is tracing all through this part.
+mkdir $tracing/instances/theirs
+echo 'p:theirs/open do_sys_openat2' >$tracing/kprobe_events
+echo sched:sched_process_exec | tee $tracing/{,instances/theirs/}set_event >/dev/null
+note_state
+run basic wakeline-record record -o "it's a \"trace\".dat" --json -- sh -c \
+  'echo "B|1|$1" >/sys/kernel/tracing/trace_marker; echo E >"$WAKELINE_MARKER"
+   cyclictest -q -t1 -p50 -i2000 -l200' sh "two  'words'"
+record top-level-busy --top-level -d 1
+run check wakeline-record check --json
+echo 0 | tee $tracing/{,instances/theirs/}tracing_on >/dev/null
+note_state
+cat $tracing/trace >theirs.txt
+record extract --extract
+cat $tracing/trace >theirs-later.txt
+cat $tracing/instances/theirs/trace >their-instance.txt
+record consume --extract --instance theirs --consume
+rmdir $tracing/instances/theirs
+: >$tracing/set_event
+: >$tracing/kprobe_events
+: >$tracing/trace
+echo 1 >$tracing/tracing_on
+note_state
+
+interrupt() { sleep 0.2 && kill -INT "$client" "$server"; }
+while_recording interrupt interrupt -e sched_switch -- sleep 100
+
+kill_client() { sleep 0.2 && kill -KILL "$client"; }
+while_recording client-killed kill_client -e sched_switch
+
+kill_server() { kill -KILL "$server"; }
+while_recording server-killed kill_server -e sched_switch --kprobe do_sys_openat2 \
+  --set tracing_thresh=77
+record after-kill --preset none -d 0.1
+
+starve() { kill -STOP "$server" && workload calls 3000 && kill -CONT "$server" && interrupt; }
+while_recording lost starve -e sys_enter_getppid -b 8
+
+mkdir /tmp/small
+mount -t tmpfs -o size=600k small /tmp/small
+run full wakeline-record record -o /tmp/small/full.dat -e raw_syscalls -b 128 -- \
+  workload calls 100000000
+cp /tmp/small/* .
+
+record spike --preset scheduler --stop-over 400ms --task victim -b 64 -d 20 --json -- \
+  workload spike 600
+record stop-marker --preset none --stop-marker xrun -d 20 --json -- sh -c \
+  'echo fine >"$WAKELINE_MARKER"; echo "an xrun!" >"$WAKELINE_MARKER"; exec sleep 20'
+record cyclictest-break -e sched_switch --flight --json -- \
+  cyclictest -q -t1 -p50 -i1000 -D20 -b1 --tracemark
+
+fill_ring() { workload calls 3000 && kill -USR1 "$client"; }
+while_recording ring fill_ring -e sys_enter_getppid --flight -b 8
+
+record graph -p function_graph -l 'do_sys_openat2' -l 'getname*' -l do_filp_open \
+  -g do_sys_openat2 --max-graph-depth 2 -F -- workload calls 1
+for tracer in wakeup wakeup_rt; do
+  record $tracer -p $tracer -O nofunction-trace --json -- chrt -f 50 sleep 0.1
+done
+record wakeup_dl -p wakeup_dl -O nofunction-trace --json -- \
+  chrt -d -T 5000000 -P 10000000 0 sleep 0.1
+record timerlat -p timerlat --cpus 1 --set osnoise/timerlat_period_us=20000 -d 0.4
+record osnoise -p osnoise --cpus 1 --set osnoise/runtime_us=20000 --set osnoise/period_us=100000 \
+  -d 0.5
+record hwlat -p hwlat --set hwlat_detector/width=100000 --set hwlat_detector/window=200000 \
+  --set tracing_thresh=1 -d 0.7
+record irqsoff -p irqsoff
+
+record selection -e sched_switch -f 'prev_comm == "sleep"' --stack sched_switch \
+  -e 'sched:sched_process_e*' --exclude sched_process_exit -M 2 -C boot -- \
+  sh -c 'taskset 1 workload calls 1; taskset 2 sleep 0.05'
+record trigger -e sys_enter_getppid -R traceoff -T -d 20 --json -- \
+  sh -c 'workload calls 5; exec sleep 20'
+record print -e sys_enter_getppid --print -F -c --tgids -- sh -c 'workload threads; workload calls 3'
+record bad-filter -e sched_switch -f 'prev_pie == 1'
+record bad-event -e sched_swich

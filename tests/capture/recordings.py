@@ -1,0 +1,93 @@
+"""Runs the recorder's cases in a guest, and reads what they leave, with trace-cmd as the judge."""
+import json
+import re
+import subprocess
+from collections import namedtuple
+from pathlib import Path
+
+from support import BUILD, ROOT
+
+RECORDER = BUILD / "wakeline-record"
+WORKLOAD = BUILD / "tests" / "capture" / "workload"
+
+Event = namedtuple("Event", "task pid cpu ns name text")
+EVENT = re.compile(r"(?:\w+: )? *(.*?)-(\d+) +\[(\d+)\] +([\d.]+): (\w+): *(.*)")
+
+
+def trace_cmd(*args):
+    done = subprocess.run(["trace-cmd", *map(str, args)], capture_output=True, encoding="utf-8",
+                          errors="replace")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def read_events(path):
+    lines = map(EVENT.fullmatch, trace_cmd("report", "-N", "-t", "-i", path).splitlines())
+    return [Event(m[1], int(m[2]), int(m[3]), int(m[4].replace(".", "")), m[5], m[6])
+            for m in lines if m]
+
+
+class Case:
+    """What one `run NAME` of the guest script left."""
+
+    def __init__(self, folder, name):
+        self.folder, self.name = folder, name
+        self.dat = folder / f"{name}.dat"
+        self.status = int(self.read("status"))
+        self.out, self.err = self.read("out"), self.read("err")
+
+    def read(self, suffix):
+        return (self.folder / f"{self.name}.{suffix}").read_text()
+
+    def state(self, moment):
+        # The kernel grows the top-level buffer to its default size when anyone first traces.
+        return re.sub(r"(?m)^buffer_size_kb:(7 \(expanded: 1408\)|14(08|10|11))$",
+                      "buffer_size_kb:default", self.read(moment))
+
+    def messages(self, kind):
+        return [m for m in map(json.loads, self.out.splitlines()) if m["type"] == kind]
+
+    @property
+    def summary(self):
+        (summary,) = self.messages("summary")
+        return summary
+
+    def events(self, *names):
+        return [e for e in read_events(self.dat) if not names or e.name in names]
+
+    def markers(self):
+        return [e.text.removeprefix("tracing_mark_write: ") for e in self.events("print")]
+
+
+class Guest:
+    def __init__(self, folder, kernel, cpus, *args):
+        self.folder = folder
+        script = Path(__file__).parent / "guest" / f"{kernel}.sh"
+        command = " ".join("'{}'".format(word) for word in (script, BUILD, *args))
+        shares = ["--ro", ROOT] + ([] if BUILD.is_relative_to(ROOT) else ["--ro", BUILD])
+        done = subprocess.run(
+            [ROOT / "tools" / "guest-run", "--kernel", kernel, "--cpus", str(cpus), "--threads",
+             "single", "--timeout", "400", *shares, folder, command],
+            capture_output=True, text=True)
+        print(done.stdout)
+        assert done.returncode == 0, done.stderr
+
+    def __call__(self, name, status=0):
+        case = Case(self.folder, name)
+        assert case.status == status, case.out + case.err
+        return case
+
+    def check_state_is_kept(self, but=()):
+        cases = [Case(self.folder, path.stem) for path in self.folder.glob("*.status")]
+        assert len(cases) > 20
+        for case in cases:
+            assert "current_tracer:" in case.state("before")
+            if case.name not in but:
+                assert case.state("before") == case.state("after"), case.name
+
+    def check_files_are_whole(self):
+        files = list(self.folder.glob("*.dat*"))
+        assert len(files) > 10
+        for path in files:
+            assert path.read_bytes().startswith(b"\x17\x08\x44tracing7\0")
+            assert "UNKNOWN EVENT" not in trace_cmd("report", "-i", path), path.name

@@ -1,0 +1,124 @@
+"""What the recorder does before it touches a kernel. Every run here saves or lists presets, or
+talks to a stand-in for ssh, so none can trace the machine that the tests run on."""
+import configparser
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+from recordings import RECORDER
+
+VERSION_1 = Path(__file__).parent / "version-1.preset"
+
+
+@pytest.fixture
+def recorder(tmp_path):
+    def run(*args, status=0):
+        assert {"--save-preset", "--presets", "--help", "--ssh-command"} & set(args)
+        done = subprocess.run([RECORDER, *map(str, args)], capture_output=True, text=True,
+                              cwd=tmp_path, env={**os.environ, "XDG_CONFIG_HOME": str(tmp_path)})
+        assert done.returncode == status, done.stderr
+        return done
+    return run
+
+
+def settings(path):
+    parser = configparser.RawConfigParser(delimiters="=")
+    parser.read(path)
+    return dict(parser["Wakeline Preset"])
+
+
+def test_help_warns_that_d_is_not_trace_cmds(recorder):
+    text = recorder("record", "--help").stdout
+    assert "wakeline record" in text and "Unlike in trace-cmd, -d is the duration" in text
+    assert all(f"  -{letter}, --" in text for letter in "efplgnPFcbMCoT")
+
+
+@pytest.mark.parametrize("args, message", [
+    ("--bogus", "Unknown option"),
+    ("-d soon", "--duration takes a time"),
+    ("-d nan", "--duration takes a time"),
+    ("-d -1", "--duration takes a time"),
+    ("--stop-over 500", "with its unit"),
+    ("-b 0", "positive whole number"),
+    ("-f x==1", "applies to the -e before it"),
+    ("--cpus 3-1", "--cpus takes a list"),
+    ("-M xyz", "-M a mask"),
+    ("-P me", "-P takes process ids"),
+    ("-c", "-c needs -F or -P"),
+    ("-g vfs_read", "need -p function_graph"),
+    ("-p blk", "go together"),
+    ("--set current_tracer=1", "--set takes"),
+    ("--set osnoise/../tracing_on=1", "--set takes"),
+    ("--extract -e sched", "takes no settings"),
+    ("--extract --instance ../x", "not a path"),
+    ("--kprobe 'a\n-:b'", "one line"),
+])
+def test_wrong_usage(recorder, tmp_path, args, message):
+    done = recorder("record", "--save-preset", "x.preset", *shlex.split(args), status=2)
+    assert message in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_version_1_preset_loads_and_saves_unchanged(recorder, tmp_path):
+    recorder("record", "--preset", VERSION_1, "--save-preset", "copy.preset")
+    expected = settings(VERSION_1)
+    del expected["description"]
+    assert settings(tmp_path / "copy.preset") == expected
+
+
+def test_a_saved_preset_is_listed_and_the_command_line_overrides_it(recorder, tmp_path):
+    recorder("record", "-e", "irq", "-b", "64", "-d", "3", "--save-preset", "mine")
+    listed = [json.loads(line) for line in recorder("check", "--presets", "--json").stdout.splitlines()]
+    events = {preset["name"]: preset["events"] for preset in listed}
+    assert events["mine"] == ["irq"] and "sched:sched_waking" in events["latency"]
+    recorder("record", "-b", "128", "--preset", "mine", "--save-preset", "./other")
+    assert settings(tmp_path / "other") == {
+        "version": "1", "event": "irq;", "buffer-size": "128", "duration": "3"}
+
+
+@pytest.mark.parametrize("text, message", [
+    ("[Wakeline Preset]\nversion=2\n", "needs a newer Wakeline"),
+    ("[Other]\nversion=1\n", "no [Wakeline Preset] group"),
+    ("[Wakeline Preset]\nversion=1\noutput=elsewhere.dat\n", "not a setting that presets hold"),
+    ("[Wakeline Preset]\nversion=1\nbuffer-size=\x1b[2J\n", r'not "\x1b[2J"'),
+    ("\0\1\2", "bad.preset"),
+])
+def test_a_bad_preset_is_named_with_its_fault(recorder, tmp_path, text, message):
+    (tmp_path / "bad.preset").write_text(text)
+    done = recorder("record", "--preset", "bad.preset", "--save-preset", "x.preset", status=1)
+    assert "preset bad.preset: " in done.stderr and message in done.stderr
+
+
+def test_errors_are_json_when_asked(recorder):
+    done = recorder("record", "--supervised", "--preset", 'latancy', "--save-preset", "x", status=1)
+    error = json.loads(done.stdout)
+    assert error["type"] == "error" and "Did you mean latency?" in error["message"]
+
+
+@pytest.fixture
+def fake_ssh(tmp_path):
+    def install(script):
+        (tmp_path / "ssh").write_text("#!/bin/sh\n" + script)
+        (tmp_path / "ssh").chmod(0o755)
+        return "record", "--ssh-command", "./ssh", "--ssh", "board", "-o", "out.dat"
+    return install
+
+
+def test_the_remote_shell_gets_every_word_as_it_was(recorder, fake_ssh, tmp_path):
+    words = ["it's", "$HOME `x`", 'a "b"', ""]
+    recorder(*fake_ssh('printf %s "$4"'), "-e", "a b", "--", *words)
+    assert shlex.split((tmp_path / "out.dat").read_text()) == [
+        "wakeline-record", "record", "--watch-stdin", "--preset=none", "--event=a b", "--output=-",
+        "--", *words]
+
+
+def test_a_failed_transfer_keeps_the_old_file(recorder, fake_ssh, tmp_path):
+    (tmp_path / "out.dat").write_text("old")
+    done = recorder(*fake_ssh(r"printf half; printf '\033[2J' >&2; exit 255"), status=1)
+    (partial,) = tmp_path.glob("out.dat.part-*")
+    assert ((tmp_path / "out.dat").read_text(), partial.read_text()) == ("old", "half")
+    assert partial.name in done.stderr and "\x1b" not in done.stderr
+    assert "copy the static build" in recorder(*fake_ssh("exit 127"), status=1).stderr

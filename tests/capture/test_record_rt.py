@@ -1,0 +1,243 @@
+"""The recorder on Linux 6.12 PREEMPT_RT. The cases are in guest/rt.sh."""
+import json
+import re
+from collections import Counter
+
+import pytest
+from recordings import Guest, read_events, trace_cmd
+from support import report, wakeline
+
+pytestmark = [pytest.mark.guest, pytest.mark.xdist_group("guest")]
+
+
+@pytest.fixture(scope="module")
+def guest(tmp_path_factory):
+    return Guest(tmp_path_factory.mktemp("rt"), "rt", 2)
+
+
+@pytest.fixture(scope="module")
+def basic(guest):
+    case = guest("basic")
+    case.dat = guest.folder / 'it\'s a "trace".dat'
+    return case
+
+
+def waits(events, pid):
+    """(start, duration) of each wait of a task whose wakings never race with its switch-outs."""
+    start = None
+    for event in events:
+        if event.name == "sched_waking" and f" pid={pid} " in event.text:
+            start = event.ns
+        elif event.name == "sched_switch" and f"next_pid={pid} " in event.text and start:
+            yield start, event.ns - start
+            start = None
+
+
+def test_every_case_leaves_the_kernel_as_it_was(guest):
+    guest.check_state_is_kept(but=("server-killed", "after-kill"))
+
+
+def test_trace_cmd_reads_every_file(guest):
+    guest.check_files_are_whole()
+
+
+def test_default_recording_has_scheduler_interrupts_timers_and_markers(basic):
+    events = basic.events()
+    assert {e.name for e in events} >= {
+        "sched_switch", "sched_waking", "sched_wakeup", "sched_wakeup_new", "sched_process_fork",
+        "sched_process_exec", "sched_process_exit", "task_rename", "softirq_entry",
+        "local_timer_entry", "hrtimer_start", "hrtimer_expire_entry", "cpu_idle"}
+    assert (basic.summary["events"], basic.summary["lost_events"]) == (len(events), 0)
+    assert basic.markers() == ["B|1|two  'words'", "E"]
+    assert basic.messages("saved")[0]["bytes"] == basic.dat.stat().st_size
+    assert not [e for e in events if e.task == "<...>"]
+
+
+def test_timers_have_symbols_and_the_clock_of_the_events(basic):
+    expiries = basic.events("hrtimer_expire_entry")
+    assert not [e for e in expiries if "function=0x" in e.text]
+    (cycles,) = re.findall(r"C: *(\d+)", basic.err)
+    assert sum("function=hrtimer_wakeup" in e.text for e in expiries) >= int(cycles)
+    assert 0 <= min(e.ns - int(re.search(r"now=(\d+)", e.text)[1]) for e in expiries) < 1_000_000
+
+
+def test_only_formats_and_symbols_in_use_are_kept(basic):
+    formats = trace_cmd("dump", "--events", "-i", basic.dat)
+    assert "name: sched_switch" in formats and "name: kmalloc" not in formats
+    symbols = trace_cmd("dump", "--kallsyms", "-i", basic.dat)
+    assert "hrtimer_wakeup" in symbols and "vfs_read" not in symbols
+
+
+def test_wakeline_and_trace_cmd_read_the_same_events(basic):
+    ours = json.loads(wakeline("events", basic.dat, "--format", "json").stdout)["events"]
+    assert len(ours) > 1000
+    assert sorted((e["time_ns"], e["cpu"], e["pid"], e["event"], e["text"].strip()) for e in ours) \
+        == sorted((e.ns, e.cpu, e.pid, e.name, e.text.strip()) for e in basic.events())
+
+
+def test_live_latencies_are_those_of_the_saved_trace(basic):
+    points = [p for m in basic.messages("progress") for p in m["latency"]]
+    tasks = report("latency", basic.dat)["tasks"]
+    worst = basic.summary["worst"]
+    assert worst in points
+    assert (worst["pid"], worst["start_ns"], worst["duration_ns"]) == (
+        tasks[0]["pid"], tasks[0]["max_at_ns"], tasks[0]["max_ns"])
+    longest = {task["pid"]: task["max_ns"] for task in tasks}
+    assert len(points) > 20 and all(p["duration_ns"] <= longest[p["pid"]] for p in points)
+
+
+def test_someone_elses_tracing_goes_on(guest, basic):
+    theirs = (guest.folder / "theirs.txt").read_text()
+    assert "filename=/usr/bin/cyclictest" in theirs
+    assert "two  'words'" not in theirs
+    assert "in use: its set_event holds sched:sched_process_exec" in guest("top-level-busy", 1).err
+
+
+def test_check_tells_the_kernel_and_who_is_tracing(guest):
+    facts = {m["name"]: m for m in guest("check").messages("fact")}
+    assert facts["preemption"]["value"].startswith("PREEMPT_RT")
+    assert facts["tracefs"]["value"] == "/sys/kernel/tracing"
+    assert [facts[name]["value"] for name in ("rights", "kprobes", "uprobes", "BTF")] == ["yes"] * 4
+    assert "timerlat" in facts["tracers"]["value"] and int(facts["events"]["value"]) > 1000
+    assert (facts["instances"]["value"], facts["probes"]["value"]) == ("theirs", "p:theirs/open")
+    assert facts["top-level buffer"]["value"].startswith("in use")
+    assert facts["hardware counters"]["value"] == "no"
+    assert all(fact["remedy"] for fact in facts.values() if fact["value"] in ("no", "unknown"))
+
+
+def test_extract_takes_nothing_unless_allowed(guest):
+    text = (guest.folder / "theirs.txt").read_text()
+    assert text in trace_cmd("report", "-i", guest("extract").dat)
+    assert (guest.folder / "theirs-later.txt").read_text() == text
+    programs = re.findall(r"filename=\S+", (guest.folder / "their-instance.txt").read_text())
+    assert programs and [e.text.split()[0] for e in guest("consume").events()] == programs
+
+
+def test_ctrl_c_gives_a_whole_file(guest):
+    case = guest("interrupt")
+    assert f"Recorded {len(case.events('sched_switch'))} events" in case.err
+
+
+def test_a_killed_client_leaves_a_whole_file_under_the_partial_name(guest):
+    (partial,) = guest.folder.glob("client-killed.dat.part-*")
+    assert f"Recorded {len(read_events(partial))} events" in guest("client-killed", 137).err
+
+
+def test_the_next_run_clears_what_a_sigkill_left(guest):
+    killed, following = guest("server-killed", 1), guest("after-kill")
+    for leftover in ("instances/wakeline_", "dynamic_events:p:wakeline_", "tracing_thresh:77"):
+        assert leftover in killed.state("after")
+    assert following.state("after") == killed.state("before")
+    assert not list(guest.folder.glob("server-killed.dat*"))
+
+
+def test_lost_events_are_counted_and_marked(guest):
+    case = guest("lost")
+    (lost,) = map(int, re.findall(r"warning: (\d+) events were lost", case.err))
+    assert lost > 0 and lost + len(case.events()) == 3000
+    assert "EVENTS DROPPED" in trace_cmd("report", "-i", case.dat)
+
+
+def test_a_full_disk_ends_the_recording_and_keeps_it(guest):
+    case = guest("full", 1)
+    assert "full.dat ends early: No space left on device" in case.err
+    events = case.events()
+    assert len(events) > 10_000 and f"Recorded {len(events)} events" in case.err
+
+
+def test_the_flight_recorder_catches_the_planted_spike(guest):
+    case = guest("spike")
+    events, worst = case.events(), case.summary["worst"]
+    assert (case.summary["reason"], worst["name"]) == ("latency", "victim")
+    assert (worst["start_ns"], worst["duration_ns"]) == max(waits(events, worst["pid"]),
+                                                            key=lambda wait: wait[1])
+    assert worst["duration_ns"] > 400_000_000
+    assert report("latency", case.dat, "--task", "victim")["tasks"][0]["max_ns"] == worst["duration_ns"]
+    assert any(e.task == "hog" for e in events)
+    assert sum(e.ns < worst["start_ns"] for e in events) > 100
+    assert case.summary["overwritten_events"] > 0 and case.summary["lost_events"] == 0
+    assert "EVENTS DROPPED" in trace_cmd("report", "-i", case.dat)
+
+
+def test_the_flight_recorder_stops_at_a_marker(guest):
+    case = guest("stop-marker")
+    assert (case.summary["reason"], case.markers()) == ("marker", ["fine", "an xrun!"])
+
+
+def test_the_flight_recorder_stops_when_cyclictest_breaks(guest):
+    case = guest("cyclictest-break")
+    (value,) = re.findall(r"Break value: (\d+)", case.err)
+    assert case.summary["reason"] == "tracing-off"
+    assert case.markers() == [f"hit latency threshold ({value} > 1)"]
+
+
+def test_the_flight_recorder_saves_the_ring_on_a_signal(guest):
+    case = guest("ring")
+    count = len(case.events())
+    assert 0 < count < 3000 and f"Kept the last {count} events" in case.err
+    assert "; 0 lost" in case.err
+
+
+def test_function_graph_keeps_to_its_function_depth_and_command(guest):
+    entries = guest("graph").events("funcgraph_entry")
+    assert {e.text for e in entries} == {
+        "--> do_sys_openat2 (0)", "--> getname (1)", "--> do_filp_open (1)"}
+    assert len({e.pid for e in entries}) == 1
+
+
+@pytest.mark.parametrize("tracer", ["wakeup", "wakeup_rt", "wakeup_dl"])
+def test_latency_tracers_save_their_worst_case(guest, tracer):
+    case = guest(tracer)
+    text = trace_cmd("report", "-i", case.dat)
+    assert f"# {tracer} latency trace" in text and "==>" in text
+    assert f"# latency: {case.summary['max_latency_ns'] // 1000} us" in text
+
+
+def test_noise_tracers_run_with_their_settings(guest):
+    samples = [e for e in guest("timerlat").events("timerlat") if "context:0" in e.text]
+    gaps = sorted(b.ns - a.ns for a, b in zip(samples, samples[1:]))
+    assert {e.cpu for e in samples} == {1} and gaps[len(gaps) // 2] > 10_000_000
+    assert {e.cpu for e in guest("osnoise").events("osnoise")} == {1}
+    assert guest("hwlat").events("hwlat")
+
+
+def test_an_absent_tracer_is_refused_with_the_reason(guest):
+    assert "without CONFIG_IRQSOFF_TRACER" in guest("irqsoff", 1).err
+
+
+def test_filter_stack_exclusion_mask_and_clock(guest):
+    case = guest("selection")
+    events = case.events()
+    counts = Counter(e.name for e in events)
+    assert set(counts) == {"sched_switch", "kernel_stack", "sched_process_exec"}
+    assert counts["kernel_stack"] == counts["sched_switch"]
+    assert all("prev_comm=sleep " in e.text for e in events if e.name == "sched_switch")
+    assert {e.cpu for e in events} == {1}
+    assert "=> do_nanosleep" in trace_cmd("report", "-i", case.dat)
+    assert "[boot]" in trace_cmd("dump", "--options", "-i", case.dat)
+
+
+def test_a_trigger_can_end_the_recording(guest):
+    case = guest("trigger")
+    assert case.summary["reason"] == "tracing-off"
+    assert [e.name for e in case.events()] == ["sys_enter_getppid", "kernel_stack"]
+
+
+def test_print_shows_what_is_recorded_of_a_command_and_its_children(guest):
+    case = guest("print")
+    shown = re.findall(r"(\S+)-(\d+) +\[\d+\] (\d+)\.(\d+): sys_enter_getppid", case.out)
+    events = case.events()
+    assert [(int(pid), int(s + ns)) for _, pid, s, ns in shown] == [(e.pid, e.ns) for e in events]
+    assert sum(task == "workload" for task, *_ in shown) == 4
+
+
+def test_process_ids_of_threads_are_kept(guest):
+    case = guest("print")
+    (thread_and_process,) = re.findall(r"(?m)^\d+ \d+\n", case.out)
+    assert thread_and_process.encode() in case.dat.read_bytes()
+
+
+def test_refusals_say_why(guest):
+    assert "Field not found" in guest("bad-filter", 1).err
+    assert "Did you mean sched_switch?" in guest("bad-event", 1).err
+    assert not list(guest.folder.glob("bad-*.dat*"))
