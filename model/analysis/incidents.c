@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "analysis/stats.h"
 #include "analysis/suspects.h"
 #include "analysis/wording.h"
 
@@ -9,6 +10,7 @@
 #define SUSPECTS_PER_INCIDENT 4
 /* Unless the user chose the tasks, one may fill only this fraction of the list. */
 #define SHARE_OF_ONE_TASK 4
+#define MAX_BOOSTS 10
 
 static void clear_incident(gpointer data)
 {
@@ -20,6 +22,7 @@ static void clear_incident(gpointer data)
 void wl_incidents_free(WlIncidents *incidents)
 {
     g_array_unref(incidents->list);
+    g_array_unref(incidents->boosts);
     g_clear_pointer(&incidents->worst, wl_explanation_unref);
     g_free(incidents->verdict);
     g_free(incidents);
@@ -98,7 +101,7 @@ static char *judge(const WlIncidents *self, const WlTrace *trace, const WlRoundu
     guint count = self->list->len;
     if (count > 0 && !self->healthy)
         return g_strdup_printf(
-            self->has_more ? g_dngettext(GETTEXT_PACKAGE, "The worst incident of many (%u).",
+            self->has_more ? g_dngettext(GETTEXT_PACKAGE, "The worst %u incident.",
                                          "The %u worst incidents.", count)
                            : g_dngettext(GETTEXT_PACKAGE, "%u incident.", "%u incidents.", count),
             count);
@@ -147,21 +150,46 @@ static void conclude(WlIncidents *self, const WlTrace *trace, const WlRoundup *r
     self->verdict = g_string_free(text, FALSE);
 }
 
+static gboolean has_chosen_tasks(const WlIncidentOptions *options)
+{
+    return options->tasks && options->tasks->len > 0;
+}
+
 static gboolean round_up_all(WlRoundup *roundup, const WlTrace *trace,
                              const WlIncidentOptions *options, WlJob *job, GError **error)
 {
-    const GArray *chosen = options->tasks && options->tasks->len ? options->tasks : NULL;
-    g_autofree guint8 *wanted = g_new0(guint8, trace->tasks->len);
-    for (guint i = 0; chosen && i < chosen->len; i++)
-        wanted[g_array_index(chosen, guint32, i)] = TRUE;
-    guint limit = chosen || options->deadline ? options->limit : options->limit / SHARE_OF_ONE_TASK;
+    g_autofree guint8 *wanted = wl_scope_flags(options->tasks, trace->tasks->len);
+    guint limit = MAX(options->limit, WL_DEFAULT_INCIDENT_OPTIONS.limit);
+    limit /= has_chosen_tasks(options) || options->deadline ? 1 : SHARE_OF_ONE_TASK;
     for (guint32 id = trace->n_cpus; id < trace->tasks->len && !trace->timeless; id++) {
         if (!wl_job_check(job, error))
             return FALSE;
-        if (!chosen || wanted[id])
-            wl_round_up(roundup, trace, wl_trace_task(trace, id), options, MAX(limit, 10));
+        if (wanted[id])
+            wl_round_up(roundup, trace, wl_trace_task(trace, id), options, limit);
     }
     return TRUE;
+}
+
+static GArray *longest_boosts(const WlTrace *trace, const WlIncidentOptions *options)
+{
+    GArray *longest = g_array_new(FALSE, FALSE, sizeof(WlBoost));
+    g_autofree guint8 *wanted = wl_scope_flags(options->tasks, trace->tasks->len);
+    for (guint i = 0; i < trace->boosts->len && !trace->timeless; i++) {
+        const WlBoost *boost = &g_array_index(trace->boosts, WlBoost, i);
+        const WlBoost *kept = (const WlBoost *)longest->data;
+        guint at = longest->len;
+        while (at > 0 && kept[at - 1].end - kept[at - 1].start < boost->end - boost->start)
+            at--;
+        guint32 donor = boost->donor == WL_NO_TASK ? boost->task : boost->donor;
+        if (at == MAX_BOOSTS || boost->start < options->range.from ||
+            boost->start > options->range.to || (!wanted[boost->task] && !wanted[donor]) ||
+            (!has_chosen_tasks(options) &&
+             wl_task_is_housekeeping(trace, wl_trace_task(trace, donor))))
+            continue;
+        g_array_insert_vals(longest, at, boost, 1);
+        g_array_set_size(longest, MIN(longest->len, MAX_BOOSTS));
+    }
+    return longest;
 }
 
 WlIncidents *wl_find_incidents(const WlTrace *trace, const WlIncidentOptions *options, WlJob *job,
@@ -178,7 +206,8 @@ WlIncidents *wl_find_incidents(const WlTrace *trace, const WlIncidentOptions *op
     g_autoptr(WlIncidents) self = g_new0(WlIncidents, 1);
     self->list = g_array_new(FALSE, FALSE, sizeof(WlIncident));
     g_array_set_clear_func(self->list, clear_incident);
-    guint count = MIN(suspects->len, (guint64)MAX(options->limit, 25) * SUSPECTS_PER_INCIDENT);
+    self->boosts = longest_boosts(trace, options);
+    guint count = MIN(suspects->len, MAX(options->limit, defaults.limit) * SUSPECTS_PER_INCIDENT);
     self->has_more = count < suspects->len;
     for (guint i = 0; i < count; i++) {
         if (!wl_job_check(job, error))

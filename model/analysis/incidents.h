@@ -11,6 +11,7 @@ typedef struct {
     guint limit;         /* The length of the list, at most. */
 } WlIncidentOptions;
 
+#define WL_MAX_INCIDENTS 2000
 #define WL_DEFAULT_INCIDENT_OPTIONS ((WlIncidentOptions){WL_ALL_TIME, NULL, 0, 50})
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     gboolean healthy;    /* There was something to judge, and no application thread was late. */
     guint64 n_uncertain; /* Long waits that were left out as uncertain. */
     char *verdict;       /* A few sentences on the whole; never NULL. */
+    GArray *boosts; /* WlBoost: the longest that involve the chosen or the application's tasks. */
     /* The first incident's explanation, or else that of the wait that came nearest; or NULL. */
     WlExplanation *worst;
 } WlIncidents;

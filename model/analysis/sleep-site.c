@@ -15,7 +15,7 @@ static void sight(Sighting *sighting, const WlStream *stream, guint32 index)
 {
     WlTime time = wl_stream_time(stream, index);
     if (time > sighting->time)
-        *sighting = (Sighting){{stream->id, index}, time};
+        *sighting = (Sighting){{stream, index}, time};
 }
 
 static void look_back(const WlTrace *trace, const WlStream *stream, const WlTask *task, WlRange run,

@@ -1,0 +1,131 @@
+#include "analysis/compare.h"
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+#include "commands.h"
+#include "json.h"
+#include "table.h"
+
+static void add_side(JsonBuilder *json, const char *key, const WlCompareSide *side)
+{
+    if (side->n_tasks == 0) {
+        wl_json_null(json, key);
+        return;
+    }
+    wl_json_begin_object(json, key);
+    wl_json_number(json, "tasks", side->n_tasks);
+    wl_json_number(json, "count", (gint64)side->waits.count);
+    wl_json_number(json, "mean_ns", side->waits.mean);
+    wl_json_number(json, "p50_ns", side->waits.p50);
+    wl_json_number(json, "p99_ns", side->waits.p99);
+    wl_json_number(json, "max_ns", side->waits.max);
+    wl_json_number(json, "max_at_ns", side->waits.max_at);
+    json_builder_end_object(json);
+}
+
+static void print_json(WlLatencyKind kind, const GPtrArray *rows)
+{
+    g_autoptr(JsonBuilder) json = wl_json_new();
+    wl_json_text(json, "kind", wl_latency_kind_name(kind));
+    wl_json_begin_array(json, "tasks");
+    for (guint i = 0; i < rows->len; i++) {
+        const WlCompareRow *row = rows->pdata[i];
+        wl_json_begin_object(json, NULL);
+        wl_json_text(json, "name", row->name);
+        add_side(json, "before", &row->before);
+        add_side(json, "after", &row->after);
+        json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
+    wl_json_print(json);
+}
+
+static WlLabel figure(const WlCompareSide *side, WlTime value)
+{
+    return side->n_tasks ? wl_format_duration(value) : (WlLabel){"–"};
+}
+
+static char *change(const WlCompareRow *row)
+{
+    if (row->before.n_tasks == 0 || row->after.n_tasks == 0)
+        return g_strdup(row->after.n_tasks ? _("only after") : _("only before"));
+    WlTime difference = row->after.waits.max - row->before.waits.max;
+    return g_strconcat(difference > 0 ? "+" : "", wl_format_duration(difference).text, NULL);
+}
+
+static void print_table(WlLatencyKind kind, const GPtrArray *rows)
+{
+    printf(_("%s, before and after\n\n"), wl_latency_kind_label(kind));
+    if (rows->len == 0) {
+        puts(_("No waits of this kind."));
+        return;
+    }
+    g_autoptr(WlTable) table = wl_table_new("lrrrrrrrrr");
+    wl_table_add_row(table, _("Task"), _("Waits"), _("after"), _("Median"), _("after"), _("p99"),
+                     _("after"), _("Worst"), _("after"), _("Change"));
+    for (guint i = 0; i < rows->len; i++) {
+        const WlCompareRow *row = rows->pdata[i];
+        const WlCompareSide *before = &row->before, *after = &row->after;
+        g_autofree char *difference = change(row);
+        wl_table_add_row(
+            table, row->name, wl_format_count(before->waits.count).text,
+            wl_format_count(after->waits.count).text, figure(before, before->waits.p50).text,
+            figure(after, after->waits.p50).text, figure(before, before->waits.p99).text,
+            figure(after, after->waits.p99).text, figure(before, before->waits.max).text,
+            figure(after, after->waits.max).text, difference);
+    }
+    wl_table_print(table);
+}
+
+/* Adds the names of the tasks that `wanted` finds in the trace. */
+static gboolean add_names(GHashTable *names, const WlTrace *trace, const char *wanted)
+{
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(guint32));
+    wl_trace_find_tasks(trace, wanted, ids, NULL);
+    for (guint i = 0; i < ids->len; i++)
+        g_hash_table_add(names, (char *)wl_trace_task(trace, g_array_index(ids, guint32, i))->name);
+    return ids->len > 0;
+}
+
+WlExit wl_compare_command(char **argv)
+{
+    const WlSyntax syntax = {"compare",
+                             "BEFORE AFTER",
+                             2,
+                             _("Compare the scheduling latency of two traces, matching tasks by "
+                               "name. What grew worst comes first."),
+                             WL_TAKES_JSON | WL_TAKES_TASK | WL_TAKES_KIND,
+                             NULL};
+    g_auto(WlRequest) request = {0};
+    WlExit status = wl_request_parse(&request, &syntax, argv);
+    if (status)
+        return status;
+    g_autoptr(WlTrace) before = wl_command_load(request.files[0]);
+    g_autoptr(WlTrace) after = before ? wl_command_load(request.files[1]) : NULL;
+    if (!after)
+        return WL_EXIT_FAILED;
+    for (guint side = 0; side < 2; side++) {
+        const char *advice = wl_latency_advice(side ? after : before, request.kind);
+        if (advice)
+            wl_command_warn("%s: %s", request.files[side], advice);
+    }
+
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (GStrv name = request.task_names; name && *name; name++)
+        if (!add_names(names, before, *name) && !add_names(names, after, *name))
+            return wl_command_fail(_("No task has the name or id “%s”"), *name);
+
+    g_autoptr(GArray) all = wl_compare(before, after, request.kind, request.range);
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++) {
+        WlCompareRow *row = &g_array_index(all, WlCompareRow, i);
+        if (!request.task_names || g_hash_table_contains(names, row->name))
+            g_ptr_array_add(rows, row);
+    }
+    if (request.json)
+        print_json(request.kind, rows);
+    else
+        print_table(request.kind, rows);
+    return WL_EXIT_DONE;
+}

@@ -1,0 +1,127 @@
+#include "analysis/incidents.h"
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+#include "commands.h"
+#include "explanation.h"
+#include "table.h"
+
+#define BOOSTS_IN_TEXT 3
+
+static void print_json(const WlTrace *trace, const WlIncidents *incidents)
+{
+    g_autoptr(JsonBuilder) json = wl_json_new();
+    wl_json_text(json, "verdict", incidents->verdict);
+    wl_json_boolean(json, "healthy", incidents->healthy);
+    wl_json_boolean(json, "more", incidents->has_more);
+    wl_json_number(json, "uncertain", (gint64)incidents->n_uncertain);
+    wl_json_begin_array(json, "incidents");
+    for (guint i = 0; i < incidents->list->len; i++) {
+        const WlIncident *incident = wl_incident(incidents, i);
+        wl_json_begin_object(json, NULL);
+        wl_json_explanation_members(json, trace, incident->explanation);
+        wl_json_number(json, "lost_ns", incident->lost);
+        wl_json_begin_array(json, "others");
+        for (guint other = 0; other < incident->others->len; other++) {
+            wl_json_begin_object(json, NULL);
+            wl_json_subject_members(json, trace,
+                                    &g_array_index(incident->others, WlSubject, other));
+            json_builder_end_object(json);
+        }
+        json_builder_end_array(json);
+        json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
+    wl_json_boosts(json, trace, incidents->boosts);
+    wl_json_print(json);
+}
+
+static char *name_others(const WlTrace *trace, const GArray *others)
+{
+    if (others->len == 0)
+        return g_strdup("");
+    const char *first = wl_trace_task(trace, g_array_index(others, WlSubject, 0).task)->name;
+    return others->len == 1 ? g_strdup(first)
+                            : g_strdup_printf(_("%s and %u more"), first, others->len - 1);
+}
+
+static void print_table(const WlTrace *trace, const WlIncidents *incidents)
+{
+    gboolean any_others = FALSE;
+    for (guint i = 0; i < incidents->list->len; i++)
+        any_others |= wl_incident(incidents, i)->others->len > 0;
+    g_autoptr(WlTable) table = wl_table_new("rrllrlll");
+    wl_table_add_row(table, "#", _("Took"), _("Task"), _("Priority"), _("From (s)"), _("What"),
+                     _("Why"), any_others ? _("Also late") : "");
+    for (guint i = 0; i < incidents->list->len; i++) {
+        const WlExplanation *explanation = wl_incident(incidents, i)->explanation;
+        g_autofree char *title = wl_task_title(wl_trace_task(trace, explanation->subject.task));
+        g_autofree char *others = name_others(trace, wl_incident(incidents, i)->others);
+        wl_table_add_row(table, wl_format_count(i + 1).text,
+                         wl_format_duration(wl_explanation_length(explanation)).text, title,
+                         wl_format_priority(explanation->priority).text,
+                         wl_format_seconds(explanation->subject.start, 6).text, explanation->what,
+                         explanation->headline, others);
+    }
+    wl_table_print(table);
+}
+
+static void print_text(const WlTrace *trace, const WlIncidents *incidents)
+{
+    wl_print_wrapped("", incidents->verdict);
+    if (incidents->list->len > 0) {
+        putchar('\n');
+        print_table(trace, incidents);
+        putchar('\n');
+        wl_print_wrapped("1: ", wl_incident(incidents, 0)->explanation->summary);
+        printf("\n%s\n", _("“wakeline explain FILE --incident N” tells more of each."));
+    }
+    for (guint i = 0; i < MIN(incidents->boosts->len, BOOSTS_IN_TEXT); i++) {
+        const WlBoost *boost = &g_array_index(incidents->boosts, WlBoost, i);
+        g_autofree char *text = wl_boost_describe(trace, boost);
+        if (i == 0)
+            printf("\n%s\n", _("The longest priority boosts:"));
+        printf(_("%s s  %s\n"), wl_format_seconds(boost->start, 6).text, text);
+    }
+}
+
+WlExit wl_incidents_command(char **argv)
+{
+    WlIncidentOptions options = WL_DEFAULT_INCIDENT_OPTIONS;
+    g_autofree char *deadline = NULL;
+    int limit = (int)options.limit;
+    const GOptionEntry entries[] = {
+        {"deadline", 0, 0, G_OPTION_ARG_FILENAME, &deadline,
+         N_("List what takes longer than this, such as 200us, instead of what is unusual"),
+         "DURATION"},
+        {"limit", 0, 0, G_OPTION_ARG_INT, &limit, N_("List at most this many; 50 by default"), "N"},
+        G_OPTION_ENTRY_NULL};
+    const WlSyntax syntax = {"incidents",
+                             "FILE",
+                             1,
+                             _("List the times when a thread was late, worst first."),
+                             WL_TAKES_JSON | WL_TAKES_TASK,
+                             entries};
+    g_auto(WlRequest) request = {0};
+    WlExit status = wl_request_parse(&request, &syntax, argv);
+    if (status)
+        return status;
+    if (deadline && (!wl_parse_duration(deadline, &options.deadline) || options.deadline == 0))
+        return wl_command_misuse(syntax.name, _("“%s” is not a duration, such as 200us or 1.5ms"),
+                                 deadline);
+    if (limit < 1 || limit > WL_MAX_INCIDENTS)
+        return wl_command_misuse(syntax.name, _("--limit is from 1 to %d"), WL_MAX_INCIDENTS);
+    if ((status = wl_request_load(&request)))
+        return status;
+
+    options.range = request.range;
+    options.tasks = request.tasks;
+    options.limit = limit;
+    g_autoptr(WlIncidents) incidents = wl_find_incidents(request.trace, &options, NULL, NULL);
+    if (request.json)
+        print_json(request.trace, incidents);
+    else
+        print_text(request.trace, incidents);
+    return WL_EXIT_DONE;
+}
