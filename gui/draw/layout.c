@@ -1,5 +1,7 @@
 #include "layout.h"
 
+#include "session/arrange.h"
+
 #define OVERVIEW_HEIGHT 40.0
 #define RULER_HEIGHT 24.0
 #define MEASURE_HEIGHT 22.0
@@ -14,11 +16,11 @@ static double place_rows(WlLayout *layout, const WlScene *scene, gboolean pinned
                          double squeeze)
 {
     double y = top;
-    for (guint i = 0; i < scene->rows->len; i++) {
+    for (guint i = 0; i < scene->rows->len; i = wl_scene_next_shown(scene, i)) {
         WlRow *row = scene->rows->pdata[i];
         if (row->pinned != pinned)
             continue;
-        double height = (int)(row->height * squeeze);
+        double height = (int)(wl_row_shown_height(row) * squeeze);
         WlPlacedRow placed = {row,
                               {layout->bounds.x, y, layout->viewport.x - layout->bounds.x, height},
                               {layout->viewport.x, y, layout->viewport.width, height}};
@@ -31,13 +33,19 @@ static double place_rows(WlLayout *layout, const WlScene *scene, gboolean pinned
 static double height_of_rows(const WlScene *scene, gboolean pinned)
 {
     double height = 0;
-    for (guint i = 0; i < scene->rows->len; i++)
+    for (guint i = 0; i < scene->rows->len; i = wl_scene_next_shown(scene, i))
         if (((const WlRow *)scene->rows->pdata[i])->pinned == pinned)
-            height += ((const WlRow *)scene->rows->pdata[i])->height;
+            height += wl_row_shown_height(scene->rows->pdata[i]);
     return height;
 }
 
 void wl_layout_init(WlLayout *layout, const WlScene *scene, WlBox bounds, WlLayoutOptions options)
+{
+    wl_layout_init_with_notes(layout, scene, bounds, options, 0);
+}
+
+void wl_layout_init_with_notes(WlLayout *layout, const WlScene *scene, WlBox bounds,
+                               WlLayoutOptions options, double notes_height)
 {
     double x = bounds.x + options.heading_width, y = bounds.y;
     double width = MAX(bounds.width - options.heading_width, 1);
@@ -48,10 +56,11 @@ void wl_layout_init(WlLayout *layout, const WlScene *scene, WlBox bounds, WlLayo
         .rows = g_array_sized_new(FALSE, FALSE, sizeof(WlPlacedRow), scene->rows->len),
     };
     layout->ruler = (WlBox){x, y + layout->overview.height, width, RULER_HEIGHT};
-    layout->measure = (WlBox){x, layout->ruler.y + RULER_HEIGHT, width, MEASURE_HEIGHT};
+    layout->notes = (WlBox){x, layout->ruler.y + RULER_HEIGHT, width, notes_height};
+    layout->measure = (WlBox){x, layout->notes.y + notes_height, width, MEASURE_HEIGHT};
 
     /* In a low window, pinned rows shrink rather than leave the others no room. */
-    y += top_height(options);
+    y += top_height(options) + notes_height;
     double room = MAX(bounds.y + bounds.height - y, 0), wanted = height_of_rows(scene, TRUE);
     double allowed = MAX(room * 0.4, room - height_of_rows(scene, FALSE));
     double squeeze = wanted > allowed ? allowed / wanted : 1;
@@ -107,7 +116,7 @@ const WlPlacedRow *wl_layout_row_at(const WlLayout *layout, double y)
 void wl_layout_hit(const WlLayout *layout, const WlScene *scene, double x, double y, WlHit *hit)
 {
     const WlPlacedRow *placed = wl_layout_row_at(layout, y);
-    if (!placed || !wl_box_holds(placed->box, x, y))
+    if (!placed || placed->row->collapsed || !wl_box_holds(placed->box, x, y))
         return;
     WlProbe probe = {scene, scene->trace, layout->viewport, placed->box, x, y};
     placed->row->kind->hit(placed->row, &probe, hit);

@@ -14,7 +14,8 @@ typedef struct {
     WlBox pinned, scrolling;        /* At full width. */
     double content_height;          /* Of all the rows that scroll. */
     WlViewport viewport;
-    GArray *rows; /* WlPlacedRow for every row, from the top, in view or not. */
+    GArray *rows; /* WlPlacedRow for every row not folded away, from the top, in view or not. */
+    WlBox notes;  /* Between the ruler and `measure`; only the window gives it a height. */
 } WlLayout;
 
 typedef struct {
@@ -26,6 +27,8 @@ typedef struct {
 #define WL_HEADING_WIDTH 156.0
 
 void wl_layout_init(WlLayout *layout, const WlScene *scene, WlBox bounds, WlLayoutOptions options);
+void wl_layout_init_with_notes(WlLayout *layout, const WlScene *scene, WlBox bounds,
+                               WlLayoutOptions options, double notes_height);
 void wl_layout_clear(WlLayout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlLayout, wl_layout_clear)
 

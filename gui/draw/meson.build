@@ -20,8 +20,9 @@ subdir('rows')
 subdir('activity')
 subdir('plots')
 subdir('figures')
+subdir('session')
 
-draw_public = [model, dependency('pangocairo')]
+draw_public = [model, json_glib, dependency('pangocairo')]
 draw = declare_dependency(
   link_with: static_library('draw', draw_sources, dependencies: draw_public),
   include_directories: '.',

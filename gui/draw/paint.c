@@ -3,6 +3,22 @@
 #include "overlay.h"
 #include "overview.h"
 #include "ruler.h"
+#include "session/arrange.h"
+
+/* At this height a row's own heading and axis would not fit. */
+static void paint_collapsed(const WlFrame *frame, const WlPlacedRow *placed)
+{
+    WlCanvas *canvas = frame->canvas;
+    WlPixelBox outer = wl_canvas_clip(canvas, placed->box);
+    placed->row->kind->draw(placed->row, frame, placed->heading, placed->box);
+    wl_canvas_unclip(canvas, outer);
+
+    g_autofree char *title = wl_row_key_title(frame->scene, wl_row_key(placed->row));
+    WlBox heading = placed->heading;
+    wl_canvas_arrowhead(canvas, heading.x + 20, heading.y + heading.height / 2, 1, 0,
+                        frame->theme->dim_text);
+    wl_frame_subheading(frame, heading, title);
+}
 
 static void paint_rows(const WlFrame *frame, const WlLayout *layout)
 {
@@ -14,7 +30,10 @@ static void paint_rows(const WlFrame *frame, const WlLayout *layout)
         if (top >= bottom)
             continue;
         WlPixelBox outer = wl_canvas_clip(canvas, (WlBox){area.x, top, area.width, bottom - top});
-        placed->row->kind->draw(placed->row, frame, placed->heading, box);
+        if (placed->row->collapsed)
+            paint_collapsed(frame, placed);
+        else
+            placed->row->kind->draw(placed->row, frame, placed->heading, box);
         wl_canvas_fill(canvas, (WlBox){area.x, box.y + box.height - 1, area.width, 1},
                        frame->theme->rule);
         wl_canvas_unclip(canvas, outer);

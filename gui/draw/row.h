@@ -13,8 +13,12 @@ typedef struct {
     const WlRowClass *kind;
     guint32 id; /* Of what it shows; see WlRowScope. */
     double height;
-    gboolean pinned;    /* Pinned rows come first, and do not scroll. */
-    gboolean transient; /* It came with an explanation, and goes with the next. */
+    gboolean pinned;            /* Pinned rows come first, and do not scroll. */
+    gboolean transient;         /* It came with an explanation, and goes with the next. */
+    gboolean collapsed;         /* It is thin, and the rows that belong under it are hidden. */
+    gboolean selected;          /* The one that keys act on. */
+    guint source;               /* 0, or the number of the scene's companion whose row this is; */
+    const WlRowClass *own_kind; /* then its real kind, while `kind` is wl_companion_row. */
 } WlRow;
 
 /* What lies under the pointer. Starts as WL_HIT_INIT. */

@@ -1,5 +1,7 @@
 #include "ruler.h"
 
+#include <glib/gi18n-lib.h>
+
 #define LABEL_SPACING 92.0
 /* Beyond this many seconds, whole times are too long to repeat at every tick. */
 #define LONG_TIME (100000 * WL_SECOND)
@@ -56,10 +58,17 @@ static WlLabel tick_label(const WlTrace *trace, WlTime time, WlTime origin, WlTi
     return label;
 }
 
+static gboolean counts_from_mark(const WlScene *scene)
+{
+    return scene->counts_from_mark && scene->marks[0] != WL_NO_TIME;
+}
+
 static void paint_origin(const WlFrame *frame, const WlLayout *layout, WlTime origin, WlTime unit)
 {
     WlLabel label = wl_time_label(frame->trace, origin);
-    if (!frame->trace->timeless)
+    if (counts_from_mark(frame->scene))
+        g_strlcpy(label.text, _("From marker A"), sizeof label.text);
+    else if (!frame->trace->timeless)
         g_snprintf(label.text, sizeof label.text, "%s s",
                    wl_format_seconds(origin, MAX(decimals_for(unit), 3)).text);
     WlBox box = {layout->bounds.x, layout->ruler.y, layout->ruler.x - layout->bounds.x - 8,
@@ -75,11 +84,14 @@ void wl_ruler_paint(const WlFrame *frame, const WlLayout *layout, WlBox rows)
     WlBox ruler = layout->ruler;
     WlTime step = wl_round_step(MAX(wl_viewport_duration(viewport, LABEL_SPACING), 1)), unit;
     WlTime origin = choose_origin(viewport->view, &unit);
+    WlTime phase = 0;
+    if (counts_from_mark(frame->scene))
+        phase = origin = frame->scene->marks[0];
     if (origin != WL_NO_TIME)
         paint_origin(frame, layout, origin, unit);
 
-    for (WlTime time = round_down(viewport->view.from + step - 1, step); time < viewport->view.to;
-         time += step) {
+    for (WlTime time = phase + round_down(viewport->view.from - phase + step - 1, step);
+         time < viewport->view.to; time += step) {
         double x = wl_viewport_x(viewport, time);
         wl_canvas_fill(canvas, (WlBox){x, rows.y, 1, rows.height}, frame->theme->grid);
         wl_canvas_fill(canvas, (WlBox){x, ruler.y + 6, 1, rows.y - ruler.y - 6},

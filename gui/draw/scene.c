@@ -17,6 +17,11 @@ static GArray *new_notes(void)
     return notes;
 }
 
+static void clear_companion(gpointer companion)
+{
+    wl_trace_unref(((WlCompanion *)companion)->trace);
+}
+
 WlScene *wl_scene_new(const WlTrace *trace)
 {
     WlScene *scene = g_new(WlScene, 1);
@@ -28,7 +33,9 @@ WlScene *wl_scene_new(const WlTrace *trace)
         .marks = {WL_NO_TIME, WL_NO_TIME},
         .cursor = WL_NO_TIME,
         .notes = new_notes(),
+        .companions = g_array_new(FALSE, FALSE, sizeof(WlCompanion)),
     };
+    g_array_set_clear_func(scene->companions, clear_companion);
     /* Without wake-ups, preemption is the latency that can be shown. */
     if (wl_latency_advice(trace, WL_LATENCY_WAKEUP) &&
         !wl_latency_advice(trace, WL_LATENCY_PREEMPT))
@@ -49,6 +56,11 @@ WlScene *wl_scene_copy(const WlScene *scene)
         note.text = g_strdup(note.text);
         g_array_append_val(copy->notes, note);
     }
+    copy->companions = g_array_copy(scene->companions);
+    g_array_set_clear_func(copy->companions, clear_companion);
+    for (guint i = 0; i < copy->companions->len; i++)
+        wl_trace_ref(g_array_index(copy->companions, WlCompanion, i).trace);
+    copy->layers = g_strdupv(scene->layers);
     copy->focus = scene->focus ? wl_explanation_ref(scene->focus) : NULL;
     copy->filter = scene->filter ? wl_event_set_ref(scene->filter) : NULL;
     copy->hits = scene->hits ? wl_event_set_ref(scene->hits) : NULL;
@@ -61,6 +73,8 @@ void wl_scene_free(WlScene *scene)
     g_clear_pointer(&scene->filter, wl_event_set_unref);
     g_clear_pointer(&scene->hits, wl_event_set_unref);
     g_array_unref(scene->notes);
+    g_array_unref(scene->companions);
+    g_strfreev(scene->layers);
     g_ptr_array_unref(scene->rows);
     wl_trace_unref(scene->trace);
     g_free(scene);
@@ -173,4 +187,29 @@ void wl_scene_set_focus(WlScene *scene, const WlExplanation *focus)
 {
     g_autoptr(WlExplanation) previous = scene->focus;
     scene->focus = focus ? wl_explanation_ref(focus) : NULL;
+}
+
+guint wl_scene_add_note(WlScene *scene, WlRange range, const char *text)
+{
+    guint place = scene->notes->len;
+    while (place > 0 && g_array_index(scene->notes, WlNote, place - 1).range.from > range.from)
+        place--;
+    g_array_insert_vals(scene->notes, place, &(WlNote){range, g_strdup(text)}, 1);
+    return place;
+}
+
+WlRange wl_scene_extent(const WlScene *scene)
+{
+    WlRange extent = {scene->trace->start, scene->trace->end};
+    for (guint i = 0; i < scene->companions->len; i++) {
+        const WlCompanion *companion = &g_array_index(scene->companions, WlCompanion, i);
+        extent.from = MIN(extent.from, companion->trace->start + companion->offset);
+        extent.to = MAX(extent.to, companion->trace->end + companion->offset);
+    }
+    return extent;
+}
+
+WlRange wl_scene_whole(const WlScene *scene)
+{
+    return wl_view_around(wl_scene_extent(scene));
 }

@@ -13,6 +13,12 @@ typedef struct {
     char *text;
 } WlNote;
 
+/* A further trace on the same axis. session/companions.h has its functions. */
+typedef struct {
+    WlTrace *trace;
+    WlTime offset; /* Added to its times. */
+} WlCompanion;
+
 struct WlScene {
     WlTrace *trace;
     WlRange view;
@@ -31,6 +37,10 @@ struct WlScene {
     WlExplanation *focus; /* Of the span that is being looked into; or NULL. */
     WlEventSet *filter;   /* The events that get ticks; NULL for all. */
     WlEventSet *hits;     /* What a search found; or NULL. */
+
+    gboolean counts_from_mark; /* The ruler does, from A. */
+    GArray *companions;        /* WlCompanion; numbered from 1. */
+    GStrv layers;              /* The files of script lines that lie over `trace`; may be NULL. */
 };
 
 /* The whole trace, with no rows. */
@@ -55,3 +65,10 @@ void wl_scene_add_task(WlScene *scene, guint32 task);
 void wl_scene_remove_task(WlScene *scene, guint32 task);
 /* `focus` may be NULL. */
 void wl_scene_set_focus(WlScene *scene, const WlExplanation *focus);
+/* Copies `text`, and returns the note's place. */
+guint wl_scene_add_note(WlScene *scene, WlRange range, const char *text);
+
+/* What all of its traces cover. */
+WlRange wl_scene_extent(const WlScene *scene);
+/* The widest view. */
+WlRange wl_scene_whole(const WlScene *scene);

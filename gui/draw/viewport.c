@@ -21,37 +21,56 @@ WlTime wl_viewport_time(const WlViewport *viewport, double x)
     return viewport->view.from + wl_viewport_duration(viewport, x - viewport->x);
 }
 
-WlRange wl_view_whole(const WlTrace *trace)
+WlRange wl_view_around(WlRange extent)
 {
-    WlTime room = MAX((trace->end - trace->start) / 150, WL_MIN_VIEW);
-    return (WlRange){trace->start - room, trace->end + room};
+    WlTime room = MAX(wl_range_length(extent) / 150, WL_MIN_VIEW);
+    return (WlRange){extent.from - room, extent.to + room};
 }
 
-WlRange wl_view_clamp(const WlTrace *trace, WlRange view)
+WlRange wl_view_clamp_within(WlRange whole, WlRange view)
 {
-    WlRange whole = wl_view_whole(trace);
     WlTime length = CLAMP(wl_range_length(view), WL_MIN_VIEW, wl_range_length(whole));
     WlTime from = CLAMP(view.from, whole.from, whole.to - length);
     return (WlRange){from, from + length};
 }
 
-WlRange wl_view_zoom(const WlTrace *trace, WlRange view, double factor, WlTime anchor)
+WlRange wl_view_zoom_within(WlRange whole, WlRange view, double factor, WlTime anchor)
 {
     double before = (double)wl_range_length(view);
     double after = factor > 1 ? ceil(before * factor) : floor(before * factor);
-    after = CLAMP(after, WL_MIN_VIEW, (double)wl_range_length(wl_view_whole(trace)));
+    after = CLAMP(after, WL_MIN_VIEW, (double)wl_range_length(whole));
     anchor = CLAMP(anchor, view.from, view.to);
     WlTime from = anchor - llround((double)(anchor - view.from) * after / before);
-    return wl_view_clamp(trace, (WlRange){from, from + (WlTime)after});
+    return wl_view_clamp_within(whole, (WlRange){from, from + (WlTime)after});
+}
+
+WlRange wl_view_frame_within(WlRange whole, WlRange span)
+{
+    WlTime room = MAX(wl_range_length(span) / 4, WL_MIN_VIEW);
+    return wl_view_clamp_within(whole, (WlRange){span.from - room, span.to + room});
+}
+
+WlRange wl_view_whole(const WlTrace *trace)
+{
+    return wl_view_around((WlRange){trace->start, trace->end});
+}
+
+WlRange wl_view_clamp(const WlTrace *trace, WlRange view)
+{
+    return wl_view_clamp_within(wl_view_whole(trace), view);
+}
+
+WlRange wl_view_zoom(const WlTrace *trace, WlRange view, double factor, WlTime anchor)
+{
+    return wl_view_zoom_within(wl_view_whole(trace), view, factor, anchor);
 }
 
 WlRange wl_view_pan(const WlTrace *trace, WlRange view, WlTime shift)
 {
-    return wl_view_clamp(trace, (WlRange){view.from + shift, view.to + shift});
+    return wl_view_clamp(trace, wl_range_shift(view, shift));
 }
 
 WlRange wl_view_frame(const WlTrace *trace, WlRange span)
 {
-    WlTime room = MAX(wl_range_length(span) / 4, WL_MIN_VIEW);
-    return wl_view_clamp(trace, (WlRange){span.from - room, span.to + room});
+    return wl_view_frame_within(wl_view_whole(trace), span);
 }

@@ -26,6 +26,17 @@ WlRange wl_view_pan(const WlTrace *trace, WlRange view, WlTime shift);
 /* A view of `span` with room on both sides. */
 WlRange wl_view_frame(const WlTrace *trace, WlRange span);
 
+/* The same, for an axis that holds more than one trace. `whole` is the widest view. */
+WlRange wl_view_around(WlRange extent);
+WlRange wl_view_clamp_within(WlRange whole, WlRange view);
+WlRange wl_view_zoom_within(WlRange whole, WlRange view, double factor, WlTime anchor);
+WlRange wl_view_frame_within(WlRange whole, WlRange span);
+
+static inline WlRange wl_range_shift(WlRange range, WlTime shift)
+{
+    return (WlRange){range.from + shift, range.to + shift};
+}
+
 static inline WlTime wl_range_length(WlRange range)
 {
     return range.to - range.from;

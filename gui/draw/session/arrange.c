@@ -1,0 +1,288 @@
+#include "session/arrange.h"
+
+#include "session/companions.h"
+#include "session/processes.h"
+#include "session/vcpus.h"
+
+const WlRowClass *wl_offered_row_kind(guint index)
+{
+    static const WlRowClass *const more[] = {&wl_process_row, &wl_vcpu_row};
+    guint count = 0;
+    while (count <= index && wl_row_kind(count))
+        count++;
+    if (count > index)
+        return wl_row_kind(index);
+    return index - count < G_N_ELEMENTS(more) ? more[index - count] : NULL;
+}
+
+WlRowKey wl_row_key(const WlRow *row)
+{
+    return (WlRowKey){row->source, row->source ? row->own_kind : row->kind, row->id};
+}
+
+char *wl_row_key_title(const WlScene *scene, WlRowKey key)
+{
+    return key.kind->title(wl_scene_trace_of(scene, key.source), key.id);
+}
+
+static WlRow *row_at(const WlScene *scene, guint index)
+{
+    return scene->rows->pdata[index];
+}
+
+static guint index_of(const WlScene *scene, const WlRow *row)
+{
+    guint index = scene->rows->len;
+    g_ptr_array_find(scene->rows, row, &index);
+    return index;
+}
+
+static gboolean belongs_under(const WlScene *scene, WlRowKey head, WlRowKey row)
+{
+    if (row.source != head.source)
+        return row.kind == &wl_vcpu_row &&
+               (head.kind == &wl_cpu_row || head.kind == &wl_companion_row);
+    if (row.kind == head.kind)
+        return FALSE;
+    if (head.kind == &wl_companion_row)
+        return TRUE;
+    if (row.kind->scope != head.kind->scope || row.kind == &wl_process_row)
+        return FALSE;
+    if (head.kind == &wl_process_row)
+        return wl_process_of(wl_scene_trace_of(scene, row.source), row.id) == head.id;
+    return (head.kind == &wl_cpu_row || head.kind == &wl_task_row) && row.id == head.id;
+}
+
+static guint family_end(const WlScene *scene, guint index)
+{
+    const WlRow *head = row_at(scene, index);
+    guint end = index + 1;
+    while (end < scene->rows->len && row_at(scene, end)->pinned == head->pinned &&
+           belongs_under(scene, wl_row_key(head), wl_row_key(row_at(scene, end))))
+        end++;
+    return end;
+}
+
+guint wl_scene_next_shown(const WlScene *scene, guint index)
+{
+    return row_at(scene, index)->collapsed ? family_end(scene, index) : index + 1;
+}
+
+WlRow *wl_scene_find_key(const WlScene *scene, WlRowKey key)
+{
+    for (guint i = 0; i < scene->rows->len; i++) {
+        WlRow *row = row_at(scene, i);
+        if (row->id == key.id && row->source == key.source && wl_row_key(row).kind == key.kind)
+            return row;
+    }
+    return NULL;
+}
+
+static WlRow *insert(WlScene *scene, WlRowKey key, guint index)
+{
+    WlRow *row = g_new(WlRow, 1);
+    *row = (WlRow){
+        .kind = key.source ? &wl_companion_row : key.kind,
+        .id = key.id,
+        .height = key.kind->natural_height(wl_scene_trace_of(scene, key.source), key.id),
+        .source = key.source,
+        .own_kind = key.source ? key.kind : NULL,
+    };
+    g_ptr_array_insert(scene->rows, (int)index, row);
+    return row;
+}
+
+WlRow *wl_scene_append_key(WlScene *scene, WlRowKey key)
+{
+    WlRow *row = wl_scene_find_key(scene, key);
+    return row ? row : insert(scene, key, scene->rows->len);
+}
+
+/* The closest relative: a task's own row rather than its process's, or its trace's. */
+static const WlRow *find_head(const WlScene *scene, WlRowKey key)
+{
+    const WlRowClass *own = key.kind->scope == WL_SCOPE_CPU ? &wl_cpu_row : &wl_task_row;
+    WlRowKey heads[] = {
+        {key.source, own, key.id},
+        {key.source, &wl_process_row, WL_NO_TASK},
+        {key.source, &wl_companion_row, 0},
+    };
+    if (key.kind->scope == WL_SCOPE_TASK)
+        heads[1].id = wl_process_of(wl_scene_trace_of(scene, key.source), key.id);
+    for (gsize i = 0; i < G_N_ELEMENTS(heads); i++) {
+        const WlRow *head = wl_scene_find_key(scene, heads[i]);
+        if (head && belongs_under(scene, heads[i], key))
+            return head;
+    }
+    return NULL;
+}
+
+static guint end_of_first_trace(const WlScene *scene)
+{
+    guint index = 0;
+    while (index < scene->rows->len && row_at(scene, index)->own_kind != &wl_companion_row)
+        index++;
+    return index;
+}
+
+WlRow *wl_scene_place_key(WlScene *scene, WlRowKey key)
+{
+    WlRow *row = wl_scene_find_key(scene, key);
+    if (!row) {
+        const WlRow *head = find_head(scene, key);
+        guint end = key.source ? scene->rows->len : end_of_first_trace(scene);
+        row = insert(scene, key, head ? family_end(scene, index_of(scene, head)) : end);
+        row->pinned = head ? head->pinned : row->kind == &wl_latency_row;
+    }
+    wl_scene_unfold_to(scene, row);
+    return row;
+}
+
+void wl_scene_unfold_to(WlScene *scene, const WlRow *row)
+{
+    for (guint i = 0, index = index_of(scene, row); i < index; i++)
+        if (wl_scene_next_shown(scene, i) > index)
+            row_at(scene, i)->collapsed = FALSE;
+}
+
+WlRow *wl_scene_selected_row(const WlScene *scene)
+{
+    for (guint i = 0; i < scene->rows->len; i++)
+        if (row_at(scene, i)->selected)
+            return row_at(scene, i);
+    return NULL;
+}
+
+void wl_scene_select_row(WlScene *scene, const WlRow *row)
+{
+    for (guint i = 0; i < scene->rows->len; i++)
+        row_at(scene, i)->selected = row_at(scene, i) == row;
+}
+
+void wl_scene_remove_family(WlScene *scene, WlRow *row)
+{
+    guint index = index_of(scene, row);
+    g_ptr_array_remove_range(scene->rows, index, family_end(scene, index) - index);
+}
+
+void wl_scene_pin_family(WlScene *scene, WlRow *row, gboolean pinned)
+{
+    guint index = index_of(scene, row);
+    for (guint end = family_end(scene, index); index < end; index++) {
+        row_at(scene, index)->pinned = pinned;
+        row_at(scene, index)->transient = FALSE;
+    }
+}
+
+static void reverse(WlScene *scene, guint from, guint to)
+{
+    for (gpointer *rows = scene->rows->pdata; from + 1 < to; from++, to--) {
+        gpointer first = rows[from];
+        rows[from] = rows[to - 1];
+        rows[to - 1] = first;
+    }
+}
+
+static void swap_runs(WlScene *scene, guint from, guint middle, guint to)
+{
+    reverse(scene, from, middle);
+    reverse(scene, middle, to);
+    reverse(scene, from, to);
+}
+
+void wl_scene_move_family(WlScene *scene, WlRow *row, const WlRow *before)
+{
+    guint first = index_of(scene, row), end = family_end(scene, first);
+    guint place = index_of(scene, before);
+    wl_scene_pin_family(scene, row, row->pinned);
+    if (place < first)
+        swap_runs(scene, place, first, end);
+    else if (place > end)
+        swap_runs(scene, first, end, place);
+}
+
+void wl_scene_nudge_family(WlScene *scene, WlRow *row, int direction)
+{
+    guint first = index_of(scene, row), count = scene->rows->len;
+    const WlRow *before = row;
+    if (direction < 0) {
+        for (guint i = 0; i < first;) {
+            if (row_at(scene, i)->pinned == row->pinned)
+                before = row_at(scene, i);
+            i = family_end(scene, i) <= first ? family_end(scene, i) : i + 1;
+        }
+    } else {
+        guint next = family_end(scene, first);
+        while (next < count && row_at(scene, next)->pinned != row->pinned)
+            next++;
+        next = next < count ? family_end(scene, next) : count;
+        before = next < count ? row_at(scene, next) : NULL;
+    }
+    wl_scene_move_family(scene, row, before);
+}
+
+static gboolean is_thread_of(const WlScene *scene, const WlRow *row, guint32 process)
+{
+    return !row->pinned && row->kind->scope == WL_SCOPE_TASK &&
+           wl_process_of(scene->trace, row->id) == process;
+}
+
+guint wl_scene_group_by_process(WlScene *scene)
+{
+    for (guint i = scene->rows->len; i-- > 0;)
+        if (row_at(scene, i)->kind == &wl_process_row)
+            g_ptr_array_remove_index(scene->rows, i);
+    guint count = 0;
+    for (guint i = 0; i < scene->rows->len;) {
+        const WlRow *row = row_at(scene, i);
+        guint32 process = row->kind->scope == WL_SCOPE_TASK && !row->pinned
+                              ? wl_process_of(scene->trace, row->id)
+                              : WL_NO_TASK;
+        if (process == WL_NO_TASK) {
+            i++;
+            continue;
+        }
+        insert(scene, (WlRowKey){0, &wl_process_row, process}, i++);
+        for (guint later = i; later < scene->rows->len; later++) {
+            if (!is_thread_of(scene, row_at(scene, later), process))
+                continue;
+            row_at(scene, later)->transient = FALSE;
+            g_ptr_array_insert(scene->rows, (int)i++, g_ptr_array_steal_index(scene->rows, later));
+        }
+        count++;
+    }
+    return count;
+}
+
+static int compare_run_times(gconstpointer a, gconstpointer b, gpointer times)
+{
+    WlTime left = ((WlTime *)times)[*(const guint32 *)a];
+    WlTime right = ((WlTime *)times)[*(const guint32 *)b];
+    return (left < right) - (left > right);
+}
+
+guint wl_scene_add_tasks_of_cpu(WlScene *scene, guint cpu, WlRange range)
+{
+    const WlSteps *steps = &scene->trace->cpus[cpu].tasks;
+    g_autofree WlTime *times = g_new0(WlTime, scene->trace->tasks->len);
+    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(guint32));
+    guint32 step = wl_steps_find(steps, range.from);
+    for (step = step == WL_NO_STEP ? 0 : step;
+         step < steps->length && steps->times[step] < range.to; step++) {
+        guint32 task = wl_span_payload(steps->values[step]);
+        if (wl_span_class(steps->values[step]) != WL_CPU_BUSY)
+            continue;
+        if (times[task] == 0)
+            g_array_append_val(tasks, task);
+        WlTime from = MAX(steps->times[step], range.from);
+        times[task] += MAX(MIN(wl_steps_end(steps, step), range.to) - from, 1);
+    }
+    g_array_sort_with_data(tasks, compare_run_times, times);
+
+    const WlRow *head = wl_scene_find_row(scene, &wl_cpu_row, cpu);
+    guint kept = scene->rows->len, place = head ? family_end(scene, index_of(scene, head)) : kept;
+    for (guint i = 0; i < tasks->len; i++)
+        wl_scene_add_task(scene, g_array_index(tasks, guint32, i));
+    swap_runs(scene, place, kept, scene->rows->len);
+    return tasks->len;
+}

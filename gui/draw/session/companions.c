@@ -1,0 +1,192 @@
+#include "session/companions.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "frame.h"
+#include "session/arrange.h"
+#include "session/vcpus.h"
+
+static WlCompanion *companion_of(const WlScene *scene, guint source)
+{
+    return &g_array_index(scene->companions, WlCompanion, source - 1);
+}
+
+const WlTrace *wl_scene_trace_of(const WlScene *scene, guint source)
+{
+    return source ? companion_of(scene, source)->trace : scene->trace;
+}
+
+WlTime wl_scene_offset_of(const WlScene *scene, guint source)
+{
+    return source ? companion_of(scene, source)->offset : 0;
+}
+
+guint wl_scene_add_companion(WlScene *scene, const WlTrace *trace)
+{
+    g_array_append_vals(scene->companions, &(WlCompanion){wl_trace_ref(trace), 0}, 1);
+    return scene->companions->len;
+}
+
+static guint count_threads_of(const GArray *vcpus, int number)
+{
+    guint count = 0;
+    for (guint i = 0; i < vcpus->len; i++)
+        count += g_array_index(vcpus, WlVcpu, i).number == number;
+    return count;
+}
+
+/* With several guests on the host, a vCPU's number does not tell whose it is. */
+static void add_vcpu_rows(WlScene *scene, guint host, guint guest)
+{
+    const GArray *vcpus = wl_vcpus(wl_scene_trace_of(scene, host));
+    if (wl_vcpus(wl_scene_trace_of(scene, guest))->len > 0)
+        return;
+    for (guint i = 0; i < MIN(vcpus->len, WL_MOST_VCPU_ROWS); i++) {
+        const WlVcpu *vcpu = &g_array_index(vcpus, WlVcpu, i);
+        WlRowKey key = {host, &wl_vcpu_row, vcpu->task};
+        if (wl_scene_find_key(scene, key))
+            continue;
+        WlRow *row = wl_scene_place_key(scene, key);
+        const WlRow *cpu = wl_scene_find_key(scene, (WlRowKey){guest, &wl_cpu_row, vcpu->number});
+        guint index;
+        if (!cpu || count_threads_of(vcpus, vcpu->number) > 1)
+            continue;
+        g_ptr_array_find(scene->rows, row, &index);
+        g_ptr_array_steal_index(scene->rows, index);
+        g_ptr_array_find(scene->rows, cpu, &index);
+        g_ptr_array_insert(scene->rows, (int)index + 1, row);
+    }
+}
+
+void wl_scene_add_companion_rows(WlScene *scene, guint source)
+{
+    const WlTrace *trace = wl_scene_trace_of(scene, source);
+    wl_scene_append_key(scene, (WlRowKey){source, &wl_companion_row, 0});
+    for (guint cpu = 0; cpu < trace->n_cpus; cpu++)
+        if (trace->cpus[cpu].n_events > 0)
+            wl_scene_append_key(scene, (WlRowKey){source, &wl_cpu_row, cpu});
+    if (trace->start <= scene->trace->end && trace->end >= scene->trace->start) {
+        add_vcpu_rows(scene, 0, source);
+        add_vcpu_rows(scene, source, 0);
+    }
+}
+
+void wl_scene_remove_companion(WlScene *scene, guint source)
+{
+    for (guint i = scene->rows->len; i-- > 0;) {
+        WlRow *row = scene->rows->pdata[i];
+        if (row->source == source)
+            g_ptr_array_remove_index(scene->rows, i);
+        else if (row->source > source)
+            row->source--;
+    }
+    g_array_remove_index(scene->companions, source - 1);
+    scene->view = wl_view_clamp_within(wl_scene_whole(scene), scene->view);
+}
+
+gboolean wl_scene_shift_companion(WlScene *scene, guint source, WlTime offset)
+{
+    WlCompanion *companion = companion_of(scene, source);
+    /* Sums of a view, its margins and an offset must still fit. */
+    const WlTime limit = WL_TIME_MAX / 2;
+    if (offset != 0 && (offset < -limit || offset > limit - companion->trace->end))
+        return FALSE;
+    companion->offset = offset;
+    scene->view = wl_view_clamp_within(wl_scene_whole(scene), scene->view);
+    return TRUE;
+}
+
+WlLabel wl_offset_label(WlTime offset)
+{
+    WlLabel label;
+    g_snprintf(label.text, sizeof label.text, "%s%s", offset < 0 ? "−" : "+",
+               wl_format_duration_exact(ABS(offset)).text);
+    return label;
+}
+
+static WlRow own_row(const WlRow *row)
+{
+    return (WlRow){.kind = row->own_kind, .id = row->id, .height = row->height};
+}
+
+/* The companion alone, on its own clock. */
+static WlScene *own_scene(const WlScene *scene, const WlRow *row)
+{
+    WlScene *own = wl_scene_new(wl_scene_trace_of(scene, row->source));
+    own->view = wl_range_shift(scene->view, -wl_scene_offset_of(scene, row->source));
+    own->kind = scene->kind;
+    own->linear_axis = scene->linear_axis;
+    return own;
+}
+
+static char *title(const WlTrace *trace, guint32 id)
+{
+    return g_filename_display_basename(trace->path);
+}
+
+static void draw_band(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
+{
+    const WlCompanion *companion = companion_of(frame->scene, row->source);
+    g_autofree char *name = title(companion->trace, 0);
+    g_autofree char *shift =
+        companion->offset
+            ? g_strdup_printf(_("Shifted by %s"), wl_offset_label(companion->offset).text)
+            : g_strdup(_("At its own times"));
+    WlBox band = {heading.x, box.y, heading.width + box.width, box.height};
+    wl_canvas_fill(frame->canvas, band, frame->theme->panel);
+    band.x = row->collapsed ? box.x + 8 : band.x + 12;
+    if (!row->collapsed)
+        band.x += 12 + wl_canvas_text(frame->canvas, band, name, WL_TEXT_BOLD, frame->theme->text);
+    band.x = MAX(band.x, box.x + 8);
+    wl_canvas_text(frame->canvas, band, shift, WL_TEXT_SMALL, frame->theme->dim_text);
+}
+
+static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
+{
+    if (row->own_kind == &wl_companion_row) {
+        draw_band(row, frame, heading, box);
+        return;
+    }
+    g_autoptr(WlScene) scene = own_scene(frame->scene, row);
+    g_auto(WlFrame) shifted = {0};
+    wl_frame_init(&shifted, frame->canvas, scene,
+                  (WlViewport){scene->view, frame->viewport.x, frame->viewport.width});
+    WlRow own = own_row(row);
+    own.kind->draw(&own, &shifted, heading, box);
+}
+
+static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
+{
+    if (row->own_kind == &wl_companion_row)
+        return;
+    g_autoptr(WlScene) scene = own_scene(probe->scene, row);
+    WlProbe shifted = *probe;
+    shifted.scene = scene;
+    shifted.trace = scene->trace;
+    shifted.viewport.view = scene->view;
+    WlRow own = own_row(row);
+    WlHit found = WL_HIT_INIT;
+    own.kind->hit(&own, &shifted, &found);
+
+    /* Its tasks and waits mean nothing in the first trace. */
+    hit->title = found.title;
+    hit->text = found.text;
+    if (found.span.from != WL_NO_TIME)
+        hit->span = wl_range_shift(found.span, wl_scene_offset_of(probe->scene, row->source));
+    g_autofree char *name = title(scene->trace, 0);
+    wl_hit_add_line(hit, _("In %s, on its own clock"), name);
+}
+
+static double natural_height(const WlTrace *trace, guint32 id)
+{
+    return 26;
+}
+
+const WlRowClass wl_companion_row = {
+    .name = "trace",
+    .scope = WL_SCOPE_TRACE,
+    .title = title,
+    .natural_height = natural_height,
+    .draw = draw,
+    .hit = hit_row,
+};

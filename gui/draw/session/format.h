@@ -1,0 +1,14 @@
+/* What the readers and the writer of session files share. */
+#pragma once
+
+#include "session/json-input.h"
+#include "session/session.h"
+
+#define WL_SESSION_FORMAT "wakeline-session"
+#define WL_SESSION_VERSION 1
+#define WL_SESSION_MAX_FILTERS 1000
+
+/* The first that exists of: `relative` to the folder, `absolute`, and its name in the folder. */
+char *wl_session_locate(const char *folder, const char *relative, const char *absolute);
+/* Whether the file is a session in our own format that can be read. */
+gboolean wl_session_is_sound(const char *path);

@@ -1,0 +1,11 @@
+draw_sources += files(
+  'apply.c',
+  'arrange.c',
+  'companions.c',
+  'json-input.c',
+  'processes.c',
+  'read.c',
+  'session.c',
+  'vcpus.c',
+  'write.c',
+)
