@@ -47,7 +47,7 @@ WlDistribution wl_chart_distribution(const WlChart *chart);
 guint64 wl_chart_count_above(const WlChart *chart, gint64 threshold);
 /*
  * Fills the empty `found` with the samples of the point or bin at x, y, the longest first, and
- * returns words for a tooltip; or NULL if there are none.
+ * returns words for a tooltip; or NULL if there are none. `found` may be NULL.
  */
 char *wl_chart_pick(const WlChart *chart, WlChartLook look, WlBox box, double x, double y,
                     WlSeries *found);

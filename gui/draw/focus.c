@@ -173,3 +173,29 @@ void wl_focus_paint(const WlFrame *frame, const WlLayout *layout)
     for (guint i = 0, drawn = 0; i < focus->edges->len && drawn < MOST_ARROWS; i++)
         drawn += paint_edge(frame, layout, &g_array_index(focus->edges, WlEdge, i));
 }
+
+WlColor wl_part_color(const WlTheme *theme, const WlTrace *trace, const WlPart *part)
+{
+    switch (part->kind) {
+    case WL_PART_RUNNING:
+    case WL_PART_TASK:
+        return wl_theme_task_color(theme, wl_trace_task(trace, part->task));
+    case WL_PART_HARD_INTERRUPT:
+        return theme->hard_interrupt;
+    case WL_PART_SOFT_INTERRUPT:
+        return theme->soft_interrupt;
+    case WL_PART_BLOCKED:
+        return theme->blocked;
+    case WL_PART_THROTTLED:
+        return theme->waiting;
+    case WL_PART_TIMER:
+    case WL_PART_WAKING:
+    case WL_PART_IDLE_EXIT:
+    case WL_PART_MIGRATION:
+        return wl_color_mix(theme->waiting_fill, theme->waiting, 0.3);
+    case WL_PART_ASLEEP:
+        return theme->sleeping;
+    default:
+        return theme->unknown;
+    }
+}

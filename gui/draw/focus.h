@@ -12,3 +12,5 @@ WlExplanation *wl_focus_of_hit(const WlTrace *trace, const WlHit *hit);
 void wl_focus_stage(WlScene *scene, const WlExplanation *focus);
 /* Dims the rows that had no part, and draws the arrows. */
 void wl_focus_paint(const WlFrame *frame, const WlLayout *layout);
+/* The colour that the part has in the timeline, or else one for its kind. */
+WlColor wl_part_color(const WlTheme *theme, const WlTrace *trace, const WlPart *part);

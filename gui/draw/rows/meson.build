@@ -8,3 +8,4 @@ draw_sources += files(
   'run-queue.c',
   'task.c',
 )
+draw_sources += files('../charts/chart-axes.c', '../charts/chart-data.c', '../charts/chart-paint.c', '../charts/chart-pick.c')

@@ -1,5 +1,71 @@
+#include <glib/gi18n.h>
+
+#include "choosers.h"
+#include "incidents/pages.h"
 #include "parts.h"
+
+static void add_pages(WlWindow *window)
+{
+    WlWorkspace *workspace = wl_window_workspace(window);
+    WlDocument *document = wl_window_document(window);
+    const WlTrace *trace = wl_document_trace(document);
+    GtkWidget *incidents = NULL;
+    if (trace->contents & WL_HAS_SWITCH && !trace->timeless) {
+        incidents = wl_incidents_page_new(document);
+        wl_workspace_add_page(workspace, WL_PAGE_INCIDENTS, "incidents", _("Incidents"), incidents);
+        wl_workspace_add_page(workspace, WL_PAGE_WHY, "why", _("Why"), wl_why_page_new(document));
+        wl_workspace_add_page(workspace, WL_PAGE_LATENCY, "latency", _("Latency"),
+                              wl_latency_page_new(document));
+    }
+    wl_workspace_add_page(workspace, WL_PAGE_STATISTICS, "statistics", _("Statistics"),
+                          wl_statistics_page_new(document));
+    g_object_set_data(G_OBJECT(workspace), "incidents", incidents);
+}
+
+static void step(GSimpleAction *action, GVariant *direction, gpointer window)
+{
+    GtkWidget *page = g_object_get_data(G_OBJECT(wl_window_workspace(window)), "incidents");
+    if (page)
+        wl_incidents_page_step(page, g_variant_get_int32(direction));
+}
+
+static void open_comparison(gpointer window, const char *path)
+{
+    wl_compare_window_open(window, path);
+}
+
+static void compare(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    wl_choose_file_to_open(window, _("Compare With an Earlier Trace"), open_comparison, window);
+}
+
+static void load_style(GdkDisplay *display)
+{
+    if (g_object_get_data(G_OBJECT(display), "incidents-style"))
+        return;
+    GtkCssProvider *provider = gtk_css_provider_new();
+    gtk_css_provider_load_from_resource(provider, WL_RESOURCES "/incidents/style.css");
+    gtk_style_context_add_provider_for_display(display, GTK_STYLE_PROVIDER(provider),
+                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+    g_object_set_data_full(G_OBJECT(display), "incidents-style", provider, g_object_unref);
+}
 
 void wl_incidents_install(WlWindow *window)
 {
+    static const GActionEntry entries[] = {
+        {.name = "step-incident", .activate = step, .parameter_type = "i"},
+        {.name = "compare", .activate = compare},
+    };
+    static const WlKey keys[] = {
+        {"n", "win.step-incident(1)", N_("Next incident")},
+        {"p <Shift>n", "win.step-incident(-1)", N_("Previous incident")},
+    };
+    load_style(gtk_widget_get_display(GTK_WIDGET(window)));
+    wl_window_add_document_actions(window, entries, G_N_ELEMENTS(entries));
+    wl_window_add_keys(window, N_("Incidents"), keys, G_N_ELEMENTS(keys));
+    g_menu_append(wl_window_menu(window, WL_MENU_GO), _("_Next Incident"), "win.step-incident(1)");
+    g_menu_append(wl_window_menu(window, WL_MENU_GO), _("_Previous Incident"),
+                  "win.step-incident(-1)");
+    g_menu_append(wl_window_menu(window, WL_MENU_FILE), _("Co_mpare With…"), "win.compare");
+    g_signal_connect(window, "document-changed", G_CALLBACK(add_pages), NULL);
 }

@@ -1,0 +1,130 @@
+#include "charts/chart-axes.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "ruler.h"
+
+#define LEFT_MARGIN 62.0
+#define RIGHT_MARGIN 22.0
+#define LABEL_SPACING 76.0
+
+static void fit_histogram(WlChartAxes *axes, const WlChart *chart)
+{
+    guint32 most = 1;
+    const GArray *bins = NULL;
+    for (guint i = 0; i < chart->n_layers; i++) {
+        bins = chart->layers[i].bins[axes->scale];
+        for (guint b = 0; b < bins->len; b++)
+            most = MAX(most, g_array_index(bins, WlBin, b).count);
+    }
+    if (bins && bins->len > 0)
+        axes->values.high =
+            MAX(axes->values.high, (double)g_array_index(bins, WlBin, bins->len - 1).to);
+    /* Counts are on a log scale that starts below one, so that a single outlier has a bar. */
+    axes->amounts.low = 0.5;
+    axes->amounts.high = MAX(most * 1.6, 10);
+}
+
+static void fit_tail(WlChartAxes *axes, const WlChart *chart)
+{
+    guint32 most = 10;
+    for (guint i = 0; i < chart->n_layers; i++)
+        most = MAX(most, chart->layers[i].samples.length);
+    axes->amounts.low = 0.6 / most;
+    axes->amounts.high = 1.3;
+}
+
+WlChartAxes wl_chart_axes(const WlChart *chart, WlChartLook look, WlBox box)
+{
+    double top = WL_CHART_LINE * (chart->layers[0].label ? 3 : 2) + 4;
+    WlBox plot = {box.x + LEFT_MARGIN, box.y + top, MAX(box.width - LEFT_MARGIN - RIGHT_MARGIN, 1),
+                  MAX(box.height - top - WL_CHART_LINE - 6, 1)};
+    gboolean is_log = !look.linear || look.style == WL_CHART_TAIL;
+    WlAxis upward = {.is_log = TRUE, .start = plot.y + plot.height, .length = -plot.height};
+    WlChartAxes axes = {
+        .plot = plot,
+        .values = look.style == WL_CHART_SCATTER ? upward
+                                                 : (WlAxis){.start = plot.x, .length = plot.width},
+        .amounts = upward,
+        .scale = is_log ? WL_SCALE_LOG : WL_SCALE_LINEAR,
+    };
+    axes.values.is_log = is_log;
+    axes.values.is_time = TRUE;
+    wl_axis_fit(&axes.values, look.threshold ? MIN(chart->all.min, look.threshold) : chart->all.min,
+                MAX(chart->all.max, look.threshold));
+
+    WlRange whole = wl_view_whole(chart->trace);
+    WlRange view = {MAX(chart->range.from, whole.from), MIN(chart->range.to, whole.to)};
+    axes.viewport = (WlViewport){wl_view_clamp(chart->trace, view), plot.x, plot.width};
+    if (look.style == WL_CHART_HISTOGRAM)
+        fit_histogram(&axes, chart);
+    else if (look.style == WL_CHART_TAIL)
+        fit_tail(&axes, chart);
+    return axes;
+}
+
+static void paint_tick_below(WlCanvas *canvas, WlBox plot, double x, const char *label)
+{
+    wl_canvas_fill(canvas, (WlBox){x, plot.y, 1, plot.height}, canvas->theme->grid);
+    wl_canvas_fill(canvas, (WlBox){x, plot.y + plot.height, 1, 4}, canvas->theme->sleeping);
+    double width = wl_canvas_text_width(canvas, label, WL_TEXT_SMALL);
+    if (x + width / 2 <= plot.x + plot.width + RIGHT_MARGIN)
+        wl_canvas_text(canvas,
+                       (WlBox){x - width / 2, plot.y + plot.height + 4, width, WL_CHART_LINE},
+                       label, WL_TEXT_SMALL, canvas->theme->dim_text);
+}
+
+static void paint_times(const WlChartAxes *axes, WlCanvas *canvas)
+{
+    const WlViewport *viewport = &axes->viewport;
+    double spacing =
+        wl_canvas_text_width(canvas, wl_format_seconds(viewport->view.to, 6).text, WL_TEXT_SMALL);
+    WlTime step = wl_round_step(MAX(wl_viewport_duration(viewport, spacing + 40), 1));
+    int decimals = CLAMP(9 - (int)floor(log10((double)step)), 0, 9);
+    for (WlTime time = (MAX(viewport->view.from, 0) + step - 1) / step * step;
+         time <= viewport->view.to; time += step) {
+        g_autofree char *label = g_strdup_printf("%s s", wl_format_seconds(time, decimals).text);
+        paint_tick_below(canvas, axes->plot, wl_viewport_x(viewport, time), label);
+    }
+}
+
+static void paint_shares(const WlChartAxes *axes, WlCanvas *canvas)
+{
+    double last = -G_MAXDOUBLE;
+    for (int decade = 0; pow(10, -decade) >= axes->amounts.low; decade++) {
+        double y = wl_axis_place(&axes->amounts, pow(10, -decade));
+        if (y - last < 15)
+            continue;
+        last = y;
+        g_autofree char *label = g_strdup_printf("%.*f%%", MAX(decade - 2, 0), pow(10, 2 - decade));
+        wl_canvas_fill(canvas, (WlBox){axes->plot.x, y, axes->plot.width, 1}, canvas->theme->grid);
+        wl_canvas_text(canvas, (WlBox){axes->plot.x - LEFT_MARGIN, y - 8, LEFT_MARGIN - 8, 16},
+                       label, WL_TEXT_TINY | WL_TEXT_RIGHT, canvas->theme->dim_text);
+    }
+}
+
+void wl_chart_axes_paint(const WlChart *chart, WlChartLook look, const WlChartAxes *axes,
+                         WlCanvas *canvas)
+{
+    WlBox plot = axes->plot;
+    if (look.style == WL_CHART_SCATTER) {
+        paint_times(axes, canvas);
+        wl_axis_paint_left(&axes->values, canvas, plot);
+    } else {
+        WlAxisTick ticks[WL_MAX_AXIS_TICKS];
+        for (guint i = 0, count = wl_axis_ticks(&axes->values, LABEL_SPACING, ticks); i < count;
+             i++)
+            paint_tick_below(canvas, plot, ticks[i].place, ticks[i].label.text);
+        if (look.style == WL_CHART_TAIL)
+            paint_shares(axes, canvas);
+        else
+            wl_axis_paint_left(&axes->amounts, canvas, plot);
+        wl_canvas_text(canvas,
+                       (WlBox){plot.x - LEFT_MARGIN, plot.y - WL_CHART_LINE, LEFT_MARGIN - 8, 16},
+                       look.style == WL_CHART_TAIL ? _("At or above") : _("Count"),
+                       WL_TEXT_TINY | WL_TEXT_RIGHT, canvas->theme->dim_text);
+    }
+    wl_canvas_fill(canvas, (WlBox){plot.x, plot.y + plot.height, plot.width, 1},
+                   canvas->theme->sleeping);
+}

@@ -1,0 +1,116 @@
+#include "charts/chart-data.h"
+
+#include "analysis/samples.h"
+
+#define MAX_BINS 72
+
+WlChart *wl_chart_new(const WlTrace *trace, const char *title, WlRange range)
+{
+    WlChart *chart = g_atomic_rc_box_new0(WlChart);
+    chart->trace = wl_trace_ref(trace);
+    chart->title = g_strdup(title);
+    chart->range = range;
+    return chart;
+}
+
+WlChart *wl_chart_ref(const WlChart *chart)
+{
+    return g_atomic_rc_box_acquire((WlChart *)chart);
+}
+
+static void clear_chart(gpointer data)
+{
+    WlChart *chart = data;
+    for (guint i = 0; i < chart->n_layers; i++) {
+        WlChartLayer *layer = &chart->layers[i];
+        g_free(layer->label);
+        wl_series_clear(&layer->samples);
+        g_clear_pointer(&layer->bins[WL_SCALE_LINEAR], g_array_unref);
+        g_clear_pointer(&layer->bins[WL_SCALE_LOG], g_array_unref);
+        g_clear_pointer(&layer->tail, g_array_unref);
+    }
+    g_free(chart->title);
+    wl_trace_unref(chart->trace);
+}
+
+void wl_chart_unref(WlChart *chart)
+{
+    g_atomic_rc_box_release_full(chart, clear_chart);
+}
+
+void wl_chart_add_layer(WlChart *chart, const char *label, guint32 task, const WlSeries *samples)
+{
+    guint32 count = 0;
+    const WlPoint *points = wl_series_slice(samples, chart->range, &count);
+    if (!points)
+        return;
+    if (chart->n_layers == WL_MAX_CHART_LAYERS) {
+        chart->n_left_out++;
+        return;
+    }
+    chart->layers[chart->n_layers++] = (WlChartLayer){
+        .label = g_strdup(label),
+        .task = task,
+        .samples = {g_memdup2(points, count * sizeof *points), count, count, NULL},
+    };
+}
+
+static WlDistribution distribution_of_all(const WlChart *chart)
+{
+    if (chart->n_layers == 1)
+        return wl_distribution_of(chart->layers[0].samples.points, chart->layers[0].samples.length);
+    g_auto(WlSeries) all = {0};
+    for (guint i = 0; i < chart->n_layers; i++)
+        for (guint32 p = 0; p < chart->layers[i].samples.length; p++)
+            wl_series_append(&all, chart->layers[i].samples.points[p]);
+    return wl_distribution_of(all.points, all.length);
+}
+
+void wl_chart_finish(WlChart *chart)
+{
+    chart->all = distribution_of_all(chart);
+    for (guint i = 0; i < chart->n_layers; i++) {
+        WlChartLayer *layer = &chart->layers[i];
+        const WlSeries *samples = &layer->samples;
+        for (WlScale scale = WL_SCALE_LINEAR; scale <= WL_SCALE_LOG; scale++)
+            layer->bins[scale] = wl_histogram(samples->points, samples->length, chart->all.min,
+                                              chart->all.max, scale, MAX_BINS);
+        layer->tail = wl_tail(samples->points, samples->length);
+        wl_series_prepare(samples);
+    }
+}
+
+WlChart *wl_chart_of_latency(const WlTrace *trace, WlLatencyKind kind, const GArray *tasks,
+                             WlRange range)
+{
+    WlChart *chart = wl_chart_new(trace, wl_latency_kind_label(kind), range);
+    for (guint i = 0; tasks && i < tasks->len; i++) {
+        guint32 task = g_array_index(tasks, guint32, i);
+        g_autofree char *label = wl_task_title(wl_trace_task(trace, task));
+        wl_chart_add_layer(chart, label, task, &wl_latencies(trace, kind, task)->certain);
+    }
+    if (!tasks || tasks->len == 0)
+        wl_chart_add_layer(chart, NULL, WL_NO_TASK,
+                           &wl_latencies(trace, kind, WL_NO_TASK)->certain);
+    wl_chart_finish(chart);
+    return chart;
+}
+
+const char *wl_chart_title(const WlChart *chart)
+{
+    return chart->title;
+}
+
+WlDistribution wl_chart_distribution(const WlChart *chart)
+{
+    return chart->all;
+}
+
+guint64 wl_chart_count_above(const WlChart *chart, gint64 threshold)
+{
+    guint64 count = 0;
+    for (guint i = 0; i < chart->n_layers; i++)
+        count += wl_count_above(chart->layers[i].samples.points, chart->layers[i].samples.length,
+                                threshold);
+    return count;
+}

@@ -1,0 +1,22 @@
+/* The inside of a chart, shared by its making and its painting. */
+#pragma once
+
+#include "analysis/histogram.h"
+#include "chart.h"
+
+typedef struct {
+    char *label;
+    guint32 task;
+    WlSeries samples;
+    GArray *bins[2]; /* WlBin, by WlScale. */
+    GArray *tail;    /* WlTailPoint */
+} WlChartLayer;
+
+struct WlChart {
+    WlTrace *trace;
+    char *title;
+    WlRange range;
+    WlChartLayer layers[WL_MAX_CHART_LAYERS];
+    guint n_layers, n_left_out;
+    WlDistribution all;
+};

@@ -1,0 +1,198 @@
+/* An earlier trace against the open one: a table by task name, and the tails of one row. */
+#include <glib/gi18n.h>
+
+#include "analysis/compare.h"
+#include "background.h"
+#include "incidents/chart-view.h"
+#include "incidents/pages.h"
+#include "incidents/table-view.h"
+#include "readers/load.h"
+
+#define WL_TYPE_COMPARE_WINDOW (wl_compare_window_get_type())
+G_DECLARE_FINAL_TYPE(WlCompareWindow, wl_compare_window, WL, COMPARE_WINDOW, AdwWindow)
+
+typedef struct {
+    char *path;
+    WlTrace *before, *after;
+    WlLatencyKind kind;
+    GArray *rows; /* WlCompareRow */
+    GError *error;
+} Comparison;
+
+struct _WlCompareWindow {
+    AdwWindow parent;
+    Comparison *comparison;
+    WlBackground *comparing;
+    AdwWindowTitle *title;
+    GtkStack *stack;
+    AdwStatusPage *status;
+    GtkLabel *warnings;
+    WlTableView *table;
+    WlChartView *chart;
+};
+
+G_DEFINE_FINAL_TYPE(WlCompareWindow, wl_compare_window, ADW_TYPE_WINDOW)
+
+static void clear_comparison(gpointer data)
+{
+    Comparison *comparison = data;
+    g_free(comparison->path);
+    g_clear_pointer(&comparison->rows, g_array_unref);
+    g_clear_pointer(&comparison->before, wl_trace_unref);
+    wl_trace_unref(comparison->after);
+    g_clear_error(&comparison->error);
+}
+
+static void release_comparison(gpointer comparison)
+{
+    g_rc_box_release_full(comparison, clear_comparison);
+}
+
+static gpointer compare(gpointer input, WlJob *job)
+{
+    Comparison *comparison = input;
+    comparison->before = wl_trace_load(comparison->path, job, &comparison->error);
+    if (comparison->before)
+        comparison->rows =
+            wl_compare(comparison->before, comparison->after, comparison->kind, WL_ALL_TIME);
+    return comparison;
+}
+
+static void add_layer(WlChart *chart, const Comparison *comparison, const WlTrace *trace,
+                      const char *name)
+{
+    g_auto(WlSeries) waits = {0};
+    wl_waits_by_name(trace, name, comparison->kind, &waits);
+    /* The chart knows the tasks of one trace only. */
+    for (guint32 i = 0; i < waits.length; i++)
+        waits.points[i].task = WL_NO_TASK;
+    wl_chart_add_layer(chart, trace == comparison->before ? _("Before") : _("After"), WL_NO_TASK,
+                       &waits);
+}
+
+static void show_row(WlCompareWindow *self, guint row)
+{
+    const Comparison *comparison = self->comparison;
+    const char *name = g_array_index(comparison->rows, WlCompareRow, row).name;
+    g_autofree char *title =
+        g_strdup_printf(_("%s of %s, both traces"), wl_latency_kind_label(comparison->kind), name);
+    g_autoptr(WlChart) chart = wl_chart_new(comparison->after, title, WL_ALL_TIME);
+    add_layer(chart, comparison, comparison->before, name);
+    add_layer(chart, comparison, comparison->after, name);
+    wl_chart_finish(chart);
+    wl_chart_view_set_chart(self->chart, comparison->after, chart);
+}
+
+static WlTableData *tabulate(const GArray *rows)
+{
+    const WlTableColumn columns[] = {
+        {_("Task"), WL_CELL_TEXT},           {_("Max before"), WL_CELL_DURATION},
+        {_("Max after"), WL_CELL_DURATION},  {_("Change"), WL_CELL_CHANGE},
+        {_("p99 before"), WL_CELL_DURATION}, {_("p99 after"), WL_CELL_DURATION},
+        {_("p50 before"), WL_CELL_DURATION}, {_("p50 after"), WL_CELL_DURATION},
+        {_("Waits before"), WL_CELL_COUNT},  {_("Waits after"), WL_CELL_COUNT},
+    };
+    WlTableData *data = wl_table_data_new(columns, G_N_ELEMENTS(columns));
+    for (guint i = 0; i < rows->len; i++) {
+        const WlCompareRow *row = &g_array_index(rows, WlCompareRow, i);
+        const WlDistribution none = {
+            .p50 = WL_EMPTY_CELL, .p99 = WL_EMPTY_CELL, .max = WL_EMPTY_CELL};
+        const WlDistribution *before = row->before.waits.count ? &row->before.waits : &none;
+        const WlDistribution *after = row->after.waits.count ? &row->after.waits : &none;
+        const gint64 cells[G_N_ELEMENTS(columns)] = {
+            wl_table_data_text(data, row->name),
+            before->max,
+            after->max,
+            before->count && after->count ? after->max - before->max : WL_EMPTY_CELL,
+            before->p99,
+            after->p99,
+            before->p50,
+            after->p50,
+            (gint64)before->count,
+            (gint64)after->count};
+        wl_table_data_add_row(data, cells, (WlRowTarget){WL_NO_TASK, -1, WL_NO_RANGE});
+    }
+    return data;
+}
+
+static void show_comparison(gpointer owner, gpointer result)
+{
+    WlCompareWindow *self = owner;
+    const Comparison *comparison = result;
+    const char *problem = comparison->error
+                              ? comparison->error->message
+                              : wl_latency_advice(comparison->before, comparison->kind);
+    if (!problem && comparison->rows->len == 0)
+        problem = _("Neither trace has a wait of this kind.");
+    if (problem) {
+        g_autofree char *markup = g_markup_escape_text(problem, -1);
+        adw_status_page_set_title(self->status, _("Nothing to Compare"));
+        adw_status_page_set_description(self->status, markup);
+        return;
+    }
+    g_autoptr(GString) warnings = g_string_new(NULL);
+    for (guint i = 0; i < comparison->before->warnings->len; i++)
+        g_string_append_printf(warnings, _("Earlier trace: %s\n"),
+                               (const char *)comparison->before->warnings->pdata[i]);
+    gtk_label_set_text(self->warnings, g_strchomp(warnings->str));
+    gtk_widget_set_visible(GTK_WIDGET(self->warnings), warnings->len > 0);
+    wl_table_view_take(self->table, tabulate(comparison->rows));
+    show_row(self, 0);
+    gtk_stack_set_visible_child_name(self->stack, "result");
+}
+
+void wl_compare_window_open(WlWindow *parent, const char *path)
+{
+    static const WlWork work = {compare, show_comparison, release_comparison, NULL};
+    const WlScene *scene = wl_document_scene(wl_window_document(parent));
+    WlCompareWindow *self = g_object_new(WL_TYPE_COMPARE_WINDOW, "transient-for", parent, NULL);
+    self->comparison = g_rc_box_new(Comparison);
+    *self->comparison = (Comparison){
+        .path = g_strdup(path), .after = wl_trace_ref(scene->trace), .kind = scene->kind};
+
+    g_autofree char *before = g_filename_display_basename(path);
+    g_autofree char *after = g_filename_display_basename(scene->trace->path);
+    g_autofree char *subtitle = g_strdup_printf(_("Before: %s · After: %s"), before, after);
+    adw_window_title_set_title(self->title, wl_latency_kind_label(scene->kind));
+    adw_window_title_set_subtitle(self->title, subtitle);
+    wl_chart_view_set_look(self->chart, (WlChartLook){.style = WL_CHART_TAIL});
+    wl_background_start(&self->comparing, &work, g_rc_box_acquire(self->comparison), self);
+    gtk_window_present(GTK_WINDOW(self));
+}
+
+static void on_save(WlCompareWindow *self)
+{
+    wl_table_view_save_csv(self->table);
+}
+
+static void wl_compare_window_dispose(GObject *object)
+{
+    WlCompareWindow *self = WL_COMPARE_WINDOW(object);
+    wl_background_cancel(&self->comparing);
+    g_clear_pointer(&self->comparison, release_comparison);
+    G_OBJECT_CLASS(wl_compare_window_parent_class)->dispose(object);
+}
+
+static void wl_compare_window_class_init(WlCompareWindowClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = wl_compare_window_dispose;
+    g_type_ensure(WL_TYPE_TABLE_VIEW);
+    g_type_ensure(WL_TYPE_CHART_VIEW);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
+    gtk_widget_class_set_template_from_resource(widget_class,
+                                                WL_RESOURCES "/incidents/compare-window.ui");
+    gtk_widget_class_bind_template_child(widget_class, WlCompareWindow, title);
+    gtk_widget_class_bind_template_child(widget_class, WlCompareWindow, stack);
+    gtk_widget_class_bind_template_child(widget_class, WlCompareWindow, status);
+    gtk_widget_class_bind_template_child(widget_class, WlCompareWindow, warnings);
+    gtk_widget_class_bind_template_child(widget_class, WlCompareWindow, table);
+    gtk_widget_class_bind_template_child(widget_class, WlCompareWindow, chart);
+    gtk_widget_class_bind_template_callback(widget_class, show_row);
+    gtk_widget_class_bind_template_callback(widget_class, on_save);
+}
+
+static void wl_compare_window_init(WlCompareWindow *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,18 @@
+/* What a page's figures are about, copied from the document for a thread to work on. */
+#pragma once
+
+#include "document.h"
+
+typedef struct {
+    WlTrace *trace;
+    WlRange range; /* The selection, or else all time. */
+    WlLatencyKind kind;
+    GArray *chosen; /* guint32: the tasks that have rows. */
+} WlQuery;
+
+void wl_query_init(WlQuery *query, WlDocument *document);
+void wl_query_clear(WlQuery *query);
+/* "Whole trace" or "Selection, 12.3 ms" */
+char *wl_query_scope_label(const WlQuery *query);
+/* Goes to a task's wait of this kind, or else its span, that starts at `span.from`. */
+void wl_go_to_span(WlDocument *document, guint32 task, WlRange span, WlLatencyKind kind);

@@ -1,0 +1,226 @@
+/* The table of tasks, and every kind of totals, for the selection or else the whole trace. */
+#include <glib/gi18n.h>
+
+#include "analysis/stats.h"
+#include "analysis/task-stats.h"
+#include "background.h"
+#include "incidents/pages.h"
+#include "incidents/query.h"
+#include "incidents/table-view.h"
+
+#define WL_TYPE_STATISTICS_PAGE (wl_statistics_page_get_type())
+G_DECLARE_FINAL_TYPE(WlStatisticsPage, wl_statistics_page, WL, STATISTICS_PAGE, GtkBox)
+
+struct _WlStatisticsPage {
+    GtkBox parent;
+    WlDocument *document;
+    WlBackground *counting;
+    gboolean stale;
+    GtkDropDown *by;
+    GtkLabel *scope;
+    WlTableView *table;
+};
+
+G_DEFINE_FINAL_TYPE(WlStatisticsPage, wl_statistics_page, GTK_TYPE_BOX)
+
+typedef struct {
+    WlQuery query;
+    const WlStatsKind *kind; /* NULL for the table of tasks. */
+} Request;
+
+static WlRowTarget longest_of(const WlDistribution *items, guint32 task, int cpu)
+{
+    return (WlRowTarget){task, cpu,
+                         items->count ? (WlRange){items->max_at, items->max_at + items->max}
+                                      : WL_NO_RANGE};
+}
+
+static gint64 figure(const WlDistribution *items, gint64 value)
+{
+    return items->count ? value : WL_EMPTY_CELL;
+}
+
+static WlTableData *tabulate_tasks(const WlQuery *query)
+{
+    const WlTableColumn columns[] = {
+        {_("Task"), WL_CELL_TEXT},         {_("PID"), WL_CELL_NUMBER},
+        {_("Priority"), WL_CELL_PRIORITY}, {_("Running"), WL_CELL_DURATION},
+        {_("Waiting"), WL_CELL_DURATION},  {_("Sleeping"), WL_CELL_DURATION},
+        {_("Blocked"), WL_CELL_DURATION},  {_("Switches"), WL_CELL_COUNT},
+        {_("Migrations"), WL_CELL_COUNT},  {_("Waits"), WL_CELL_COUNT},
+        {_("Mean"), WL_CELL_DURATION},     {_("p50"), WL_CELL_DURATION},
+        {_("p99"), WL_CELL_DURATION},      {_("p99.9"), WL_CELL_DURATION},
+        {_("Max"), WL_CELL_DURATION},      {_("Uncertain"), WL_CELL_COUNT},
+        {_("Stopped"), WL_CELL_DURATION},  {_("Unknown"), WL_CELL_DURATION},
+    };
+    WlTableData *data = wl_table_data_new(columns, G_N_ELEMENTS(columns));
+    g_autoptr(GArray) rows = wl_task_stats(query->trace, query->kind, query->range);
+    for (guint i = 0; i < rows->len; i++) {
+        const WlTaskStats *row = &g_array_index(rows, WlTaskStats, i);
+        const WlTask *task = wl_trace_task(query->trace, row->task);
+        const WlDistribution *waits = &row->waits;
+        const gint64 cells[G_N_ELEMENTS(columns)] = {wl_table_data_text(data, task->name),
+                                                     task->pid,
+                                                     task->priority,
+                                                     row->time[WL_STATE_RUNNING],
+                                                     row->time[WL_STATE_WOKEN] +
+                                                         row->time[WL_STATE_PREEMPTED],
+                                                     row->time[WL_STATE_SLEEPING],
+                                                     row->time[WL_STATE_BLOCKED],
+                                                     row->switches,
+                                                     row->migrations,
+                                                     (gint64)waits->count,
+                                                     figure(waits, waits->mean),
+                                                     figure(waits, waits->p50),
+                                                     figure(waits, waits->p99),
+                                                     figure(waits, waits->p999),
+                                                     figure(waits, waits->max),
+                                                     (gint64)row->uncertain,
+                                                     row->time[WL_STATE_STOPPED],
+                                                     row->time[WL_STATE_UNKNOWN]};
+        wl_table_data_add_row(data, cells, longest_of(waits, task->id, -1));
+    }
+    return data;
+}
+
+static WlTableData *tabulate_totals(const WlQuery *query, const WlStatsKind *kind)
+{
+    const WlTableColumn columns[] = {
+        {_(kind->heading), WL_CELL_TEXT}, {_(kind->count_heading), WL_CELL_COUNT},
+        {_("Total"), WL_CELL_DURATION},   {_("Mean"), WL_CELL_DURATION},
+        {_("p50"), WL_CELL_DURATION},     {_("p99"), WL_CELL_DURATION},
+        {_("Max"), WL_CELL_DURATION},
+    };
+    WlTableData *data = wl_table_data_new(
+        columns, kind->timed && !query->trace->timeless ? G_N_ELEMENTS(columns) : 2);
+    g_autoptr(GArray) rows = wl_stats(query->trace, kind, &(WlScope){.range = query->range});
+    for (guint i = 0; i < rows->len; i++) {
+        const WlStatsRow *row = &g_array_index(rows, WlStatsRow, i);
+        const WlDistribution *items = &row->items;
+        const gint64 cells[G_N_ELEMENTS(columns)] = {wl_table_data_text(data, row->name),
+                                                     (gint64)items->count,
+                                                     items->total,
+                                                     items->mean,
+                                                     items->p50,
+                                                     items->p99,
+                                                     items->max};
+        wl_table_data_add_row(data, cells, longest_of(items, row->task, row->cpu));
+    }
+    return data;
+}
+
+static gpointer tabulate(gpointer input, WlJob *job)
+{
+    const Request *request = input;
+    return request->kind ? tabulate_totals(&request->query, request->kind)
+                         : tabulate_tasks(&request->query);
+}
+
+static void show_table(gpointer owner, gpointer data)
+{
+    wl_table_view_take(WL_STATISTICS_PAGE(owner)->table, data);
+}
+
+static void free_request(gpointer request)
+{
+    wl_query_clear(&((Request *)request)->query);
+    g_free(request);
+}
+
+static gboolean has_task_table(const WlTrace *trace)
+{
+    return trace->contents & WL_HAS_SWITCH && !trace->timeless;
+}
+
+static void refresh(WlStatisticsPage *self)
+{
+    static const WlWork work = {tabulate, show_table, free_request,
+                                (GDestroyNotify)wl_table_data_free};
+    self->stale = !gtk_widget_get_mapped(GTK_WIDGET(self));
+    if (self->stale)
+        return;
+    Request *request = g_new(Request, 1);
+    wl_query_init(&request->query, self->document);
+    guint position = gtk_drop_down_get_selected(self->by),
+          first = has_task_table(request->query.trace);
+    request->kind = position < first ? NULL : wl_stats_kind(position - first);
+
+    g_autofree char *scope = wl_query_scope_label(&request->query);
+    g_autofree char *waits =
+        g_strdup_printf(_("Waits are of one kind: %s"), wl_latency_kind_label(request->query.kind));
+    g_autofree char *text =
+        g_strjoin(" · ", scope, request->kind ? _(request->kind->description) : waits, NULL);
+    gtk_label_set_text(self->scope, text);
+    wl_background_start(&self->counting, &work, request, self);
+}
+
+static void on_mapped(WlStatisticsPage *self)
+{
+    if (self->stale)
+        refresh(self);
+}
+
+static void on_row_activated(WlStatisticsPage *self, guint row)
+{
+    WlRowTarget target = g_array_index(wl_table_view_data(self->table)->targets, WlRowTarget, row);
+    if (target.span.from != WL_NO_TIME)
+        wl_go_to_span(self->document, target.task, target.span,
+                      wl_document_scene(self->document)->kind);
+    else if (target.task != WL_NO_TASK)
+        wl_document_show_task(self->document, target.task);
+}
+
+static void on_save(WlStatisticsPage *self)
+{
+    wl_table_view_save_csv(self->table);
+}
+
+static void on_changed(WlStatisticsPage *self, WlChange what)
+{
+    if (what & (WL_CHANGE_SELECTION | WL_CHANGE_KIND))
+        refresh(self);
+}
+
+GtkWidget *wl_statistics_page_new(WlDocument *document)
+{
+    WlStatisticsPage *self = g_object_new(WL_TYPE_STATISTICS_PAGE, NULL);
+    self->document = g_object_ref(document);
+    g_autoptr(GtkStringList) titles = gtk_string_list_new(NULL);
+    if (has_task_table(wl_document_trace(document)))
+        gtk_string_list_append(titles, _("States and latency"));
+    for (guint i = 0; wl_stats_kind(i); i++)
+        gtk_string_list_append(titles, _(wl_stats_kind(i)->heading));
+    gtk_drop_down_set_model(self->by, G_LIST_MODEL(titles));
+    self->stale = TRUE;
+    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    g_signal_connect_after(self, "map", G_CALLBACK(on_mapped), NULL);
+    return GTK_WIDGET(self);
+}
+
+static void wl_statistics_page_finalize(GObject *object)
+{
+    WlStatisticsPage *self = WL_STATISTICS_PAGE(object);
+    wl_background_cancel(&self->counting);
+    g_clear_object(&self->document);
+    G_OBJECT_CLASS(wl_statistics_page_parent_class)->finalize(object);
+}
+
+static void wl_statistics_page_class_init(WlStatisticsPageClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = wl_statistics_page_finalize;
+    g_type_ensure(WL_TYPE_TABLE_VIEW);
+    gtk_widget_class_set_template_from_resource(widget_class,
+                                                WL_RESOURCES "/incidents/statistics-page.ui");
+    gtk_widget_class_bind_template_child(widget_class, WlStatisticsPage, by);
+    gtk_widget_class_bind_template_child(widget_class, WlStatisticsPage, scope);
+    gtk_widget_class_bind_template_child(widget_class, WlStatisticsPage, table);
+    gtk_widget_class_bind_template_callback(widget_class, refresh);
+    gtk_widget_class_bind_template_callback(widget_class, on_row_activated);
+    gtk_widget_class_bind_template_callback(widget_class, on_save);
+}
+
+static void wl_statistics_page_init(WlStatisticsPage *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

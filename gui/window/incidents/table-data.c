@@ -1,0 +1,113 @@
+#include "incidents/table-data.h"
+
+#include "base/text.h"
+
+WlTableData *wl_table_data_new(const WlTableColumn *columns, guint count)
+{
+    WlTableData *data = g_new(WlTableData, 1);
+    *data = (WlTableData){
+        .columns = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *columns), columns, count),
+        .cells = g_array_new(FALSE, FALSE, sizeof(gint64)),
+        .texts = g_ptr_array_new_with_free_func(g_free),
+        .targets = g_array_new(FALSE, FALSE, sizeof(WlRowTarget)),
+    };
+    return data;
+}
+
+void wl_table_data_free(WlTableData *data)
+{
+    g_array_unref(data->columns);
+    g_array_unref(data->cells);
+    g_ptr_array_unref(data->texts);
+    g_array_unref(data->targets);
+    g_free(data);
+}
+
+gint64 wl_table_data_text(WlTableData *data, const char *text)
+{
+    g_ptr_array_add(data->texts, g_strdup(text));
+    return data->texts->len - 1;
+}
+
+void wl_table_data_add_row(WlTableData *data, const gint64 *cells, WlRowTarget target)
+{
+    g_array_append_vals(data->cells, cells, data->columns->len);
+    g_array_append_val(data->targets, target);
+}
+
+static gint64 cell_at(const WlTableData *data, guint row, guint column)
+{
+    return g_array_index(data->cells, gint64, row * data->columns->len + column);
+}
+
+static WlCellKind kind_of(const WlTableData *data, guint column)
+{
+    return g_array_index(data->columns, WlTableColumn, column).kind;
+}
+
+char *wl_table_data_format(const WlTableData *data, guint row, guint column)
+{
+    gint64 value = cell_at(data, row, column);
+    if (value == WL_EMPTY_CELL)
+        return g_strdup("–");
+    switch (kind_of(data, column)) {
+    case WL_CELL_TEXT:
+        return g_strdup(data->texts->pdata[value]);
+    case WL_CELL_NUMBER:
+        return g_strdup_printf("%" G_GINT64_FORMAT, value);
+    case WL_CELL_COUNT:
+        return g_strdup(wl_format_count(value).text);
+    case WL_CELL_PRIORITY:
+        return g_strdup(wl_format_priority((int)value).text);
+    case WL_CELL_CHANGE:
+        return g_strconcat(value > 0 ? "+" : "", wl_format_duration(value).text, NULL);
+    default:
+        return g_strdup(value ? wl_format_duration(value).text : "0");
+    }
+}
+
+int wl_table_data_compare(const WlTableData *data, guint row, guint other_row, guint column)
+{
+    gint64 left = cell_at(data, row, column), right = cell_at(data, other_row, column);
+    WlCellKind kind = kind_of(data, column);
+    if (kind == WL_CELL_TEXT && left != WL_EMPTY_CELL && right != WL_EMPTY_CELL)
+        return CLAMP(g_ascii_strcasecmp(data->texts->pdata[left], data->texts->pdata[right]), -1,
+                     1);
+    /* The first click on a column of figures brings up the largest. */
+    int order = (left > right) - (left < right);
+    return kind == WL_CELL_NUMBER || kind == WL_CELL_PRIORITY ? order : -order;
+}
+
+static void append_cell(GString *csv, const WlTableData *data, guint row, guint column)
+{
+    gint64 value = cell_at(data, row, column);
+    WlCellKind kind = kind_of(data, column);
+    if (value == WL_EMPTY_CELL)
+        return;
+    if (kind == WL_CELL_TEXT || kind == WL_CELL_PRIORITY) {
+        g_autofree char *text = wl_table_data_format(data, row, column);
+        wl_append_csv_cell(csv, text);
+    } else {
+        g_string_append_printf(csv, "%" G_GINT64_FORMAT, value);
+    }
+}
+
+GString *wl_table_data_to_csv(const WlTableData *data, const GArray *order)
+{
+    GString *csv = g_string_new(NULL);
+    guint count = data->columns->len;
+    for (guint column = 0; column < count; column++) {
+        const WlTableColumn *own = &g_array_index(data->columns, WlTableColumn, column);
+        gboolean is_time = own->kind == WL_CELL_DURATION || own->kind == WL_CELL_CHANGE;
+        g_autofree char *title = g_strconcat(own->title, is_time ? " (ns)" : "", NULL);
+        wl_append_csv_cell(csv, title);
+        g_string_append_c(csv, column + 1 < count ? ',' : '\n');
+    }
+    for (guint i = 0; i < order->len; i++) {
+        for (guint column = 0; column < count; column++) {
+            append_cell(csv, data, g_array_index(order, guint32, i), column);
+            g_string_append_c(csv, column + 1 < count ? ',' : '\n');
+        }
+    }
+    return csv;
+}

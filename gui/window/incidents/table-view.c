@@ -1,0 +1,163 @@
+#include "incidents/table-view.h"
+
+#include <glib/gi18n.h>
+
+#include "choosers.h"
+#include "index-model.h"
+
+struct _WlTableView {
+    AdwBin parent;
+    WlTableData *data;
+    WlIndexModel *rows;
+    GtkColumnView *view;
+};
+
+G_DEFINE_FINAL_TYPE(WlTableView, wl_table_view, ADW_TYPE_BIN)
+
+typedef struct {
+    WlTableView *table;
+    guint index;
+    gboolean is_text;
+} Column;
+
+const WlTableData *wl_table_view_data(WlTableView *self)
+{
+    return self->data;
+}
+
+static void on_setup(GtkListItemFactory *factory, GtkListItem *item, const Column *column)
+{
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", column->is_text ? 0.0 : 1.0, NULL);
+    if (column->is_text)
+        g_object_set(label, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", 14, "max-width-chars",
+                     40, NULL);
+    gtk_widget_add_css_class(label, "numeric");
+    gtk_list_item_set_child(item, label);
+}
+
+static void on_bind(GtkListItemFactory *factory, GtkListItem *item, const Column *column)
+{
+    g_autofree char *text = wl_table_data_format(
+        column->table->data, wl_index_of_item(gtk_list_item_get_item(item)), column->index);
+    gtk_label_set_text(GTK_LABEL(gtk_list_item_get_child(item)), text);
+}
+
+static int compare_items(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const Column *column = data;
+    return wl_table_data_compare(column->table->data, wl_index_of_item((gpointer)a),
+                                 wl_index_of_item((gpointer)b), column->index);
+}
+
+static void add_column(WlTableView *self, guint index)
+{
+    const WlTableColumn *own = &g_array_index(self->data->columns, WlTableColumn, index);
+    Column *column = g_memdup2(&(Column){self, index, own->kind == WL_CELL_TEXT}, sizeof(Column));
+    GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+    g_object_set_data_full(G_OBJECT(factory), "column", column, g_free);
+    g_signal_connect(factory, "setup", G_CALLBACK(on_setup), column);
+    g_signal_connect(factory, "bind", G_CALLBACK(on_bind), column);
+
+    g_autoptr(GtkColumnViewColumn) widget = gtk_column_view_column_new(own->title, factory);
+    g_autoptr(GtkCustomSorter) sorter = gtk_custom_sorter_new(compare_items, column, NULL);
+    gtk_column_view_column_set_sorter(widget, GTK_SORTER(sorter));
+    gtk_column_view_column_set_expand(widget, column->is_text);
+    gtk_column_view_append_column(self->view, widget);
+}
+
+static gboolean have_same_columns(const WlTableData *a, const WlTableData *b)
+{
+    if (!a || a->columns->len != b->columns->len)
+        return FALSE;
+    for (guint i = 0; i < a->columns->len; i++)
+        if (!g_str_equal(g_array_index(a->columns, WlTableColumn, i).title,
+                         g_array_index(b->columns, WlTableColumn, i).title))
+            return FALSE;
+    return TRUE;
+}
+
+void wl_table_view_take(WlTableView *self, WlTableData *data)
+{
+    wl_index_model_count_to(self->rows, 0);
+    g_autoptr(WlTableData) old = self->data;
+    self->data = data;
+    if (!have_same_columns(old, data)) {
+        GListModel *columns = gtk_column_view_get_columns(self->view);
+        gtk_column_view_sort_by_column(self->view, NULL, GTK_SORT_ASCENDING);
+        while (g_list_model_get_n_items(columns) > 0) {
+            g_autoptr(GtkColumnViewColumn) column = g_list_model_get_item(columns, 0);
+            gtk_column_view_remove_column(self->view, column);
+        }
+        for (guint i = 0; i < data->columns->len; i++)
+            add_column(self, i);
+    }
+    wl_index_model_count_to(self->rows, data->targets->len);
+}
+
+static guint32 row_at(WlTableView *self, guint position)
+{
+    g_autoptr(GObject) item =
+        g_list_model_get_item(G_LIST_MODEL(gtk_column_view_get_model(self->view)), position);
+    return wl_index_of_item(item);
+}
+
+static void write_csv(gpointer owner, const char *path)
+{
+    WlTableView *self = owner;
+    g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(guint32));
+    for (guint i = 0; i < self->data->targets->len; i++)
+        g_array_append_vals(order, &(guint32){row_at(self, i)}, 1);
+    g_autoptr(GString) csv = wl_table_data_to_csv(self->data, order);
+    g_autoptr(GError) error = NULL;
+    if (g_file_set_contents(path, csv->str, (gssize)csv->len, &error))
+        return;
+    GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(owner)),
+                                               _("Cannot Save the Table"), error->message);
+    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
+void wl_table_view_save_csv(WlTableView *self)
+{
+    if (self->data)
+        wl_choose_file_to_save(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))),
+                               _("Save the Table"), "table.csv", write_csv, self);
+}
+
+static void on_activate(WlTableView *self, guint position)
+{
+    g_signal_emit_by_name(self, "row-activated", row_at(self, position));
+}
+
+static void wl_table_view_finalize(GObject *object)
+{
+    WlTableView *self = WL_TABLE_VIEW(object);
+    g_clear_pointer(&self->data, wl_table_data_free);
+    g_clear_object(&self->rows);
+    G_OBJECT_CLASS(wl_table_view_parent_class)->finalize(object);
+}
+
+static void wl_table_view_class_init(WlTableViewClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = wl_table_view_finalize;
+    g_signal_new("row-activated", WL_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 1, G_TYPE_UINT);
+}
+
+static void wl_table_view_init(WlTableView *self)
+{
+    self->rows = wl_index_model_new();
+    self->view = GTK_COLUMN_VIEW(gtk_column_view_new(NULL));
+    GtkSortListModel *sorted =
+        gtk_sort_list_model_new(G_LIST_MODEL(g_object_ref(self->rows)),
+                                g_object_ref(gtk_column_view_get_sorter(self->view)));
+    g_autoptr(GtkNoSelection) selection = gtk_no_selection_new(G_LIST_MODEL(sorted));
+    gtk_column_view_set_model(self->view, GTK_SELECTION_MODEL(selection));
+    gtk_column_view_set_single_click_activate(self->view, TRUE);
+    gtk_column_view_set_reorderable(self->view, FALSE);
+    gtk_widget_add_css_class(GTK_WIDGET(self->view), "data-table");
+    gtk_widget_add_css_class(GTK_WIDGET(self->view), "figures");
+    g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activate), self);
+    adw_bin_set_child(ADW_BIN(self),
+                      g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, NULL));
+}
