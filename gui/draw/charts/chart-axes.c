@@ -122,7 +122,7 @@ void wl_chart_axes_paint(const WlChart *chart, WlChartLook look, const WlChartAx
             wl_axis_paint_left(&axes->amounts, canvas, plot);
         wl_canvas_text(canvas,
                        (WlBox){plot.x - LEFT_MARGIN, plot.y - WL_CHART_LINE, LEFT_MARGIN - 8, 16},
-                       look.style == WL_CHART_TAIL ? _("At or above") : _("Count"),
+                       look.style == WL_CHART_TAIL ? _("Share") : _("Count"),
                        WL_TEXT_TINY | WL_TEXT_RIGHT, canvas->theme->dim_text);
     }
     wl_canvas_fill(canvas, (WlBox){plot.x, plot.y + plot.height, plot.width, 1},

@@ -65,6 +65,19 @@ static void add_column(WlTableView *self, guint index)
     gtk_column_view_append_column(self->view, widget);
 }
 
+/* GTK has no property for this. The titles are the children of the view's first child. */
+static void align_titles(WlTableView *self)
+{
+    GtkWidget *title =
+        gtk_widget_get_first_child(gtk_widget_get_first_child(GTK_WIDGET(self->view)));
+    for (guint i = 0; title && i < self->data->columns->len;
+         i++, title = gtk_widget_get_next_sibling(title)) {
+        GtkWidget *content = gtk_widget_get_first_child(title);
+        if (content && g_array_index(self->data->columns, WlTableColumn, i).kind != WL_CELL_TEXT)
+            gtk_widget_set_halign(content, GTK_ALIGN_END);
+    }
+}
+
 static gboolean have_same_columns(const WlTableData *a, const WlTableData *b)
 {
     if (!a || a->columns->len != b->columns->len)
@@ -90,6 +103,7 @@ void wl_table_view_take(WlTableView *self, WlTableData *data)
         }
         for (guint i = 0; i < data->columns->len; i++)
             add_column(self, i);
+        align_titles(self);
     }
     wl_index_model_count_to(self->rows, data->targets->len);
 }

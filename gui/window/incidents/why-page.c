@@ -18,7 +18,7 @@ struct _WlWhyPage {
     GArray *offered_tasks; /* guint32, as in the drop-down. */
     GtkStack *stack;
     GtkLabel *cause, *what, *summary, *notes;
-    GtkFlowBox *chain;
+    GtkBox *chain;
     GtkDropDown *task;
     WlPartsView *parts;
 };
@@ -108,13 +108,14 @@ static GtkWidget *new_link(const WlTask *task, const WlLink *link)
     gtk_box_append(box, swatch);
     gtk_box_append(box, g_object_new(GTK_TYPE_LABEL, "label", markup, "use-markup", TRUE,
                                      "ellipsize", PANGO_ELLIPSIZE_END, NULL));
-    return GTK_WIDGET(box);
+    return g_object_new(GTK_TYPE_BUTTON, "child", box, NULL);
 }
 
-static void on_link_activated(WlWhyPage *self, GtkFlowBoxChild *child)
+static void on_link_clicked(WlWhyPage *self, GObject *button)
 {
     const WlExplanation *focus = wl_document_scene(self->document)->focus;
-    const WlLink link = g_array_index(focus->chain, WlLink, gtk_flow_box_child_get_index(child));
+    const WlLink link =
+        g_array_index(focus->chain, WlLink, GPOINTER_TO_UINT(g_object_get_data(button, "link")));
     wl_document_show_task(self->document, link.task);
     wl_document_set_view(self->document, wl_view_frame(wl_document_trace(self->document),
                                                        (WlRange){link.start, link.end}));
@@ -122,13 +123,17 @@ static void on_link_activated(WlWhyPage *self, GtkFlowBoxChild *child)
 
 static void show_chain(WlWhyPage *self, const WlExplanation *focus)
 {
-    for (GtkFlowBoxChild *child; (child = gtk_flow_box_get_child_at_index(self->chain, 0));)
-        gtk_flow_box_remove(self->chain, GTK_WIDGET(child));
+    for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(self->chain)));)
+        gtk_box_remove(self->chain, child);
     for (guint i = 0; i < focus->chain->len; i++) {
         const WlLink *link = &g_array_index(focus->chain, WlLink, i);
-        gtk_flow_box_append(
-            self->chain,
-            new_link(wl_trace_task(wl_document_trace(self->document), link->task), link));
+        GtkWidget *button =
+            new_link(wl_trace_task(wl_document_trace(self->document), link->task), link);
+        g_object_set_data(G_OBJECT(button), "link", GUINT_TO_POINTER(i));
+        g_signal_connect_swapped(button, "clicked", G_CALLBACK(on_link_clicked), self);
+        if (i > 0)
+            gtk_box_append(self->chain, gtk_label_new("›"));
+        gtk_box_append(self->chain, button);
     }
     gtk_widget_set_visible(GTK_WIDGET(self->chain), focus->chain->len > 1);
 }
@@ -199,7 +204,6 @@ static void wl_why_page_class_init(WlWhyPageClass *class)
     gtk_widget_class_bind_template_child(widget_class, WlWhyPage, task);
     gtk_widget_class_bind_template_child(widget_class, WlWhyPage, parts);
     gtk_widget_class_bind_template_callback(widget_class, on_task_chosen);
-    gtk_widget_class_bind_template_callback(widget_class, on_link_activated);
 }
 
 static void wl_why_page_init(WlWhyPage *self)
