@@ -17,6 +17,7 @@ model_sources = files(
   'task.c',
   'trace.c',
   'trackers/boosts.c',
+  'trackers/coverage.c',
   'trackers/fact-log.c',
   'trackers/facts.c',
   'trackers/interrupts.c',

@@ -70,7 +70,15 @@ static gboolean is_throttled(const WlTrace *trace, const Stay *stay, int own_cla
                              WlTime time)
 {
     const WlSteps *track = &trace->cpus[stay->cpu].tasks;
-    if (track->times[step] >= stay->queued && occupant(trace, track, step - 1))
+    const WlTask *picked = occupant(trace, track, step);
+    WlTime pick = track->times[step];
+    /* A boost, or the end of one, may have changed either class since. */
+    int picked_class = class_of(picked, wl_task_priority_at(picked, pick));
+    if (picked_class <= own_class)
+        return FALSE;
+    /* A task that is found running, or born there by an exec, was not picked. */
+    if (pick >= stay->queued && occupant(trace, track, step - 1) && picked->born != pick &&
+        picked_class > class_of(stay->task, wl_task_priority_at(stay->task, pick)))
         return TRUE;
     for (guint reach = 0; own_class == 1 && reach < THROTTLE_REACH && step > 0; reach++, step--) {
         const WlTask *before = occupant(trace, track, step - 1);
@@ -78,7 +86,8 @@ static gboolean is_throttled(const WlTrace *trace, const Stay *stay, int own_cla
             break;
         int its_class = class_of(before, wl_task_priority_at(before, track->times[step]));
         if (its_class == 1)
-            return stays_runnable_on(before, stay->cpu, track->times[step], time);
+            return class_of(before, wl_task_priority_at(before, pick)) == 1 &&
+                   stays_runnable_on(before, stay->cpu, track->times[step], time);
     }
     return FALSE;
 }

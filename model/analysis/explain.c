@@ -71,9 +71,9 @@ static int compare_entries(gconstpointer a, gconstpointer b)
 }
 
 /* Sleeping until the next period is no reason for a long one. */
-static gboolean counts(const WlExplanation *self, const WlPart *part)
+static gboolean counts(const WlPart *part)
 {
-    return self->subject.kind != WL_SUBJECT_PERIOD || part->kind != WL_PART_ASLEEP;
+    return part->cause != WL_CAUSE_OWN_WORK || part->kind != WL_PART_ASLEEP;
 }
 
 static void find_cause(WlExplanation *self, WlFindings *findings)
@@ -82,7 +82,7 @@ static void find_cause(WlExplanation *self, WlFindings *findings)
     WlTime totals[WL_N_CAUSES] = {0};
     for (guint i = 0; i < entries->len; i++) {
         const WlPart *part = entries->pdata[i];
-        totals[part->cause] += counts(self, part) ? part->length : 0;
+        totals[part->cause] += counts(part) ? part->length : 0;
         if (totals[part->cause] > totals[self->cause])
             self->cause = part->cause;
     }
@@ -91,7 +91,7 @@ static void find_cause(WlExplanation *self, WlFindings *findings)
     g_autoptr(GHashTable) rivals = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < entries->len; i++) {
         const WlPart *part = entries->pdata[i];
-        if (part->cause != self->cause || !counts(self, part))
+        if (part->cause != self->cause || !counts(part))
             continue;
         if (!findings->chief)
             findings->chief = entries->pdata[i];
@@ -296,6 +296,7 @@ WlExplanation *wl_explain(const WlTrace *trace, const WlSubject *subject)
 
     g_auto(WlLedger) ledger;
     wl_ledger_init(&ledger, trace);
+    ledger.rest = wl_period_rest(task, subject);
     wl_charge_task(&ledger, task, start, end);
     g_ptr_array_sort(ledger.entries, compare_entries);
     add_parts(self, &ledger);

@@ -73,7 +73,7 @@ typedef enum {
     WL_PART_IDLE_EXIT,
     WL_PART_MIGRATION,
     WL_PART_THROTTLED,
-    WL_PART_ASLEEP,  /* Until `interrupt`, if that is known. */
+    WL_PART_ASLEEP,  /* Until `task` or `interrupt` woke it, if that is known. */
     WL_PART_BLOCKED, /* Likewise; also stopped. */
     WL_PART_UNKNOWN,
     WL_PART_REST, /* Small parts taken together, or time that was not examined. */

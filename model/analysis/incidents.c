@@ -11,6 +11,7 @@
 /* Unless the user chose the tasks, one may fill only this fraction of the list. */
 #define SHARE_OF_ONE_TASK 4
 #define MAX_BOOSTS 10
+#define FEW_WAITS 20
 
 static void clear_incident(gpointer data)
 {
@@ -113,7 +114,8 @@ static char *judge(const WlIncidents *self, const WlTrace *trace, const WlRoundu
 
     const WlSubject *worst = &roundup->worst_wait.subject;
     const WlTask *task = wl_trace_task(trace, worst->task);
-    g_autofree char *who = wl_task_with_priority(task, wl_task_priority_at(task, worst->start));
+    g_autofree char *who =
+        wl_task_with_priority(trace, task->id, wl_task_priority_at(task, worst->start));
     static const char *const formats[] = {
         N_("%s The longest wait of a real-time thread was %s, by %s."),
         N_("%s The longest wait of an application thread was %s, by %s."),
@@ -145,6 +147,8 @@ static void conclude(WlIncidents *self, const WlTrace *trace, const WlRoundup *r
         append_sentence(text, g_strdup_printf(_("Long waits left out because events are missing "
                                                 "there: %s."),
                                               wl_format_count(self->n_uncertain).text));
+    else if (self->healthy && roundup->n_waits < FEW_WAITS)
+        append_sentence(text, g_strdup(_("There are only a few waits to judge by.")));
     else if (self->healthy && trace->blind.length > 0)
         append_sentence(text, g_strdup(_("Where events were lost, nothing could be judged.")));
     self->verdict = g_string_free(text, FALSE);

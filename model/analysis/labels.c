@@ -69,11 +69,39 @@ const char *wl_part_kind_name(WlPartKind kind)
     return part_kinds[kind].name;
 }
 
-char *wl_task_with_priority(const WlTask *task, int priority)
+/* Equal names are one string, so pointers tell them apart. */
+static gpointer find_shared_names(const WlTrace *trace, guint key)
 {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GHashTable *shared = g_hash_table_new(NULL, NULL);
+    for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++)
+        if (!g_hash_table_add(seen, (char *)wl_trace_task(trace, id)->name))
+            g_hash_table_add(shared, (char *)wl_trace_task(trace, id)->name);
+    return shared;
+}
+
+static gpointer make_name_with_pid(const WlTrace *trace, guint id)
+{
+    const WlTask *task = wl_trace_task(trace, id);
+    return g_strdup_printf("%s %d", task->name, task->pid);
+}
+
+const char *wl_task_in_words(const WlTrace *trace, guint32 task)
+{
+    static const WlDerived shared = {find_shared_names, (GDestroyNotify)g_hash_table_unref};
+    static const WlDerived with_pid = {make_name_with_pid, g_free};
+    const char *name = wl_trace_task(trace, task)->name;
+    return g_hash_table_contains((GHashTable *)wl_trace_derive(trace, &shared, 0), name)
+               ? wl_trace_derive(trace, &with_pid, task)
+               : name;
+}
+
+char *wl_task_with_priority(const WlTrace *trace, guint32 task, int priority)
+{
+    const char *name = wl_task_in_words(trace, task);
     if (priority == WL_NO_PRIORITY)
-        return g_strdup(task->name);
-    return g_strdup_printf("%s (%s)", task->name, wl_format_priority(priority).text);
+        return g_strdup(name);
+    return g_strdup_printf("%s (%s)", name, wl_format_priority(priority).text);
 }
 
 /* A timer's function goes unnamed: that would mean parsing all of the kernel's symbols. */
@@ -89,23 +117,32 @@ char *wl_interrupt_in_words(const WlTrace *trace, guint32 id)
     return g_strdup_printf(hard ? _("the interrupt %s") : _("the %s"), name);
 }
 
+char *wl_part_waker(const WlTrace *trace, const WlPart *part)
+{
+    if (part->kind != WL_PART_ASLEEP && part->kind != WL_PART_BLOCKED)
+        return NULL;
+    if (part->task != WL_NO_TASK)
+        return g_strdup(wl_task_in_words(trace, part->task));
+    return part->interrupt == WL_NO_INTERRUPT ? NULL
+                                              : wl_interrupt_in_words(trace, part->interrupt);
+}
+
 static char *plain_label(const WlTrace *trace, const WlPart *part)
 {
     if (part->kind == WL_PART_TASK || part->kind == WL_PART_NOT_PREEMPTED) {
-        g_autofree char *who =
-            wl_task_with_priority(wl_trace_task(trace, part->task), part->priority);
+        g_autofree char *who = wl_task_with_priority(trace, part->task, part->priority);
         return part->kind == WL_PART_TASK ? g_steal_pointer(&who)
                                           : g_strdup_printf(_("Not yet preempted: %s"), who);
     }
     if (part->kind == WL_PART_TIMER && part->cause == WL_CAUSE_IDLE_EXIT)
         return g_strdup(_("Timer overdue, CPU idle"));
+    g_autofree char *waker = wl_part_waker(trace, part);
+    if (waker)
+        return g_strdup_printf(part->kind == WL_PART_ASLEEP ? _("Asleep, woken by %s")
+                                                            : _("Blocked, woken by %s"),
+                               waker);
     if (part->interrupt == WL_NO_INTERRUPT)
         return g_strdup(_(part_kinds[part->kind].label));
-    if (part->cause != WL_CAUSE_INTERRUPT) {
-        g_autofree char *waker = wl_interrupt_in_words(trace, part->interrupt);
-        return g_strdup_printf(
-            part->kind == WL_PART_ASLEEP ? _("Asleep until %s") : _("Blocked until %s"), waker);
-    }
     WlInterruptLevel level = wl_trace_interrupt(trace, part->interrupt)->level;
     if (level == WL_INTERRUPT_TIMER)
         return g_strdup(_("Timer handler"));
@@ -118,27 +155,25 @@ char *wl_part_label(const WlTrace *trace, const WlPart *part, guint32 victim)
 {
     const WlTask *owner = wl_trace_task(trace, part->owner);
     if (part->kind == WL_PART_RUNNING) {
-        g_autofree char *who = wl_task_with_priority(owner, part->priority);
+        g_autofree char *who = wl_task_with_priority(trace, owner->id, part->priority);
         return g_strdup_printf(_("%s running"), who);
     }
     g_autofree char *plain = plain_label(trace, part);
     if (part->owner == victim)
         return g_steal_pointer(&plain);
     if (part->kind == WL_PART_TASK)
-        return g_strdup_printf(_("%s, ahead of %s"), plain, owner->name);
-    return g_strdup_printf(_("%s, for %s"), plain, owner->name);
+        return g_strdup_printf(_("%s, ahead of %s"), plain, wl_task_in_words(trace, owner->id));
+    return g_strdup_printf(_("%s: %s"), wl_task_in_words(trace, owner->id), plain);
 }
 
 char *wl_boost_describe(const WlTrace *trace, const WlBoost *boost)
 {
-    g_autofree char *who =
-        wl_task_with_priority(wl_trace_task(trace, boost->task), boost->own_priority);
+    g_autofree char *who = wl_task_with_priority(trace, boost->task, boost->own_priority);
     WlLabel priority = wl_format_priority(boost->priority);
     WlLabel length = wl_format_duration(boost->end - boost->start);
     if (boost->donor == WL_NO_TASK)
         return g_strdup_printf(_("%s was boosted to %s for %s by priority inheritance."), who,
                                priority.text, length.text);
     return g_strdup_printf(_("%s boosted %s to %s for %s by priority inheritance."),
-                           wl_trace_task(trace, boost->donor)->name, who, priority.text,
-                           length.text);
+                           wl_task_in_words(trace, boost->donor), who, priority.text, length.text);
 }

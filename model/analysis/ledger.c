@@ -23,6 +23,7 @@ void wl_ledger_init(WlLedger *ledger, const WlTrace *trace)
     *ledger = (WlLedger){.trace = trace,
                          .entries = g_ptr_array_new_with_free_func(g_free),
                          .index = g_hash_table_new(hash_part, equal_parts),
+                         .rest = WL_NO_STEP,
                          .effort_left = EFFORT};
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     GHashTable *index;
     WlPath path; /* To where the walk is now. */
     int victim_priority;
+    guint32 rest; /* The victim's step that is its ordinary sleep between periods, or WL_NO_STEP. */
     int effort_left;       /* Steps that may still be visited. */
     WlTime unexamined;     /* What was left when the effort ran out. */
     gboolean moved_unseen; /* A waiting task changed CPU with no event to say when. */

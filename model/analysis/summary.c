@@ -17,7 +17,7 @@ G_GNUC_PRINTF(2, 3) static void say(GString *text, const char *format, ...)
 static char *waker_in_words(const WlTrace *trace, const WlExplanation *self)
 {
     if (self->waker_kind == WL_WAKER_TASK)
-        return g_strdup(wl_trace_task(trace, self->waker)->name);
+        return g_strdup(wl_task_in_words(trace, self->waker));
     return self->waker_kind == WL_WAKER_INTERRUPT ? wl_interrupt_in_words(trace, self->waker)
                                                   : NULL;
 }
@@ -32,7 +32,7 @@ static void say_wait(GString *text, const WlTrace *trace, const WlExplanation *s
         say(text, _("%s ran %s after its timer was due."), who, length);
     else if (self->preemptor != WL_NO_TASK)
         say(text, _("%s waited %s to run again after %s took its CPU."), who, length,
-            wl_trace_task(trace, self->preemptor)->name);
+            wl_task_in_words(trace, self->preemptor));
     else if (self->subject.latency == WL_LATENCY_PREEMPT)
         say(text, _("%s waited %s to run again after it lost its CPU."), who, length);
     else if (waker)
@@ -59,7 +59,7 @@ static void say_subject(GString *text, const WlTrace *trace, WlExplanation *self
 {
     const WlSubject *subject = &self->subject;
     const WlTask *task = wl_trace_task(trace, subject->task);
-    g_autofree char *who = wl_task_with_priority(task, self->priority);
+    g_autofree char *who = wl_task_with_priority(trace, task->id, self->priority);
     g_autofree char *waker = waker_in_words(trace, self);
     const char *marker = wl_names_get(trace->names, subject->marker);
     WlLabel length = wl_format_duration(wl_explanation_length(self));
@@ -79,10 +79,10 @@ static void say_subject(GString *text, const WlTrace *trace, WlExplanation *self
     case WL_SUBJECT_MARKER:
         self->what = g_strdup_printf(_("Span “%s”"), marker);
         if (subject->usual)
-            say(text, _("%s took %s over “%s”, which usually takes %s."), who, length.text, marker,
+            say(text, _("%s spent %s in “%s”, which usually takes %s."), who, length.text, marker,
                 usual.text);
         else
-            say(text, _("%s took %s over “%s”."), who, length.text, marker);
+            say(text, _("%s spent %s in “%s”."), who, length.text, marker);
         break;
     case WL_SUBJECT_PERIOD:
         self->what = g_strdup(_("Period"));
@@ -105,8 +105,7 @@ static void say_chain(GString *text, const WlTrace *trace, const WlExplanation *
     g_autofree char *chain = NULL;
     for (guint i = n_hops; i-- > 1;) {
         const WlLink *link = &g_array_index(self->chain, WlLink, i);
-        g_autofree char *who =
-            wl_task_with_priority(wl_trace_task(trace, link->task), link->priority);
+        g_autofree char *who = wl_task_with_priority(trace, link->task, link->priority);
         g_autofree char *rest = g_steal_pointer(&chain);
         chain = rest ? g_strdup_printf(_("%s, which was waiting for %s"), who, rest)
                      : g_steal_pointer(&who);
@@ -122,8 +121,8 @@ static char *say_rivals(GString *text, const WlExplanation *self, const WlFindin
     const WlTrace *trace = findings->ledger->trace;
     const WlPart *chief = &findings->chief->part;
     const WlTask *rival = wl_trace_task(trace, chief->task);
-    const char *owner = wl_trace_task(trace, chief->owner)->name;
-    g_autofree char *who = wl_task_with_priority(rival, chief->priority);
+    const char *owner = wl_task_in_words(trace, chief->owner);
+    g_autofree char *who = wl_task_with_priority(trace, rival->id, chief->priority);
     WlLabel length = wl_format_duration(findings->chief_time);
     gboolean alone = findings->chief_time >= findings->cause_time - findings->cause_time / 10;
     if (!alone && findings->n_rivals > 1) {
@@ -150,18 +149,17 @@ static char *say_rivals(GString *text, const WlExplanation *self, const WlFindin
         return g_strdup(_("behind other tasks"));
     return g_strdup_printf(
         self->cause == WL_CAUSE_PRIORITY_INVERSION ? _("priority inversion by %s") : _("behind %s"),
-        rival->name);
+        wl_task_in_words(trace, rival->id));
 }
 
 static char *say_blocked(GString *text, const WlExplanation *self, const WlFindings *findings)
 {
     const WlTrace *trace = findings->ledger->trace;
     const WlPart *chief = &findings->chief->part;
-    const char *owner = wl_trace_task(trace, chief->owner)->name;
+    const char *owner = wl_task_in_words(trace, chief->owner);
     WlLabel length = wl_format_duration(findings->chief_time);
     gboolean asleep = chief->kind == WL_PART_ASLEEP, own = chief->owner == self->subject.task;
-    g_autofree char *waker =
-        chief->interrupt == WL_NO_INTERRUPT ? NULL : wl_interrupt_in_words(trace, chief->interrupt);
+    g_autofree char *waker = wl_part_waker(trace, chief);
     if (chief->kind == WL_PART_RUNNING)
         say(text, _("%s was busy on CPU %d for %s."), owner, chief->cpu, length.text);
     else if (own && self->subject.kind == WL_SUBJECT_SLEEP)
@@ -173,8 +171,8 @@ static char *say_blocked(GString *text, const WlExplanation *self, const WlFindi
             owner, length.text, waker);
     else
         say(text, asleep ? _("%s slept for %s.") : _("%s was blocked for %s."), owner, length.text);
-    if (!own)
-        return g_strdup_printf(_("waiting for %s"), owner);
+    if (!own || chief->task != WL_NO_TASK)
+        return g_strdup_printf(_("waiting for %s"), own ? waker : owner);
     return g_strdup(asleep ? _("asleep") : _("blocked"));
 }
 
@@ -201,18 +199,17 @@ static char *say_throttled(GString *text, const WlExplanation *self, const WlFin
     int priority = wl_task_priority_at(owner, chief->start);
     WlLabel length = wl_format_duration(findings->chief_time);
     if (priority < 0)
-        say(text, _("%s was throttled for %s: it had used up or yielded its runtime."), owner->name,
-            length.text);
+        say(text, _("%s was throttled for %s: it had used up or yielded its runtime."),
+            wl_task_in_words(trace, owner->id), length.text);
     else if (!wl_priority_is_real_time(priority))
         say(text,
             _("CPU %d went idle for %s instead of running %s, as under a cgroup’s CPU quota."),
-            chief->cpu, length.text, owner->name);
+            chief->cpu, length.text, wl_task_in_words(trace, owner->id));
     else
-        say(text, _("Real-time throttling kept %s off CPU %d for %s."), owner->name, chief->cpu,
-            length.text);
+        say(text, _("Real-time throttling kept %s off CPU %d for %s."),
+            wl_task_in_words(trace, owner->id), chief->cpu, length.text);
     if (self->culprit != WL_NO_TASK) {
-        g_autofree char *who =
-            wl_task_with_priority(wl_trace_task(trace, self->culprit), self->culprit_priority);
+        g_autofree char *who = wl_task_with_priority(trace, self->culprit, self->culprit_priority);
         say(text, _("%s had used most of that CPU’s time before."), who);
     }
     return g_strdup(_("throttled"));
@@ -225,8 +222,7 @@ static char *say_unexplained(GString *text, const WlFindings *findings)
     g_autofree char *who =
         chief->task == WL_NO_TASK
             ? NULL
-            : wl_task_with_priority(wl_trace_task(findings->ledger->trace, chief->task),
-                                    chief->priority);
+            : wl_task_with_priority(findings->ledger->trace, chief->task, chief->priority);
     if (chief->kind == WL_PART_NOT_PREEMPTED)
         say(text,
             _("For %s CPU %d did not switch, though it ran a task of lower priority. The "
@@ -268,7 +264,7 @@ static char *say_cause(GString *text, const WlExplanation *self, const WlFinding
             chief->cpu, length.text);
         return g_strdup(_("CPU slow to leave idle"));
     case WL_CAUSE_OWN_WORK:
-        say(text, _("Its own work took %s, net of interrupts."), length.text);
+        say(text, _("It was itself running for %s."), length.text);
         return g_strdup(_("its own work"));
     default:
         return say_rivals(text, self, findings);

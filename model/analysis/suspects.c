@@ -185,6 +185,12 @@ static WlTime usual_timer_latency(const Search *search)
     return usual_of(search->values, count);
 }
 
+/* A timer that was due before its task slept tells of an overrun, which is found by itself. */
+static gboolean is_due_in_sleep(const WlTask *task, const WlWake *wake)
+{
+    return wake->step > 0 && !wake->raced && wake->due >= task->states.times[wake->step - 1];
+}
+
 static void search_waits(Search *search)
 {
     const WlTask *task = search->task;
@@ -198,7 +204,7 @@ static void search_waits(Search *search)
         if (wl_wait_of_wake(search->trace, task, wake, kind, &wait))
             consider_wait(search, &wait, kind, usual);
         /* Other tasks' timers may be late on purpose. */
-        if (wake->due != WL_NO_TIME && standing_at(search, woken) == WL_STANDING_REAL_TIME &&
+        if (is_due_in_sleep(task, wake) && standing_at(search, woken) == WL_STANDING_REAL_TIME &&
             wl_wait_of_wake(search->trace, task, wake, WL_LATENCY_TIMER, &wait) &&
             (woken - wait.start > wait.end - woken ||
              (search->options->deadline && wait.end - woken <= search->options->deadline)))
@@ -315,7 +321,6 @@ static void search_markers(Search *search)
 
 static void search_periods(Search *search)
 {
-    const WlSteps *states = &search->task->states;
     g_auto(WlSeries) periods = {0};
     wl_task_periods(search->trace, search->task, &periods);
     WlTime usual = wl_usual_period(&periods), deadline = search->options->deadline;
@@ -326,13 +331,9 @@ static void search_periods(Search *search)
         WlTime end = period->time + period->value;
         WlSuspect suspect = {{period->task, period->time, end, WL_SUBJECT_PERIOD, .usual = usual},
                              .lost = period->value - usual};
-        if (!is_too_long(search, PERIOD, &suspect))
-            continue;
         /* A task that merely slept for longer was not late. */
-        guint32 rest = wl_steps_find(states, end - 1);
-        rest -= rest > 0 && wl_span_class(states->values[rest]) == WL_STATE_WOKEN;
-        WlTime rested = wl_steps_end(states, rest) - states->times[rest];
-        if (rested < usual + suspect.lost / 2)
+        if (is_too_long(search, PERIOD, &suspect) &&
+            wl_period_rest(search->task, &suspect.subject) != WL_NO_STEP)
             add(search, &suspect);
     }
 }

@@ -11,6 +11,20 @@ const WlTask *wl_awaited_task(const WlTrace *trace, const WlTask *task, guint32 
     return wl_trace_task(trace, wake->waker);
 }
 
+guint32 wl_period_rest(const WlTask *task, const WlSubject *period)
+{
+    const WlSteps *states = &task->states;
+    guint32 step = wl_steps_find(states, period->end - 1);
+    if (period->kind != WL_SUBJECT_PERIOD || period->usual == 0 || step == WL_NO_STEP)
+        return WL_NO_STEP;
+    step -= step > 0 && wl_span_class(states->values[step]) == WL_STATE_WOKEN;
+    WlTime excess = MAX(period->end - period->start - period->usual, 0);
+    return wl_span_class(states->values[step]) == WL_STATE_SLEEPING &&
+                   wl_steps_end(states, step) - states->times[step] < period->usual + excess / 2
+               ? step
+               : WL_NO_STEP;
+}
+
 static gboolean can_follow(const WlLedger *ledger, const WlTask *task)
 {
     return task && !task->partial && task->states.length > 0 && ledger->path.length < WL_MAX_HOPS;
@@ -55,13 +69,15 @@ static void charge_sleep(WlLedger *ledger, WlHop hop, WlState state)
     /* A kernel thread that sleeps has no work; it does not wait for whoever brings the next. */
     gboolean has_no_work = ledger->path.length == 1 && state == WL_STATE_SLEEPING &&
                            wl_task_is_housekeeping(trace, hop.task);
-    if (can_follow(ledger, awaited) && !has_no_work) {
+    gboolean rests = ledger->path.length == 1 && hop.step == ledger->rest;
+    if (can_follow(ledger, awaited) && !has_no_work && !rests) {
         wl_charge_task(ledger, awaited, hop.from, hop.to);
         return;
     }
 
     WlPart piece = wl_piece(state == WL_STATE_SLEEPING ? WL_PART_ASLEEP : WL_PART_BLOCKED,
-                            WL_CAUSE_BLOCKED, hop.from, hop.to, -1);
+                            rests ? WL_CAUSE_OWN_WORK : WL_CAUSE_BLOCKED, hop.from, hop.to, -1);
+    piece.task = awaited ? awaited->id : WL_NO_TASK;
     const WlWake *wake = wl_task_wake_of(hop.task, hop.step + 1);
     if (wake && wake->waker_kind == WL_WAKER_INTERRUPT) {
         WlTime since = hop.to;

@@ -8,3 +8,6 @@ void wl_charge_task(WlLedger *ledger, const WlTask *task, WlTime from, WlTime to
 
 /* The task that the sleep at `step` waited for, or NULL. */
 const WlTask *wl_awaited_task(const WlTrace *trace, const WlTask *task, guint32 step);
+
+/* The sleep that ends a period, unless that sleep is itself why the period was long. */
+guint32 wl_period_rest(const WlTask *task, const WlSubject *period);

@@ -12,10 +12,14 @@ typedef struct {
     guint n_rivals;       /* Tasks among them. */
 } WlFindings;
 
+/* Its name, with its thread id if other tasks have that name too. Owned by the trace. */
+const char *wl_task_in_words(const WlTrace *trace, guint32 task);
 /* "audio-engine (RT 50)" */
-char *wl_task_with_priority(const WlTask *task, int priority);
+char *wl_task_with_priority(const WlTrace *trace, guint32 task, int priority);
 /* "a timer", "the interrupt virtio0 (IRQ 25)" */
 char *wl_interrupt_in_words(const WlTrace *trace, guint32 id);
+/* Who ended a part spent asleep or blocked; else NULL. */
+char *wl_part_waker(const WlTrace *trace, const WlPart *part);
 char *wl_part_label(const WlTrace *trace, const WlPart *part, guint32 victim);
 /* Sets `what`, `headline` and `summary`. */
 void wl_write_summary(WlExplanation *explanation, const WlFindings *findings);

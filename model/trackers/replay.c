@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/merge.h"
+#include "trackers/coverage.h"
 #include "trackers/markers.h"
 #include "trackers/scheduler.h"
 #include "trackers/survey.h"
@@ -135,6 +136,7 @@ static void finish(Replay *replay, GHashTable *saved_names)
     guint64 contradictions = wl_scheduler_finish(replay->scheduler);
     guint64 markers_left_out = wl_markers_finish(replay->markers);
     wl_roster_finish(&replay->roster, saved_names);
+    wl_settle_coverage(replay->trace, contradictions, replay->survey.patchy);
 
     if (contradictions > 0)
         g_ptr_array_add(

@@ -106,8 +106,15 @@ static gboolean take_over_pid(WlScheduler *self, const WlMoment *moment, int pid
     int cpu = (int)wl_span_payload(state);
     if (wl_span_class(state) != WL_STATE_RUNNING || self->current[cpu] != thread)
         return FALSE;
-    WlTime time = moment->cpu == cpu && moment->pid == pid ? run_start(moment) : moment->time;
-    time = MAX(time, thread->states.times[thread->states.length - 1]);
+    /* The run may begin with the leader's own last events, if it died on this CPU. */
+    WlTime time = moment->time, since = thread->states.times[thread->states.length - 1];
+    if (moment->cpu == cpu && moment->pid == pid) {
+        guint32 first =
+            wl_stream_count_before(moment->stream, MAX(run_start(moment), since + 1), 0);
+        if (first < moment->fact->index)
+            time = wl_stream_time(moment->stream, first);
+    }
+    time = MAX(time, since);
 
     WlTask *leader = wl_roster_peek(self->roster, pid, 0);
     WlTask *heir = wl_roster_add(self->roster, pid, time);
@@ -126,7 +133,10 @@ static gboolean take_over_pid(WlScheduler *self, const WlMoment *moment, int pid
 static gboolean take_over_if_expected(WlScheduler *self, const WlMoment *moment, int pid)
 {
     int old_pid = GPOINTER_TO_INT(g_hash_table_lookup(self->execs, GINT_TO_POINTER(pid)));
-    return old_pid && take_over_pid(self, moment, pid, old_pid);
+    /* A leader may well be mentioned before the exec; only the thread's own CPU shows the swap. */
+    const WlTask *here = self->current[moment->cpu];
+    gboolean is_own_event = here && here->pid == old_pid && moment->pid != old_pid;
+    return old_pid && is_own_event && take_over_pid(self, moment, pid, old_pid);
 }
 
 /* A zombie can block and run again before its last switch; no fork shows that it is the same. */
@@ -183,12 +193,12 @@ void wl_scheduler_seed(WlScheduler *self, int cpu, int pid, WlTime since)
 static void reconcile(WlScheduler *self, const WlMoment *moment)
 {
     int pid = moment->fact->task.pid;
-    const WlTask *current = self->current[moment->cpu];
+    WlTask *current = self->current[moment->cpu];
     if (current) {
         int taken =
             GPOINTER_TO_INT(g_hash_table_lookup(self->execs, GINT_TO_POINTER(current->pid)));
         if (taken == pid && pid != 0)
-            take_over_if_expected(self, moment, current->pid);
+            take_over_pid(self, moment, current->pid, taken);
         else
             take_over_if_expected(self, moment, pid);
         if (wl_roster_peek(self->roster, pid, moment->cpu) == self->current[moment->cpu])
@@ -201,11 +211,13 @@ static void reconcile(WlScheduler *self, const WlMoment *moment)
             last_seen = wl_stream_time(moment->stream, runs[moment->run].first - 1);
         lose_sight(self, moment->cpu, last_seen);
         self->contradictions++;
+        current->partial = TRUE;
     }
     const WlSteps *track = &self->trace->cpus[moment->cpu].tasks;
     WlTime since = moment->pid == pid ? run_start(moment) : moment->time;
-    find_running(self, moment->cpu, meet(self, moment, &moment->fact->task),
-                 MAX(since, track->times[track->length - 1]));
+    WlTask *found = meet(self, moment, &moment->fact->task);
+    found->partial |= current != NULL;
+    find_running(self, moment->cpu, found, MAX(since, track->times[track->length - 1]));
 }
 
 static void switch_tasks(WlScheduler *self, const WlMoment *moment)
@@ -313,6 +325,10 @@ static void wake_task(WlScheduler *self, const WlMoment *moment)
         wl_waits_wakeup(waits_of(self, task), moment->time, &wake);
     } else {
         wl_waits_wakeup(waits_of(self, task), moment->time, NULL);
+        if (wl_waits_state(waits_of(self, task)) == WL_STATE_WOKEN) {
+            WlWake *wake = &task->wakes[task->n_wakes - 1];
+            wake->remote = wake->waker_cpu != moment->cpu;
+        }
     }
     place(self, task, moment);
 }

@@ -146,8 +146,10 @@ void wl_survey_init(WlSurvey *survey, WlTrace *trace, WlFactLog *const *logs,
 
     guint64 switches = 0, jumps = 0;
     for (guint id = 0; id < trace->streams->len; id++) {
-        switches += survey->heard[id] ? logs[id]->n_switches : 0;
-        jumps += survey->heard[id] ? logs[id]->n_jumps : 0;
+        if (!survey->heard[id])
+            continue;
+        switches += logs[id]->n_switches;
+        jumps += logs[id]->n_jumps - MIN(logs[id]->n_jumps, logs[id]->thread_execs->len);
     }
     survey->patchy = jumps > switches / 100;
 }

@@ -1,1 +1,9 @@
-# C tests: every executable named test-* is collected by tests/test_c_programs.py.
+executable(
+  'planted-workload',
+  'planted-workload.c',
+  dependencies: dependency('threads'),
+  override_options: ['b_sanitize=none'], # It is traced, not tested.
+)
+
+executable('test-simulated', 'test-simulated.c', 'simulator.c', 'recorder.c', dependencies: model)
+executable('test-analysis', 'test-analysis.c', 'recorder.c', dependencies: model)
