@@ -206,7 +206,8 @@ void wl_charge_wait(WlLedger *ledger)
 const WlTask *wl_budget_spender(const WlTrace *trace, int cpu, WlTime time)
 {
     const WlSteps *track = &trace->cpus[cpu].tasks;
-    WlTime from = MAX(time - WL_SECOND, trace->start), most = (time - from) / 2;
+    WlTime from = MAX(time - WL_SECOND, trace->start), all = 0, most = 0;
+    const WlTask *spender = NULL;
     g_autoptr(GHashTable) spent = g_hash_table_new(NULL, NULL); /* Under a second, so it fits. */
     guint32 step = wl_steps_find(track, time);
     for (guint reach = 0; step != WL_NO_STEP && reach < BUDGET_REACH; reach++, step--) {
