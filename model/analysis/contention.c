@@ -217,11 +217,12 @@ const WlTask *wl_budget_spender(const WlTrace *trace, int cpu, WlTime time)
         const WlTask *task = occupant(trace, track, step);
         if (!task || !wl_priority_is_real_time(wl_task_priority_at(task, end)))
             continue;
-        WlTime total =
-            GPOINTER_TO_INT(g_hash_table_lookup(spent, task)) + end - MAX(track->times[step], from);
-        if (total > most)
-            return task;
+        WlTime run = end - MAX(track->times[step], from);
+        WlTime total = GPOINTER_TO_INT(g_hash_table_lookup(spent, task)) + run;
         g_hash_table_insert(spent, (gpointer)task, GINT_TO_POINTER(total));
+        all += run;
+        spender = total > most ? task : spender;
+        most = MAX(most, total);
     }
-    return NULL;
+    return most > all / 2 ? spender : NULL;
 }

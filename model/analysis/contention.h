@@ -9,5 +9,5 @@ void wl_charge_wait(WlLedger *ledger);
 /* The task on the CPU at `time`, perhaps the idle one; NULL if that is not known. */
 const WlTask *wl_cpu_task_at(const WlTrace *trace, int cpu, WlTime time);
 
-/* The real-time task that ran most on `cpu` in the second before `time`, if one ran most of it. */
+/* The task, if any, that had most of the real-time tasks' time on `cpu` in the second before. */
 const WlTask *wl_budget_spender(const WlTrace *trace, int cpu, WlTime time);

@@ -120,6 +120,13 @@ static gboolean stands_out(const WlFindings *findings)
     return total >= findings->cause_time / CULPRIT_SHARE;
 }
 
+/* A deadline task and a cgroup have budgets of their own; real-time tasks share their CPU's. */
+static gboolean shares_budget(const WlTrace *trace, const WlPart *throttled)
+{
+    int priority = wl_task_priority_at(wl_trace_task(trace, throttled->owner), throttled->start);
+    return priority >= 0 && priority < WL_FIRST_FAIR_PRIORITY;
+}
+
 static void find_culprit(WlExplanation *self, const WlFindings *findings)
 {
     const WlTrace *trace = findings->ledger->trace;
@@ -127,7 +134,7 @@ static void find_culprit(WlExplanation *self, const WlFindings *findings)
     const WlTask *culprit = NULL;
     if (self->cause == WL_CAUSE_INTERRUPT)
         self->interrupt = chief->interrupt;
-    else if (self->cause == WL_CAUSE_THROTTLED)
+    else if (self->cause == WL_CAUSE_THROTTLED && shares_budget(trace, chief))
         culprit = wl_budget_spender(trace, chief->cpu, chief->start);
     else if (self->cause == WL_CAUSE_BLOCKED)
         culprit = wl_trace_task(trace, chief->owner);

@@ -17,10 +17,11 @@ gboolean wl_task_runs_softirqs(const WlTask *task)
 gboolean wl_task_is_housekeeping(const WlTrace *trace, const WlTask *task)
 {
     static const char *const prefixes[] = {
-        "kworker/", "migration/", "rcu_",         "rcuc/",        "rcub/",        "rcuo",
-        "irq/",     "irq_work/",  "cpuhp/",       "idle_inject/", "watchdog/",    "kswapd",
-        "jbd2/",    "kcompactd",  "posixcputmr/", "ktimer",       "backlog_napi", "napi/",
-        "sugov:",   "kschedfreq", "wakeline-re",  "pr/",          "xfsaild/",     NULL};
+        "kworker/",   "migration/",   "rcu_",      "rcuc/",     "rcub/",
+        "rcuo",       "irq/",         "irq_work/", "cpuhp/",    "idle_inject/",
+        "watchdog/",  "kswapd",       "jbd2/",     "kcompactd", "posixcputmr/",
+        "ktimer",     "backlog_napi", "napi/",     "sugov:",    "kinteractive",
+        "kschedfreq", "wakeline-re",  "pr/",       "xfsaild/",  NULL};
     static const char *const names[] = {
         "kthreadd",      "khugepaged",      "khungtaskd", "ksmd",          "kauditd",
         "oom_reaper",    "kdevtmpfs",       "watchdogd",  "trace-cmd",     "perf",

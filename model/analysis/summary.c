@@ -210,7 +210,7 @@ static char *say_throttled(GString *text, const WlExplanation *self, const WlFin
             wl_task_in_words(trace, owner->id), chief->cpu, length.text);
     if (self->culprit != WL_NO_TASK) {
         g_autofree char *who = wl_task_with_priority(trace, self->culprit, self->culprit_priority);
-        say(text, _("%s had used most of that CPU’s time before."), who);
+        say(text, _("%s had used most of the real-time budget."), who);
     }
     return g_strdup(_("throttled"));
 }

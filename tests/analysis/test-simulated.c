@@ -189,7 +189,10 @@ static void check_queues(const Check *check, const SimTask *truth, const SimWait
 static void test_seeds(gconstpointer data)
 {
     Check check = {.options = *(const SimOptions *)data};
-    for (check.seed = 1; check.seed <= (g_test_thorough() ? 1000 : 40); check.seed++) {
+    /* To look into one failure: WAKELINE_SEED=N test-simulated --verbose -p PATH */
+    const char *only = g_getenv("WAKELINE_SEED");
+    guint32 first = only ? g_ascii_strtoull(only, NULL, 10) : 1;
+    for (check.seed = first; check.seed < first + (g_test_thorough() ? 1000 : 40); check.seed++) {
         g_autoptr(Simulation) simulation = simulate(check.seed, check.options);
         check.simulation = simulation;
         check.trace = simulation->trace;
