@@ -16,3 +16,5 @@
 /* Bytes of text: in one line, and before the first event. */
 #define WL_MAX_LINE_SIZE (1u << 20)
 #define WL_MAX_PREAMBLE_SIZE (64u << 20)
+/* Seconds for which libbabeltrace2 may find nothing before it counts as stuck. */
+#define WL_MAX_CTF_SILENCE 60

@@ -6,7 +6,8 @@ struct WlSymbols {
     WlSymbolsFetch fetch;
     WlSymbolsLocate locate;
     gpointer data;
-    char *text;
+    char *text, *anchor;
+    guint64 anchor_address;
     GArray *table;
     gsize loaded;
 };
@@ -24,6 +25,7 @@ void wl_symbols_free(WlSymbols *symbols)
 {
     g_array_unref(symbols->table);
     g_free(symbols->text);
+    g_free(symbols->anchor);
     g_free(symbols);
 }
 
@@ -52,6 +54,22 @@ static int compare_addresses(gconstpointer a, gconstpointer b)
     return (left > right) - (left < right);
 }
 
+/* The kernel moves as a whole from boot to boot; modules do not move with it. */
+static void relocate(WlSymbols *symbols)
+{
+    WlSymbol *table = (WlSymbol *)symbols->table->data;
+    guint at = 0, kept = 0, count = symbols->table->len;
+    while (at < count && !g_str_equal(table[at].name, symbols->anchor))
+        at++;
+    guint64 shift = at < count ? symbols->anchor_address - table[at].address : 0;
+    for (guint i = 0; at < count && i < count; i++) {
+        table[i].address += shift;
+        if (shift == 0 || !table[i].module)
+            table[kept++] = table[i];
+    }
+    g_array_set_size(symbols->table, kept);
+}
+
 static void load(WlSymbols *symbols)
 {
     symbols->text = symbols->fetch(symbols->data);
@@ -60,6 +78,8 @@ static void load(WlSymbols *symbols)
         if (parse_line(strsep(&rest, "\n"), &symbol))
             g_array_append_val(symbols->table, symbol);
     }
+    if (symbols->anchor)
+        relocate(symbols);
     g_array_sort(symbols->table, compare_addresses);
 
     /* Of several names for one address, the kernel lists the best first. */
@@ -92,6 +112,13 @@ const WlSymbol *wl_symbols_find(WlSymbols *symbols, guint64 address)
     if (low == 0 || (low == symbols->table->len && table[low - 1].address != address))
         return NULL;
     return &table[low - 1];
+}
+
+void wl_symbols_set_anchor(WlSymbols *symbols, const char *name, guint64 address)
+{
+    g_free(symbols->anchor);
+    symbols->anchor = g_strdup(name);
+    symbols->anchor_address = address;
 }
 
 void wl_symbols_set_locator(WlSymbols *symbols, WlSymbolsLocate locate)

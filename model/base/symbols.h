@@ -24,6 +24,8 @@ void wl_symbols_free(WlSymbols *symbols);
 /* The symbol that holds `address`, or NULL. `symbols` may be NULL. */
 const WlSymbol *wl_symbols_find(WlSymbols *symbols, guint64 address);
 
+/* For text that may be from another boot: `name` lay at `address`. Call before any look-up. */
+void wl_symbols_set_anchor(WlSymbols *symbols, const char *name, guint64 address);
 /* For a trace that knows what each process had mapped. `locate` gets the data given for `fetch`. */
 void wl_symbols_set_locator(WlSymbols *symbols, WlSymbolsLocate locate);
 /* Like wl_symbols_find(), for any address of a thread. Name and module may each be NULL. */

@@ -4,8 +4,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "readers/ctf/reader.h"
 #include "readers/dat/reader.h"
 #include "readers/foreign.h"
+#include "readers/perf/reader.h"
 #include "readers/text/reader.h"
 #include "readers/unwrap.h"
 
@@ -17,6 +19,8 @@ static const struct {
     gboolean (*read)(WlBuilder *builder, GError **error);
 } formats[] = {
     {wl_dat_recognise, wl_dat_read},
+    {wl_perf_recognise, wl_perf_read},
+    {wl_ctf_recognise, wl_ctf_read},
 };
 
 /* One of the files named, opened but not read. */
@@ -53,7 +57,8 @@ static gboolean open_input(Input *input, WlJob *job, GError **error)
 
 static gboolean read_folder(WlBuilder *builder, GError **error)
 {
-    return wl_fail(error, WL_ERROR_NOT_A_TRACE, _("This is a folder, not a trace"));
+    return wl_perf_recognise_folder(builder->trace->path) ? wl_perf_read_folder(builder, error)
+                                                          : wl_ctf_read_folder(builder, error);
 }
 
 static gboolean read_base(WlBuilder *builder, Input *input, GError **error)

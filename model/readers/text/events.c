@@ -41,7 +41,7 @@ static WlTime time_of(WlTextReading *reading, const WlLineHead *head)
     /* systrace ends with a line by "dummy-0000" at time 0.0. */
     if (head->time == 0 && head->pid == 0 && head->name && g_str_has_prefix(head->name, "dummy-"))
         return reading->last_time;
-    return head->time + reading->shift;
+    return MIN(head->time + reading->shift, WL_TIME_MAX);
 }
 
 gboolean wl_text_add_event(WlTextReading *reading, const WlLineHead *head, const char *key,

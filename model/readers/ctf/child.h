@@ -1,0 +1,20 @@
+/* The parent's end of the process that decodes CTF. */
+#pragma once
+
+#include "base/job.h"
+#include "readers/ctf/wire.h"
+
+typedef struct {
+    GPid pid;
+    int fd;
+    char *scratch;
+    GByteArray *received;
+    gsize at;
+} WlCtfChild;
+
+/* `child` starts zeroed. */
+gboolean wl_ctf_child_start(WlCtfChild *child, const GPtrArray *folders, GError **error);
+/* The next message's bytes, valid until the next call. NULL if the child died or got stuck. */
+const guint8 *wl_ctf_child_receive(WlCtfChild *child, WlJob *job, WlCtfMessage *message);
+void wl_ctf_child_clear(WlCtfChild *child);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlCtfChild, wl_ctf_child_clear)

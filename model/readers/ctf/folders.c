@@ -1,0 +1,106 @@
+#include "readers/ctf/folders.h"
+
+#include <stdio.h>
+
+#include "base/bytes.h"
+#include "base/file.h"
+
+/* SESSION/archives/CHUNK/ust/uid/1000/64-bit, and a little more. */
+#define MAX_DEPTH 9
+/* Someone may open their home folder. */
+#define MAX_FOLDERS 20000
+#define PACKET_MAGIC 0xc1fc1fc1
+#define COPY_SIZE 65536
+
+static int compare_names(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static GPtrArray *list(const char *folder, GFileTest kind)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (*name != '.' && !g_str_equal(name, "metadata") && g_file_test(path, kind))
+            g_ptr_array_add(names, g_strdup(name));
+    }
+    g_ptr_array_sort(names, compare_names);
+    return names;
+}
+
+static void search(const char *folder, guint depth, guint *visited, GPtrArray *found)
+{
+    g_autofree char *metadata = g_build_filename(folder, "metadata", NULL);
+    if (g_file_test(metadata, G_FILE_TEST_IS_REGULAR)) {
+        g_ptr_array_add(found, g_canonicalize_filename(folder, NULL));
+        return;
+    }
+    if (depth == MAX_DEPTH || ++*visited > MAX_FOLDERS)
+        return;
+    g_autoptr(GPtrArray) names = list(folder, G_FILE_TEST_IS_DIR);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            search(path, depth + 1, visited, found);
+    }
+}
+
+GPtrArray *wl_ctf_find_traces(const char *path)
+{
+    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
+    guint visited = 0;
+    search(path, 0, &visited, found);
+    return found;
+}
+
+GPtrArray *wl_ctf_list_streams(const char *folder)
+{
+    return list(folder, G_FILE_TEST_IS_REGULAR);
+}
+
+/*
+ * The size in bytes, or 0. LTTng and perf begin a packet with a magic number, a UUID, a stream id,
+ * in newer versions an instance id, two times, and the sizes of content and packet in bits.
+ */
+static guint64 size_of_packet(const WlFile *file, guint64 offset)
+{
+    guint8 head[64];
+    if (wl_file_read(file, offset, head, sizeof head) != sizeof head)
+        return 0;
+    gboolean swap = wl_load32(head, FALSE) != PACKET_MAGIC;
+    for (guint at = 40; wl_load32(head, swap) == PACKET_MAGIC && at <= 48; at += 8) {
+        guint64 content = wl_load64(head + at, swap), packet = wl_load64(head + at + 8, swap);
+        if (content >= 8 * sizeof head && content <= packet && packet % 8 == 0 && packet >> 34 == 0)
+            return packet / 8;
+    }
+    return 0;
+}
+
+gboolean wl_ctf_copy_whole_packets(const char *from, const char *to)
+{
+    g_autoptr(WlFile) file = wl_file_open(from, NULL);
+    guint64 end = 0;
+    for (guint64 size; file && (size = size_of_packet(file, end)) && size <= file->size - end;)
+        end += size;
+    FILE *copy = end ? fopen(to, "wxe") : NULL;
+    if (!copy)
+        return FALSE;
+    g_autofree char *buffer = g_malloc(COPY_SIZE);
+    gboolean copied = TRUE;
+    for (guint64 at = 0; copied && at < end; at += COPY_SIZE)
+        copied = fwrite(buffer, wl_file_read(file, at, buffer, MIN(end - at, COPY_SIZE)), 1, copy);
+    return fclose(copy) == 0 && copied;
+}
+
+void wl_ctf_remove_folder(const char *path)
+{
+    g_autoptr(GDir) dir =
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        g_autofree char *child = g_build_filename(path, name, NULL);
+        wl_ctf_remove_folder(child);
+    }
+    remove(path);
+}

@@ -1,0 +1,13 @@
+/* A CTF trace is a folder with a file called metadata and a file for each stream. */
+#pragma once
+
+#include <glib.h>
+
+/* The paths of the traces in and under `path`, sorted. */
+GPtrArray *wl_ctf_find_traces(const char *path);
+/* The names of a trace's stream files, sorted. */
+GPtrArray *wl_ctf_list_streams(const char *folder);
+/* Copies the whole packets at the start of a stream file that was cut. */
+gboolean wl_ctf_copy_whole_packets(const char *from, const char *to);
+/* For a scratch folder. Links are removed, never followed. */
+void wl_ctf_remove_folder(const char *path);

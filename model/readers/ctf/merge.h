@@ -1,0 +1,8 @@
+/* Sends the events of all streams in time order. Unlike babeltrace's muxer, it outlives a bad one.
+ */
+#pragma once
+
+#include "readers/ctf/translate.h"
+
+/* With `may_be_cut`, nothing is taken to be known after a stream's last event. */
+void wl_ctf_merge(const GPtrArray *iterators, gboolean may_be_cut, FILE *out);

@@ -1,0 +1,230 @@
+#include "readers/ctf/reader.h"
+
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "readers/ctf/child.h"
+#include "readers/ctf/folders.h"
+#include "readers/perf/names.h"
+#include "readers/spool/spool.h"
+#include "readers/state-guess.h"
+
+#define ROUND_SIZE (1 << 20)
+#define METADATA_MAGIC 0x75d11d57
+
+typedef struct {
+    WlEventType *type;
+    const WlField *state;
+    const WlField *name, *named_pid; /* Without the second, the name is the emitter's. */
+} Type;
+
+typedef struct {
+    WlBuilder *builder;
+    WlSpool *spool;
+    GArray *types;
+    GPtrArray *buffers;
+    WlStateGuess state_guess;
+    int last_named;
+    guint64 n_events, n_without_cpu, n_impossible;
+} Reading;
+
+gboolean wl_ctf_recognise(const guint8 *head, gsize size)
+{
+    return size >= 8 &&
+           (memcmp(head, "/* CTF 1", 8) == 0 || wl_load32(head, FALSE) == METADATA_MAGIC ||
+            wl_load32(head, TRUE) == METADATA_MAGIC);
+}
+
+/* The kernel's trace, where there are several, speaks for the whole. */
+static void take_tracer(Reading *reading, const WlCtfMessage *message, WlScanner *bytes)
+{
+    WlTrace *trace = reading->builder->trace;
+    const char *tracer = wl_scan_string(bytes), *kernel = wl_scan_string(bytes);
+    const char *clock = wl_scan_string(bytes);
+    if (trace->kernel || (trace->clock && !*kernel))
+        return;
+    g_free(trace->format_detail);
+    g_free(trace->clock);
+    trace->format_detail = *tracer ? wl_printable(tracer) : NULL;
+    trace->kernel = *kernel ? wl_printable(kernel) : NULL;
+    trace->clock = *clock ? wl_printable(clock) : NULL;
+    reading->builder->boot_time = CLAMP(message->time, 0, WL_TIME_MAX);
+    char *rest;
+    guint major = g_ascii_strtoull(kernel, &rest, 10);
+    reading->state_guess.kernel =
+        *rest == '.' ? 1000 * major + g_ascii_strtoull(rest + 1, NULL, 10) : 0;
+}
+
+static void take_type(Reading *reading, WlScanner *bytes)
+{
+    const char *system = wl_scan_string(bytes);
+    WlEventType *type = wl_event_type_new(system, wl_scan_string(bytes));
+    while (bytes->left > 0 && !bytes->overrun) {
+        WlField field = {.kind = wl_scan_number(bytes, 1) - '0',
+                         .offset = WL_CTF_SLOT_SIZE * type->fields->len,
+                         .element_size = 8};
+        field.size = wl_field_is_number(&field) ? 8 : 4;
+        field.name = wl_printable(wl_scan_string(bytes));
+        g_array_append_val(type->fields, field);
+    }
+    Type entry = {.name = wl_event_type_find_field(type, "procname")};
+    if (g_str_equal(type->name, "sched_switch")) {
+        entry.state = wl_event_type_find_field(type, "prev_state");
+        type->state_bits = g_new0(WlStateBits, 1);
+    } else if (g_str_equal(type->name, "lttng_statedump_process_state")) {
+        entry.name = wl_event_type_find_field(type, "name");
+        entry.named_pid = wl_event_type_find_field(type, "tid");
+    }
+    entry.type = wl_spool_add_type(reading->spool, type);
+    g_array_append_val(reading->types, entry);
+}
+
+static WlLane *lane_of(Reading *reading, const WlCtfMessage *message)
+{
+    gboolean has_cpu = message->cpu != WL_CTF_NO_CPU;
+    if (message->buffer >= reading->buffers->len || (has_cpu && message->cpu >= WL_MAX_CPUS))
+        return NULL;
+    return wl_spool_lane(reading->spool, reading->buffers->pdata[message->buffer],
+                         has_cpu ? message->cpu : 0);
+}
+
+static void name_task(Reading *reading, const Type *type, const WlEvent *event)
+{
+    gint64 pid = event->pid;
+    gsize size;
+    const guint8 *name = wl_event_bytes(event, type->name, &size);
+    wl_event_number(event, type->named_pid, &pid);
+    if (name && wl_field_is_text(type->name) && pid != reading->last_named)
+        wl_builder_name_task(reading->builder, (int)pid, (const char *)name, size);
+    reading->last_named = (int)pid;
+}
+
+static void take_event(Reading *reading, const WlCtfMessage *message, const guint8 *bytes)
+{
+    WlLane *lane = lane_of(reading, message);
+    if (!lane || message->time > WL_TIME_MAX || message->type >= reading->types->len ||
+        message->count > message->size) {
+        reading->n_impossible++;
+        if (lane)
+            wl_lane_add_hole(lane);
+        return;
+    }
+    const Type *type = &g_array_index(reading->types, Type, message->type);
+    WlEvent event = {.time = message->time < 0 ? (WlTime)reading->n_events : message->time,
+                     .type = type->type,
+                     .pid = message->pid,
+                     .flags = message->flags,
+                     .preempt_count = message->preempt_count,
+                     .record = bytes,
+                     .size = message->size - message->count,
+                     .chain = bytes + message->size - message->count,
+                     .chain_size = message->count};
+    reading->builder->trace->timeless |= message->time < 0;
+    reading->n_events++;
+    reading->n_without_cpu += message->cpu == WL_CTF_NO_CPU;
+    if (event.chain_size > 0)
+        type->type->chain_form = WL_CHAIN_ADDRESSES;
+    gint64 state;
+    if (type->state && wl_event_number(&event, type->state, &state))
+        wl_state_guess_add(&reading->state_guess, state, type->type->state_bits);
+    if (type->name)
+        name_task(reading, type, &event);
+    wl_spool_add(reading->spool, lane, &event, NULL, 0);
+}
+
+static void take_message(Reading *reading, const WlCtfMessage *message, const guint8 *bytes)
+{
+    WlScanner scanner = {bytes, message->size, FALSE, FALSE};
+    WlLane *lane;
+    if (message->kind == WL_CTF_EVENT)
+        take_event(reading, message, bytes);
+    else if (message->kind == WL_CTF_TYPE)
+        take_type(reading, &scanner);
+    else if (message->kind == WL_CTF_TRACER)
+        take_tracer(reading, message, &scanner);
+    else if (message->kind == WL_CTF_BUFFER)
+        g_ptr_array_add(reading->buffers, g_strdup(wl_scan_string(&scanner)));
+    else if (message->kind == WL_CTF_WARNING)
+        wl_builder_warn(reading->builder, "%s", wl_scan_string(&scanner));
+    else if (message->kind == WL_CTF_LOSS && (lane = lane_of(reading, message)))
+        wl_lane_add_loss(lane, message->count);
+    else if (message->kind == WL_CTF_HOLE && (lane = lane_of(reading, message)))
+        wl_lane_add_hole(lane);
+}
+
+static gboolean receive_all(Reading *reading, const GPtrArray *folders, GError **error)
+{
+    g_auto(WlCtfChild) child = {0};
+    if (!wl_ctf_child_start(&child, folders, error))
+        return FALSE;
+    WlCtfMessage message;
+    for (const guint8 *bytes;
+         (bytes = wl_ctf_child_receive(&child, reading->builder->job, &message));) {
+        if (message.kind == WL_CTF_FAILURE)
+            return wl_fail(error, WL_ERROR_DAMAGED, "%.*s", (int)message.size, (const char *)bytes);
+        take_message(reading, &message, bytes);
+        if (message.kind == WL_CTF_END || wl_spool_has_failed(reading->spool))
+            return TRUE;
+    }
+    if (!wl_job_check(reading->builder->job, error))
+        return FALSE;
+    if (reading->n_events == 0)
+        return wl_fail(error, WL_ERROR_DAMAGED, _("This CTF trace is too damaged to be read"));
+    wl_spool_add_holes(reading->spool);
+    wl_builder_warn(reading->builder, _("The trace is damaged, and could be read only in part."));
+    return TRUE;
+}
+
+static guint64 total_size(const GPtrArray *folders)
+{
+    guint64 size = 0;
+    for (guint i = 0; i < folders->len; i++) {
+        g_autoptr(GPtrArray) names = wl_ctf_list_streams(folders->pdata[i]);
+        for (guint n = 0; n < names->len; n++) {
+            g_autofree char *path = g_build_filename(folders->pdata[i], names->pdata[n], NULL);
+            GStatBuf status;
+            size += g_stat(path, &status) == 0 ? status.st_size : 0;
+        }
+    }
+    return size;
+}
+
+static gboolean read_traces(WlBuilder *builder, const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) folders = wl_ctf_find_traces(path);
+    if (folders->len == 0)
+        return wl_fail(error, WL_ERROR_NOT_A_TRACE,
+                       _("This is a folder, not a trace: it holds no CTF metadata"));
+    g_autoptr(WlSpool) spool = wl_spool_new(builder, ROUND_SIZE);
+    g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(Type));
+    g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(g_free);
+    Reading reading = {.builder = builder, .spool = spool, .types = types, .buffers = buffers};
+    builder->trace->format = g_strdup("CTF");
+    wl_job_begin_stage(builder->job, WL_READING_SHARE, total_size(folders));
+    if (!receive_all(&reading, folders, error))
+        return FALSE;
+    if (reading.n_impossible > 0)
+        wl_builder_warn(builder,
+                        _("Events with an impossible time or CPU were left out. Events: %s."),
+                        wl_format_count(reading.n_impossible).text);
+    wl_perf_warn_of_limits(builder, reading.n_without_cpu, 0, FALSE);
+    return wl_spool_finish(spool, error);
+}
+
+gboolean wl_ctf_read_folder(WlBuilder *builder, GError **error)
+{
+    return read_traces(builder, builder->trace->path, error);
+}
+
+gboolean wl_ctf_read(WlBuilder *builder, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(builder->trace->path);
+    g_autofree char *folder = g_path_get_dirname(builder->trace->path);
+    if (!g_str_equal(name, "metadata"))
+        return wl_fail(error, WL_ERROR_UNSUPPORTED,
+                       _("This is only the metadata of a CTF trace. Open the trace’s folder"));
+    return read_traces(builder, folder, error);
+}

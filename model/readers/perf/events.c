@@ -1,0 +1,312 @@
+/* From perf's records to events, losses, and changes to processes. */
+#include <linux/perf_event.h>
+
+#include "base/limits.h"
+#include "readers/perf/names.h"
+#include "readers/perf/reading.h"
+
+#define NOT_RECORDED G_MAXUINT64
+#define MMAP_HAS_BUILD_ID (1 << 14)
+#define LOST_TO_A_FILTER (1 << 15)
+#define UPDATE_OF_NAME 2
+
+static void add_field(WlEventType *type, const char *name, WlFieldKind kind)
+{
+    WlField field = {.name = g_strdup(name), .kind = kind, .offset = 8 * type->fields->len, 8};
+    g_array_append_val(type->fields, field);
+}
+
+static const WlEventType *tracepoint_of(const WlPerfReading *reading, const WlPerfAttr *attr)
+{
+    const WlFtrace *ftrace = reading->store->ftrace;
+    return ftrace && attr->kind == PERF_TYPE_TRACEPOINT && attr->config <= G_MAXUINT16
+               ? ftrace->types[attr->config]
+               : NULL;
+}
+
+static const WlEventType *sample_type_of(WlPerfReading *reading, WlPerfAttr *attr)
+{
+    if (attr->type)
+        return attr->type;
+    g_autofree char *name = wl_perf_attr_name(attr);
+    gboolean is_tracepoint = attr->kind == PERF_TYPE_TRACEPOINT;
+    const char *colon = is_tracepoint ? strchr(name, ':') : NULL;
+    WlEventType *type = wl_event_type_new(is_tracepoint ? "" : "perf", colon ? colon + 1 : name);
+    add_field(type, "ip", WL_FIELD_POINTER);
+    add_field(type, "period", WL_FIELD_UNSIGNED);
+    type->chain_form = WL_CHAIN_ADDRESSES;
+    return attr->type = wl_spool_add_type(reading->spool, type);
+}
+
+static void note_damage(WlPerfReading *reading)
+{
+    reading->n_damaged++;
+    wl_spool_add_holes(reading->spool);
+}
+
+static WlLane *lane_of(WlPerfReading *reading, const WlPerfSample *sample)
+{
+    if ((sample->cpu != NOT_RECORDED && sample->cpu >= WL_MAX_CPUS) ||
+        (sample->time != NOT_RECORDED && sample->time > WL_TIME_MAX)) {
+        note_damage(reading);
+        return NULL;
+    }
+    return wl_spool_lane(reading->spool, "", sample->cpu == NOT_RECORDED ? 0 : sample->cpu);
+}
+
+static void add_event(WlPerfReading *reading, WlLane *lane, const WlPerfSample *sample,
+                      WlEvent *event)
+{
+    if (sample->time == NOT_RECORDED)
+        reading->builder->trace->timeless = TRUE;
+    event->time = (WlTime)(sample->time == NOT_RECORDED ? reading->n_events : sample->time);
+    reading->n_events++;
+    reading->n_without_cpu += sample->cpu == NOT_RECORDED;
+    wl_spool_add(reading->spool, lane, event, NULL, 0);
+}
+
+/* The highest values are not frames: they mark where kernel and user space begin. */
+static void take_chain(WlPerfReading *reading, const WlPerfSample *sample, gboolean needs_frame,
+                       WlEvent *event)
+{
+    guint64 *frames = (guint64 *)g_array_set_size(reading->chain, sample->n_frames + 1)->data;
+    guint count = 0;
+    for (guint i = 0; i < sample->n_frames; i++) {
+        frames[count] = wl_load64(sample->chain + 8 * i, reading->attrs.swap);
+        count += frames[count] < (guint64)PERF_CONTEXT_MAX;
+    }
+    if (count == 0 && needs_frame)
+        frames[count++] = sample->ip;
+    event->chain = (const guint8 *)frames;
+    event->chain_size = 8 * count;
+}
+
+static void take_sample(WlPerfReading *reading, WlScanner body)
+{
+    WlPerfSample sample;
+    if (!wl_perf_parse_sample(&reading->attrs, body, &sample)) {
+        note_damage(reading);
+        return;
+    }
+    WlLane *lane = lane_of(reading, &sample);
+    if (!lane)
+        return;
+    const guint64 fields[] = {sample.ip, sample.period};
+    WlEvent event = {.flags = WL_FLAG_ABSENT, .record = (const guint8 *)fields, sizeof fields};
+    const WlEventType *tracepoint = tracepoint_of(reading, sample.attr);
+    if (tracepoint && sample.raw_size >= WL_FTRACE_COMMON_SIZE) {
+        wl_ftrace_read_record(reading->store->ftrace, sample.raw, sample.raw_size, &event);
+        if (event.type != tracepoint) {
+            note_damage(reading);
+            return;
+        }
+        if (sample.tid > 0 && event.pid != sample.tid)
+            wl_processes_add_alias(reading->processes, sample.tid, event.pid);
+        if (sample.chain)
+            ((WlEventType *)tracepoint)->chain_form = WL_CHAIN_ADDRESSES;
+    } else {
+        reading->n_without_format += sample.attr->kind == PERF_TYPE_TRACEPOINT;
+        event.type = sample_type_of(reading, sample.attr);
+        event.pid = wl_processes_outer_id(reading->processes, sample.tid);
+    }
+    take_chain(reading, &sample, event.type != tracepoint, &event);
+    if (event.type)
+        add_event(reading, lane, &sample, &event);
+}
+
+static gboolean records_sched_switch(const WlPerfReading *reading)
+{
+    for (guint i = 0; i < reading->attrs.attrs->len; i++) {
+        const WlEventType *type = tracepoint_of(reading, reading->attrs.attrs->pdata[i]);
+        if (type && g_str_equal(type->name, "sched_switch"))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static const WlEventType *switch_type(WlPerfReading *reading)
+{
+    if (!reading->switch_type) {
+        WlEventType *type = wl_event_type_new("sched", "sched_switch");
+        add_field(type, "prev_pid", WL_FIELD_SIGNED);
+        add_field(type, "prev_state", WL_FIELD_TEXT);
+        add_field(type, "next_pid", WL_FIELD_SIGNED);
+        reading->switch_type = wl_spool_add_type(reading->spool, type);
+    }
+    return reading->switch_type;
+}
+
+/* A whole CPU's switch is told twice, going out and coming in. A task's has no other party. */
+static void take_switch(WlPerfReading *reading, const WlPerfRecord *record)
+{
+    gboolean is_cpu_wide = record->type == PERF_RECORD_SWITCH_CPU_WIDE;
+    gboolean is_out = record->flags & PERF_RECORD_MISC_SWITCH_OUT;
+    if ((is_cpu_wide && !is_out) || records_sched_switch(reading))
+        return;
+    WlPerfSample sample;
+    wl_perf_parse_trailer(&reading->attrs, record->body, &sample);
+    reading->n_unplaced_switches += sample.cpu == NOT_RECORDED;
+    WlLane *lane = sample.cpu == NOT_RECORDED ? NULL : lane_of(reading, &sample);
+    if (!lane || !switch_type(reading))
+        return;
+
+    WlScanner body = record->body;
+    wl_scan_bytes(&body, 4);
+    int other = is_cpu_wide ? (gint32)wl_scan_number(&body, 4) : 0;
+    struct {
+        gint64 prev;
+        char state[8];
+        gint64 next;
+    } fields = {is_out ? sample.tid : other, "", MAX(is_out ? other : sample.tid, 0)};
+    /* Once a task has been reaped, only the switch that brought it in still knows its id. */
+    if (fields.prev < 0)
+        fields.prev = GPOINTER_TO_INT(g_hash_table_lookup(reading->running, lane));
+    g_hash_table_insert(reading->running, lane, GINT_TO_POINTER(fields.next));
+    g_strlcpy(
+        fields.state,
+        wl_perf_switch_state(fields.prev, record->flags & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT),
+        sizeof fields.state);
+    reading->sees_only_some_tasks |= !is_cpu_wide;
+    add_event(reading, lane, &sample,
+              &(WlEvent){.type = reading->switch_type,
+                         .pid = (int)fields.prev,
+                         .flags = WL_FLAG_ABSENT,
+                         .record = (const guint8 *)&fields,
+                         .size = sizeof fields});
+}
+
+static void take_loss(WlPerfReading *reading, WlScanner body)
+{
+    WlPerfSample sample;
+    wl_perf_parse_trailer(&reading->attrs, body, &sample);
+    wl_scan_bytes(&body, 8);
+    WlLane *lane = lane_of(reading, &sample);
+    if (lane)
+        wl_lane_add_loss(lane, wl_scan_number(&body, 8));
+    reading->has_losses = TRUE;
+}
+
+static void take_map(WlPerfReading *reading, const WlPerfRecord *record, WlScanner body,
+                     WlChange change)
+{
+    change.kind = WL_CHANGE_MAP;
+    change.start = wl_scan_number(&body, 8);
+    change.size = wl_scan_number(&body, 8);
+    change.offset = wl_scan_number(&body, 8);
+    const guint8 *identity = record->type == PERF_RECORD_MMAP2 ? wl_scan_bytes(&body, 32) : NULL;
+    change.name = wl_scan_string(&body);
+    if (body.overrun ||
+        (record->flags & PERF_RECORD_MISC_CPUMODE_MASK) >= PERF_RECORD_MISC_GUEST_KERNEL)
+        return;
+    WlBinary *binary = wl_processes_add(reading->processes, change);
+    if (identity && record->flags & MMAP_HAS_BUILD_ID)
+        wl_binary_set_build_id(binary, identity + 4, identity[0]);
+    else if (identity)
+        binary->inode = wl_load64(identity + 8, body.swap);
+}
+
+static void take_change(WlPerfReading *reading, const WlPerfRecord *record)
+{
+    WlPerfSample sample;
+    WlScanner body = record->body;
+    wl_perf_parse_trailer(&reading->attrs, body, &sample);
+    WlChange change = {.time = sample.time <= WL_TIME_MAX ? (WlTime)sample.time : 0};
+    change.pid = (gint32)wl_scan_number(&body, 4);
+    if (record->type == PERF_RECORD_FORK) {
+        change.kind = WL_CHANGE_FORK;
+        change.parent_pid = (gint32)wl_scan_number(&body, 4);
+        change.tid = (gint32)wl_scan_number(&body, 4);
+        change.parent_tid = (gint32)wl_scan_number(&body, 4);
+    } else {
+        change.tid = (gint32)wl_scan_number(&body, 4);
+        if (record->type != PERF_RECORD_COMM) {
+            take_map(reading, record, body, change);
+            return;
+        }
+        change.kind = record->flags & PERF_RECORD_MISC_COMM_EXEC ? WL_CHANGE_EXEC : WL_CHANGE_NAME;
+        change.name = wl_scan_string(&body);
+    }
+    if (!body.overrun)
+        wl_processes_add(reading->processes, change);
+}
+
+static void take_attr(WlPerfReading *reading, WlScanner body)
+{
+    gsize size = body.left >= 8 ? MAX(wl_load32(body.at + 4, body.swap), PERF_ATTR_SIZE_VER0) : 0;
+    WlScanner attr = {wl_scan_bytes(&body, size), size, body.swap, FALSE};
+    reading->header_damaged |= !attr.at || !wl_perf_attrs_add(&reading->attrs, attr, body);
+}
+
+static void take_update(WlPerfReading *reading, WlScanner body)
+{
+    guint64 kind = wl_scan_number(&body, 8);
+    WlPerfAttr *attr = wl_perf_attrs_find(&reading->attrs, wl_scan_number(&body, 8));
+    if (kind == UPDATE_OF_NAME && attr && !attr->name)
+        attr->name = g_strdup(wl_scan_string(&body));
+}
+
+static void take_own_record(WlPerfReading *reading, const WlPerfRecord *record)
+{
+    WlScanner body = record->body;
+    guint64 feature;
+    switch (record->type) {
+    case WL_PERF_RECORD_ATTR:
+        take_attr(reading, body);
+        break;
+    case WL_PERF_RECORD_TRACING_DATA:
+        wl_perf_read_feature(reading, WL_PERF_FEATURE_TRACING_DATA, body);
+        break;
+    case WL_PERF_RECORD_FEATURE:
+        feature = wl_scan_number(&body, 8);
+        wl_perf_read_feature(reading, feature, body);
+        break;
+    case WL_PERF_RECORD_BUILD_ID:
+        wl_perf_read_build_id(reading, record);
+        break;
+    case WL_PERF_RECORD_EVENT_UPDATE:
+        take_update(reading, body);
+        break;
+    case WL_PERF_RECORD_FINISHED_ROUND:
+        wl_spool_end_round(reading->spool);
+        break;
+    case WL_PERF_RECORD_AUXTRACE:
+        reading->has_hardware_trace = TRUE;
+        break;
+    case WL_PERF_RECORD_DAMAGE:
+        note_damage(reading);
+        break;
+    default:
+        break;
+    }
+}
+
+gboolean wl_perf_take_record(gpointer data, const WlPerfRecord *record)
+{
+    WlPerfReading *reading = data;
+    WlScanner body = record->body;
+    switch (record->type) {
+    case PERF_RECORD_SAMPLE:
+        take_sample(reading, body);
+        break;
+    case PERF_RECORD_SWITCH:
+    case PERF_RECORD_SWITCH_CPU_WIDE:
+        take_switch(reading, record);
+        break;
+    case PERF_RECORD_LOST:
+        take_loss(reading, body);
+        break;
+    case PERF_RECORD_LOST_SAMPLES:
+        if (!(record->flags & LOST_TO_A_FILTER))
+            reading->lost_samples += (guint32)wl_scan_number(&body, 8);
+        break;
+    case PERF_RECORD_MMAP:
+    case PERF_RECORD_MMAP2:
+    case PERF_RECORD_COMM:
+    case PERF_RECORD_FORK:
+        take_change(reading, record);
+        break;
+    default:
+        take_own_record(reading, record);
+    }
+    return !wl_spool_has_failed(reading->spool);
+}

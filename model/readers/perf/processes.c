@@ -1,0 +1,212 @@
+#include "readers/perf/processes.h"
+
+#define KERNEL_FILE "[kernel.kallsyms]"
+#define MAX_ANCESTORS 256
+
+/* An address space, from a fork or an exec on. What it did not map itself is its parent's. */
+typedef struct Space {
+    const struct Space *parent;
+    WlTime born;
+    GPtrArray *maps; /* WlChange */
+} Space;
+
+/* A thread's time in one space. */
+typedef struct Stay {
+    const struct Stay *earlier;
+    WlTime since;
+    Space *space;
+} Stay;
+
+struct WlProcesses {
+    WlSymbols *symbols;
+    GArray *changes;
+    GStringChunk *names;
+    GHashTable *binaries, *aliases;
+    GHashTable *stays; /* A thread id to its last Stay. */
+    GPtrArray *all_stays, *spaces;
+    Space *kernel;
+    WlBinary *kernel_binary;
+};
+
+static void free_space(gpointer space)
+{
+    g_ptr_array_unref(((Space *)space)->maps);
+    g_free(space);
+}
+
+static Space *add_space(WlProcesses *self, const Space *parent, WlTime born)
+{
+    Space *space = g_memdup2(&(Space){parent, born, g_ptr_array_new()}, sizeof(Space));
+    g_ptr_array_add(self->spaces, space);
+    return space;
+}
+
+static const WlChange *find_map(const Space *space, WlTime time, guint64 address)
+{
+    for (guint depth = 0; space && depth < MAX_ANCESTORS; depth++) {
+        for (guint i = space->maps->len; i-- > 0;) {
+            const WlChange *map = space->maps->pdata[i];
+            if (map->time <= time && address - map->start < map->size)
+                return map;
+        }
+        time = space->born;
+        space = space->parent;
+    }
+    return NULL;
+}
+
+static void locate(gpointer data, int pid, gint64 time, guint64 address, WlSymbol *found)
+{
+    const WlProcesses *self = data;
+    const Stay *stay = g_hash_table_lookup(self->stays, GINT_TO_POINTER(pid));
+    while (stay && stay->earlier && stay->since > time)
+        stay = stay->earlier;
+    const WlChange *map = stay ? find_map(stay->space, time, address) : NULL;
+    if (map) {
+        found->address = map->start - map->offset;
+        found->module = map->binary->module;
+        found->name = wl_binary_find(map->binary, address - found->address);
+        return;
+    }
+    map = find_map(self->kernel, WL_TIME_MAX, address);
+    if (!map)
+        return;
+    const WlSymbol *symbol = wl_symbols_find(self->symbols, address);
+    if (symbol && symbol->address >= map->start)
+        *found = *symbol;
+    else if (map->binary == self->kernel_binary)
+        *found = (WlSymbol){map->offset, NULL, "kernel"};
+    else
+        *found = (WlSymbol){map->start, NULL, map->binary->module};
+}
+
+static char *fetch_kallsyms(gpointer self)
+{
+    return wl_binary_read_kallsyms(((WlProcesses *)self)->kernel_binary);
+}
+
+WlProcesses *wl_processes_new(WlTrace *trace)
+{
+    WlProcesses *self = g_new0(WlProcesses, 1);
+    self->symbols = trace->symbols = wl_symbols_new(fetch_kallsyms, self);
+    wl_symbols_set_locator(self->symbols, locate);
+    self->changes = g_array_new(FALSE, FALSE, sizeof(WlChange));
+    self->names = g_string_chunk_new(4096);
+    self->binaries =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)wl_binary_free);
+    self->aliases = g_hash_table_new(NULL, NULL);
+    self->stays = g_hash_table_new(NULL, NULL);
+    self->all_stays = g_ptr_array_new_with_free_func(g_free);
+    self->spaces = g_ptr_array_new_with_free_func(free_space);
+    self->kernel = add_space(self, NULL, 0);
+    self->kernel_binary = wl_processes_binary(self, KERNEL_FILE);
+    return self;
+}
+
+void wl_processes_free(WlProcesses *self)
+{
+    g_ptr_array_unref(self->spaces);
+    g_ptr_array_unref(self->all_stays);
+    g_hash_table_unref(self->stays);
+    g_hash_table_unref(self->aliases);
+    g_hash_table_unref(self->binaries);
+    g_string_chunk_free(self->names);
+    g_array_unref(self->changes);
+    g_free(self);
+}
+
+WlBinary *wl_processes_binary(WlProcesses *self, const char *path)
+{
+    WlBinary *binary = g_hash_table_lookup(self->binaries, path);
+    if (!binary) {
+        binary = wl_binary_new(path);
+        g_hash_table_insert(self->binaries, binary->path, binary);
+    }
+    return binary;
+}
+
+WlBinary *wl_processes_add(WlProcesses *self, WlChange change)
+{
+    if (change.name)
+        change.name = g_string_chunk_insert_const(self->names, change.name);
+    /* "[kernel.kallsyms]_text" has that symbol's address for its offset. */
+    if (change.kind == WL_CHANGE_MAP && g_str_has_prefix(change.name, KERNEL_FILE)) {
+        wl_symbols_set_anchor(self->symbols, change.name + strlen(KERNEL_FILE), change.offset);
+        change.binary = self->kernel_binary;
+    } else if (change.kind == WL_CHANGE_MAP) {
+        change.binary = wl_processes_binary(self, change.name);
+    }
+    g_array_append_val(self->changes, change);
+    return change.binary;
+}
+
+void wl_processes_add_alias(WlProcesses *self, int tid, int outer)
+{
+    g_hash_table_insert(self->aliases, GINT_TO_POINTER(tid), GINT_TO_POINTER(outer));
+}
+
+int wl_processes_outer_id(const WlProcesses *self, int tid)
+{
+    int outer = GPOINTER_TO_INT(g_hash_table_lookup(self->aliases, GINT_TO_POINTER(tid)));
+    return outer ? outer : tid;
+}
+
+static Space *enter(WlProcesses *self, int tid, WlTime time, Space *space)
+{
+    gpointer key = GINT_TO_POINTER(wl_processes_outer_id(self, tid));
+    Stay *stay =
+        g_memdup2(&(Stay){g_hash_table_lookup(self->stays, key), time, space}, sizeof(Stay));
+    g_ptr_array_add(self->all_stays, stay);
+    g_hash_table_insert(self->stays, key, stay);
+    return space;
+}
+
+static Space *space_of(WlProcesses *self, int pid)
+{
+    if (pid == WL_PERF_KERNEL_PID)
+        return self->kernel;
+    const Stay *stay =
+        g_hash_table_lookup(self->stays, GINT_TO_POINTER(wl_processes_outer_id(self, pid)));
+    return stay ? stay->space : enter(self, pid, 0, add_space(self, NULL, 0));
+}
+
+static void play(WlProcesses *self, WlChange *change)
+{
+    Space *space;
+    if (change->kind == WL_CHANGE_MAP) {
+        g_ptr_array_add(space_of(self, change->pid)->maps, change);
+        return;
+    }
+    if (change->kind == WL_CHANGE_EXEC)
+        space = add_space(self, NULL, change->time);
+    else if (change->kind == WL_CHANGE_FORK && change->pid != change->parent_pid &&
+             change->pid == change->tid)
+        space =
+            add_space(self, change->time ? space_of(self, change->parent_pid) : NULL, change->time);
+    else
+        space = space_of(self, change->pid);
+    enter(self, change->tid, change->time, space);
+}
+
+static int compare_changes(gconstpointer a, gconstpointer b)
+{
+    WlTime left = ((const WlChange *)a)->time, right = ((const WlChange *)b)->time;
+    return (left > right) - (left < right);
+}
+
+void wl_processes_finish(WlProcesses *self, WlBuilder *builder)
+{
+    g_array_sort(self->changes, compare_changes);
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < self->changes->len; i++) {
+        WlChange *change = &g_array_index(self->changes, WlChange, i);
+        play(self, change);
+        const char *name = change->kind == WL_CHANGE_FORK
+                               ? g_hash_table_lookup(names, GINT_TO_POINTER(change->parent_tid))
+                               : change->name;
+        if (change->kind == WL_CHANGE_MAP || !name)
+            continue;
+        g_hash_table_insert(names, GINT_TO_POINTER(change->tid), (char *)name);
+        wl_builder_name_task(builder, wl_processes_outer_id(self, change->tid), name, strlen(name));
+    }
+}

@@ -1,0 +1,37 @@
+/* What the parts of the perf.data reader share while they work through a file. */
+#pragma once
+
+#include "readers/perf/attrs.h"
+#include "readers/perf/processes.h"
+#include "readers/perf/records.h"
+#include "readers/spool/spool.h"
+
+typedef struct {
+    WlBuilder *builder;
+    WlSpool *spool;
+    WlStore *store;
+    WlPerfAttrs attrs;
+    WlProcesses *processes;
+    GArray *chain;
+    const WlEventType *switch_type; /* Of those made from switch records. */
+    GHashTable *running;            /* By lane: the pid that the last of them brought in. */
+
+    guint64 n_events, n_damaged, n_without_cpu, n_unplaced_switches, n_without_format;
+    guint64 lost_samples;
+    gboolean has_losses, sees_only_some_tasks, has_hardware_trace, header_damaged;
+} WlPerfReading;
+
+/* features.c: the parts of the header, which a file has at its end and a pipe has as records. */
+enum {
+    WL_PERF_FEATURE_TRACING_DATA = 1,
+    WL_PERF_FEATURE_BUILD_IDS = 2,
+    WL_PERF_FEATURE_HOSTNAME = 3,
+    WL_PERF_FEATURE_RELEASE = 4,
+    WL_PERF_FEATURE_CPUS = 7,
+    WL_PERF_FEATURE_EVENT_NAMES = 12,
+};
+void wl_perf_read_feature(WlPerfReading *reading, guint64 feature, WlScanner bytes);
+void wl_perf_read_build_id(WlPerfReading *reading, const WlPerfRecord *record);
+
+/* events.c: a WlPerfWalk's `take`. */
+gboolean wl_perf_take_record(gpointer reading, const WlPerfRecord *record);
