@@ -74,10 +74,9 @@ static gboolean is_throttled(const WlTrace *trace, const Stay *stay, int own_cla
     WlTime pick = track->times[step];
     /* A boost, or the end of one, may have changed either class since. */
     int picked_class = class_of(picked, wl_task_priority_at(picked, pick));
-    if (picked_class <= own_class)
+    if (picked_class <= own_class || picked->born == pick) /* An exec is no pick. */
         return FALSE;
-    /* A task that is found running, or born there by an exec, was not picked. */
-    if (pick >= stay->queued && occupant(trace, track, step - 1) && picked->born != pick &&
+    if (pick >= stay->queued && occupant(trace, track, step - 1) &&
         picked_class > class_of(stay->task, wl_task_priority_at(stay->task, pick)))
         return TRUE;
     for (guint reach = 0; own_class == 1 && reach < THROTTLE_REACH && step > 0; reach++, step--) {

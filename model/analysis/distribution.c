@@ -64,3 +64,13 @@ gint64 wl_median_of(gint64 *values, guint32 count)
 {
     return count ? select_rank(values, 0, count - 1, rank_of(count, 500)) : 0;
 }
+
+gint64 wl_rough_median_of(const gint64 *values, guint32 count)
+{
+    gint64 sample[255];
+    guint32 taken = MIN(count, G_N_ELEMENTS(sample));
+    /* Steps of the golden ratio cannot fall in with a pattern in the values. */
+    for (guint32 i = 0; i < taken; i++)
+        sample[i] = values[taken == count ? i : (guint64)(guint32)(i * 2654435769u) * count >> 32];
+    return wl_median_of(sample, taken);
+}

@@ -137,11 +137,12 @@ WlTime wl_usual_period(const WlSeries *periods)
     g_autofree gint64 *values = g_new(gint64, periods->length);
     for (guint32 i = 0; i < periods->length; i++)
         values[i] = periods->points[i].value;
-    WlTime median = wl_median_of(values, periods->length);
+    WlTime rough = wl_rough_median_of(values, periods->length);
     guint32 near = 0;
     for (guint32 i = 0; i < periods->length; i++)
-        near += ABS(values[i] - median) <= median / 4;
-    return near >= periods->length - periods->length / 4 ? median : 0;
+        near += ABS(values[i] - rough) <= rough / 4;
+    return near >= periods->length - periods->length / 4 ? wl_median_of(values, periods->length)
+                                                         : 0;
 }
 
 const WlPoint *wl_series_slice(const WlSeries *series, WlRange range, guint32 *count)

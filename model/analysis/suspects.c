@@ -41,10 +41,11 @@ typedef struct {
     const WlIncidentOptions *options;
     guint limit;
     gboolean housekeeping;
-    WlTime settled; /* The end of its start-up. */
-    gint64 *values; /* Room for one for each state. */
-    GArray *found;  /* WlSuspect */
-    WlTime bar[2];  /* Real-time or not: what loses less than this would not be kept. */
+    WlTime settled;  /* The end of its start-up. */
+    gint64 *values;  /* Room for one for each state. */
+    GArray *found;   /* WlSuspect */
+    WlTime bar[2];   /* Real-time or not: what weighs no more than this would not be kept. */
+    WlTime harmless; /* A shorter wait is neither too long nor the task's longest. */
 } Search;
 
 int wl_compare_suspects(gconstpointer a, gconstpointer b)
@@ -89,7 +90,7 @@ static void keep_worst(Search *search)
             continue;
         if (kept == search->limit) {
             search->roundup->cut_short = TRUE;
-            search->bar[all[i].standing != WL_STANDING_REAL_TIME] = weight(&all[i]) / 5 * 4;
+            search->bar[all[i].standing != WL_STANDING_REAL_TIME] = weight(&all[i]);
             break;
         }
         all[kept++] = all[i];
@@ -97,12 +98,13 @@ static void keep_worst(Search *search)
     g_array_set_size(search->found, kept);
 }
 
-static WlStanding standing_at(const Search *search, WlTime time)
+static inline WlStanding standing_at(const Search *search, WlTime time)
 {
+    const WlTask *task = search->task;
     if (search->housekeeping)
         return WL_STANDING_HOUSEKEEPING;
-    return wl_priority_is_real_time(wl_task_priority_at(search->task, time)) ? WL_STANDING_REAL_TIME
-                                                                             : WL_STANDING_ORDINARY;
+    int priority = task->priorities.length < 2 ? task->priority : wl_task_priority_at(task, time);
+    return wl_priority_is_real_time(priority) ? WL_STANDING_REAL_TIME : WL_STANDING_ORDINARY;
 }
 
 static gboolean is_wanted(const Search *search, WlTime start)
@@ -111,15 +113,16 @@ static gboolean is_wanted(const Search *search, WlTime start)
            start >= search->settled;
 }
 
-static WlTime limit_of(const Rule *rule, WlTime usual)
+static inline WlTime limit_of(const Rule *rule, WlTime usual)
 {
-    if (usual == 0 || usual > rule->ceiling / MAX(rule->times, 1))
+    WlTime limit;
+    if (usual == 0 || __builtin_mul_overflow(usual, rule->times, &limit))
         return rule->ceiling;
-    return MAX(usual * rule->times, rule->floor);
+    return CLAMP(limit, rule->floor, rule->ceiling);
 }
 
-/* Whether the suspect took too long and could make the list. Sets its standing. */
-static gboolean is_too_long(const Search *search, RuleKind kind, WlSuspect *suspect)
+/* Whether the suspect took too long. Sets its standing. */
+static inline gboolean is_too_long(const Search *search, RuleKind kind, WlSuspect *suspect)
 {
     WlSubject *subject = &suspect->subject;
     WlTime length = subject->end - subject->start, deadline = search->options->deadline;
@@ -129,19 +132,24 @@ static gboolean is_too_long(const Search *search, RuleKind kind, WlSuspect *susp
     suspect->standing = standing_at(search, subject->start);
     gboolean lax = suspect->standing != WL_STANDING_REAL_TIME;
     subject->deadline = deadline;
-    return suspect->lost >= search->bar[lax] &&
-           (deadline || length >= limit_of(&rules[kind][lax], subject->usual));
+    return deadline || length >= limit_of(&rules[kind][lax], subject->usual);
+}
+
+static gboolean could_be_kept(const Search *search, const WlSuspect *suspect)
+{
+    return weight(suspect) > search->bar[suspect->standing != WL_STANDING_REAL_TIME];
 }
 
 static void add(Search *search, const WlSuspect *suspect)
 {
-    if (g_array_append_vals(search->found, suspect, 1)->len >= 4 * search->limit)
+    if (could_be_kept(search, suspect) &&
+        g_array_append_vals(search->found, suspect, 1)->len >= 4 * search->limit)
         keep_worst(search);
 }
 
-static WlTime usual_of(gint64 *values, guint32 count)
+static WlTime usual_of(const gint64 *values, guint32 count)
 {
-    return count < LEAST_SAMPLES ? 0 : MAX(wl_median_of(values, count), 1);
+    return count < LEAST_SAMPLES ? 0 : MAX(wl_rough_median_of(values, count), 1);
 }
 
 static WlTime usual_state(const Search *search, WlState state, WlState other_state)
@@ -159,6 +167,10 @@ static WlTime usual_state(const Search *search, WlState state, WlState other_sta
 static void consider_wait(Search *search, const WlWait *wait, WlLatencyKind kind, WlTime usual)
 {
     WlRoundup *roundup = search->roundup;
+    if (wait->end - wait->start < search->harmless) {
+        roundup->n_waits += !wait->uncertain && is_wanted(search, wait->start);
+        return;
+    }
     WlSuspect suspect = {wl_subject_of_wait(wait, kind), .lost = wait->end - wait->start};
     suspect.subject.usual = usual;
     if (is_too_long(search, kind == WL_LATENCY_PREEMPT ? AFTER_PREEMPTION : AFTER_WAKE, &suspect)) {
@@ -172,6 +184,10 @@ static void consider_wait(Search *search, const WlWait *wait, WlLatencyKind kind
     suspect.standing = standing_at(search, wait->start);
     if (roundup->n_waits++ == 0 || wl_compare_suspects(&suspect, &roundup->worst_wait) < 0)
         roundup->worst_wait = suspect;
+    if (search->task->priorities.length < 2 && !search->options->deadline) {
+        const Rule *rule = &rules[AFTER_WAKE][suspect.standing != WL_STANDING_REAL_TIME];
+        search->harmless = MAX(search->harmless, MIN(suspect.lost, rule->floor));
+    }
 }
 
 static WlTime usual_timer_latency(const Search *search)
@@ -285,7 +301,7 @@ static void search_sleeps(Search *search)
         WlSuspect suspect = {{task->id, from, to, WL_SUBJECT_SLEEP, .usual = usual},
                              .lost = to - from};
         if ((state != WL_STATE_SLEEPING && state != WL_STATE_BLOCKED) ||
-            !is_too_long(search, SLEEP, &suspect))
+            !is_too_long(search, SLEEP, &suspect) || !could_be_kept(search, &suspect))
             continue;
         /* Waiting for a child to finish is no delay. */
         if (suspect.standing != WL_STANDING_REAL_TIME &&
@@ -307,7 +323,7 @@ static void search_markers(Search *search)
         WlName name = spans.points[first].tag;
         for (end = first; end < spans.length && spans.points[end].tag == name; end++)
             values[end - first] = spans.points[end].value;
-        WlTime usual = usual_of(values, end - first);
+        WlTime usual = end - first < LEAST_SAMPLES ? 0 : MAX(wl_median_of(values, end - first), 1);
         for (const WlPoint *span = spans.points + first; span < spans.points + end; span++) {
             WlSuspect suspect = {{span->task, span->time, span->time + span->value,
                                   WL_SUBJECT_MARKER, .marker = name, .usual = usual},
@@ -365,7 +381,8 @@ void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,
                      options->deadline ? WL_NO_TIME : end_of_start_up(task),
                      values,
                      found,
-                     {0}};
+                     {0},
+                     0};
     if (task->states.length > 0) {
         search_waits(&search);
         search_last_wait(&search);

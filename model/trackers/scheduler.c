@@ -124,7 +124,9 @@ static gboolean take_over_pid(WlScheduler *self, const WlMoment *moment, int pid
     wl_roster_note(heir, &likeness, time);
     wl_waits_switch_out(waits_of(self, thread), time, cpu, WL_STATE_DEAD);
     find_running(self, cpu, heir, time);
-    if (leader && !is_dead(leader))
+    /* If events were lost, it may be long dead, and must not take over whoever gets that pid. */
+    if (leader && !is_dead(leader) && leader->states.length > 0 &&
+        !wl_trace_is_blind(self->trace, leader->states.times[leader->states.length - 1], time))
         self->roster->holders[old_pid] = leader;
     g_hash_table_remove(self->execs, GINT_TO_POINTER(pid));
     return TRUE;
