@@ -102,6 +102,23 @@ static void paint_worst_waits(const WlFrame *frame, WlBox box)
     }
 }
 
+/* Along the foot of the strip, and wide enough for a lone hit to be seen. */
+static void paint_hits(const WlFrame *frame, WlBox strip)
+{
+    if (!wl_event_set_for(frame->scene->hits, frame->trace))
+        return;
+    g_autofree guint32 *counts = g_new0(guint32, frame->n_columns);
+    for (guint cpu = 0; cpu < frame->trace->n_cpus; cpu++)
+        wl_density_of_cpu_in(frame->trace, frame->scene->hits, cpu, frame->edges, frame->n_columns,
+                             counts);
+    for (guint column = 0; column < frame->n_columns; column++)
+        if (counts[column] > 0)
+            wl_canvas_fill(
+                frame->canvas,
+                (WlBox){wl_frame_column_x(frame, column), strip.y + strip.height - 8, 2, 8},
+                frame->theme->marker);
+}
+
 static void paint_view_box(const WlFrame *frame, WlBox strip)
 {
     WlRange view = frame->scene->view;
@@ -134,6 +151,7 @@ void wl_overview_paint(WlCanvas *canvas, const WlScene *scene, const WlLayout *l
     wl_frame_blind(&frame, &trace->blind, strip, NULL);
     paint_load(&frame, chart);
     paint_view_box(&frame, strip);
+    paint_hits(&frame, strip);
     paint_worst_waits(&frame, chart);
     wl_canvas_unclip(canvas, outer);
 }

@@ -8,6 +8,7 @@ struct WlDecoder {
     const WlTrace *trace;
     gpointer state;
     GString *raw, *text;
+    guint32 run; /* Of the last event read. */
 };
 
 WlDecoder *wl_decoder_new(const WlTrace *trace)
@@ -28,13 +29,26 @@ void wl_decoder_free(WlDecoder *decoder)
     g_free(decoder);
 }
 
+/* A scan moves forward along one stream, which spares it the search. */
+static int find_pid(WlDecoder *decoder, WlEventRef ref)
+{
+    const WlRun *runs = (const WlRun *)ref.stream->runs->data;
+    guint32 count = ref.stream->runs->len, run = MIN(decoder->run, count - 1);
+    for (guint step = 0; step < 4 && run + 1 < count && runs[run + 1].first <= ref.index; step++)
+        run++;
+    if (runs[run].first > ref.index || (run + 1 < count && runs[run + 1].first <= ref.index))
+        run = wl_stream_find_run(ref.stream, ref.index);
+    decoder->run = run;
+    return runs[run].pid;
+}
+
 gboolean wl_decoder_read(WlDecoder *decoder, WlEventRef ref, WlEvent *event)
 {
     const WlEvent stored = {
         .time = wl_stream_time(ref.stream, ref.index),
         .type = wl_trace_type(decoder->trace, ref.stream->types[ref.index]),
         .cpu = ref.stream->cpu,
-        .pid = wl_stream_pid(ref.stream, ref.index),
+        .pid = find_pid(decoder, ref),
         .flags = WL_FLAG_ABSENT,
     };
     *event = stored;

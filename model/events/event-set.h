@@ -19,3 +19,14 @@ void wl_event_set_seal(WlEventSet *set);
 gboolean wl_event_set_has(const WlEventSet *set, const WlStream *stream, guint32 index);
 /* How many of the stream's first `end` events are in the set. */
 guint32 wl_event_set_rank(const WlEventSet *set, const WlStream *stream, guint32 end);
+guint64 wl_event_set_count(const WlEventSet *set, const WlTrace *trace);
+/* The member that has `rank` members before it; the stream's length if there is none. */
+guint32 wl_event_set_select(const WlEventSet *set, const WlStream *stream, guint32 rank);
+/* The first member at or after `index`; likewise. */
+guint32 wl_event_set_next(const WlEventSet *set, const WlStream *stream, guint32 index);
+/* `set` if it was made for this trace, and else NULL. */
+const WlEventSet *wl_event_set_for(const WlEventSet *set, const WlTrace *trace);
+/* Makes a block of memory at the first call for each `key`, and keeps it as long as the set. */
+gconstpointer wl_event_set_derive(const WlEventSet *set,
+                                  gpointer (*make)(const WlEventSet *set, gconstpointer key),
+                                  gconstpointer key);

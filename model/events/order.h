@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "trace.h"
+#include "events/event-set.h"
 
 typedef struct {
     const WlStream *stream;
@@ -23,3 +23,12 @@ WlCursor *wl_cursor_new(const WlTrace *trace, guint64 row);
 void wl_cursor_free(WlCursor *cursor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlCursor, wl_cursor_free)
 gboolean wl_cursor_next(WlCursor *cursor, WlEventRef *event);
+
+/* The same for the list of a set's members. The set must outlast its cursors. */
+guint64 wl_order_count_before_in(const WlTrace *trace, const WlEventSet *set, WlTime time);
+/* For an event that is no member, the row of the next that is. */
+guint64 wl_order_row_in(const WlTrace *trace, const WlEventSet *set, WlEventRef event);
+WlCursor *wl_cursor_new_in(const WlTrace *trace, const WlEventSet *set, guint64 row);
+/* Fails past the last row. */
+gboolean wl_order_event_at(const WlTrace *trace, const WlEventSet *set, guint64 row,
+                           WlEventRef *event);

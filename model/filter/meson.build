@@ -1,1 +1,8 @@
-model_sources += []
+model_sources += files(
+  'complete.c',
+  'condition.c',
+  'evaluate.c',
+  'parse.c',
+  'run.c',
+  'tokens.c',
+)

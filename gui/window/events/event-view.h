@@ -15,3 +15,6 @@ G_DECLARE_FINAL_TYPE(WlEventView, wl_event_view, WL, EVENT_VIEW, GtkWidget)
 GtkWidget *wl_event_list_new(WlDocument *document);
 /* The rows last drawn: for each, a GStrv of its cells. */
 const GPtrArray *wl_event_view_shown(WlEventView *self);
+/* How many of the listed events are selected, and the first one's place in the list. */
+guint64 wl_event_view_selection(WlEventView *self, guint64 *first_line);
+void wl_event_list_list_keys(void);

@@ -1,15 +1,172 @@
+/* Attaches the list, its details, search and filters to the window. */
 #include <glib/gi18n.h>
 
+#include "events/chips.h"
+#include "events/details.h"
 #include "events/event-view.h"
+#include "events/filter-menu.h"
+#include "events/filters.h"
+#include "events/search-bar.h"
+#include "menus.h"
 #include "parts.h"
 
-static void add_page(WlWindow *window)
+static WlFilters *filters_of(gpointer window)
 {
-    wl_workspace_add_page(wl_window_workspace(window), WL_PAGE_EVENTS, "events", _("Events"),
-                          wl_event_list_new(wl_window_document(window)));
+    return wl_filters_of(wl_window_document(window));
+}
+
+static WlSearchBar *search_bar_of(gpointer window)
+{
+    return g_object_get_data(G_OBJECT(wl_window_workspace(window)), "search-bar");
+}
+
+static void change_filters(GSimpleAction *action, GVariant *state, gpointer window)
+{
+    if (!wl_window_document(window))
+        return;
+    wl_filters_set_state(filters_of(window), state);
+    g_simple_action_set_state(action, wl_filters_state(filters_of(window)));
+}
+
+static void publish_filters(WlWindow *window)
+{
+    if (wl_window_document(window))
+        g_simple_action_set_state(
+            G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(window), "filters")),
+            wl_filters_state(filters_of(window)));
+}
+
+static void add_filter(GSimpleAction *action, GVariant *expression, gpointer window)
+{
+    wl_filters_add(filters_of(window), "both", g_variant_get_string(expression, NULL));
+}
+
+static void edit_filter(GSimpleAction *action, GVariant *index, gpointer window)
+{
+    wl_search_bar_edit_filter(search_bar_of(window), g_variant_get_uint32(index));
+}
+
+static void clear_filters(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    wl_filters_clear(filters_of(window));
+}
+
+static void pick_filter(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    wl_search_bar_open_picker(search_bar_of(window));
+}
+
+static void find(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    wl_search_bar_open(search_bar_of(window));
+}
+
+static void find_again(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    wl_search_bar_step(search_bar_of(window),
+                       g_str_equal(g_action_get_name(G_ACTION(action)), "find-next"));
+    wl_workspace_show_page(wl_window_workspace(window), "events");
+}
+
+static void show_details(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    wl_workspace_show_page(wl_window_workspace(window), "details");
+}
+
+static void populate_menu(WlTimeline *timeline, GMenu *menu, const WlHit *hit, const WlRow *row)
+{
+    const WlTrace *trace = wl_document_trace(wl_timeline_document(timeline));
+    g_autoptr(GMenu) filters = g_menu_new();
+    if (hit->task < trace->tasks->len) {
+        const WlTask *task = wl_trace_task(trace, hit->task);
+        wl_filter_menu_add_task(filters, task->name);
+    }
+    if (row && row->kind->scope == WL_SCOPE_CPU)
+        wl_filter_menu_add_cpu(filters, (int)row->id);
+    GMenu *section = wl_menu_add_section(filters);
+    g_menu_append(section, _("Choose Events, Tasks or CPUs…"), "win.pick-filter");
+    g_menu_append(section, _("Clear Filters"), "win.clear-filters");
+    g_menu_append_submenu(wl_menu_add_section(menu), _("Filter"), G_MENU_MODEL(filters));
+}
+
+static void attach(WlWindow *window, GtkToggleButton *toggle)
+{
+    WlDocument *document = wl_window_document(window);
+    WlWorkspace *workspace = wl_window_workspace(window);
+    WlTimeline *timeline = wl_workspace_timeline(workspace);
+    WlSearchBar *bar = wl_search_bar_new(document, toggle, GTK_WIDGET(timeline));
+    g_object_set_data(G_OBJECT(workspace), "search-bar", bar);
+    gtk_widget_set_sensitive(GTK_WIDGET(toggle), TRUE);
+    wl_workspace_add_bar(workspace, GTK_WIDGET(bar));
+    wl_workspace_add_bar(workspace, wl_chips_new(document));
+    wl_workspace_add_page(workspace, WL_PAGE_EVENTS, "events", _("Events"),
+                          wl_event_list_new(document));
+    wl_workspace_add_page(workspace, WL_PAGE_MORE_AT_SIDE, "details", _("Details"),
+                          wl_details_new(document));
+    g_signal_connect(timeline, "populate-menu", G_CALLBACK(populate_menu), NULL);
+    g_signal_connect_object(wl_filters_of(document), "changed", G_CALLBACK(publish_filters), window,
+                            G_CONNECT_SWAPPED);
+    publish_filters(window);
+}
+
+static void load_style(GdkDisplay *display)
+{
+    if (g_object_get_data(G_OBJECT(display), "events-style"))
+        return;
+    GtkCssProvider *style = gtk_css_provider_new();
+    gtk_css_provider_load_from_resource(style, WL_RESOURCES "/events/events.css");
+    gtk_style_context_add_provider_for_display(display, GTK_STYLE_PROVIDER(style),
+                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+    g_object_set_data_full(G_OBJECT(display), "events-style", style, g_object_unref);
+}
+
+static void fill_menu(GMenu *menu)
+{
+    GMenu *section = wl_menu_add_section(menu);
+    g_menu_append(section, _("_Search or Filter…"), "win.find");
+    g_menu_append(section, _("_Next Match"), "win.find-next");
+    g_menu_append(section, _("_Previous Match"), "win.find-previous");
+    section = wl_menu_add_section(menu);
+    g_menu_append(section, _("C_hoose Events, Tasks or CPUs…"), "win.pick-filter");
+    g_menu_append(section, _("C_lear Filters"), "win.clear-filters");
 }
 
 void wl_events_install(WlWindow *window)
 {
-    g_signal_connect(window, "document-changed", G_CALLBACK(add_page), NULL);
+    static const GActionEntry entries[] = {
+        {.name = "filters",
+         .parameter_type = "a(ss)",
+         .state = "@a(ss) []",
+         .change_state = change_filters},
+        {.name = "add-filter", .activate = add_filter, .parameter_type = "s"},
+        {.name = "edit-filter", .activate = edit_filter, .parameter_type = "u"},
+        {.name = "clear-filters", .activate = clear_filters},
+        {.name = "pick-filter", .activate = pick_filter},
+        {.name = "find", .activate = find},
+        {.name = "find-next", .activate = find_again},
+        {.name = "find-previous", .activate = find_again},
+        {.name = "show-details", .activate = show_details},
+    };
+    static const WlKey keys[] = {
+        {"<Control>f", "win.find", N_("Search or filter")},
+        {"<Control>g F3", "win.find-next", N_("Next match")},
+        {"<Control><Shift>g <Shift>F3", "win.find-previous", N_("Previous match")},
+        {"<Control><Shift>f", "win.pick-filter", N_("Choose events, tasks or CPUs")},
+        {"<Control><Shift>k", "win.clear-filters", N_("Clear the filters")},
+        {"<Alt>Return", "win.show-details", N_("Details of the selected event")},
+    };
+    load_style(gtk_widget_get_display(GTK_WIDGET(window)));
+    wl_window_add_document_actions(window, entries, G_N_ELEMENTS(entries));
+    wl_window_add_keys(window, N_("Events"), keys, G_N_ELEMENTS(keys));
+    wl_search_bar_list_keys();
+    wl_event_list_list_keys();
+    fill_menu(wl_window_menu(window, WL_MENU_EDIT));
+
+    GtkWidget *toggle =
+        g_object_new(GTK_TYPE_TOGGLE_BUTTON, "icon-name", "system-search-symbolic", "tooltip-text",
+                     _("Search or filter"), "sensitive", FALSE, NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(toggle), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("Search or filter"), -1);
+    wl_window_add_header_button(window, toggle);
+    g_signal_connect(window, "document-changed", G_CALLBACK(attach), toggle);
 }

@@ -1,5 +1,15 @@
 window_sources += files(
+  'chips.c',
+  'details.c',
   'event-cells.c',
   'event-view.c',
   'events.c',
+  'filter-menu.c',
+  'filters.c',
+  'picker.c',
+  'query-entry.c',
+  'search-bar.c',
+  'search.c',
+  'stack-text.c',
 )
+window_sources += gnome.compile_resources('events-resources', 'events.gresource.xml')

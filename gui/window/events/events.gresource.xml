@@ -1,0 +1,10 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/wakeline/Wakeline/events">
+    <file>chips.ui</file>
+    <file>details.ui</file>
+    <file>events.css</file>
+    <file>picker.ui</file>
+    <file>search-bar.ui</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,53 @@
+#include "events/stack-text.h"
+
+#include "events/stack.h"
+
+/* A stack follows its event, but the events of an interrupt may come between. */
+#define FARTHEST_STACK 64
+
+static void append_frames(const WlTrace *trace, const WlEvent *event, GString *stack, GString *user)
+{
+    g_autoptr(WlStackReader) reader = wl_stack_reader_new(trace);
+    const GArray *frames = wl_stack_reader_frames(reader, event);
+    GString *text = g_str_equal(event->type->name, "user_stack") ? user : stack;
+    for (guint i = 0; i < frames->len; i++) {
+        const WlFrame *frame = &g_array_index(frames, WlFrame, i);
+        g_string_append_printf(text, *frame->module ? "%s%s [%s]" : "%s%s%s", text->len ? "\n" : "",
+                               frame->name, frame->module);
+    }
+}
+
+static guint depth_of(const WlEvent *event)
+{
+    guint flags = event->flags;
+    return flags & WL_FLAG_NMI ? 3 : flags & WL_FLAG_HARDIRQ ? 2 : flags & WL_FLAG_SOFTIRQ ? 1 : 0;
+}
+
+static gboolean follows_gap(WlEventRef ref)
+{
+    for (guint i = 0; i < ref.stream->gaps->len; i++)
+        if (g_array_index(ref.stream->gaps, WlGap, i).next == ref.index)
+            return TRUE;
+    return FALSE;
+}
+
+void wl_stack_text_of(const WlTrace *trace, WlDecoder *decoder, WlEventRef ref, GString *stack,
+                      GString *user)
+{
+    WlEvent owner, next;
+    if (!wl_decoder_read(decoder, ref, &owner))
+        return;
+    if (wl_event_type_has_stack(owner.type)) {
+        append_frames(trace, &owner, stack, user);
+        return;
+    }
+    for (guint step = 0; step < FARTHEST_STACK && ++ref.index < ref.stream->length; step++) {
+        if (follows_gap(ref) || !wl_decoder_read(decoder, ref, &next) || next.pid != owner.pid)
+            return;
+        if (depth_of(&next) > depth_of(&owner))
+            continue;
+        if (depth_of(&next) < depth_of(&owner) || !g_str_has_suffix(next.type->name, "_stack"))
+            return;
+        append_frames(trace, &next, stack, user);
+    }
+}
