@@ -1,1 +1,4 @@
-# C tests: every executable named test-* is collected by tests/test_c_programs.py.
+foreach name : ['tracks', 'store', 'units']
+  executable('test-' + name, 'test-' + name + '.c', dependencies: model)
+endforeach
+executable('test-drawing', 'test-drawing.c', dependencies: draw)

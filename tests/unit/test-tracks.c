@@ -1,0 +1,119 @@
+/* The summaries against brute force, on bursty data. */
+#include "analysis/distribution.h"
+#include "made-up.h"
+
+#define N_SEEDS 12
+#define N_QUERIES 150
+
+static void check_digest(const WlSteps *steps, WlTime from, WlTime to)
+{
+    WlDigest digest, expected = {0};
+    wl_steps_digest(steps, from, to, NULL, &digest);
+    for (guint32 i = 0; i < steps->length; i++) {
+        WlTime overlap = MAX(MIN(wl_steps_end(steps, i), to) - MAX(steps->times[i], from), 0);
+        expected.time[wl_span_class(steps->values[i])] += overlap;
+        if (wl_span_class(steps->values[i]) != 0)
+            expected.longest_time = MAX(expected.longest_time, overlap);
+    }
+    g_assert_cmpmem(digest.time, sizeof digest.time, expected.time, sizeof expected.time);
+    g_assert_cmpint(digest.longest_time, ==, expected.longest_time);
+    if (expected.longest_time > 0)
+        g_assert_cmpint(MIN(wl_steps_end(steps, digest.longest), to) -
+                            MAX(steps->times[digest.longest], from),
+                        ==, expected.longest_time);
+    else
+        g_assert_cmpuint(digest.longest, ==, WL_NO_STEP);
+}
+
+static void test_steps(void)
+{
+    for (guint32 seed = 0; seed < N_SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        WlSteps steps = {0};
+        WlTime time = 1000;
+        for (guint i = 0; i < seed * seed * 150 + 17 * (seed % 2); i++)
+            wl_steps_append(&steps, time += bursty_step(random), g_rand_int(random));
+        for (int query = 0; query < N_QUERIES; query++) {
+            WlTime from = time_between(random, 0, time + 100);
+            /* Half of the edges lie exactly on a step. */
+            if (query % 2 && steps.length)
+                from = steps.times[g_rand_int_range(random, 0, (int)steps.length)];
+            check_digest(&steps, from, from + (time_between(random, 0, time) >> (query % 24)));
+        }
+        wl_steps_clear(&steps);
+    }
+}
+
+static void check_series(const WlSeries *series, guint32 first, guint32 end)
+{
+    WlSeriesDigest digest, expected = {0};
+    wl_series_digest(series, first, end, &digest);
+    gint64 most = G_MININT64, least = G_MAXINT64;
+    for (guint32 i = first; i < end; i++) {
+        gint64 value = series->points[i].value;
+        guint band = wl_band_of(value);
+        g_assert_cmpint(wl_band_floor(band), <=, value);
+        g_assert_cmpint(value, <, wl_band_floor(band + 1));
+        expected.bands[band / 64] |= (guint64)1 << band % 64;
+        most = MAX(most, value);
+        least = MIN(least, value);
+    }
+    g_assert_cmpmem(digest.bands, sizeof digest.bands, expected.bands, sizeof expected.bands);
+    g_assert_cmpint(series->points[digest.highest].value, ==, most);
+    g_assert_cmpint(series->points[digest.lowest].value, ==, least);
+}
+
+static void fill_series(WlSeries *series, GRand *random, guint32 count)
+{
+    WlTime time = 0;
+    for (guint32 i = 0; i < count; i++)
+        wl_series_append(series, (WlPoint){time += bursty_step(random), bursty_step(random), 0, 0});
+}
+
+static void test_series(void)
+{
+    for (guint32 seed = 0; seed < N_SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_auto(WlSeries) series = {0};
+        fill_series(&series, random, seed * seed * 150 + 1);
+        for (int query = 0; query < N_QUERIES; query++) {
+            int first = g_rand_int_range(random, 0, (int)series.length);
+            check_series(&series, first, g_rand_int_range(random, first, (int)series.length) + 1);
+        }
+    }
+}
+
+/* The value of nearest rank is the least one at or below which that share lies. */
+static void check_percentile(const WlSeries *series, gint64 value, guint thousandths)
+{
+    guint64 below = 0, at_or_below = 0;
+    for (guint32 i = 0; i < series->length; i++) {
+        below += series->points[i].value < value;
+        at_or_below += series->points[i].value <= value;
+    }
+    g_assert_cmpuint(below * 1000, <, (guint64)series->length * thousandths);
+    g_assert_cmpuint(at_or_below * 1000, >=, (guint64)series->length * thousandths);
+}
+
+static void test_distribution(void)
+{
+    for (guint32 seed = 0; seed < 60; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_auto(WlSeries) series = {0};
+        fill_series(&series, random, seed * seed + 1);
+        WlDistribution result = wl_distribution_of(series.points, series.length);
+        check_percentile(&series, result.p50, 500);
+        check_percentile(&series, result.p99, 990);
+        check_percentile(&series, result.p999, 999);
+        check_percentile(&series, result.max, 1000);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/tracks/steps", test_steps);
+    g_test_add_func("/tracks/series", test_series);
+    g_test_add_func("/tracks/distribution", test_distribution);
+    return g_test_run();
+}

@@ -1,0 +1,115 @@
+"""Incidents, explanations, charts and statistics in the window."""
+import csv
+
+from desktop import until
+from dialogs import choose, type_path
+from support import report, trace
+
+
+def tasks(timeline):
+    return [row["task"] for row in timeline["rows"] if "task" in row]
+
+
+def span(incident):
+    return [incident["start_ns"], incident["start_ns"] + incident["duration_ns"]]
+
+
+def test_opens_with_the_worst_incident_explained(launch):
+    expected = report("explain", trace("rt-inversion.dat"))
+    window = launch(trace("rt-inversion.dat"))
+    timeline = window.timeline(lambda t: "focus" in t)
+    assert timeline["focus"] == [26095531955, 26095531955 + 58827721]
+    assert tasks(timeline) == ["control-loop", "logger", "video-encode"]
+    assert {"markers", "counter"} <= {row["kind"] for row in timeline["rows"]}
+    window.find(id="cause", text="Priority inversion")
+    window.find(id="summary", text=expected["summary"])
+
+    part = next(part for part in expected["parts"] if part["label"].startswith("logger"))
+    window.click(text=part["label"])
+    near = window.timeline(lambda t: t["view"] != timeline["view"])["view"]
+    assert near[1] - near[0] < 3 * part["ns"] and timeline["focus"][0] < sum(near) / 2 < timeline["focus"][1]
+
+
+def test_keys_and_clicks_step_through_incidents(launch):
+    path = trace("rt-cyclictest-hackbench.dat")
+    incidents = report("incidents", path)["incidents"]
+    window = launch(path)
+    window.timeline(lambda t: t.get("focus") == span(incidents[0]))
+    for key, index in (("n", 1), ("n", 2), ("p", 1)):
+        window.key(key)
+        window.timeline(lambda t: t.get("focus") == span(incidents[index]))
+    x, y, _, _ = window.find_all(id="headline")[4]["box"]
+    window.click_at(x + 5, y + 5)
+    timeline = window.timeline(lambda t: t.get("focus") == span(incidents[4]))
+    assert tasks(timeline).count("cyclictest") == 1, "the rows of earlier incidents are gone"
+
+    window.click(id="deadline")
+    window.type("1 s")
+    until(lambda: not window.find_all(id="headline"))
+    window.find(id="healthy_icon")
+
+
+def test_a_selection_is_explained_and_totalled(launch, tmp_path):
+    window = launch(trace("rt-preempted.dat"))
+    window.timeline(lambda t: "focus" in t)
+    window.drag(window.place(10_080_000_000, part="ruler"), window.place(10_100_000_000, part="ruler"))
+    start, end = window.timeline(lambda t: t["focus"] == t["selection"] and
+                                 t["focus"][1] - t["focus"][0] > 19e6)["selection"]
+    assert "sensor-fusion" in window.find(id="summary")["text"]
+    choose(window, "task", "sensor-fusion (223)")
+    window.timeline(lambda t: t["focus_task"] == "sensor-fusion")
+
+    window.click(text="Statistics")
+    window.click(text="Waiting")
+    window.click(id="save_table")
+    type_path(window, tmp_path / "table.csv", saving=True)
+    until((tmp_path / "table.csv").exists)
+    rows = list(csv.DictReader((tmp_path / "table.csv").open()))
+    assert (rows[0]["Task"], int(rows[0]["Waiting (ns)"])) == ("audio-engine", end - start)
+    assert {row["Task"]: int(row["Running (ns)"]) for row in rows}["sensor-fusion"] == end - start
+
+
+def test_charts_lead_to_their_samples(launch):
+    window = launch(trace("rt-preempted.dat"))
+    worst = window.timeline(lambda t: "focus" in t)["focus"]
+    window.click(text="Latency")
+    box = window.find(type="WlChartView")["box"]
+
+    def rightmost_mark():
+        image = window.picture(box)
+        return next(((box[0] + x - 2, box[1] + y) for x in range(image.width - 1, 0, -1) for y in range(image.height)
+                     if image.getpixel((x, y))[2] - image.getpixel((x, y))[0] > 50), None)
+
+    for style in ("Tail", "Histogram"):
+        choose(window, "style", style)
+        window.click(id="zoom_to_fit")
+        window.click_at(*window.place(9_500_000_000, {"task": "sensor-fusion"}))
+        window.timeline(lambda t: t.get("focus_task") == "sensor-fusion")
+        window.click_at(*until(rightmost_mark))
+        window.timeline(lambda t: t["focus"][1] == worst[1] and t["view"][1] - t["view"][0] < 1e8)
+
+    plain = window.picture(box).tobytes()
+    window.click(id="threshold")
+    window.type("1ms")
+    until(lambda: window.picture(box).tobytes() != plain)
+
+
+def test_boosts_have_a_row(launch):
+    window = launch(trace("rt-pi-boost.dat"), "--task", "logger", "--at", "42.178")
+    window.timeline(lambda t: "focus" in t)
+    x, y = window.place(42_178_000_000, {"kind": "boosts"})
+    window.move(x - 2, y)
+    window.move(x, y)
+    assert "control-loop" in window.read("Priority boost")
+
+
+def test_compare_matches_tasks_by_name(launch):
+    window = launch(trace("rt-inversion.dat"))
+    window.timeline(lambda t: "focus" in t)
+    window.click(id="menu_button")
+    window.click(text="File")
+    window.click(text="Compare With…")
+    type_path(window, trace("rt-pi-boost.dat"), saving=False)
+    window.read("Before: rt-pi-boost.dat · After: rt-inversion.dat")
+    window.find(text="Max before")
+    window.find(text="video-encode")
