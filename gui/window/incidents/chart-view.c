@@ -20,10 +20,12 @@ G_DEFINE_FINAL_TYPE(WlChartView, wl_chart_view, GTK_TYPE_WIDGET)
 
 void wl_chart_view_set_chart(WlChartView *self, const WlTrace *trace, const WlChart *chart)
 {
-    g_autoptr(WlChart) old_chart = self->chart;
-    g_autoptr(WlTrace) old_trace = self->trace;
-    self->chart = chart ? wl_chart_ref(chart) : NULL;
-    self->trace = chart ? wl_trace_ref(trace) : NULL;
+    WlChart *new_chart = chart ? wl_chart_ref(chart) : NULL;
+    WlTrace *new_trace = chart ? wl_trace_ref(trace) : NULL;
+    g_clear_pointer(&self->chart, wl_chart_unref);
+    g_clear_pointer(&self->trace, wl_trace_unref);
+    self->chart = new_chart;
+    self->trace = new_trace;
     self->offered.length = 0;
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    chart ? wl_chart_title(chart) : "", -1);
