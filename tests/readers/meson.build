@@ -1,1 +1,2 @@
 executable('print-stacks', 'print-stacks.c', dependencies: model)
+executable('load-all', 'load-all.c', dependencies: model)

@@ -1,9 +1,12 @@
 """What the readers' tests share."""
 import json
+import lzma
 import re
 import subprocess
+from collections import defaultdict
+from pathlib import Path
 
-from support import BUILD, ROOT, report, wakeline
+from support import BUILD, ROOT, TRACES, report, trace, wakeline
 
 
 def events(path, **options):
@@ -62,3 +65,24 @@ def survives(path):
         assert path.name in done.stderr
         return [], done.stderr
     return json.loads(done.stdout)["events"], done.stderr
+
+
+def content(name):
+    """The bytes of a trace, which we may keep compressed."""
+    packed = TRACES / f"{name}.xz"
+    return lzma.decompress(packed.read_bytes()) if packed.exists() else trace(name).read_bytes()
+
+
+def unpacked(name, folder):
+    path = folder / Path(name).name
+    path.write_bytes(content(name))
+    return path
+
+
+def load_all(*paths):
+    """What the files give when loaded as one: rows of error, warning, event and span."""
+    rows = defaultdict(list)
+    for line in output(BUILD / "tests/readers/load-all", *paths).splitlines():
+        kind, *cells = line.split("\t")
+        rows[kind].append(cells)
+    return rows

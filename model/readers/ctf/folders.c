@@ -61,8 +61,9 @@ GPtrArray *wl_ctf_list_streams(const char *folder)
 }
 
 /*
- * The size in bytes, or 0. LTTng and perf begin a packet with a magic number, a UUID, a stream id,
- * in newer versions an instance id, two times, and the sizes of content and packet in bits.
+ * The size of a whole packet, or 0. LTTng and perf begin a packet with a magic number, a UUID, a
+ * stream id, in newer versions an instance id, two times, and the sizes of content and packet in
+ * bits.
  */
 static guint64 size_of_packet(const WlFile *file, guint64 offset)
 {
@@ -72,7 +73,10 @@ static guint64 size_of_packet(const WlFile *file, guint64 offset)
     gboolean swap = wl_load32(head, FALSE) != PACKET_MAGIC;
     for (guint at = 40; wl_load32(head, swap) == PACKET_MAGIC && at <= 48; at += 8) {
         guint64 content = wl_load64(head + at, swap), packet = wl_load64(head + at + 8, swap);
-        if (content >= 8 * sizeof head && content <= packet && packet % 8 == 0 && packet >> 34 == 0)
+        guint8 next[4];
+        if (content < 8 * sizeof head || content > packet || packet / 8 > file->size - offset)
+            continue;
+        if (memcmp(next, head, wl_file_read(file, offset + packet / 8, next, sizeof next)) == 0)
             return packet / 8;
     }
     return 0;
@@ -82,7 +86,7 @@ gboolean wl_ctf_copy_whole_packets(const char *from, const char *to)
 {
     g_autoptr(WlFile) file = wl_file_open(from, NULL);
     guint64 end = 0;
-    for (guint64 size; file && (size = size_of_packet(file, end)) && size <= file->size - end;)
+    for (guint64 size; file && (size = size_of_packet(file, end));)
         end += size;
     FILE *copy = end ? fopen(to, "wxe") : NULL;
     if (!copy)

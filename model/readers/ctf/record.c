@@ -90,10 +90,10 @@ static void append_numbers(GString *out, const bt_field *array, guint64 limit, g
 
 static void fill_slot(GString *record, gsize slot, const WlCtfMember *member, const bt_field *field)
 {
-    guint64 value = 0;
     if (member->kind <= WL_FIELD_POINTER) {
-        wl_ctf_field_number(field, &value);
-        value += member->addend;
+        guint64 value = member->addend + (member->kind == WL_FIELD_SIGNED
+                                              ? (guint64)bt_field_integer_signed_get_value(field)
+                                              : bt_field_integer_unsigned_get_value(field));
         memcpy(record->str + slot, &value, sizeof value);
         return;
     }
@@ -102,7 +102,8 @@ static void fill_slot(GString *record, gsize slot, const WlCtfMember *member, co
         append_numbers(record, field, MAX_RECORD_SIZE / 8, G_MAXUINT64);
     else
         append_text(record, field);
-    g_string_truncate(record, MAX_RECORD_SIZE);
+    if (record->len > MAX_RECORD_SIZE)
+        g_string_truncate(record, MAX_RECORD_SIZE);
     guint32 place[2] = {(record->len - start) << 16 | start, 0};
     memcpy(record->str + slot, place, sizeof place);
 }

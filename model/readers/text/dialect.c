@@ -15,11 +15,14 @@ gboolean wl_dialect_find(const WlFile *file, WlDialectFindings *findings)
     *findings = (WlDialectFindings){WL_DIALECT_FTRACE, FALSE};
     for (const char *line;
          votes[findings->dialect] < ENOUGH_VOTES && (line = wl_lines_next(&lines));) {
-        WlLineHead head;
-        if (wl_head_parse_ftrace(line, &head) || wl_graph_recognise(line)) {
+        WlLineHead head, other;
+        gboolean is_perf = wl_head_parse_perf(line, &head) &&
+                           (strchr(head.body, ':') || g_str_has_prefix(head.body, "PERF_RECORD_"));
+        /* An event's text may quote what looks like a head, so the first one counts. */
+        if (wl_head_parse_ftrace(line, &other) ? !is_perf || other.body <= head.body
+                                               : wl_graph_recognise(line)) {
             votes[WL_DIALECT_FTRACE]++;
-        } else if (wl_head_parse_perf(line, &head) &&
-                   (strchr(head.body, ':') || g_str_has_prefix(head.body, "PERF_RECORD_"))) {
+        } else if (is_perf) {
             votes[WL_DIALECT_PERF]++;
             findings->has_switch_events |= g_str_has_prefix(head.body, "sched:sched_switch");
         } else if (wl_head_parse_script(line, &head) &&

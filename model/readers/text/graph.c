@@ -12,6 +12,7 @@
 
 #define MAX_DEPTH 1024
 #define MAX_TASK_COLUMN 40
+#define NUMBERS_ROOM 80
 
 struct WlGraph {
     GHashTable *callers; /* By task or CPU: the names of the open calls, by depth. */
@@ -126,7 +127,7 @@ static const char *end_of_call_name(const char *body)
     const char *open = g_str_has_prefix(end, " [") ? strchr(end, '(') : end;
     if (end == body || !open || *open != '(')
         return NULL;
-    return strstr(open, ");") || strstr(open, ") {") ? end : NULL;
+    return wl_take(&open, "();") || strstr(open, ");") || strstr(open, ") {") ? end : NULL;
 }
 
 gboolean wl_graph_recognise(const char *text)
@@ -152,37 +153,32 @@ static GPtrArray *callers_of(WlGraph *graph, const Line *line)
     return callers;
 }
 
-static void append_number(GString *text, const char *before, guint64 value, guint base)
+static inline char *put_number(char *out, const char *before, guint64 value, guint base)
 {
     char digits[24], *at = digits + sizeof digits;
     do
         *--at = "0123456789abcdef"[value % base];
     while ((value /= base) > 0);
-    g_string_append_len(g_string_append(text, before), at, digits + sizeof digits - at);
+    return mempcpy(stpcpy(out, before), at, digits + sizeof digits - at);
 }
 
-static GString *begin_text(WlTextReading *reading, const Line *line, const char *arrow,
-                           const char *name, gsize length)
+/* `remark` may be NULL. Written by hand, since printf would take longer than all the rest. */
+static gboolean add_event(WlTextReading *reading, const Line *line, gboolean is_exit,
+                          const char *name, gsize length, const char *remark)
 {
-    GString *text =
-        g_string_append_len(g_string_assign(reading->text, arrow), name, (gssize)length);
-    append_number(text, " (", line->depth, 10);
-    return g_string_append_c(text, ')');
-}
-
-static gboolean add_exit(WlTextReading *reading, const Line *line, const char *name, gsize length,
-                         const char *comment)
-{
-    GString *text = begin_text(reading, line, "<-- ", name, length);
-    if (line->duration != WL_NO_TIME) {
+    char *text =
+        g_string_set_size(reading->text, length + (remark ? strlen(remark) : 0) + NUMBERS_ROOM)
+            ->str;
+    char *out = mempcpy(stpcpy(text, is_exit ? "<-- " : "--> "), name, length);
+    out = put_number(out, " (", line->depth, 10);
+    if (is_exit && line->duration != WL_NO_TIME) {
         WlTime end = line->head.time == WL_NO_TIME ? line->duration : line->head.time;
-        append_number(text, " (start: ", end - line->duration, 16);
-        append_number(text, "  end: ", end, 16);
-        g_string_append_c(text, ')');
+        out = put_number(out, ") (start: ", end - line->duration, 16);
+        out = put_number(out, "  end: ", end, 16);
     }
-    if (comment)
-        g_string_append(g_string_append_c(text, ' '), comment);
-    return wl_text_add_event(reading, &line->head, "funcgraph_exit", text->str, 0);
+    stpcpy(stpcpy(out, remark ? ") " : ")"), remark ? remark : "");
+    return wl_text_add_event(reading, &line->head, is_exit ? "funcgraph_exit" : "funcgraph_entry",
+                             text, 0);
 }
 
 /* The comment after a brace begins with the function's name, if it gives that. */
@@ -192,29 +188,27 @@ static gboolean read_return(WlTextReading *reading, const Line *line)
     const char *name = g_steal_pointer(caller), *comment = strstr(line->head.body, "/* ");
     gsize length = comment ? strcspn(comment + 3, " =") : 0;
     if (length > 0 && comment[3 + length] != '=')
-        return add_exit(reading, line, comment + 3, length, strchr(comment, '=') ? comment : NULL);
+        return add_event(reading, line, TRUE, comment + 3, length,
+                         strchr(comment, '=') ? comment : NULL);
     name = name ? name : "?";
-    return add_exit(reading, line, name, strlen(name), comment);
+    return add_event(reading, line, TRUE, name, strlen(name), comment);
 }
 
 static gboolean read_call(WlTextReading *reading, Line *line, const char *end)
 {
-    const char *name = line->head.body, *comment = strstr(end, "/* ");
-    gboolean is_leaf = !strstr(end, ") {");
-    GString *text = begin_text(reading, line, "--> ", name, end - name);
-    if (!g_str_equal(end, "() {") && !g_str_equal(end, "();"))
-        g_string_append(g_string_append_c(text, ' '), end);
-    if (!wl_text_add_event(reading, &line->head, "funcgraph_entry", text->str, 0))
+    gboolean is_bare = strcmp(end, "();") == 0 || strcmp(end, "() {") == 0;
+    const char *name = line->head.body, *comment = is_bare ? NULL : strstr(end, "/* ");
+    if (!add_event(reading, line, FALSE, name, end - name, is_bare ? NULL : end))
         return FALSE;
-    if (!is_leaf) {
-        g_string_append_len(g_string_truncate(text, 0), name, end - name);
+    if (is_bare ? end[2] != ';' : strstr(end, ") {") != NULL) {
+        GString *text = g_string_append_len(g_string_truncate(reading->text, 0), name, end - name);
         callers_of(reading->graph, line)->pdata[line->depth] =
             g_string_chunk_insert_const(reading->graph->names, text->str);
         return TRUE;
     }
     if (line->head.time != WL_NO_TIME && line->duration != WL_NO_TIME)
         line->head.time = MIN(line->head.time + line->duration, WL_TIME_MAX);
-    if (!add_exit(reading, line, name, end - name, comment))
+    if (!add_event(reading, line, TRUE, name, end - name, comment))
         return FALSE;
     wl_lane_mark_estimate(reading->last_lane);
     return TRUE;
@@ -240,17 +234,29 @@ static gboolean read_banner(WlTextReading *reading, Line *line)
     return TRUE;
 }
 
+static void parse_line(const WlTextReading *reading, const char *text, Line *line)
+{
+    parse_columns(text, line);
+    gpointer cpu = GUINT_TO_POINTER(line->head.cpu);
+    if (!line->head.name)
+        line->head.pid = GPOINTER_TO_INT(g_hash_table_lookup(reading->graph->pids, cpu)) - 1;
+}
+
+gboolean wl_graph_read_call(WlTextReading *reading, const char *text)
+{
+    Line line;
+    parse_line(reading, text, &line);
+    return line.n_columns > 0 && read_calls(reading, &line);
+}
+
 gboolean wl_graph_read_line(WlTextReading *reading, const char *text)
 {
     Line line;
-    parse_columns(text, &line);
+    parse_line(reading, text, &line);
     WlLineHead *head = &line.head;
     if (line.n_columns == 0 && g_strcmp0(reading->tracer, "function_graph") != 0)
         return FALSE;
-    if (!head->name)
-        head->pid = GPOINTER_TO_INT(
-                        g_hash_table_lookup(reading->graph->pids, GUINT_TO_POINTER(head->cpu))) -
-                    1;
+    reading->is_graph = TRUE;
     if (wl_take(&head->body, "/* ")) {
         g_string_assign(reading->text, head->body);
         if (g_str_has_suffix(head->body, " */"))

@@ -151,11 +151,10 @@ static gboolean take_number(const char **at, char kind, guint64 *value)
 static gboolean take_field(const Match *match, const Step *step, const char **at)
 {
     if (step->kind == 'w' || step->kind == 'f') {
-        const char *start = *at, *end = NULL;
-        for (; **at && !wl_is_blank(**at) && !(step->kind == 'f' && strchr("()", **at)); (*at)++)
-            if (!end && step->kind == 'f' && (**at == '+' || **at == '/'))
-                end = *at;
-        store_text(match, step, start, end ? end : *at);
+        const char *start = *at,
+                   *end = start + strcspn(start, step->kind == 'f' ? " \t()+/" : " \t");
+        *at = *end == '+' || *end == '/' ? end + strcspn(end, " \t()") : end;
+        store_text(match, step, start, end);
         return *at > start;
     }
     guint count = step->kind == 'a' ? N_ARGUMENTS : 1;

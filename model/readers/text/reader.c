@@ -40,6 +40,9 @@ static gboolean read_line(WlTextReading *reading, const char *line)
     if (*line == '\t' && reading->dialect == WL_DIALECT_PERF &&
         wl_text_read_continuation(reading, line))
         return TRUE;
+    /* In a graph, most lines are calls, so the other layouts are not tried first. */
+    if (reading->is_graph && wl_graph_read_call(reading, line))
+        return TRUE;
     WlLineHead head;
     if (dialects[reading->dialect].parse_head(line, &head)) {
         reading->is_log |= reading->lines.is_logged;

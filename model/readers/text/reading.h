@@ -30,7 +30,7 @@ typedef struct {
     /* From the header. */
     char *tracer, *worst_case, *worst_task;
     guint64 promised, overwritten;
-    gboolean has_wrapped, from_trace_cmd, is_log;
+    gboolean has_wrapped, from_trace_cmd, is_log, is_graph;
 
     /* Of the event last added. Later lines may continue it while `open_type` is set. */
     WlEventType *open_type;
@@ -70,6 +70,8 @@ gboolean wl_text_read_note(WlTextReading *reading, const char *line);
 WlGraph *wl_graph_new(void);
 void wl_graph_free(WlGraph *graph);
 gboolean wl_graph_recognise(const char *line);
+/* Reads only a call or a return. */
+gboolean wl_graph_read_call(WlTextReading *reading, const char *line);
 gboolean wl_graph_read_line(WlTextReading *reading, const char *line);
 /* What trace-cmd prints after the event's name: a duration and a call. */
 gboolean wl_graph_read_body(WlTextReading *reading, const WlLineHead *head, const char *body);

@@ -1,0 +1,183 @@
+"""CTF folders, against babeltrace2: real ones, and ones written here as LTTng lays them out."""
+import random
+import re
+import struct
+import uuid
+
+import pytest
+from reading import damage, events, latencies, load_all, output, survives, warnings
+from support import report, trace, wakeline
+
+EPOCH = 1_600_000_000 * 10**9
+TASK = "string comm; s32 tid; s32 prio; s32 target_cpu;"
+KERNEL = {
+    "sched_switch": "string prev_comm; s32 prev_tid; s32 prev_prio; s32 prev_state; "
+                    "string next_comm; s32 next_tid; s32 next_prio;",
+    "sched_waking": TASK, "irq_softirq_entry": "s32 vec;", "syscall_entry_read": "s32 fd;",
+    "lttng_statedump_process_state": "s32 tid; string name;",
+}
+USER = {"lttng_ust_tracef:event": "string msg;"}
+METADATA = """/* CTF 1.8 */
+typealias integer {{ size = 8; align = 8; signed = false; }} := u8;
+typealias integer {{ size = 32; align = 8; signed = false; }} := u32;
+typealias integer {{ size = 32; align = 8; signed = true; }} := s32;
+typealias integer {{ size = 64; align = 8; signed = false; }} := u64;
+trace {{ major = 1; minor = 8; uuid = "{uuid}"; byte_order = {order};
+  packet.header := struct {{ u32 magic; u8 uuid[16]; u32 stream_id; u64 stream_instance_id; }}; }};
+env {{ tracer_name = "{tracer}"; tracer_major = 2; tracer_minor = 13; {release} }};
+clock {{ name = monotonic; freq = 1000000000; offset = {epoch}; absolute = true; }};
+typealias integer {{ size = 64; align = 8; signed = false; map = clock.monotonic.value; }} := stamp;
+stream {{ id = 0; event.header := struct {{ u32 id; stamp timestamp; }};
+  packet.context := struct {{ stamp timestamp_begin; stamp timestamp_end; u64 content_size;
+    u64 packet_size; u64 packet_seq_num; u64 events_discarded; u32 cpu_id; }}; }};
+"""
+
+
+class Ctf:
+    def __init__(self, folder, order="<", kinds=KERNEL, release="6.1.0"):
+        self.folder, self.order, self.kinds = folder, order, kinds
+        self.uuid = uuid.UUID(int=len(kinds))
+        folder.mkdir(parents=True)
+        (folder / "metadata").write_text(METADATA.format(
+            uuid=self.uuid, order="le" if order == "<" else "be", epoch=EPOCH,
+            tracer="lttng-modules" if kinds is KERNEL else "lttng-ust",
+            release=f'kernel_release = "{release}";' * (kinds is KERNEL)) + "".join(
+            f'event {{ name = "{name}"; id = {i}; stream_id = 0; fields := struct {{ {fields} }}; }};\n'
+            for i, (name, fields) in enumerate(kinds.items())))
+
+    def packet(self, cpu, rows, number=0, discarded=0, begin=None, part=""):
+        """Appends a packet of (time, name, values...) to a CPU's file."""
+        body = b"".join(struct.pack(self.order + "IQ", list(self.kinds).index(name), time) + b"".join(
+            value.encode() + b"\0" if isinstance(value, str) else struct.pack(self.order + "i", value)
+            for value in values) for time, name, *values in rows)
+        begin = begin or (rows[0][0] if number else 0)
+        head = struct.pack(self.order + "I16sIQ6QI", 0xC1FC1FC1, self.uuid.bytes, 0, cpu, begin,
+                           rows[-1][0], 8 * (84 + len(body)), 8 * 1024, number, discarded, cpu)
+        with open(self.folder / f"channel0_{cpu}{part}", "ab") as file:
+            file.write((head + body).ljust(1024, b"\0"))
+
+
+def cycle(time, wait=700, state=1):
+    return [(time, "sched_waking", "audio", 7, -51, 1),
+            (time + wait, "sched_switch", "swapper/1", 0, 20, 0, "audio", 7, -51),
+            (time + wait + 50, "syscall_entry_read", 3),
+            (time + wait + 100, "sched_switch", "audio", 7, -51, state, "swapper/1", 0, 20)]
+
+
+def times_of_babeltrace(path):
+    text = output("babeltrace2", "--clock-seconds", path)
+    return sorted(int(a + b) for a, b in re.findall(r"^\[(\d+)\.(\d{9})\]", text, re.M))
+
+
+@pytest.mark.parametrize("name, total, switches", [
+    ("babeltrace/lttng-tracefile-rotation", 12305, 4687), ("tracevizlab/wget-kernel", 28383, 2563),
+    ("tc-test-traces/perf-taskset2", 1500, 562)])
+def test_events_are_those_of_babeltrace(name, total, switches):
+    info = report("info", trace(name))
+    assert (info["events"], info["event_counts"]["sched_switch"], info["warnings"]) == (
+        total, switches, [])
+    assert [event["time_ns"] for event in events(trace(name))] == times_of_babeltrace(trace(name))
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_a_session_with_kernel_and_user_space(tmp_path, order):
+    kernel = Ctf(tmp_path / "kernel", order)
+    user = Ctf(tmp_path / "ust/uid/0/64-bit", order, USER)
+    kernel.packet(0, [(10, "lttng_statedump_process_state", 7, "audio"), (20, "irq_softirq_entry", 1)])
+    kernel.packet(1, cycle(1000), part="_0")
+    kernel.packet(1, cycle(5000, 900), 1, part="_1")
+    user.packet(1, [(1710, "lttng_ust_tracef:event", "B|7|mix"), (1790, "lttng_ust_tracef:event", "E")])
+    listed = events(tmp_path)
+    assert [event["time_ns"] for event in listed] == times_of_babeltrace(tmp_path)
+    assert [(event["event"], event["pid"]) for event in listed[1:8]] == [
+        ("softirq_entry", -1), ("sched_waking", -1), ("sched_switch", 0), ("print", 7),
+        ("sys_enter_read", 7), ("print", 7), ("sched_switch", 7)]
+    task = latencies(tmp_path)[7]
+    assert (task["priority"], task["count"], task["max_ns"]) == ("RT 50", 2, 900)
+    assert warnings(tmp_path) == ""
+    assert report("info", tmp_path / "kernel/metadata")["events"] == 10
+
+    (tmp_path / "lines").write_text("5910 1 7 B|7|script\n5950 1 7 E|7\n")
+    assert load_all(tmp_path, tmp_path / "lines")["span"] == [["audio", "mix", "80"],
+                                                              ["audio", "script", "40"]]
+
+
+def test_the_state_dump_names_tasks(tmp_path):
+    ctf = Ctf(tmp_path / "kernel")
+    ctf.packet(0, [(10, "lttng_statedump_process_state", 9, "quiet"),
+                   (20, "sched_switch", "", 0, 20, 0, "", 9, 20), (30, "syscall_entry_read", 0)])
+    assert events(tmp_path)[-1]["task"] == "quiet"
+
+
+def test_chunks_of_a_rotated_session_are_one_trace(tmp_path):
+    for number in range(3):
+        Ctf(tmp_path / f"archives/{number}/kernel").packet(1, cycle(1000 + 5000 * number), number)
+    assert (latencies(tmp_path)[7]["count"], warnings(tmp_path)) == (3, "")
+
+
+@pytest.mark.parametrize("release, states, preemptions", [
+    ("6.1.0", (256, 128), 1), ("4.15.0", (4096, 258, 1026), 1), ("4.4.0", (2048, 130), 1)])
+def test_states_of_each_kernel(tmp_path, release, states, preemptions):
+    rows = [row for i, state in enumerate([*states, 1]) for row in cycle(1000 + 5000 * i, state=state)]
+    Ctf(tmp_path / "kernel", release=release).packet(1, rows)
+    assert latencies(tmp_path, "--kind", "preempt")[7]["count"] == preemptions
+    assert latencies(tmp_path)[7]["count"] == len(states)
+
+
+@pytest.mark.parametrize("number, discarded", [(1, 25), (4, 0)])
+def test_no_wait_is_believed_across_discarded_events_or_packets(tmp_path, number, discarded):
+    ctf = Ctf(tmp_path / "kernel")
+    long = cycle(5000, 10**9)
+    ctf.packet(1, cycle(1000) + long[:1] * (not discarded))
+    ctf.packet(1, long[not discarded:], number, discarded)
+    task = latencies(tmp_path)[7]
+    assert (task["max_ns"], task["uncertain"]) == (700, 1)
+    assert report("info", tmp_path)["lost_events"] == discarded
+
+
+def test_a_snapshot_is_blind_where_it_overwrote(tmp_path):
+    ctf = Ctf(tmp_path / "kernel")
+    ctf.packet(0, cycle(1000)[:1])
+    ctf.packet(1, cycle(10**9)[1:], 8)
+    assert (latencies(tmp_path)[7]["count"], latencies(tmp_path)[7]["uncertain"]) == (0, 1)
+
+
+def two_cpus(folder):
+    ctf = Ctf(folder)
+    for number in range(3):
+        ctf.packet(0, [(1000 + 5000 * number, "irq_softirq_entry", 1)], number)
+        ctf.packet(1, cycle(1000 + 5000 * number), number)
+    return folder
+
+
+def test_a_cut_stream_keeps_its_whole_packets(tmp_path):
+    stream = two_cpus(tmp_path / "kernel") / "channel0_1"
+    stream.write_bytes(stream.read_bytes()[:2200])
+    (tmp_path / "kernel/notes.txt").write_text("Recorded on Monday, with the fan off.\n" * 9)
+    assert report("info", tmp_path)["events"] == 3 + 8
+    assert "channel0_1, notes.txt" in warnings(tmp_path)
+
+
+def test_a_damaged_stream_does_not_end_the_others(tmp_path):
+    stream = two_cpus(tmp_path / "kernel") / "channel0_0"
+    data = bytearray(stream.read_bytes())
+    data[1024 + 84] = 99  # An event's id.
+    stream.write_bytes(data)
+    assert latencies(tmp_path)[7]["count"] + latencies(tmp_path)[7]["uncertain"] == 3
+    assert "damaged" in warnings(tmp_path)
+
+
+def test_changed_bytes_never_crash(tmp_path):
+    folder, rng, opened = two_cpus(tmp_path / "kernel"), random.Random(5), 0
+    for name in ["metadata", "channel0_1", "channel0_1"] * 6:
+        data = (folder / name).read_bytes()
+        reach = len(data) if name == "metadata" else 200
+        (folder / name).write_bytes(damage(data[:reach], rng) + data[reach:])
+        listed, said = survives(folder)
+        opened += bool(listed)
+        (folder / name).write_bytes(data)
+    assert opened > 6
+
+
+def test_a_folder_without_a_trace_is_refused(tmp_path):
+    assert "no CTF metadata" in wakeline("info", tmp_path, status=1).stderr
