@@ -2,55 +2,13 @@
 
 #include <glib/gi18n.h>
 
-#include "base/cpu-list.h"
-#include "base/error.h"
+#include "arguments.h"
 #include "base/program.h"
 #include "base/text.h"
+#include "settings.h"
 #include "window.h"
 
 #define EXIT_USAGE 2
-
-typedef struct {
-    GStrv files, tasks;
-    char *cpu_list, *at_text;
-    GArray *cpus;
-    WlTime at;
-} Arguments;
-
-static void clear_arguments(Arguments *arguments)
-{
-    g_strfreev(arguments->files);
-    g_strfreev(arguments->tasks);
-    g_free(arguments->cpu_list);
-    g_free(arguments->at_text);
-    g_array_unref(arguments->cpus);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, clear_arguments)
-
-static gboolean parse_arguments(char **argv, Arguments *arguments, GError **error)
-{
-    const GOptionEntry entries[] = {
-        {"task", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->tasks,
-         N_("Add a row for this name or thread id; may be repeated"), "T"},
-        {"cpu", 0, 0, G_OPTION_ARG_STRING, &arguments->cpu_list,
-         N_("Show only these CPUs, such as 1,4-7"), "LIST"},
-        {"at", 0, 0, G_OPTION_ARG_STRING, &arguments->at_text, N_("Start at this time"), "SECONDS"},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->files, NULL, NULL},
-        G_OPTION_ENTRY_NULL};
-    g_autoptr(GOptionContext) context = g_option_context_new(_("[FILE…]"));
-    g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
-    g_auto(GStrv) copy = g_strdupv(argv);
-    if (!g_option_context_parse_strv(context, &copy, error))
-        return FALSE;
-    if (arguments->cpu_list && !wl_parse_cpu_list(arguments->cpu_list, arguments->cpus))
-        return wl_fail(error, WL_ERROR_INVALID, _("“%s” is not a list of CPUs, such as 1,4-7"),
-                       arguments->cpu_list);
-    if (arguments->at_text && !wl_parse_seconds(arguments->at_text, &arguments->at))
-        return wl_fail(error, WL_ERROR_INVALID, _("“%s” is not a time in seconds"),
-                       arguments->at_text);
-    return TRUE;
-}
 
 static void show_about(GSimpleAction *action, GVariant *parameter, gpointer application)
 {
@@ -67,14 +25,13 @@ static void quit(GSimpleAction *action, GVariant *parameter, gpointer applicatio
         gtk_window_close(window->data);
 }
 
-static void change_style(GSimpleAction *action, GVariant *value, gpointer application)
+static void apply_style(GSettings *settings)
 {
-    const char *style = g_variant_get_string(value, NULL);
+    g_autofree char *style = g_settings_get_string(settings, "style");
     adw_style_manager_set_color_scheme(adw_style_manager_get_default(),
                                        g_str_equal(style, "dark")    ? ADW_COLOR_SCHEME_FORCE_DARK
                                        : g_str_equal(style, "light") ? ADW_COLOR_SCHEME_FORCE_LIGHT
                                                                      : ADW_COLOR_SCHEME_DEFAULT);
-    g_simple_action_set_state(action, value);
 }
 
 static void on_startup(GtkApplication *application)
@@ -82,26 +39,27 @@ static void on_startup(GtkApplication *application)
     static const GActionEntry entries[] = {
         {.name = "about", .activate = show_about},
         {.name = "quit", .activate = quit},
-        {.name = "style", .parameter_type = "s", .state = "'system'", .change_state = change_style},
     };
     g_action_map_add_action_entries(G_ACTION_MAP(application), entries, G_N_ELEMENTS(entries),
                                     application);
+    static const char *const preferences[] = {"style", "snap-markers", "resume"};
+    for (gsize i = 0; i < G_N_ELEMENTS(preferences); i++) {
+        g_autoptr(GAction) action = g_settings_create_action(wl_settings(), preferences[i]);
+        g_action_map_add_action(G_ACTION_MAP(application), action);
+    }
+    g_signal_connect(wl_settings(), "changed::style", G_CALLBACK(apply_style), NULL);
+    apply_style(wl_settings());
     gtk_window_set_default_icon_name(WL_APP_ID);
 }
 
-static void on_activate(GtkApplication *application, const Arguments *arguments)
+static void on_activate(GtkApplication *application, GPtrArray *openings)
 {
-    if (!arguments->files)
-        gtk_window_present(GTK_WINDOW(wl_window_new(application)));
-    for (GStrv file = arguments->files; file && *file; file++) {
-        WlOpening *opening = wl_opening_new(*file);
-        opening->tasks = g_strdupv(arguments->tasks);
-        opening->cpus = g_array_ref(arguments->cpus);
-        opening->at = arguments->at;
+    do {
         WlWindow *window = wl_window_new(application);
-        wl_window_open(window, opening);
+        if (openings->len > 0)
+            wl_window_open(window, g_ptr_array_steal_index(openings, 0));
         gtk_window_present(GTK_WINDOW(window));
-    }
+    } while (openings->len > 0);
 }
 
 int wl_application_run(int argc, char **argv)
@@ -109,13 +67,17 @@ int wl_application_run(int argc, char **argv)
     wl_program_init();
     g_set_prgname("wakeline");
     g_set_application_name("Wakeline");
-    g_auto(Arguments) arguments = {.cpus = g_array_new(FALSE, FALSE, sizeof(guint32)),
-                                   .at = WL_NO_TIME};
     g_autoptr(GError) error = NULL;
-    if (!parse_arguments(argv, &arguments, &error)) {
+    g_autoptr(GPtrArray) openings = wl_arguments_parse(argv, &error);
+    if (!openings) {
         g_autofree char *message = wl_printable(error->message);
         g_printerr(_("wakeline: %s\nTry “wakeline --help”.\n"), message);
         return EXIT_USAGE;
+    }
+    g_autoptr(GSettings) settings = wl_settings_load(&error);
+    if (!settings) {
+        g_printerr("wakeline: %s\n", error->message);
+        return EXIT_FAILURE;
     }
     if (!gtk_init_check()) {
         g_printerr(_("wakeline: There is no display for the window. “wakeline --help” lists the "
@@ -126,7 +88,8 @@ int wl_application_run(int argc, char **argv)
     /* Each trace has a process of its own, so that closing a large one gives its memory back. */
     g_autoptr(AdwApplication) application =
         adw_application_new(WL_APP_ID, G_APPLICATION_NON_UNIQUE);
+    g_object_set_data(G_OBJECT(application), "settings", settings);
     g_signal_connect(application, "startup", G_CALLBACK(on_startup), NULL);
-    g_signal_connect(application, "activate", G_CALLBACK(on_activate), &arguments);
+    g_signal_connect(application, "activate", G_CALLBACK(on_activate), openings);
     return g_application_run(G_APPLICATION(application), MIN(argc, 1), argv);
 }

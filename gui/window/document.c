@@ -2,12 +2,17 @@
 
 #include "background.h"
 #include "focus.h"
+#include "history.h"
+#include "session/arrange.h"
+#include "travel/landmarks.h"
 
 struct _WlDocument {
     GObject parent;
     WlScene *scene;
     guint64 selected_event;
-    guint32 revealed_task;
+    guint32 revealed_task, selected_task;
+    WlHistory history;
+    char *message;
     WlBackground *measuring;
 };
 
@@ -45,10 +50,24 @@ void wl_document_prepare(const WlTrace *trace)
     wl_parallel_for(3, prepare_part, (gpointer)trace);
 }
 
-WlDocument *wl_document_new(const WlTrace *trace, const GArray *cpus)
+void wl_document_prepare_kind(const WlScene *scene)
+{
+    wl_latencies(scene->trace, scene->kind, WL_NO_TASK);
+    table_of(scene->trace, scene->kind);
+}
+
+WlDocument *wl_document_new_for_scene(WlScene *scene)
 {
     WlDocument *self = g_object_new(WL_TYPE_DOCUMENT, NULL);
-    self->scene = wl_scene_new(trace);
+    self->scene = scene;
+    if (scene->focus)
+        self->revealed_task = self->selected_task = scene->focus->subject.task;
+    return self;
+}
+
+WlDocument *wl_document_new(const WlTrace *trace, const GArray *cpus)
+{
+    WlDocument *self = wl_document_new_for_scene(wl_scene_new(trace));
     wl_scene_add_default_rows(self->scene, cpus);
     return self;
 }
@@ -68,12 +87,37 @@ void wl_document_changed(WlDocument *self, WlChange what)
     g_signal_emit_by_name(self, "changed", what);
 }
 
+static WlChange move_view(WlDocument *self, WlRange view, gboolean glides)
+{
+    view = wl_view_clamp_within(wl_scene_whole(self->scene), view);
+    if (view.from == self->scene->view.from && view.to == self->scene->view.to)
+        return 0;
+    wl_history_leave(&self->history, self->scene->view, glides);
+    self->scene->view = view;
+    return WL_CHANGE_VIEW;
+}
+
 void wl_document_set_view(WlDocument *self, WlRange view)
 {
-    view = wl_view_clamp(self->scene->trace, view);
-    if (view.from == self->scene->view.from && view.to == self->scene->view.to)
-        return;
-    self->scene->view = view;
+    if (move_view(self, view, FALSE))
+        wl_document_changed(self, WL_CHANGE_VIEW);
+}
+
+void wl_document_glide_view(WlDocument *self, WlRange view)
+{
+    if (move_view(self, view, TRUE))
+        wl_document_changed(self, WL_CHANGE_VIEW);
+}
+
+gboolean wl_document_can_retrace(WlDocument *self, int direction)
+{
+    return wl_history_can_step(&self->history, direction);
+}
+
+void wl_document_retrace(WlDocument *self, int direction)
+{
+    WlRange view = wl_history_step(&self->history, self->scene->view, direction);
+    self->scene->view = wl_view_clamp_within(wl_scene_whole(self->scene), view);
     wl_document_changed(self, WL_CHANGE_VIEW);
 }
 
@@ -87,8 +131,8 @@ void wl_document_set_selection(WlDocument *self, WlRange selection)
 
 void wl_document_set_mark(WlDocument *self, guint mark, WlTime time)
 {
-    const WlTrace *trace = self->scene->trace;
-    self->scene->marks[mark] = time == WL_NO_TIME ? time : CLAMP(time, trace->start, trace->end);
+    WlRange extent = wl_scene_extent(self->scene);
+    self->scene->marks[mark] = time == WL_NO_TIME ? time : CLAMP(time, extent.from, extent.to);
     wl_document_changed(self, WL_CHANGE_MARKS);
 }
 
@@ -135,8 +179,11 @@ gboolean wl_document_has_task_row(WlDocument *self, guint32 task)
 
 void wl_document_show_task(WlDocument *self, guint32 task)
 {
+    guint kept = self->scene->rows->len;
     wl_scene_add_task(self->scene, task);
-    self->revealed_task = task;
+    wl_scene_file_new_rows(self->scene, kept);
+    wl_scene_unfold_to(self->scene, wl_scene_find_row(self->scene, &wl_task_row, task));
+    self->revealed_task = self->selected_task = task;
     wl_document_changed(self, WL_CHANGE_ROWS | WL_CHANGE_REVEAL);
 }
 
@@ -160,7 +207,7 @@ void wl_document_set_focus(WlDocument *self, const WlExplanation *focus)
 void wl_document_go_to(WlDocument *self, const WlExplanation *focus)
 {
     wl_focus_stage(self->scene, focus);
-    self->revealed_task = focus->subject.task;
+    self->revealed_task = self->selected_task = focus->subject.task;
     wl_document_changed(self, WL_CHANGE_FOCUS | WL_CHANGE_ROWS | WL_CHANGE_REVEAL);
     wl_document_set_selection(self, WL_NO_RANGE);
     wl_document_set_view(self, wl_view_frame(self->scene->trace, wl_focus_range(focus)));
@@ -174,6 +221,15 @@ static void select_ref(WlDocument *self, WlEventRef event, guint64 row)
     self->scene->cursor_cpu = event.stream->cpu;
 }
 
+static WlChange pan_to_cursor(WlDocument *self, gboolean glides)
+{
+    WlRange view = self->scene->view;
+    WlTime cursor = self->scene->cursor;
+    if (cursor >= view.from && cursor <= view.to)
+        return 0;
+    return move_view(self, wl_range_shift(view, cursor - wl_range_middle(view)), glides);
+}
+
 void wl_document_select_event(WlDocument *self, guint64 row)
 {
     WlScene *scene = self->scene;
@@ -185,11 +241,12 @@ void wl_document_select_event(WlDocument *self, guint64 row)
         scene->cursor = WL_NO_TIME;
     } else {
         select_ref(self, event, row);
-        if (scene->cursor < scene->view.from || scene->cursor > scene->view.to) {
-            scene->view = wl_view_pan(scene->trace, scene->view,
-                                      scene->cursor - wl_range_middle(scene->view));
-            what |= WL_CHANGE_VIEW;
-        }
+        const WlTask *task =
+            wl_trace_task_at(scene->trace, wl_stream_pid(event.stream, event.index),
+                             event.stream->cpu, scene->cursor);
+        if (task && !task->is_idle)
+            self->selected_task = task->id;
+        what |= pan_to_cursor(self, TRUE);
     }
     wl_document_changed(self, what);
 }
@@ -199,33 +256,65 @@ guint64 wl_document_selected_event(WlDocument *self)
     return self->selected_event;
 }
 
+static gboolean select_near(WlDocument *self, WlTime time, int cpu)
+{
+    WlEventRef nearest = wl_find_nearest_event(self->scene->trace, time, cpu);
+    if (nearest.stream)
+        select_ref(self, nearest, wl_order_row_of(self->scene->trace, nearest));
+    return nearest.stream != NULL;
+}
+
 void wl_document_select_event_near(WlDocument *self, WlTime time, int cpu)
 {
-    const WlTrace *trace = self->scene->trace;
-    const GPtrArray *streams = cpu < 0 ? trace->streams : trace->cpus[cpu].streams;
-    WlEventRef nearest = {0};
-    WlTime least = G_MAXINT64;
-    for (guint s = 0; s < streams->len; s++) {
-        const WlStream *stream = streams->pdata[s];
-        guint32 after = wl_stream_count_before(stream, time, 0);
-        for (guint32 i = after - (after > 0); i <= after && i < stream->length; i++) {
-            WlTime distance = ABS(wl_stream_time(stream, i) - time);
-            if (distance < least) {
-                least = distance;
-                nearest = (WlEventRef){stream, i};
-            }
-        }
-    }
-    if (!nearest.stream)
-        return;
-    select_ref(self, nearest, wl_order_row_of(trace, nearest));
-    wl_document_changed(self, WL_CHANGE_EVENT);
+    if (select_near(self, time, cpu))
+        wl_document_changed(self, WL_CHANGE_EVENT);
+}
+
+void wl_document_go_to_time(WlDocument *self, WlTime time, int cpu)
+{
+    select_near(self, time, cpu);
+    self->scene->cursor = time;
+    wl_document_changed(self, WL_CHANGE_EVENT | pan_to_cursor(self, FALSE));
+}
+
+guint32 wl_document_selected_task(WlDocument *self)
+{
+    return self->selected_task;
+}
+
+void wl_document_select_task(WlDocument *self, guint32 task)
+{
+    self->selected_task = task;
+}
+
+void wl_document_select_row(WlDocument *self, const WlRow *row)
+{
+    wl_scene_select_row(self->scene, row);
+    if (row && row->kind->scope == WL_SCOPE_TASK)
+        self->selected_task = row->id;
+    wl_document_changed(self, WL_CHANGE_SELECTED_ROW);
+}
+
+void wl_document_say(WlDocument *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_free(self->message);
+    self->message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    wl_document_changed(self, WL_CHANGE_MESSAGE);
+}
+
+const char *wl_document_message(WlDocument *self)
+{
+    return self->message;
 }
 
 static void wl_document_finalize(GObject *object)
 {
     WlDocument *self = WL_DOCUMENT(object);
     wl_background_cancel(&self->measuring);
+    g_free(self->message);
     g_clear_pointer(&self->scene, wl_scene_free);
     G_OBJECT_CLASS(wl_document_parent_class)->finalize(object);
 }
@@ -240,5 +329,5 @@ static void wl_document_class_init(WlDocumentClass *class)
 static void wl_document_init(WlDocument *self)
 {
     self->selected_event = WL_NO_ROW;
-    self->revealed_task = WL_NO_TASK;
+    self->revealed_task = self->selected_task = WL_NO_TASK;
 }

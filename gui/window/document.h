@@ -20,7 +20,10 @@ typedef enum {
     WL_CHANGE_MARKS = 1 << 5,
     WL_CHANGE_EVENT = 1 << 6,
     WL_CHANGE_FOCUS = 1 << 7,
-    WL_CHANGE_REVEAL = 1 << 8, /* wl_document_revealed_task() should scroll into view. */
+    WL_CHANGE_REVEAL = 1 << 8,       /* wl_document_revealed_task() should scroll into view. */
+    WL_CHANGE_SELECTED_ROW = 1 << 9, /* It should scroll into view. */
+    WL_CHANGE_NOTES = 1 << 10,
+    WL_CHANGE_MESSAGE = 1 << 11,
 } WlChange;
 
 #define WL_NO_ROW G_MAXUINT64
@@ -32,6 +35,10 @@ G_DECLARE_FINAL_TYPE(WlDocument, wl_document, WL, DOCUMENT, GObject)
 void wl_document_prepare(const WlTrace *trace);
 /* `cpus` may be NULL for all. */
 WlDocument *wl_document_new(const WlTrace *trace, const GArray *cpus);
+/* Takes `scene`. */
+WlDocument *wl_document_new_for_scene(WlScene *scene);
+/* Works out the latencies that the scene shows. Thread-safe. */
+void wl_document_prepare_kind(const WlScene *scene);
 
 const WlTrace *wl_document_trace(WlDocument *self);
 /* Whoever writes to it then calls wl_document_changed(). */
@@ -39,6 +46,11 @@ WlScene *wl_document_scene(WlDocument *self);
 void wl_document_changed(WlDocument *self, WlChange what);
 
 void wl_document_set_view(WlDocument *self, WlRange view);
+/* For drags, wheels and held keys: a run of these is one step of the history. */
+void wl_document_glide_view(WlDocument *self, WlRange view);
+/* Back through the views for a negative `direction`, else forward. */
+gboolean wl_document_can_retrace(WlDocument *self, int direction);
+void wl_document_retrace(WlDocument *self, int direction);
 void wl_document_set_selection(WlDocument *self, WlRange selection);
 void wl_document_set_mark(WlDocument *self, guint mark, WlTime time);
 /* Takes effect once that kind's latencies have been worked out. */
@@ -62,3 +74,15 @@ void wl_document_select_event(WlDocument *self, guint64 row);
 guint64 wl_document_selected_event(WlDocument *self);
 /* Selects the event nearest to `time`; on `cpu`, unless that is negative. Does not pan. */
 void wl_document_select_event_near(WlDocument *self, WlTime time, int cpu);
+/* Puts the cursor at exactly `time`, selects the nearest event, and pans if need be. */
+void wl_document_go_to_time(WlDocument *self, WlTime time, int cpu);
+
+/* The task that was last clicked, shown or selected, in any view; or WL_NO_TASK. */
+guint32 wl_document_selected_task(WlDocument *self);
+void wl_document_select_task(WlDocument *self, guint32 task);
+/* `row` may be NULL. A task's row selects the task too. */
+void wl_document_select_row(WlDocument *self, const WlRow *row);
+
+/* What a key has just led to, to be shown on the timeline and read out. */
+void wl_document_say(WlDocument *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+const char *wl_document_message(WlDocument *self);

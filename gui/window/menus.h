@@ -3,6 +3,13 @@
 
 #include <gtk/gtk.h>
 
+typedef struct {
+    const char *label; /* Untranslated. */
+    const char *action;
+} WlMenuItem;
+
+/* Adds a section that holds the items. */
+void wl_menu_add_items(GMenu *menu, const WlMenuItem *items, gsize count);
 /* The menu owns the section. */
 GMenu *wl_menu_add_section(GMenu *menu);
 /* For a label that may hold a task's or file's name: underscores are shown, not mnemonics. */

@@ -2,7 +2,12 @@
 
 #include <glib/gi18n.h>
 
+#include "base/error.h"
 #include "readers/load.h"
+#include "readers/text/reader.h"
+#include "session/arrange.h"
+#include "session/companions.h"
+#include "sessions/places.h"
 
 /* How much --at shows. */
 #define VIEW_AT (20 * WL_MILLISECOND)
@@ -12,6 +17,27 @@ WlOpening *wl_opening_new(const char *path)
     WlOpening *opening = g_new0(WlOpening, 1);
     opening->path = g_strdup(path);
     opening->at = WL_NO_TIME;
+    opening->layers = g_ptr_array_new_with_free_func(g_free);
+    opening->appended = g_ptr_array_new_with_free_func(g_free);
+    opening->remarks = g_ptr_array_new_with_free_func(g_free);
+    opening->may_resume = TRUE;
+    return opening;
+}
+
+WlOpening *wl_opening_new_again(const WlScene *scene)
+{
+    WlOpening *opening = wl_opening_new(scene->trace->path);
+    opening->may_resume = FALSE;
+    opening->scene = wl_scene_new(scene->trace);
+    opening->scene->layers = g_strdupv(scene->layers);
+    for (guint source = 1; source <= scene->companions->len; source++) {
+        wl_scene_add_companion(opening->scene, wl_scene_trace_of(scene, source));
+        wl_scene_shift_companion(opening->scene, source, wl_scene_offset_of(scene, source));
+    }
+    for (guint i = 0; i < scene->notes->len; i++) {
+        const WlNote *note = &g_array_index(scene->notes, WlNote, i);
+        wl_scene_add_note(opening->scene, note->range, note->text);
+    }
     return opening;
 }
 
@@ -22,15 +48,158 @@ void wl_opening_free(WlOpening *opening)
     g_clear_pointer(&opening->cpus, g_array_unref);
     g_clear_pointer(&opening->trace, wl_trace_unref);
     g_clear_error(&opening->error);
+    g_clear_pointer(&opening->pids, g_array_unref);
+    g_ptr_array_unref(opening->layers);
+    g_ptr_array_unref(opening->appended);
+    g_free(opening->session_path);
+    g_clear_pointer(&opening->session, wl_session_free);
+    g_clear_pointer(&opening->scene, wl_scene_free);
+    g_ptr_array_unref(opening->remarks);
     g_free(opening);
+}
+
+gboolean wl_is_file_of_script_lines(const char *path)
+{
+    g_autoptr(WlFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? wl_file_open(path, NULL) : NULL;
+    return file && wl_text_holds_script_lines(file);
+}
+
+void wl_opening_append(WlOpening *opening, const char *path)
+{
+    if (wl_is_file_of_script_lines(path))
+        g_ptr_array_add(opening->layers, g_canonicalize_filename(path, NULL));
+    else
+        g_ptr_array_add(opening->appended, g_strdup(path));
+}
+
+static GStrv join_paths(const char *first, GStrv more, const GPtrArray *rest)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    if (first)
+        g_strv_builder_add(paths, first);
+    if (more)
+        g_strv_builder_addv(paths, (const char **)more);
+    for (guint i = 0; i < rest->len; i++)
+        g_strv_builder_add(paths, rest->pdata[i]);
+    return g_strv_builder_end(paths);
+}
+
+static WlScene *load_traces(WlOpening *opening, WlJob *job, GError **error)
+{
+    if (opening->reloads) {
+        WlSessionTrace *first = &g_array_index(opening->session->traces, WlSessionTrace, 0);
+        g_auto(GStrv) layers = first->layers;
+        first->layers = join_paths(NULL, layers, opening->layers);
+        /* More lines make it differ from the recording that the session knows. */
+        if (opening->layers->len > 0)
+            first->start = WL_NO_TIME;
+        return wl_session_load_traces(opening->session, job, error);
+    }
+    g_auto(GStrv) paths = join_paths(opening->path, NULL, opening->layers);
+    g_autoptr(WlTrace) trace = wl_trace_load_all((const char *const *)paths, job, error);
+    WlScene *scene = trace ? wl_scene_new(trace) : NULL;
+    if (scene)
+        scene->layers = g_strdupv(paths + 1);
+    return scene;
+}
+
+static gboolean append_trace(WlOpening *opening, const char *path, WlJob *job, GError **error)
+{
+    WlScene *scene = opening->scene;
+    if (scene->companions->len == WL_MAX_COMPANIONS)
+        return wl_fail(error, WL_ERROR_LIMIT, _("No more than %d traces can be added"),
+                       WL_MAX_COMPANIONS);
+    g_autoptr(WlTrace) trace = wl_trace_load(path, job, error);
+    if (!trace)
+        return FALSE;
+    g_autofree char *name = g_filename_display_basename(path);
+    if (trace->timeless || scene->trace->timeless)
+        return wl_fail(error, WL_ERROR_UNSUPPORTED,
+                       _("%s cannot be added: both clocks must count nanoseconds"), name);
+    guint source = wl_scene_add_companion(scene, trace);
+    if ((trace->start > scene->trace->end || trace->end < scene->trace->start) &&
+        wl_scene_shift_companion(scene, source, scene->trace->start - trace->start))
+        g_ptr_array_add(
+            opening->remarks,
+            g_strdup_printf(_("%s covers another time, so it was shifted to start with the first"),
+                            name));
+    return TRUE;
+}
+
+static void apply_session(WlOpening *opening)
+{
+    guint missing = wl_session_apply(opening->session, opening->scene);
+    if (!wl_session_fits(opening->session, opening->scene->trace))
+        g_ptr_array_add(opening->remarks,
+                        g_strdup(_("This is another recording, so only the layout was applied")));
+    if (missing > 0)
+        g_ptr_array_add(
+            opening->remarks,
+            g_strdup_printf(ngettext("%u row was left out: this trace has nothing for it",
+                                     "%u rows were left out: this trace has nothing for them",
+                                     missing),
+                            missing));
+}
+
+static void arrange(WlOpening *opening)
+{
+    WlScene *scene = opening->scene;
+    scene->view = wl_scene_whole(scene);
+    /* Notes always come back: the next save would otherwise drop them. */
+    g_autoptr(WlSession) place = wl_place_read(scene->trace, opening->remarks);
+    if (place)
+        wl_session_apply_notes(place, scene);
+    if (place && !opening->session && opening->may_resume) {
+        opening->session = g_steal_pointer(&place);
+        opening->resumed = TRUE;
+    }
+    if (opening->session) {
+        apply_session(opening);
+    } else {
+        wl_scene_add_default_rows(scene, opening->cpus);
+        for (guint source = 1; source <= scene->companions->len; source++)
+            wl_scene_add_companion_rows(scene, source);
+    }
+    /* Shows what has just been added. */
+    if (opening->appended->len > 0)
+        wl_scene_select_row(scene, wl_scene_find_key(scene, (WlRowKey){scene->companions->len,
+                                                                       &wl_companion_row, 0}));
+}
+
+static gboolean load(WlOpening *opening, WlJob *job, GError **error)
+{
+    gboolean is_new = !opening->scene;
+    gboolean is_session =
+        is_new && !opening->session &&
+        (g_strcmp0(opening->path, opening->session_path) == 0 || wl_session_is_file(opening->path));
+    if (is_session || opening->session_path) {
+        opening->session =
+            wl_session_read(is_session ? opening->path : opening->session_path, error);
+        opening->reloads = is_session;
+        if (!opening->session)
+            return FALSE;
+    }
+    if (is_new && !(opening->scene = load_traces(opening, job, error)))
+        return FALSE;
+    for (guint i = 0; i < opening->appended->len; i++)
+        if (!append_trace(opening, opening->appended->pdata[i], job, error))
+            return FALSE;
+    wl_job_begin_stage(job, 1, 1);
+    if (!wl_job_check(job, error))
+        return FALSE;
+    wl_document_prepare(opening->scene->trace);
+    for (guint source = 1; source <= opening->scene->companions->len; source++)
+        wl_scene_prepare(wl_scene_trace_of(opening->scene, source));
+    arrange(opening);
+    wl_document_prepare_kind(opening->scene);
+    return TRUE;
 }
 
 void wl_opening_load(WlOpening *opening, WlJob *job)
 {
-    opening->trace = wl_trace_load(opening->path, job, &opening->error);
-    wl_job_begin_stage(job, 1, 1);
-    if (opening->trace && wl_job_advance(job, 0))
-        wl_document_prepare(opening->trace);
+    if (load(opening, job, &opening->error))
+        opening->trace = wl_trace_ref(opening->scene->trace);
 }
 
 static void complain(char **complaint, char *text)
@@ -39,24 +208,56 @@ static void complain(char **complaint, char *text)
     *complaint = text;
 }
 
+/* A name may itself hold a comma. */
+static void find_named_tasks(const WlTrace *trace, const char *list, GArray *tasks,
+                             char **complaint)
+{
+    if (wl_trace_find_tasks(trace, list, tasks, NULL))
+        return;
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    for (GStrv name = names; *name; name++) {
+        g_autoptr(GError) error = NULL;
+        if (!wl_trace_find_tasks(trace, *name, tasks, &error))
+            complain(complaint, g_strdup(error->message));
+    }
+}
+
+static void find_numbered_tasks(const WlTrace *trace, WlPidRange pids, GArray *tasks,
+                                char **complaint)
+{
+    guint before = tasks->len;
+    for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++)
+        if (wl_trace_task(trace, id)->pid >= pids.first &&
+            wl_trace_task(trace, id)->pid <= pids.last)
+            g_array_append_val(tasks, id);
+    if (tasks->len == before && pids.first == pids.last)
+        complain(complaint, g_strdup_printf(_("No task has the id %d"), pids.first));
+    else if (tasks->len == before)
+        complain(complaint,
+                 g_strdup_printf(_("No task has an id from %d to %d"), pids.first, pids.last));
+}
+
 WlDocument *wl_opening_make_document(const WlOpening *opening, char **complaint)
 {
     const WlTrace *trace = opening->trace;
-    WlDocument *document = wl_document_new(trace, opening->cpus);
+    WlDocument *document = wl_document_new_for_scene(wl_scene_copy(opening->scene));
     for (guint i = 0; opening->cpus && i < opening->cpus->len; i++)
         if (g_array_index(opening->cpus, guint32, i) >= trace->n_cpus)
             complain(complaint, g_strdup_printf(_("There is no CPU %u"),
                                                 g_array_index(opening->cpus, guint32, i)));
 
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(guint32));
-    for (GStrv name = opening->tasks; name && *name; name++) {
-        g_autoptr(GError) error = NULL;
-        if (!wl_trace_find_tasks(trace, *name, tasks, &error))
-            complain(complaint, g_strdup(error->message));
-    }
+    for (GStrv list = opening->tasks; list && *list; list++)
+        find_named_tasks(trace, *list, tasks, complaint);
+    for (guint i = 0; opening->pids && i < opening->pids->len; i++)
+        find_numbered_tasks(trace, g_array_index(opening->pids, WlPidRange, i), tasks, complaint);
     for (guint i = 0; i < tasks->len; i++)
         wl_document_show_task(document, g_array_index(tasks, guint32, i));
 
+    const WlSession *session = opening->session;
+    if (session && session->cursor >= trace->start && session->cursor <= trace->end &&
+        wl_session_fits(session, trace))
+        wl_document_select_event_near(document, session->cursor, -1);
     if (opening->at >= trace->start && opening->at <= trace->end) {
         wl_document_set_view(document,
                              (WlRange){opening->at - VIEW_AT / 2, opening->at + VIEW_AT / 2});

@@ -2,6 +2,14 @@
 
 void wl_parts_install(WlWindow *window)
 {
+    wl_sessions_install(window);
+    wl_traces_install(window);
+    wl_places_install(window);
+    wl_reload_install(window);
+    wl_travel_install(window);
+    wl_rows_install(window);
+    wl_notes_install(window);
+    wl_panes_install(window);
     wl_record_install(window);
     wl_events_install(window);
     wl_incidents_install(window);

@@ -5,6 +5,14 @@
 
 void wl_parts_install(WlWindow *window);
 
+void wl_sessions_install(WlWindow *window);
+void wl_traces_install(WlWindow *window);
+void wl_places_install(WlWindow *window);
+void wl_reload_install(WlWindow *window);
+void wl_travel_install(WlWindow *window);
+void wl_rows_install(WlWindow *window);
+void wl_notes_install(WlWindow *window);
+void wl_panes_install(WlWindow *window);
 void wl_incidents_install(WlWindow *window);
 void wl_events_install(WlWindow *window);
 void wl_figures_install(WlWindow *window);

@@ -1,5 +1,22 @@
 #include "picture.h"
 
+#include <math.h>
+
+#define USUAL_POINTS 11.0
+#define USUAL_DPI (96.0 * 1024)
+
+double wl_text_zoom(GtkWidget *widget)
+{
+    g_autofree char *name = NULL;
+    int dpi;
+    g_object_get(gtk_widget_get_settings(widget), "gtk-font-name", &name, "gtk-xft-dpi", &dpi,
+                 NULL);
+    g_autoptr(PangoFontDescription) font = pango_font_description_from_string(name ? name : "");
+    double points = (double)pango_font_description_get_size(font) / PANGO_SCALE;
+    double zoom = MAX(points / USUAL_POINTS, 1) * (dpi > 0 ? dpi / USUAL_DPI : 1);
+    return CLAMP(floor(zoom * 4 + 0.25) / 4, 1, 2);
+}
+
 const WlTheme *wl_current_theme(void)
 {
     return wl_theme_find(adw_style_manager_get_dark(adw_style_manager_get_default()) ? "dark"
@@ -50,8 +67,9 @@ static GdkTexture *render(WlPicture *picture, GtkWidget *widget, int scale, WlPa
     cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
     if (cairo_surface_status(surface) != CAIRO_STATUS_SUCCESS)
         return NULL;
-    wl_canvas_begin(picture->canvas, surface, width, height, scale, picture->theme);
-    paint(widget, picture->canvas, bounds);
+    double zoom = MAX(picture->zoom, 1);
+    wl_canvas_begin(picture->canvas, surface, width, height, scale * zoom, picture->theme);
+    paint(widget, picture->canvas, (WlBox){0, 0, bounds.width / zoom, bounds.height / zoom});
     wl_canvas_end(picture->canvas);
 
     gsize stride = cairo_image_surface_get_stride(surface);

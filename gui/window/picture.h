@@ -12,6 +12,7 @@ typedef struct {
     GdkTexture *texture;
     const WlTheme *theme;
     gboolean stale;
+    double zoom; /* Widget pixels to one of the picture's; 0 means 1. */
 } WlPicture;
 
 typedef void (*WlPaintFunc)(GtkWidget *widget, WlCanvas *canvas, WlBox bounds);
@@ -20,6 +21,9 @@ void wl_picture_clear(WlPicture *picture);
 void wl_picture_invalidate(WlPicture *picture, GtkWidget *widget);
 void wl_picture_snapshot(WlPicture *picture, GtkWidget *widget, GtkSnapshot *snapshot,
                          WlPaintFunc paint);
+
+/* How much larger than usual the desktop wants text, from 1 to 2. */
+double wl_text_zoom(GtkWidget *widget);
 
 const WlTheme *wl_current_theme(void);
 /* Redraws the widget whenever the desktop goes from light to dark or back. */

@@ -2,12 +2,14 @@
 
 #include <glib/gi18n.h>
 
+#include "accessible.h"
 #include "background.h"
 #include "base/program.h"
 #include "choosers.h"
 #include "menus.h"
 #include "parts.h"
 #include "recent.h"
+#include "settings.h"
 #include "timeline/actions.h"
 #include "welcome.h"
 
@@ -35,7 +37,9 @@ G_DEFINE_FINAL_TYPE(WlWindow, wl_window, ADW_TYPE_APPLICATION_WINDOW)
 
 WlWindow *wl_window_new(GtkApplication *application)
 {
-    return g_object_new(WL_TYPE_WINDOW, "application", application, NULL);
+    WlWindow *self = g_object_new(WL_TYPE_WINDOW, "application", application, NULL);
+    wl_settings_keep_size(GTK_WINDOW(self));
+    return self;
 }
 
 WlDocument *wl_window_document(WlWindow *self)
@@ -52,6 +56,22 @@ void wl_window_toast(WlWindow *self, const char *text)
 {
     g_autofree char *markup = g_markup_escape_text(text, -1);
     adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+}
+
+AdwToast *wl_window_offer(WlWindow *self, const char *text, const char *button, const char *action)
+{
+    g_autofree char *markup = g_markup_escape_text(text, -1);
+    AdwToast *toast = adw_toast_new(markup);
+    adw_toast_set_button_label(toast, button);
+    adw_toast_set_detailed_action_name(toast, action);
+    adw_toast_overlay_add_toast(self->toasts, toast);
+    return toast;
+}
+
+GVariant *wl_window_filters(WlWindow *self)
+{
+    GAction *action = g_action_map_lookup_action(G_ACTION_MAP(self), "filters");
+    return action ? g_action_get_state(action) : NULL;
 }
 
 GMenu *wl_window_menu(WlWindow *self, WlMenuId id)
@@ -122,10 +142,25 @@ static gpointer load(gpointer opening, WlJob *job)
     return opening;
 }
 
+static void show_document(WlWindow *self, WlDocument *document)
+{
+    g_signal_emit_by_name(self, "document-leaving");
+    g_autoptr(WlDocument) previous = self->document;
+    self->document = document;
+    WlWorkspace *workspace = wl_workspace_new(document);
+    gtk_window_set_focus(GTK_WINDOW(self), NULL);
+    wl_timeline_lend_actions(wl_workspace_timeline(workspace), GTK_WIDGET(self));
+    adw_bin_set_child(self->workspace_bin, GTK_WIDGET(workspace));
+    g_signal_emit_by_name(self, "document-changed");
+    wl_workspace_arrange(workspace);
+    wl_name_by_tooltips(GTK_WIDGET(self));
+    wl_document_changed(document, WL_CHANGE_REVEAL | WL_CHANGE_SELECTED_ROW);
+}
+
 static void on_loaded(gpointer owner, gpointer result)
 {
     WlWindow *self = owner;
-    const WlOpening *opening = result;
+    WlOpening *opening = result;
     if (!opening->trace) {
         stop_loading(self);
         g_autofree char *markup = g_markup_escape_text(opening->error->message, -1);
@@ -134,18 +169,20 @@ static void on_loaded(gpointer owner, gpointer result)
         return;
     }
     g_autofree char *complaint = NULL;
-    g_autoptr(WlDocument) previous = self->document;
-    self->document = wl_opening_make_document(opening, &complaint);
-    gtk_window_set_focus(GTK_WINDOW(self), NULL);
-    adw_bin_set_child(self->workspace_bin, GTK_WIDGET(wl_workspace_new(self->document)));
-    g_signal_emit_by_name(self, "document-changed");
-    wl_workspace_arrange(wl_window_workspace(self));
-    wl_document_changed(self->document, WL_CHANGE_REVEAL);
+    show_document(self, wl_opening_make_document(opening, &complaint));
+    GAction *filters = g_action_map_lookup_action(G_ACTION_MAP(self), "filters");
+    if (filters && opening->session)
+        g_action_change_state(filters, opening->session->filters);
     show_title(self, opening->trace);
     stop_loading(self);
-    wl_recent_add(opening->path);
+    wl_recent_add(opening->hides_path ? opening->trace->path : opening->path);
     if (complaint)
         wl_window_toast(self, complaint);
+    for (guint i = 0; i < opening->remarks->len; i++)
+        wl_window_toast(self, opening->remarks->pdata[i]);
+    if (opening->resumed)
+        wl_window_offer(self, _("Continuing where you left off"), _("_Reset View"),
+                        "win.reset-view");
 }
 
 static gboolean show_progress(gpointer data)
@@ -163,6 +200,8 @@ void wl_window_open(WlWindow *self, WlOpening *opening)
     adw_status_page_set_description(self->loading_page, markup);
     gtk_progress_bar_set_fraction(self->progress, 0);
     gtk_stack_set_visible_child_name(self->stack, "loading");
+    g_signal_emit_by_name(self, "document-leaving");
+    opening->may_resume &= g_settings_get_boolean(wl_settings(), "resume");
     wl_background_start(&self->loading, &work, opening, self);
     if (!self->progress_timer)
         self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress, self);
@@ -218,6 +257,12 @@ static void show_recent(WlWindow *self)
     }
 }
 
+static gboolean wl_window_close_request(GtkWindow *window)
+{
+    g_signal_emit_by_name(window, "document-leaving");
+    return GTK_WINDOW_CLASS(wl_window_parent_class)->close_request(window);
+}
+
 static void wl_window_dispose(GObject *object)
 {
     WlWindow *self = WL_WINDOW(object);
@@ -232,6 +277,9 @@ static void wl_window_class_init(WlWindowClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = wl_window_dispose;
+    GTK_WINDOW_CLASS(class)->close_request = wl_window_close_request;
+    g_signal_new("document-leaving", WL_TYPE_WINDOW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 0);
     g_signal_new("document-changed", WL_TYPE_WINDOW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                  G_TYPE_NONE, 0);
 
@@ -280,5 +328,7 @@ static void wl_window_init(WlWindow *self)
     };
     wl_window_add_keys(self, N_("General"), keys, G_N_ELEMENTS(keys));
     wl_timeline_list_keys();
+    wl_timeline_fill_view_menu(self->menus[WL_MENU_VIEW]);
     wl_parts_install(self);
+    wl_name_by_tooltips(GTK_WIDGET(self));
 }

@@ -16,8 +16,13 @@ void wl_window_open(WlWindow *self, WlOpening *opening);
 /* Both are NULL while no trace is open. The window emits "document-changed" when they change. */
 WlDocument *wl_window_document(WlWindow *self);
 WlWorkspace *wl_window_workspace(WlWindow *self);
+/* "document-leaving" comes before that, and before the window closes: the last chance to save. */
+/* The state of "win.filters", as a(ss); NULL without it. */
+GVariant *wl_window_filters(WlWindow *self);
 /* Plain text. */
 void wl_window_toast(WlWindow *self, const char *text);
+/* With a button for `action`. The window holds the toast until it is dismissed. */
+AdwToast *wl_window_offer(WlWindow *self, const char *text, const char *button, const char *action);
 
 /* Sections of the main menu, for the window's parts to add to. */
 typedef enum {

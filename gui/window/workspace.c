@@ -14,8 +14,8 @@ typedef struct {
 
 struct _WlWorkspace {
     AdwBin parent;
-    GtkWidget *notice, *scrollbar;
-    GtkLabel *notice_text;
+    GtkWidget *notice, *scrollbar, *side, *bottom;
+    GtkLabel *notice_text, *message;
     GtkStack *side_pages, *bottom_pages;
     GtkBox *bars;
     GArray *new_pages;
@@ -34,8 +34,22 @@ void wl_workspace_show_page(WlWorkspace *self, const char *name)
 {
     GtkStack *stack =
         gtk_stack_get_child_by_name(self->side_pages, name) ? self->side_pages : self->bottom_pages;
-    if (gtk_stack_get_child_by_name(stack, name))
-        gtk_stack_set_visible_child_name(stack, name);
+    if (!gtk_stack_get_child_by_name(stack, name))
+        return;
+    gtk_stack_set_visible_child_name(stack, name);
+    gtk_widget_set_visible(stack == self->side_pages ? self->side : self->bottom, TRUE);
+}
+
+void wl_workspace_show_row_picker(WlWorkspace *self)
+{
+    wl_toolbar_show_row_picker(self->toolbar);
+}
+
+void wl_workspace_toggle_pages(WlWorkspace *self, gboolean at_side)
+{
+    GtkWidget *pages = at_side ? self->side : self->bottom;
+    gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+    gtk_widget_set_visible(pages, !gtk_widget_get_visible(pages));
 }
 
 void wl_workspace_add_page(WlWorkspace *self, WlPagePlace place, const char *name,
@@ -67,17 +81,24 @@ void wl_workspace_add_bar(WlWorkspace *self, GtkWidget *bar)
     gtk_box_append(self->bars, bar);
 }
 
-static void show_notices(WlWorkspace *self, const WlTrace *trace)
+static void show_notices(WlWorkspace *self, const WlScene *scene)
 {
+    const WlTrace *trace = scene->trace;
     g_autoptr(GString) text = g_string_new(NULL);
+    for (guint c = 0; c < scene->companions->len; c++) {
+        const WlTrace *other = g_array_index(scene->companions, WlCompanion, c).trace;
+        g_autofree char *name = g_filename_display_basename(other->path);
+        for (guint i = 0; i < other->warnings->len; i++)
+            g_string_append_printf(text, "%s: %s\n", name, (const char *)other->warnings->pdata[i]);
+    }
     for (guint i = 0; i < trace->warnings->len; i++)
         g_string_append_printf(text, "%s\n", (const char *)trace->warnings->pdata[i]);
+    if (text->len > 0)
+        gtk_widget_add_css_class(self->notice, "has-warning");
     if (wl_trace_advice(trace))
         g_string_append(text, wl_trace_advice(trace));
     gtk_label_set_text(self->notice_text, g_strchomp(text->str));
     gtk_widget_set_visible(self->notice, text->len > 0);
-    if (trace->warnings->len > 0)
-        gtk_widget_add_css_class(self->notice, "has-warning");
 }
 
 static void on_notice_closed(WlWorkspace *self)
@@ -93,13 +114,23 @@ static void on_scroll_changed(GtkWidget *scrollbar, GtkAdjustment *scroll)
     gtk_widget_set_can_target(scrollbar, overflows);
 }
 
+static void show_message(WlWorkspace *self, WlChange what, WlDocument *document)
+{
+    if (what & WL_CHANGE_MESSAGE)
+        gtk_label_set_text(self->message, wl_document_message(document));
+    if (what & (WL_CHANGE_MESSAGE | WL_CHANGE_VIEW | WL_CHANGE_EVENT | WL_CHANGE_FOCUS |
+                WL_CHANGE_SELECTED_ROW))
+        gtk_widget_set_visible(GTK_WIDGET(self->message), (what & WL_CHANGE_MESSAGE) != 0);
+}
+
 WlWorkspace *wl_workspace_new(WlDocument *document)
 {
     WlWorkspace *self = g_object_new(WL_TYPE_WORKSPACE, NULL);
     wl_timeline_set_document(self->timeline, document);
     wl_timeline_add_actions(self->timeline, GTK_WIDGET(self));
     wl_toolbar_set_document(self->toolbar, document);
-    show_notices(self, wl_document_trace(document));
+    show_notices(self, wl_document_scene(document));
+    g_signal_connect_object(document, "changed", G_CALLBACK(show_message), self, G_CONNECT_SWAPPED);
 
     GtkAdjustment *scroll = wl_timeline_scroll(self->timeline);
     gtk_scrollbar_set_adjustment(GTK_SCROLLBAR(self->scrollbar), scroll);
@@ -128,6 +159,9 @@ static void wl_workspace_class_init(WlWorkspaceClass *class)
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, bottom_pages);
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, toolbar);
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, bars);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, side);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, bottom);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, message);
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, timeline);
     gtk_widget_class_bind_template_callback(widget_class, on_notice_closed);
 }

@@ -30,3 +30,6 @@ void wl_workspace_add_page(WlWorkspace *self, WlPagePlace place, const char *nam
 void wl_workspace_arrange(WlWorkspace *self);
 /* A strip across the workspace, above the timeline. */
 void wl_workspace_add_bar(WlWorkspace *self, GtkWidget *bar);
+void wl_workspace_show_row_picker(WlWorkspace *self);
+/* Hides or shows the pages at the side, or else those below. */
+void wl_workspace_toggle_pages(WlWorkspace *self, gboolean at_side);

@@ -53,7 +53,7 @@ gboolean wl_session_fits(const WlSession *session, const WlTrace *trace)
     if (first->start == WL_NO_TIME)
         return session->view.from == WL_NO_TIME ||
                (session->view.from <= trace->end && session->view.to >= trace->start);
-    return first->start == trace->start && first->n_events == trace->n_events;
+    return first->start == trace->start && (!first->n_events || first->n_events == trace->n_events);
 }
 
 /* From a name to the ids of the tasks that have it. */

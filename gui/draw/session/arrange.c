@@ -102,17 +102,14 @@ WlRow *wl_scene_append_key(WlScene *scene, WlRowKey key)
 static const WlRow *find_head(const WlScene *scene, WlRowKey key)
 {
     const WlRowClass *own = key.kind->scope == WL_SCOPE_CPU ? &wl_cpu_row : &wl_task_row;
-    WlRowKey heads[] = {
-        {key.source, own, key.id},
-        {key.source, &wl_process_row, WL_NO_TASK},
-        {key.source, &wl_companion_row, 0},
-    };
-    if (key.kind->scope == WL_SCOPE_TASK)
-        heads[1].id = wl_process_of(wl_scene_trace_of(scene, key.source), key.id);
-    for (gsize i = 0; i < G_N_ELEMENTS(heads); i++) {
-        const WlRow *head = wl_scene_find_key(scene, heads[i]);
-        if (head && belongs_under(scene, heads[i], key))
-            return head;
+    const WlRowClass *const kinds[] = {own, &wl_process_row, &wl_companion_row};
+    for (gsize k = 0; k < G_N_ELEMENTS(kinds); k++) {
+        for (guint i = 0; i < scene->rows->len; i++) {
+            WlRowKey head = wl_row_key(row_at(scene, i));
+            if (head.kind == kinds[k] && head.source == key.source &&
+                belongs_under(scene, head, key))
+                return row_at(scene, i);
+        }
     }
     return NULL;
 }
@@ -201,6 +198,18 @@ void wl_scene_move_family(WlScene *scene, WlRow *row, const WlRow *before)
         swap_runs(scene, first, end, place);
 }
 
+void wl_scene_file_new_rows(WlScene *scene, guint first)
+{
+    guint end = scene->rows->len;
+    if (first == end)
+        return;
+    const WlRow *head = find_head(scene, wl_row_key(row_at(scene, first)));
+    guint place = head ? family_end(scene, index_of(scene, head)) : end_of_first_trace(scene);
+    for (guint i = first; head && i < end; i++)
+        row_at(scene, i)->pinned = head->pinned;
+    swap_runs(scene, MIN(place, first), first, end);
+}
+
 void wl_scene_nudge_family(WlScene *scene, WlRow *row, int direction)
 {
     guint first = index_of(scene, row), count = scene->rows->len;
@@ -227,6 +236,19 @@ static gboolean is_thread_of(const WlScene *scene, const WlRow *row, guint32 pro
            wl_process_of(scene->trace, row->id) == process;
 }
 
+void wl_scene_gather_threads(WlScene *scene, WlRow *process)
+{
+    g_autoptr(GPtrArray) threads = g_ptr_array_new();
+    for (guint i = scene->rows->len; i-- > 0;)
+        if (row_at(scene, i) != process && is_thread_of(scene, row_at(scene, i), process->id))
+            g_ptr_array_add(threads, g_ptr_array_steal_index(scene->rows, i));
+    guint place = index_of(scene, process) + 1;
+    for (guint i = threads->len; i-- > 0;) {
+        ((WlRow *)threads->pdata[i])->transient = FALSE;
+        g_ptr_array_insert(scene->rows, (int)place++, threads->pdata[i]);
+    }
+}
+
 guint wl_scene_group_by_process(WlScene *scene)
 {
     for (guint i = scene->rows->len; i-- > 0;)
@@ -242,13 +264,8 @@ guint wl_scene_group_by_process(WlScene *scene)
             i++;
             continue;
         }
-        insert(scene, (WlRowKey){0, &wl_process_row, process}, i++);
-        for (guint later = i; later < scene->rows->len; later++) {
-            if (!is_thread_of(scene, row_at(scene, later), process))
-                continue;
-            row_at(scene, later)->transient = FALSE;
-            g_ptr_array_insert(scene->rows, (int)i++, g_ptr_array_steal_index(scene->rows, later));
-        }
+        wl_scene_gather_threads(scene, insert(scene, (WlRowKey){0, &wl_process_row, process}, i));
+        i = family_end(scene, i);
         count++;
     }
     return count;

@@ -33,6 +33,8 @@ WlRow *wl_scene_find_key(const WlScene *scene, WlRowKey key);
 /* Both do nothing if it is there. The second puts it with its relatives, and unfolds them. */
 WlRow *wl_scene_append_key(WlScene *scene, WlRowKey key);
 WlRow *wl_scene_place_key(WlScene *scene, WlRowKey key);
+/* Moves the rows from `first` on, all of one new family, to where that function would put it. */
+void wl_scene_file_new_rows(WlScene *scene, guint first);
 /* Opens whatever hides the row. */
 void wl_scene_unfold_to(WlScene *scene, const WlRow *row);
 
@@ -47,6 +49,8 @@ void wl_scene_move_family(WlScene *scene, WlRow *row, const WlRow *before);
 /* Past the neighbouring family: up for a negative `direction`. */
 void wl_scene_nudge_family(WlScene *scene, WlRow *row, int direction);
 
+/* Moves the rows of a process's threads to just under its own. */
+void wl_scene_gather_threads(WlScene *scene, WlRow *process);
 /* Gathers the rows of threads under a row for their process. Returns how many processes. */
 guint wl_scene_group_by_process(WlScene *scene);
 /* Adds a row for each task that ran on the CPU in `range`, busiest first. Returns how many ran. */

@@ -10,5 +10,8 @@
 
 /* The first that exists of: `relative` to the folder, `absolute`, and its name in the folder. */
 char *wl_session_locate(const char *folder, const char *relative, const char *absolute);
+/* Fills in `session` from one of KernelShark's. */
+void wl_session_import(WlJsonInput *input, JsonObject *root, const char *folder,
+                       WlSession *session);
 /* Whether the file is a session in our own format that can be read. */
 gboolean wl_session_is_sound(const char *path);

@@ -3,6 +3,7 @@ draw_sources += files(
   'arrange.c',
   'companions.c',
   'json-input.c',
+  'kernelshark.c',
   'processes.c',
   'read.c',
   'session.c',

@@ -166,6 +166,9 @@ static gboolean read_file(const char *path, gboolean may_import, WlSession *sess
         if (version == 0)
             wl_json_reject(&input, "version");
         read_own(&input, root, folder, session);
+    } else if (may_import &&
+               g_strcmp0(wl_json_text(&input, root, "type"), "kshark.config.session") == 0) {
+        wl_session_import(&input, root, folder, session);
     } else {
         return wl_fail(error, WL_ERROR_UNSUPPORTED,
                        _("This is not a session of Wakeline or of KernelShark"));

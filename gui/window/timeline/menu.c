@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "menus.h"
+#include "session/arrange.h"
 
 static void add_task_item(GMenu *menu, WlDocument *document, guint32 id)
 {
@@ -23,6 +24,10 @@ void wl_timeline_show_menu(WlTimeline *timeline, double x, double y)
     const WlPlacedRow *placed = wl_layout_row_at(&layout, y);
     if (placed && placed->row->kind == &wl_task_row)
         hit.task = placed->row->id;
+    wl_scene_select_row(wl_document_scene(document), placed ? placed->row : NULL);
+    wl_document_changed(document, WL_CHANGE_SELECTED_ROW);
+    if (hit.task != WL_NO_TASK)
+        wl_document_select_task(document, hit.task);
 
     g_autoptr(GMenu) menu = g_menu_new();
     GMenu *section = wl_menu_add_section(menu);
@@ -34,11 +39,13 @@ void wl_timeline_show_menu(WlTimeline *timeline, double x, double y)
 
     section = wl_menu_add_section(menu);
     if (x >= layout.viewport.x && y >= layout.ruler.y) {
-        WlTime time = wl_viewport_time(&layout.viewport, x);
+        WlTime time = wl_timeline_snapped_time(timeline, x, y);
         wl_menu_add_literal(section, _("Put Marker A Here"), "view.put-mark",
                             g_variant_new("(ux)", 0, time));
         wl_menu_add_literal(section, _("Put Marker B Here"), "view.put-mark",
                             g_variant_new("(ux)", 1, time));
+        wl_menu_add_literal(section, _("Add a Note Here…"), "win.add-note-at",
+                            g_variant_new_int64(time));
     }
     g_menu_append(section, _("Clear Markers"), "view.clear-marks");
 
@@ -46,5 +53,20 @@ void wl_timeline_show_menu(WlTimeline *timeline, double x, double y)
     g_menu_append(section, _("Zoom to Selection"), "view.zoom-to-selection");
     g_menu_append(section, _("Show the Whole Trace"), "view.zoom-to-fit");
     g_signal_emit_by_name(timeline, "populate-menu", menu, &hit, placed ? placed->row : NULL);
-    wl_menu_pop_up(GTK_WIDGET(timeline), menu, x, y);
+    double zoom = wl_timeline_zoom(timeline);
+    wl_menu_pop_up(GTK_WIDGET(timeline), menu, x * zoom, y * zoom);
+}
+
+void wl_timeline_show_menu_of_selection(WlTimeline *timeline)
+{
+    g_auto(WlLayout) layout = {0};
+    wl_timeline_lay_out(timeline, &layout);
+    double x = wl_viewport_x(&layout.viewport, wl_timeline_anchor(timeline)), y = layout.measure.y;
+    for (guint i = 0; i < layout.rows->len; i++) {
+        const WlPlacedRow *placed = &g_array_index(layout.rows, WlPlacedRow, i);
+        double middle = placed->box.y + placed->box.height * 0.6;
+        if (placed->row->selected && wl_layout_row_at(&layout, middle) == placed)
+            y = middle;
+    }
+    wl_timeline_show_menu(timeline, x, y);
 }

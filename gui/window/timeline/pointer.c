@@ -3,12 +3,16 @@
 #include <math.h>
 
 #include "focus.h"
+#include "timeline/headings.h"
 #include "timeline/menu.h"
+#include "timeline/notes-lane.h"
 
 #define DRAG_THRESHOLD 4.0
 #define MARK_REACH 9.0
 #define ZOOM_PER_NOTCH 1.35
 #define PIXELS_PER_NOTCH 48.0
+#define BUTTON_BACK 8
+#define BUTTON_FORWARD 9
 
 typedef enum {
     DRAG_NOTHING,
@@ -24,7 +28,7 @@ typedef struct {
     DragKind drag;
     gboolean has_moved;
     guint mark;
-    double start_x, start_scroll;
+    double start_x, start_y, start_scroll;
     WlViewport start; /* Of the strip or rows where the drag began. */
     WlRange start_view;
     WlTime pinch_anchor;
@@ -76,6 +80,7 @@ static DragKind choose_drag(Pointer *pointer, const WlLayout *layout, double x, 
 
 static void on_drag_begin(GtkGestureDrag *gesture, double x, double y, Pointer *pointer)
 {
+    wl_timeline_to_layout(pointer->timeline, &x, &y);
     g_auto(WlLayout) layout = {0};
     wl_timeline_lay_out(pointer->timeline, &layout);
     gtk_widget_grab_focus(GTK_WIDGET(pointer->timeline));
@@ -83,6 +88,7 @@ static void on_drag_begin(GtkGestureDrag *gesture, double x, double y, Pointer *
         choose_drag(pointer, &layout, x, y, (modifiers_of(gesture) & GDK_SHIFT_MASK) != 0);
     pointer->has_moved = FALSE;
     pointer->start_x = x;
+    pointer->start_y = y;
     pointer->start_view = scene_of(pointer)->view;
     pointer->start_scroll = gtk_adjustment_get_value(wl_timeline_scroll(pointer->timeline));
 }
@@ -92,29 +98,31 @@ static void on_drag_update(GtkGestureDrag *gesture, double dx, double dy, Pointe
     if (!pointer->has_moved && hypot(dx, dy) < DRAG_THRESHOLD)
         return;
     pointer->has_moved = TRUE;
+    wl_timeline_to_layout(pointer->timeline, &dx, &dy);
     WlDocument *document = document_of(pointer);
-    const WlTrace *trace = wl_document_trace(document);
     WlTime from = wl_viewport_time(&pointer->start, pointer->start_x);
     WlTime to = wl_viewport_time(&pointer->start, pointer->start_x + dx);
-    WlRange swept = {MIN(from, to), MAX(from, to)}, whole = wl_view_whole(trace);
+    WlRange swept = {MIN(from, to), MAX(from, to)}, whole = wl_scene_whole(scene_of(pointer));
     switch (pointer->drag) {
     case DRAG_PAN:
         gtk_widget_set_cursor_from_name(GTK_WIDGET(pointer->timeline), "grabbing");
-        wl_document_set_view(document, wl_view_pan(trace, pointer->start_view, from - to));
+        wl_document_glide_view(document, wl_range_shift(pointer->start_view, from - to));
         gtk_adjustment_set_value(wl_timeline_scroll(pointer->timeline), pointer->start_scroll - dy);
         break;
     case DRAG_SELECT:
         wl_document_set_selection(document, swept);
         break;
     case DRAG_MARK:
-        wl_document_set_mark(document, pointer->mark, to);
+        wl_document_set_mark(document, pointer->mark,
+                             wl_timeline_snapped_time(pointer->timeline, pointer->start_x + dx,
+                                                      pointer->start_y + dy));
         break;
     case DRAG_VIEW_BOX:
-        wl_document_set_view(document, wl_view_pan(trace, pointer->start_view, to - from));
+        wl_document_glide_view(document, wl_range_shift(pointer->start_view, to - from));
         break;
     case DRAG_NEW_VIEW:
-        wl_document_set_view(document,
-                             (WlRange){MAX(swept.from, whole.from), MIN(swept.to, whole.to)});
+        wl_document_glide_view(document,
+                               (WlRange){MAX(swept.from, whole.from), MIN(swept.to, whole.to)});
         break;
     default:
         break;
@@ -146,6 +154,12 @@ static void click_rows(Pointer *pointer, const WlLayout *layout, int count, doub
     WlTime time = wl_viewport_time(&layout->viewport, x);
     const WlPlacedRow *placed = wl_layout_row_at(layout, y);
     g_autoptr(WlExplanation) focus = wl_focus_of_hit(scene->trace, &hit);
+    if (placed && placed->row->kind->scope == WL_SCOPE_TASK)
+        hit.task = placed->row->id;
+    if (hit.task != WL_NO_TASK)
+        wl_document_select_task(document, hit.task);
+    /* Without scrolling, which would move the row away between the two clicks of a pair. */
+    wl_scene_select_row(scene_of(pointer), placed ? placed->row : NULL);
     if (focus && hit.is_point) {
         wl_document_go_to(document, focus);
     } else if (count == 2 && hit.span.from != WL_NO_TIME) {
@@ -167,12 +181,17 @@ static void on_released(GtkGestureClick *gesture, int count, double x, double y,
     const WlScene *scene = scene_of(pointer);
     g_auto(WlLayout) layout = {0};
     wl_timeline_lay_out(pointer->timeline, &layout);
+    wl_timeline_to_layout(pointer->timeline, &x, &y);
     WlTime time = wl_viewport_time(&pointer->start, x);
+    int note = wl_notes_lane_find(scene, &layout, x, y);
     if (wl_box_holds(layout.overview, x, y))
-        wl_document_set_view(
-            document, wl_view_pan(scene->trace, scene->view, time - wl_range_middle(scene->view)));
+        wl_document_set_view(document,
+                             wl_range_shift(scene->view, time - wl_range_middle(scene->view)));
+    else if (note >= 0)
+        gtk_widget_activate_action(GTK_WIDGET(pointer->timeline), "win.edit-note", "u", note);
     else if (y < layout.pinned.y)
-        wl_document_set_mark(document, scene->marks[0] != WL_NO_TIME, time);
+        wl_document_set_mark(document, scene->marks[0] != WL_NO_TIME,
+                             wl_timeline_snapped_time(pointer->timeline, x, y));
     else
         click_rows(pointer, &layout, count, x, y);
 }
@@ -181,7 +200,15 @@ static void on_secondary_pressed(GtkGestureClick *gesture, int count, double x, 
                                  Pointer *pointer)
 {
     gtk_widget_grab_focus(GTK_WIDGET(pointer->timeline));
+    wl_timeline_to_layout(pointer->timeline, &x, &y);
     wl_timeline_show_menu(pointer->timeline, x, y);
+}
+
+static void on_side_button(GtkGestureSingle *gesture, int count, double x, double y,
+                           Pointer *pointer)
+{
+    wl_document_retrace(document_of(pointer),
+                        gtk_gesture_single_get_button(gesture) == BUTTON_BACK ? -1 : 1);
 }
 
 static gboolean on_scroll(GtkEventControllerScroll *controller, double dx, double dy,
@@ -195,9 +222,10 @@ static gboolean on_scroll(GtkEventControllerScroll *controller, double dx, doubl
         dy *= PIXELS_PER_NOTCH;
     }
     if (modifiers & GDK_CONTROL_MASK) {
-        wl_document_set_view(document, wl_view_zoom(scene->trace, scene->view,
-                                                    pow(ZOOM_PER_NOTCH, dy / PIXELS_PER_NOTCH),
-                                                    wl_timeline_anchor(pointer->timeline)));
+        wl_document_glide_view(document,
+                               wl_view_zoom_within(wl_scene_whole(scene), scene->view,
+                                                   pow(ZOOM_PER_NOTCH, dy / PIXELS_PER_NOTCH),
+                                                   wl_timeline_anchor(pointer->timeline)));
         return TRUE;
     }
     if (modifiers & GDK_SHIFT_MASK) {
@@ -206,8 +234,8 @@ static gboolean on_scroll(GtkEventControllerScroll *controller, double dx, doubl
     }
     g_auto(WlLayout) layout = {0};
     wl_timeline_lay_out(pointer->timeline, &layout);
-    wl_document_set_view(document, wl_view_pan(scene->trace, scene->view,
-                                               wl_viewport_duration(&layout.viewport, 2 * dx)));
+    wl_document_glide_view(
+        document, wl_range_shift(scene->view, wl_viewport_duration(&layout.viewport, 2 * dx)));
     GtkAdjustment *scroll = wl_timeline_scroll(pointer->timeline);
     gtk_adjustment_set_value(scroll, gtk_adjustment_get_value(scroll) + dy);
     return TRUE;
@@ -216,8 +244,10 @@ static gboolean on_scroll(GtkEventControllerScroll *controller, double dx, doubl
 static void on_pinch_begin(GtkGesture *gesture, GdkEventSequence *sequence, Pointer *pointer)
 {
     double x, y;
-    if (gtk_gesture_get_bounding_box_center(gesture, &x, &y))
+    if (gtk_gesture_get_bounding_box_center(gesture, &x, &y)) {
+        wl_timeline_to_layout(pointer->timeline, &x, &y);
         wl_timeline_set_pointer(pointer->timeline, x, y);
+    }
     pointer->drag = DRAG_NOTHING;
     pointer->start_view = scene_of(pointer)->view;
     pointer->pinch_anchor = wl_timeline_anchor(pointer->timeline);
@@ -226,13 +256,15 @@ static void on_pinch_begin(GtkGesture *gesture, GdkEventSequence *sequence, Poin
 static void on_pinch(GtkGestureZoom *gesture, double scale, Pointer *pointer)
 {
     if (scale > 0)
-        wl_document_set_view(document_of(pointer),
-                             wl_view_zoom(scene_of(pointer)->trace, pointer->start_view, 1 / scale,
-                                          pointer->pinch_anchor));
+        wl_document_glide_view(document_of(pointer),
+                               wl_view_zoom_within(wl_scene_whole(scene_of(pointer)),
+                                                   pointer->start_view, 1 / scale,
+                                                   pointer->pinch_anchor));
 }
 
 static void on_motion(GtkEventControllerMotion *controller, double x, double y, Pointer *pointer)
 {
+    wl_timeline_to_layout(pointer->timeline, &x, &y);
     wl_timeline_set_pointer(pointer->timeline, x, y);
     if (modifiers_of(controller) & GDK_BUTTON1_MASK)
         return;
@@ -244,6 +276,10 @@ static void on_motion(GtkEventControllerMotion *controller, double x, double y, 
     const char *cursor = NULL;
     if (find_mark(scene_of(pointer), &layout, x, y, &mark))
         cursor = "ew-resize";
+    else if (wl_heading_edge_at(&layout, x, y))
+        cursor = "ns-resize";
+    else if (wl_notes_lane_find(scene_of(pointer), &layout, x, y) >= 0)
+        cursor = "pointer";
     else if (x >= layout.viewport.x && y < layout.pinned.y)
         cursor = "text";
     else if (hit.is_wait)
@@ -278,6 +314,12 @@ void wl_timeline_add_pointer_input(WlTimeline *timeline)
     gpointer secondary = add(pointer, gtk_gesture_click_new());
     gtk_gesture_single_set_button(secondary, GDK_BUTTON_SECONDARY);
     g_signal_connect(secondary, "pressed", G_CALLBACK(on_secondary_pressed), pointer);
+
+    for (guint button = BUTTON_BACK; button <= BUTTON_FORWARD; button++) {
+        gpointer side = add(pointer, gtk_gesture_click_new());
+        gtk_gesture_single_set_button(side, button);
+        g_signal_connect(side, "pressed", G_CALLBACK(on_side_button), pointer);
+    }
 
     gpointer pinch = add(pointer, gtk_gesture_zoom_new());
     g_signal_connect(pinch, "begin", G_CALLBACK(on_pinch_begin), pointer);

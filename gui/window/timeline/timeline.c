@@ -4,15 +4,23 @@
 
 #include "paint.h"
 #include "picture.h"
+#include "session/arrange.h"
+#include "settings.h"
+#include "timeline/description.h"
+#include "timeline/headings.h"
+#include "timeline/notes-lane.h"
 #include "timeline/pointer.h"
+#include "travel/landmarks.h"
+
+#define SNAP_REACH 5.0
 
 struct _WlTimeline {
     GtkWidget parent;
     WlDocument *document;
     GtkAdjustment *scroll;
     WlPicture picture;
-    double pointer_x, pointer_y;
-    gboolean must_reveal;
+    double pointer_x, pointer_y, drop_line;
+    gboolean must_reveal, must_reveal_selected;
 };
 
 G_DEFINE_FINAL_TYPE(WlTimeline, wl_timeline, GTK_TYPE_WIDGET)
@@ -30,9 +38,23 @@ GtkAdjustment *wl_timeline_scroll(WlTimeline *self)
 void wl_timeline_lay_out(WlTimeline *self, WlLayout *layout)
 {
     GtkWidget *widget = GTK_WIDGET(self);
+    const WlScene *scene = wl_document_scene(self->document);
     WlBox bounds = {0, 0, gtk_widget_get_width(widget), gtk_widget_get_height(widget)};
+    wl_timeline_to_layout(self, &bounds.width, &bounds.height);
     WlLayoutOptions options = {TRUE, WL_HEADING_WIDTH, (int)gtk_adjustment_get_value(self->scroll)};
-    wl_layout_init(layout, wl_document_scene(self->document), bounds, options);
+    wl_layout_init_with_notes(layout, scene, bounds, options,
+                              scene->notes->len > 0 ? WL_NOTES_LANE_HEIGHT : 0);
+}
+
+double wl_timeline_zoom(WlTimeline *self)
+{
+    return self->picture.zoom;
+}
+
+void wl_timeline_to_layout(WlTimeline *self, double *x, double *y)
+{
+    *x /= self->picture.zoom;
+    *y /= self->picture.zoom;
 }
 
 void wl_timeline_set_pointer(WlTimeline *self, double x, double y)
@@ -53,16 +75,56 @@ WlTime wl_timeline_anchor(WlTimeline *self)
     return wl_range_middle(scene->view);
 }
 
+WlTime wl_timeline_snapped_time(WlTimeline *self, double x, double y)
+{
+    g_auto(WlLayout) layout = {0};
+    wl_timeline_lay_out(self, &layout);
+    WlTime time = wl_viewport_time(&layout.viewport, x);
+    if (!g_settings_get_boolean(wl_settings(), "snap-markers"))
+        return time;
+    const WlPlacedRow *placed = wl_layout_row_at(&layout, y);
+    return wl_snap_time(wl_document_scene(self->document), placed ? placed->row : NULL, time,
+                        wl_viewport_duration(&layout.viewport, SNAP_REACH));
+}
+
+WlTime wl_timeline_snapped_anchor(WlTimeline *self)
+{
+    g_auto(WlLayout) layout = {0};
+    wl_timeline_lay_out(self, &layout);
+    if (self->pointer_x >= layout.viewport.x && self->pointer_y >= layout.ruler.y)
+        return wl_timeline_snapped_time(self, self->pointer_x, self->pointer_y);
+    return wl_timeline_anchor(self);
+}
+
 static void redraw(WlTimeline *self)
 {
     wl_picture_invalidate(&self->picture, GTK_WIDGET(self));
 }
 
+void wl_timeline_set_drop_line(WlTimeline *self, double y)
+{
+    self->drop_line = y;
+    redraw(self);
+}
+
+static void follow_text_size(WlTimeline *self)
+{
+    self->picture.zoom = wl_text_zoom(GTK_WIDGET(self));
+    gtk_widget_queue_allocate(GTK_WIDGET(self));
+    redraw(self);
+}
+
 static void on_changed(WlTimeline *self, WlChange what)
 {
     self->must_reveal |= (what & WL_CHANGE_REVEAL) != 0;
-    if (what & (WL_CHANGE_ROWS | WL_CHANGE_REVEAL))
+    self->must_reveal_selected |= (what & WL_CHANGE_SELECTED_ROW) != 0;
+    if (what & (WL_CHANGE_ROWS | WL_CHANGE_REVEAL | WL_CHANGE_SELECTED_ROW | WL_CHANGE_NOTES))
         gtk_widget_queue_allocate(GTK_WIDGET(self));
+    /* Screen readers speak a change in the name of what has the focus. */
+    g_autofree char *description = wl_describe_change(self->document, what);
+    if (description)
+        gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                       description, -1);
     redraw(self);
 }
 
@@ -83,6 +145,23 @@ static double scroll_to_reveal(WlTimeline *self, const WlLayout *layout, double 
     return MIN(top, MAX(scroll, layout->content_height - layout->scrolling.height));
 }
 
+static const WlPlacedRow *find_selected(const WlLayout *layout)
+{
+    for (guint i = 0; i < layout->rows->len; i++)
+        if (g_array_index(layout->rows, WlPlacedRow, i).row->selected)
+            return &g_array_index(layout->rows, WlPlacedRow, i);
+    return NULL;
+}
+
+static double scroll_to_selected(const WlLayout *layout, double scroll)
+{
+    const WlPlacedRow *placed = find_selected(layout);
+    if (!placed || placed->row->pinned)
+        return scroll;
+    double top = placed->box.y - layout->scrolling.y + (int)scroll;
+    return MIN(top, MAX(scroll, top + placed->box.height - layout->scrolling.height));
+}
+
 static void wl_timeline_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
     WlTimeline *self = WL_TIMELINE(widget);
@@ -91,12 +170,28 @@ static void wl_timeline_size_allocate(GtkWidget *widget, int width, int height, 
     double scroll = gtk_adjustment_get_value(self->scroll), page = layout.scrolling.height;
     if (self->must_reveal)
         scroll = scroll_to_reveal(self, &layout, scroll);
-    self->must_reveal = FALSE;
+    else if (self->must_reveal_selected)
+        scroll = scroll_to_selected(&layout, scroll);
+    self->must_reveal = self->must_reveal_selected = FALSE;
     gtk_adjustment_configure(self->scroll, scroll, 0, MAX(layout.content_height, page), 40,
                              page * 0.9, page);
     for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
          child = gtk_widget_get_next_sibling(child))
         gtk_popover_present(GTK_POPOVER(child));
+}
+
+static void paint_selected_row(WlCanvas *canvas, const WlLayout *layout)
+{
+    const WlPlacedRow *placed = find_selected(layout);
+    if (!placed)
+        return;
+    WlPixelBox outer = wl_canvas_clip(canvas, wl_layout_area_of(layout, placed));
+    WlBox box = placed->heading;
+    box.height -= 1;
+    wl_canvas_fill(canvas, box, wl_color_fade(canvas->theme->marker, 0.12));
+    box.width = 3;
+    wl_canvas_fill(canvas, box, canvas->theme->marker);
+    wl_canvas_unclip(canvas, outer);
 }
 
 static void paint(GtkWidget *widget, WlCanvas *canvas, WlBox bounds)
@@ -105,6 +200,14 @@ static void paint(GtkWidget *widget, WlCanvas *canvas, WlBox bounds)
     g_auto(WlLayout) layout = {0};
     wl_timeline_lay_out(self, &layout);
     wl_paint(canvas, wl_document_scene(self->document), &layout);
+    wl_notes_lane_paint(canvas, wl_document_scene(self->document), &layout);
+    paint_selected_row(canvas, &layout);
+    if (layout.pinned.height > 0 && gtk_adjustment_get_value(self->scroll) > 0)
+        wl_canvas_fill(canvas, (WlBox){0, layout.scrolling.y - 1, bounds.width, 2},
+                       wl_color_fade(canvas->theme->text, 0.14));
+    if (self->drop_line >= 0)
+        wl_canvas_fill(canvas, (WlBox){0, self->drop_line - 1, bounds.width, 2},
+                       canvas->theme->marker);
 }
 
 static void wl_timeline_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
@@ -119,7 +222,15 @@ static gboolean wl_timeline_query_tooltip(GtkWidget *widget, int x, int y, gbool
     g_auto(WlLayout) layout = {0};
     g_auto(WlHit) hit = WL_HIT_INIT;
     wl_timeline_lay_out(self, &layout);
-    wl_layout_hit(&layout, wl_document_scene(self->document), x, y, &hit);
+    const WlScene *scene = wl_document_scene(self->document);
+    double layout_x = x, layout_y = y;
+    wl_timeline_to_layout(self, &layout_x, &layout_y);
+    wl_layout_hit(&layout, scene, layout_x, layout_y, &hit);
+    int note = wl_notes_lane_find(scene, &layout, layout_x, layout_y);
+    if (note >= 0) {
+        hit.title = g_strdup(g_array_index(scene->notes, WlNote, note).text);
+        hit.text = wl_describe_range(scene->trace, g_array_index(scene->notes, WlNote, note).range);
+    }
     if (by_keyboard || !hit.title)
         return FALSE;
     g_autofree char *markup =
@@ -156,7 +267,10 @@ static void wl_timeline_class_init(WlTimelineClass *class)
 static void wl_timeline_init(WlTimeline *self)
 {
     GtkWidget *widget = GTK_WIDGET(self);
-    self->pointer_x = -1;
+    self->pointer_x = self->drop_line = -1;
+    self->picture.zoom = wl_text_zoom(widget);
+    g_signal_connect_object(gtk_widget_get_settings(widget), "notify", G_CALLBACK(follow_text_size),
+                            self, G_CONNECT_SWAPPED);
     self->scroll = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0));
     g_signal_connect_object(self->scroll, "value-changed", G_CALLBACK(redraw), self,
                             G_CONNECT_SWAPPED);
@@ -166,4 +280,5 @@ static void wl_timeline_init(WlTimeline *self)
                                    _("Timeline"), -1);
     wl_follow_theme(widget);
     wl_timeline_add_pointer_input(self);
+    wl_timeline_add_heading_input(self);
 }

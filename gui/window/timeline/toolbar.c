@@ -2,12 +2,15 @@
 
 #include <glib/gi18n.h>
 
+#include "rows/row-picker.h"
+
 struct _WlToolbar {
     AdwBin parent;
     WlDocument *document;
     GtkWidget *plot_controls, *zoom_to_selection, *clear_marks;
     GtkDropDown *kind, *tasks, *axis;
     GtkLabel *difference;
+    GtkMenuButton *add_row;
 };
 
 G_DEFINE_FINAL_TYPE(WlToolbar, wl_toolbar, ADW_TYPE_BIN)
@@ -59,11 +62,17 @@ static void on_changed(WlToolbar *self, WlChange what)
 void wl_toolbar_set_document(WlToolbar *self, WlDocument *document)
 {
     self->document = g_object_ref(document);
+    gtk_menu_button_set_popover(self->add_row, wl_row_picker_new(document));
     on_changed(self, WL_CHANGE_KIND | WL_CHANGE_PLOT | WL_CHANGE_MARKS);
     g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
     g_signal_connect_swapped(self->kind, "notify::selected", G_CALLBACK(on_kind_chosen), self);
     g_signal_connect_swapped(self->tasks, "notify::selected", G_CALLBACK(on_tasks_chosen), self);
     g_signal_connect_swapped(self->axis, "notify::selected", G_CALLBACK(on_axis_chosen), self);
+}
+
+void wl_toolbar_show_row_picker(WlToolbar *self)
+{
+    gtk_menu_button_popup(self->add_row);
 }
 
 static void wl_toolbar_finalize(GObject *object)
@@ -84,6 +93,7 @@ static void wl_toolbar_class_init(WlToolbarClass *class)
     gtk_widget_class_bind_template_child(widget_class, WlToolbar, tasks);
     gtk_widget_class_bind_template_child(widget_class, WlToolbar, axis);
     gtk_widget_class_bind_template_child(widget_class, WlToolbar, difference);
+    gtk_widget_class_bind_template_child(widget_class, WlToolbar, add_row);
 }
 
 static void wl_toolbar_init(WlToolbar *self)

@@ -9,3 +9,4 @@
 G_DECLARE_FINAL_TYPE(WlToolbar, wl_toolbar, WL, TOOLBAR, AdwBin)
 
 void wl_toolbar_set_document(WlToolbar *self, WlDocument *document);
+void wl_toolbar_show_row_picker(WlToolbar *self);

@@ -1,0 +1,139 @@
+#include "sessions/places.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+#include "parts.h"
+
+#define SAVE_DELAY_MS 1000
+
+typedef struct {
+    WlWindow *window;
+    guint timer;
+    gboolean touched; /* A trace that was only looked at opens as new the next time too. */
+    gboolean has_complained;
+} Keeper;
+
+static char *path_in_state(const char *name)
+{
+    return g_build_filename(g_get_user_state_dir(), "wakeline", name, NULL);
+}
+
+char *wl_place_of_last_session(void)
+{
+    return path_in_state("last" WL_SESSION_SUFFIX);
+}
+
+/* By what the trace holds, so that it may be moved, and a new recording starts clean. */
+static char *place_of(const WlTrace *trace)
+{
+    g_autofree char *name = g_strdup_printf("%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT
+                                            "-%" G_GUINT64_FORMAT WL_SESSION_SUFFIX,
+                                            trace->start, trace->end, trace->n_events);
+    return path_in_state(name);
+}
+
+static WlSession *read_or_set_aside(const char *path, GPtrArray *remarks)
+{
+    g_autoptr(GError) error = NULL;
+    WlSession *session =
+        g_file_test(path, G_FILE_TEST_EXISTS) ? wl_session_read(path, &error) : NULL;
+    if (!error)
+        return session;
+    g_autofree char *aside = g_strdup_printf("%s.%" G_GINT64_FORMAT, path, g_get_real_time());
+    g_autofree char *shown = g_filename_display_name(aside);
+    if (g_rename(path, aside) != 0)
+        g_ptr_array_add(remarks, g_strdup(error->message));
+    else
+        g_ptr_array_add(
+            remarks,
+            g_strdup_printf(_("A saved view could not be read. It was kept as %s"), shown));
+    return NULL;
+}
+
+WlSession *wl_place_read(const WlTrace *trace, GPtrArray *remarks)
+{
+    g_autofree char *path = place_of(trace), *last_path = wl_place_of_last_session();
+    g_autoptr(WlSession) last = read_or_set_aside(last_path, remarks);
+    return read_or_set_aside(path, remarks);
+}
+
+static void save(Keeper *keeper)
+{
+    WlDocument *document = wl_window_document(keeper->window);
+    gboolean is_due = keeper->timer != 0;
+    g_clear_handle_id(&keeper->timer, g_source_remove);
+    if (!document || !is_due)
+        return;
+    g_autoptr(GVariant) filters = wl_window_filters(keeper->window);
+    g_autoptr(WlSession) session = wl_session_of_scene(wl_document_scene(document), filters);
+    g_autofree char *own = place_of(wl_document_trace(document)),
+                    *last = wl_place_of_last_session();
+    g_autofree char *folder = g_path_get_dirname(last);
+    g_autoptr(GError) error = NULL;
+    g_mkdir_with_parents(folder, 0700);
+    if (!keeper->touched || wl_session_write(session, own, &error))
+        wl_session_write(session, last, NULL);
+    if (error && !keeper->has_complained) {
+        g_autofree char *text =
+            g_strdup_printf(_("Your view and notes cannot be kept: %s"), error->message);
+        wl_window_toast(keeper->window, text);
+        keeper->has_complained = TRUE;
+    }
+}
+
+static void save_soon(Keeper *keeper)
+{
+    g_clear_handle_id(&keeper->timer, g_source_remove);
+    keeper->timer = g_timeout_add_once(SAVE_DELAY_MS, (GSourceOnceFunc)save, keeper);
+}
+
+static void on_changed(WlWindow *window, WlChange what)
+{
+    Keeper *keeper = g_object_get_data(G_OBJECT(window), "keeper");
+    if (!keeper)
+        return;
+    keeper->touched |= (what & WL_CHANGE_NOTES) != 0;
+    save_soon(keeper);
+    if (what & WL_CHANGE_NOTES)
+        save(keeper);
+}
+
+static void follow_document(Keeper *keeper)
+{
+    g_signal_connect_object(wl_window_document(keeper->window), "changed", G_CALLBACK(on_changed),
+                            keeper->window, G_CONNECT_SWAPPED);
+    save_soon(keeper);
+}
+
+static gboolean on_input(GtkEventController *controller, GdkEvent *event, Keeper *keeper)
+{
+    GdkEventType type = gdk_event_get_event_type(event);
+    keeper->touched |= wl_window_document(keeper->window) &&
+                       (type == GDK_KEY_PRESS || type == GDK_BUTTON_PRESS || type == GDK_SCROLL ||
+                        type == GDK_TOUCH_BEGIN || type == GDK_TOUCHPAD_PINCH);
+    return GDK_EVENT_PROPAGATE;
+}
+
+static void free_keeper(gpointer data)
+{
+    Keeper *keeper = data;
+    g_clear_handle_id(&keeper->timer, g_source_remove);
+    g_free(keeper);
+}
+
+void wl_places_install(WlWindow *window)
+{
+    Keeper *keeper = g_new0(Keeper, 1);
+    keeper->window = window;
+    g_object_set_data_full(G_OBJECT(window), "keeper", keeper, free_keeper);
+    g_signal_connect_swapped(window, "document-changed", G_CALLBACK(follow_document), keeper);
+    g_signal_connect_swapped(window, "document-leaving", G_CALLBACK(save), keeper);
+    g_signal_connect_swapped(window, "action-state-changed::filters", G_CALLBACK(save_soon),
+                             keeper);
+
+    GtkEventController *input = gtk_event_controller_legacy_new();
+    gtk_event_controller_set_propagation_phase(input, GTK_PHASE_CAPTURE);
+    g_signal_connect(input, "event", G_CALLBACK(on_input), keeper);
+    gtk_widget_add_controller(GTK_WIDGET(window), input);
+}

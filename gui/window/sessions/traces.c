@@ -1,0 +1,144 @@
+/* Several traces on one axis: adding, shifting and closing them. */
+#include <glib/gi18n.h>
+
+#include "choosers.h"
+#include "menus.h"
+#include "parts.h"
+#include "prompt.h"
+#include "session/companions.h"
+#include "sessions/sessions.h"
+#include "travel/landmarks.h"
+
+static WlScene *scene_of(gpointer window)
+{
+    return wl_document_scene(wl_window_document(window));
+}
+
+static gboolean is_companion(gpointer window, guint source)
+{
+    return source > 0 && source <= scene_of(window)->companions->len;
+}
+
+static void append_chosen(gpointer window, const char *path)
+{
+    WlSession *session = wl_window_session(window);
+    WlOpening *opening;
+    if (wl_is_file_of_script_lines(path)) {
+        opening = wl_opening_new_reload(session);
+    } else {
+        opening = wl_opening_new_again(scene_of(window));
+        opening->session = session;
+    }
+    wl_opening_append(opening, path);
+    wl_window_open(window, opening);
+}
+
+static void append(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    wl_choose_file_to_open(window, _("Add a Trace"), append_chosen, window);
+}
+
+static void shift(WlWindow *window, guint source, WlTime offset)
+{
+    if (wl_scene_shift_companion(scene_of(window), source, offset))
+        wl_document_changed(wl_window_document(window), WL_CHANGE_VIEW | WL_CHANGE_ROWS);
+    else
+        wl_window_toast(window, _("A trace cannot be shifted that far"));
+}
+
+static gboolean take_offset(WlWindow *window, const char *text, gpointer source, gboolean for_real)
+{
+    WlTime offset;
+    if (!wl_parse_signed_time(text, &offset) || !is_companion(window, *(guint *)source))
+        return FALSE;
+    if (for_real)
+        shift(window, *(guint *)source, offset);
+    return TRUE;
+}
+
+static void ask_for_offset(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    static const WlPrompt prompt = {N_("Shift the Trace"), N_("_Shift"), take_offset};
+    guint source = g_variant_get_uint32(parameter);
+    if (is_companion(window, source))
+        wl_prompt(window, &prompt, _("This is added to each of its times, as in “-2.5 ms”."),
+                  wl_offset_label(wl_scene_offset_of(scene_of(window), source)).text,
+                  g_memdup2(&source, sizeof source));
+}
+
+static void shift_by_marks(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    const WlScene *scene = scene_of(window);
+    guint source = g_variant_get_uint32(parameter);
+    if (is_companion(window, source) && scene->marks[0] != WL_NO_TIME &&
+        scene->marks[1] != WL_NO_TIME)
+        shift(window, source,
+              wl_scene_offset_of(scene, source) + (scene->marks[0] - scene->marks[1]));
+}
+
+static void close_trace(GSimpleAction *action, GVariant *source, gpointer window)
+{
+    if (!is_companion(window, g_variant_get_uint32(source)))
+        return;
+    wl_scene_remove_companion(scene_of(window), g_variant_get_uint32(source));
+    wl_document_changed(wl_window_document(window), WL_CHANGE_VIEW | WL_CHANGE_ROWS);
+}
+
+/* Lists and analyses are of the first trace, so any of them may become the first. */
+static void make_first(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    const WlScene *scene = scene_of(window);
+    guint first = g_variant_get_uint32(parameter);
+    if (!is_companion(window, first))
+        return;
+    WlScene *swapped = wl_scene_new(wl_scene_trace_of(scene, first));
+    for (guint source = 0; source <= scene->companions->len; source++) {
+        WlTime offset = wl_scene_offset_of(scene, source) - wl_scene_offset_of(scene, first);
+        if (source != first)
+            wl_scene_shift_companion(
+                swapped, wl_scene_add_companion(swapped, wl_scene_trace_of(scene, source)), offset);
+    }
+    WlOpening *opening = wl_opening_new(swapped->trace->path);
+    opening->scene = swapped;
+    opening->may_resume = FALSE;
+    wl_window_open(window, opening);
+}
+
+static void populate_menu(WlTimeline *timeline, GMenu *menu, const WlHit *hit, const WlRow *row)
+{
+    if (!row || row->source == 0)
+        return;
+    const WlTime *marks = wl_document_scene(wl_timeline_document(timeline))->marks;
+    g_autoptr(GVariant) source = g_variant_ref_sink(g_variant_new_uint32(row->source));
+    GMenu *section = wl_menu_add_section(menu);
+    wl_menu_add_literal(section, _("Shift This Trace…"), "win.shift-trace", source);
+    if (marks[0] != WL_NO_TIME && marks[1] != WL_NO_TIME)
+        wl_menu_add_literal(section, _("Shift It From Marker B to A"), "win.shift-by-marks",
+                            source);
+    wl_menu_add_literal(section, _("Make It the Main Trace"), "win.make-first-trace", source);
+    wl_menu_add_literal(section, _("Close This Trace"), "win.close-trace", source);
+}
+
+static void follow_document(WlWindow *window)
+{
+    g_signal_connect(wl_workspace_timeline(wl_window_workspace(window)), "populate-menu",
+                     G_CALLBACK(populate_menu), NULL);
+}
+
+void wl_traces_install(WlWindow *window)
+{
+    static const GActionEntry entries[] = {
+        {.name = "append-trace", .activate = append},
+        {.name = "shift-trace", .activate = ask_for_offset, .parameter_type = "u"},
+        {.name = "shift-by-marks", .activate = shift_by_marks, .parameter_type = "u"},
+        {.name = "make-first-trace", .activate = make_first, .parameter_type = "u"},
+        {.name = "close-trace", .activate = close_trace, .parameter_type = "u"},
+    };
+    static const WlKey keys[] = {
+        {"<Control><Shift>a", "win.append-trace", N_("Add a trace to the same axis")}};
+    static const WlMenuItem items[] = {{N_("_Add a Trace…"), "win.append-trace"}};
+    wl_window_add_document_actions(window, entries, G_N_ELEMENTS(entries));
+    wl_window_add_keys(window, N_("General"), keys, G_N_ELEMENTS(keys));
+    wl_menu_add_items(wl_window_menu(window, WL_MENU_FILE), items, G_N_ELEMENTS(items));
+    g_signal_connect(window, "document-changed", G_CALLBACK(follow_document), NULL);
+}
