@@ -9,6 +9,8 @@
 
 #include "application.h"
 #include "events/event-view.h"
+#include "session/arrange.h"
+#include "session/companions.h"
 #include "window.h"
 
 #define MEMBER(kind, key, value) \
@@ -41,8 +43,14 @@ static void add_pair(JsonBuilder *json, const char *key, WlTime first, WlTime se
     json_builder_end_array(json);
 }
 
-static void add_rows(JsonBuilder *json, const WlLayout *layout, const WlTrace *trace)
+static WlBox zoomed(WlBox box, double zoom)
 {
+    return (WlBox){box.x * zoom, box.y * zoom, box.width * zoom, box.height * zoom};
+}
+
+static void add_rows(JsonBuilder *json, const WlLayout *layout, const WlScene *scene, double zoom)
+{
+    const WlTrace *trace = scene->trace;
     begin_array(json, "rows");
     for (guint i = 0; i < layout->rows->len; i++) {
         const WlPlacedRow *placed = &g_array_index(layout->rows, WlPlacedRow, i);
@@ -51,10 +59,16 @@ static void add_rows(JsonBuilder *json, const WlLayout *layout, const WlTrace *t
         MEMBER(string, "kind", placed->row->kind->name);
         MEMBER(int, "id", placed->row->id);
         MEMBER(boolean, "pinned", placed->row->pinned);
+        MEMBER(boolean, "collapsed", placed->row->collapsed);
+        MEMBER(boolean, "selected", placed->row->selected);
+        MEMBER(int, "source", placed->row->source);
+        MEMBER(int, "offset", wl_scene_offset_of(scene, placed->row->source));
+        g_autofree char *title = wl_row_key_title(scene, wl_row_key(placed->row));
+        MEMBER(string, "title", title);
         if (placed->row->kind == &wl_task_row)
             MEMBER(string, "task", wl_trace_task(trace, placed->row->id)->name);
         MEMBER(boolean, "in_view", box.y >= area.y && box.y + box.height <= area.y + area.height);
-        add_box(json, "box", box);
+        add_box(json, "box", zoomed(box, zoom));
         json_builder_end_object(json);
     }
     json_builder_end_array(json);
@@ -75,10 +89,22 @@ static void add_timeline(JsonBuilder *json, WlTimeline *timeline)
         MEMBER(string, "focus_task", wl_trace_task(scene->trace, subject->task)->name);
         add_pair(json, "focus", subject->start, subject->end);
     }
-    add_box(json, "overview", layout.overview);
-    add_box(json, "ruler", layout.ruler);
-    add_box(json, "measure", layout.measure);
-    add_rows(json, &layout, scene->trace);
+    double zoom = wl_timeline_zoom(timeline);
+    add_box(json, "overview", zoomed(layout.overview, zoom));
+    add_box(json, "ruler", zoomed(layout.ruler, zoom));
+    add_box(json, "measure", zoomed(layout.measure, zoom));
+    add_box(json, "notes_lane", zoomed(layout.notes, zoom));
+    add_rows(json, &layout, scene, zoom);
+    MEMBER(boolean, "counts_from_mark", scene->counts_from_mark);
+    begin_array(json, "notes");
+    for (guint i = 0; i < scene->notes->len; i++) {
+        const WlNote *note = &g_array_index(scene->notes, WlNote, i);
+        json_builder_begin_object(json);
+        MEMBER(string, "text", note->text);
+        add_pair(json, "range", note->range.from, note->range.to);
+        json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
 }
 
 static void add_events(JsonBuilder *json, WlEventView *view)
@@ -113,6 +139,25 @@ static WlBox place_of(GtkWidget *widget)
                    (double)y / scale + shadow_y + box.origin.y, box.size.width, box.size.height};
 }
 
+/* Only with GTK_A11Y=test. A check that fails gives the value that was found. */
+static void add_accessible_name(JsonBuilder *json, GtkAccessible *widget)
+{
+    if (g_strcmp0(g_getenv("GTK_A11Y"), "test") != 0 ||
+        !gtk_test_accessible_has_property(widget, GTK_ACCESSIBLE_PROPERTY_LABEL))
+        return;
+    g_autofree char *name =
+        gtk_test_accessible_check_property(widget, GTK_ACCESSIBLE_PROPERTY_LABEL, "\1");
+    MEMBER(string, "name", name);
+}
+
+static void add_filters(JsonBuilder *json, WlWindow *window)
+{
+    g_autoptr(GVariant) filters = wl_window_filters(window);
+    if (filters)
+        json_builder_add_value(json_builder_set_member_name(json, "filters"),
+                               json_gvariant_serialize(filters));
+}
+
 static void add_widget(JsonBuilder *json, GtkWidget *widget, int depth)
 {
     if (!gtk_widget_get_mapped(widget))
@@ -124,7 +169,12 @@ static void add_widget(JsonBuilder *json, GtkWidget *widget, int depth)
     MEMBER(boolean, "sensitive", gtk_widget_is_sensitive(widget));
     MEMBER(boolean, "focused", gtk_widget_has_focus(widget));
     add_box(json, "box", place_of(widget));
-    if (GTK_IS_LABEL(widget))
+    add_accessible_name(json, GTK_ACCESSIBLE(widget));
+    if (GTK_IS_BUTTON(widget))
+        MEMBER(string, "icon", gtk_button_get_icon_name(GTK_BUTTON(widget)));
+    if (WL_IS_WINDOW(widget))
+        add_filters(json, WL_WINDOW(widget));
+    else if (GTK_IS_LABEL(widget))
         MEMBER(string, "text", gtk_label_get_text(GTK_LABEL(widget)));
     else if (GTK_IS_EDITABLE(widget))
         MEMBER(string, "value", gtk_editable_get_text(GTK_EDITABLE(widget)));

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "focus.h"
+#include "session/arrange.h"
 #include "timeline/headings.h"
 #include "timeline/menu.h"
 #include "timeline/notes-lane.h"
