@@ -13,7 +13,7 @@ def listed(window, condition=lambda rows: rows):
 
 def start(launch, path):
     window = launch(path)
-    window.timeline()
+    window.timeline(lambda t: "focus" in t)
     window.click(text="Events")
     listed(window)
     return window
@@ -38,9 +38,8 @@ def test_filter_and_search(launch):
     rows = [i + 1 for i, e in enumerate(everything)
             if e["event"] == "sched_switch" and e["fields"]["next_comm"] == "audio-engine"]
     window = start(launch, PREEMPTED)
-    timeline = window.timeline()
-    plot, cpu = ([timeline["box"][0] + r["box"][0], timeline["box"][1] + r["box"][1], *r["box"][2:]]
-                 for r in (timeline["rows"][0], timeline["rows"][1]))
+    cursor = window.timeline()["cursor"]
+    passed = sum(everything[row - 1]["time_ns"] <= cursor for row in rows)
 
     window.key("ctrl+f")
     window.type("sched_sw")
@@ -59,11 +58,13 @@ def test_filter_and_search(launch):
     window.find(id="search_entry", value=expression)
     window.read(f"{len(rows)} matches")
     window.key("Return", "Return")
-    window.read(f"2 of {len(rows)}")
-    assert window.timeline()["cursor"] == everything[rows[1] - 1]["time_ns"]
-    window.key("shift+Return", "shift+Return")
-    window.read(f"{len(rows)} of {len(rows)}")
+    window.find(text=f"{passed + 2} of {len(rows)}")
+    assert window.timeline()["cursor"] == everything[rows[passed + 1] - 1]["time_ns"]
+    window.click_at(*line_place(window, 0))
+    window.key("Home", "shift+F3")
+    window.find(text=f"{len(rows)} of {len(rows)}")
 
+    window.click(id="search_entry")
     window.key("ctrl+Return")
     window.read(f"{len(rows)} of {len(everything)} events")
     shown = listed(window, lambda r: all(row[6] == "sched_switch" for row in r))
