@@ -23,14 +23,15 @@ static void paint_level(const WlFrame *frame, const WlSteps *level, WlBox lane)
             continue;
         }
         gboolean is_cut = wl_span_class(piece.value) == WL_SPAN_CUT;
+        gboolean is_whole = wl_span_class(piece.value) == WL_SPAN_WHOLE;
         wl_canvas_fill(frame->canvas, bar, color);
         if (is_cut)
             wl_canvas_hatch(frame->canvas, bar, wl_color_fade(theme->background, 0.45));
         if (bar.width >= WL_MIN_LABELLED_WIDTH)
             wl_frame_label(
                 frame, bar, name,
-                is_cut ? NULL
-                       : wl_duration_label(frame->trace, wl_range_length(piece.range), 3).text,
+                is_whole ? wl_duration_label(frame->trace, wl_range_length(piece.range), 3).text
+                         : NULL,
                 WL_TEXT_SMALL, theme->text_on_task);
     }
 }
@@ -48,15 +49,22 @@ void wl_nest_paint(const WlFrame *frame, const WlNest *nest, WlBox box)
     }
 }
 
-WlSpanClass wl_nest_hit(const WlProbe *probe, const WlNest *nest, WlHit *hit)
+guint32 wl_nest_probe(const WlProbe *probe, const WlNest *nest, guint *level)
 {
     double depth = (probe->y - probe->box.y) / WL_NEST_LEVEL_HEIGHT;
     if (depth < 0 || depth >= nest->n_levels)
-        return WL_SPAN_NONE;
-    const WlSteps *level = &nest->levels[(guint)depth];
-    guint32 step = wl_probe_step(probe, level);
+        return WL_NO_STEP;
+    *level = (guint)depth;
+    return wl_probe_step(probe, &nest->levels[*level]);
+}
+
+WlSpanClass wl_nest_hit(const WlProbe *probe, const WlNest *nest, WlHit *hit)
+{
+    guint depth;
+    guint32 step = wl_nest_probe(probe, nest, &depth);
     if (step == WL_NO_STEP)
         return WL_SPAN_NONE;
+    const WlSteps *level = &nest->levels[depth];
     WlRange span = {level->times[step], wl_steps_end(level, step)};
     hit->title = g_strdup(wl_names_get(probe->trace->names, wl_span_payload(level->values[step])));
     if (wl_span_class(level->values[step]) == WL_SPAN_WHOLE) {

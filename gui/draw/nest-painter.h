@@ -7,5 +7,7 @@
 
 /* Draws as many levels as `box` has room for. */
 void wl_nest_paint(const WlFrame *frame, const WlNest *nest, WlBox box);
-/* `probe->box` is the one that was painted. Returns the span's class, and fills in `hit`. */
+/* `probe->box` is the one that was painted. Returns a step of `*level`, or WL_NO_STEP. */
+guint32 wl_nest_probe(const WlProbe *probe, const WlNest *nest, guint *level);
+/* Likewise, but returns the span's class, and fills in `hit`. */
 WlSpanClass wl_nest_hit(const WlProbe *probe, const WlNest *nest, WlHit *hit);

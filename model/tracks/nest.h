@@ -8,7 +8,8 @@
 typedef enum {
     WL_SPAN_NONE,
     WL_SPAN_WHOLE,
-    WL_SPAN_CUT, /* Its end was not seen, so its length is unknown. */
+    WL_SPAN_CUT,  /* Its end was not seen, so its length is unknown. */
+    WL_SPAN_PART, /* Only a part of it lies on this track. */
 } WlSpanClass;
 
 /* Starts zeroed. */

@@ -1,0 +1,15 @@
+/* The rows that show what the kernel was doing. */
+#pragma once
+
+#include "row.h"
+
+extern const WlRowClass wl_probes_row, wl_syscalls_row, wl_work_row, wl_off_cpu_row, wl_samples_row,
+    wl_calls_row;
+extern const WlRowClass wl_cpu_probes_row, wl_cpu_syscalls_row, wl_cpu_work_row, wl_cpu_timers_row,
+    wl_cpu_samples_row, wl_cpu_calls_row;
+extern const WlRowClass wl_frequency_row, wl_idle_state_row;
+extern const WlRowClass wl_block_latency_row, wl_block_requests_row, wl_block_depth_row;
+extern const WlRowClass wl_tracer_row, wl_worst_case_row;
+
+/* All of them, up to a NULL. */
+extern const WlRowClass *const wl_activity_rows[];
