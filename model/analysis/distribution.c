@@ -51,9 +51,9 @@ WlDistribution wl_distribution_of(const WlPoint *points, guint32 count)
             result.max_at = points[i].time;
         }
     }
-    result.total = (gint64)CLAMP(total, WL_NO_TIME, WL_TIME_MAX);
-    result.mean =
-        (gint64)CLAMP(total / count + (total < 0 ? -0.5L : 0.5L), WL_NO_TIME, WL_TIME_MAX);
+    const WlTime most = WL_TIME_MAX;
+    result.total = (gint64)CLAMP(total, -most, most);
+    result.mean = (gint64)CLAMP(total / count + (total < 0 ? -0.5L : 0.5L), -most, most);
     result.p50 = select_rank(values, 0, count - 1, rank_of(count, 500));
     result.p99 = select_rank(values, rank_of(count, 500), count - 1, rank_of(count, 990));
     result.p999 = select_rank(values, rank_of(count, 990), count - 1, rank_of(count, 999));

@@ -19,7 +19,8 @@ static void lay_out_linear(GArray *bins, gint64 least, gint64 most, guint max_bi
 
 static gint64 log_edge(int index, double per_decade)
 {
-    return (gint64)MIN(round(pow(10, index / per_decade)), (double)WL_TIME_MAX);
+    const WlTime most = WL_TIME_MAX;
+    return (gint64)MIN(round(pow(10, index / per_decade)), (double)most);
 }
 
 static void lay_out_log(GArray *bins, gint64 least, gint64 most, guint max_bins)
