@@ -6,10 +6,10 @@
 typedef struct WlInterrupts WlInterrupts;
 
 WlInterrupts *wl_interrupts_new(WlTrace *trace, WlTimers *timers);
-void wl_interrupts_free(WlInterrupts *interrupts);
+void wl_interrupts_free(WlInterrupts *self);
 
 /* Takes the entries and exits of all three kinds, switches, and the edges of gaps. */
-void wl_interrupts_feed(WlInterrupts *interrupts, const WlMoment *moment);
+void wl_interrupts_feed(WlInterrupts *self, const WlMoment *moment);
 /* If the moment lies in an interrupt, makes that the waker of `wake` and returns TRUE. */
-gboolean wl_interrupts_claim_wake(WlInterrupts *interrupts, const WlMoment *moment, WlWake *wake);
-void wl_interrupts_finish(WlInterrupts *interrupts);
+gboolean wl_interrupts_claim_wake(WlInterrupts *self, const WlMoment *moment, WlWake *wake);
+void wl_interrupts_finish(WlInterrupts *self);

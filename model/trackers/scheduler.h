@@ -7,15 +7,15 @@
 typedef struct WlScheduler WlScheduler;
 
 WlScheduler *wl_scheduler_new(WlRoster *roster, WlInterrupts *interrupts);
-void wl_scheduler_free(WlScheduler *scheduler);
+void wl_scheduler_free(WlScheduler *self);
 
 /* Before the replay: a thread's exec shows in other events before sched_process_exec reports it. */
-void wl_scheduler_expect_exec(WlScheduler *scheduler, const WlFact *exec);
+void wl_scheduler_expect_exec(WlScheduler *self, const WlFact *exec);
 /* Before the replay: `pid` is on `cpu` when the trace begins. */
-void wl_scheduler_seed(WlScheduler *scheduler, int cpu, int pid, WlTime since);
+void wl_scheduler_seed(WlScheduler *self, int cpu, int pid, WlTime since);
 
-void wl_scheduler_feed(WlScheduler *scheduler, const WlMoment *moment);
+void wl_scheduler_feed(WlScheduler *self, const WlMoment *moment);
 /* The task in whose context the moment lies, or NULL. */
-WlTask *wl_scheduler_emitter(WlScheduler *scheduler, const WlMoment *moment);
+WlTask *wl_scheduler_emitter(WlScheduler *self, const WlMoment *moment);
 /* Returns how many switches contradicted the one before. */
-guint64 wl_scheduler_finish(WlScheduler *scheduler);
+guint64 wl_scheduler_finish(WlScheduler *self);
