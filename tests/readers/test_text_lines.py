@@ -1,6 +1,7 @@
 """Text traces line by line: each kernel's layouts, text as people save it, and damage."""
 import gzip
 import lzma
+import os
 import random
 import subprocess
 import zlib
@@ -249,6 +250,13 @@ def test_changed_bytes_never_crash(save, name):
 ])
 def test_other_formats_are_named(save, data, advice):
     assert advice in wakeline("info", save(data), status=1).stderr
+
+
+def test_a_huge_file_that_is_no_trace_is_not_read_to_its_end(save):
+    path = save(b"")
+    os.truncate(path, 2**40)
+    assert "not a trace" in wakeline("info", path, status=1).stderr
+    path.unlink()
 
 
 LINES = "Attaching 2 probes...\n{0}1000 1 222 B|222|mix\n{0}3500 1 222 E|222\n{0}4000 0 9 hello\n"

@@ -52,7 +52,7 @@ static void read_options(WlDatLayout *layout, WlDatWalk *walk, GArray *instances
         gsize loaded = 0;
         g_autofree guint8 *bytes = wl_dat_load(layout, (WlDatPart){walk->offset, size, 0}, &loaded);
         wl_dat_walk_skip(walk, size);
-        WlScanner payload = {bytes, loaded, layout->swap, !bytes};
+        WlScanner payload = {bytes, bytes ? loaded : 0, layout->swap, !bytes};
         if (id != WL_DAT_OPTION_BUFFER) {
             wl_dat_read_option(layout, id, payload);
             continue;

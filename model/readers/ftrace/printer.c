@@ -272,8 +272,9 @@ void wl_ftrace_vet(WlFtrace *ftrace, WlBuilder *builder)
 
     WlFtracePrinter *printer = wl_ftrace_printer_new(ftrace, NULL);
     for (guint at = 0; at < count && crashes < MAX_CRASHES; at++, crashes++) {
-        for (guint left = count_survivors(printer, used + at, count - at); left > 0; left--)
-            g_array_index(ftrace->formats, WlFtraceFormat, used[at++]->id).printable = TRUE;
+        guint end = at + count_survivors(printer, used + at, count - at);
+        for (; at < MIN(end, count); at++)
+            g_array_index(ftrace->formats, WlFtraceFormat, used[at]->id).printable = TRUE;
         if (at < count)
             wl_builder_warn(builder,
                             _("The format of %s cannot be used for text, so its events "

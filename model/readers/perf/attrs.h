@@ -30,7 +30,7 @@ typedef struct {
 void wl_perf_attrs_init(WlPerfAttrs *attrs, gboolean swap);
 void wl_perf_attrs_clear(WlPerfAttrs *attrs);
 /* A perf_event_attr of any age, and the 64-bit ids that its records carry. */
-gboolean wl_perf_attrs_add(WlPerfAttrs *attrs, WlScanner attr, WlScanner ids);
+gboolean wl_perf_attrs_add(WlPerfAttrs *attrs, WlScanner bytes, WlScanner ids);
 WlPerfAttr *wl_perf_attrs_find(const WlPerfAttrs *attrs, guint64 id);
 /* perf's own name for it, without settings. */
 char *wl_perf_attr_name(const WlPerfAttr *attr);

@@ -10,6 +10,7 @@ gboolean wl_dialect_find(const WlFile *file, WlDialectFindings *findings)
 {
     g_auto(WlLines) lines;
     wl_lines_init(&lines, file);
+    lines.limit = WL_MAX_PREAMBLE_SIZE;
     guint64 votes[WL_N_DIALECTS] = {0}, others = 0;
     gboolean has_header = FALSE;
     *findings = (WlDialectFindings){WL_DIALECT_FTRACE, FALSE};
@@ -36,8 +37,6 @@ gboolean wl_dialect_find(const WlFile *file, WlDialectFindings *findings)
         for (WlDialect dialect = 0; dialect < WL_N_DIALECTS; dialect++)
             if (votes[dialect] > votes[findings->dialect])
                 findings->dialect = dialect;
-        if (lines.offset > WL_MAX_PREAMBLE_SIZE)
-            break;
     }
     /* Three numbers and a word turn up in any long text. */
     if (findings->dialect == WL_DIALECT_SCRIPT && others > 3 * votes[WL_DIALECT_SCRIPT] + 2)

@@ -11,8 +11,8 @@ static gboolean refill(WlLines *lines)
 {
     gsize kept = lines->end - lines->at;
     memmove(lines->buffer, lines->buffer + lines->at, kept);
-    gsize size = wl_file_read(lines->file, lines->offset, lines->buffer + kept,
-                              MIN(WL_MAX_LINE_SIZE - kept, READ_SIZE));
+    gsize wanted = lines->offset < lines->limit ? MIN(WL_MAX_LINE_SIZE - kept, READ_SIZE) : 0;
+    gsize size = wl_file_read(lines->file, lines->offset, lines->buffer + kept, wanted);
     lines->offset += size;
     lines->at = 0;
     lines->end = kept + size;
@@ -24,7 +24,7 @@ static gboolean refill(WlLines *lines)
 
 void wl_lines_init(WlLines *lines, const WlFile *file)
 {
-    *lines = (WlLines){.file = file, .buffer = g_malloc(WL_MAX_LINE_SIZE + 1)};
+    *lines = (WlLines){.file = file, .limit = file->size, .buffer = g_malloc(WL_MAX_LINE_SIZE + 1)};
     refill(lines);
     lines->terminator = memchr(lines->buffer, '\n', lines->end) ? '\n' : '\r';
     if (!memchr(lines->buffer, lines->terminator, lines->end))

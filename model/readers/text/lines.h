@@ -23,6 +23,7 @@ typedef struct {
 
     const WlFile *file;
     guint64 offset; /* Of what is not in the buffer yet. */
+    guint64 limit;  /* Where reading stops; the caller may lower it. */
     char *buffer;
     gsize at, end;
     char terminator;
