@@ -31,7 +31,7 @@ static Client new_client(const WlSetup *setup, const WlReport *report)
 {
     return (Client){.setup = setup,
                     .report = report,
-                    .output = WL_OUTPUT_INIT,
+                    .output = {.fd = -1, .no_clobber = setup->no_clobber},
                     .workload = {.gate = -1},
                     .spool = -1,
                     .channel = -1};

@@ -29,6 +29,8 @@ gboolean wl_output_open(WlOutput *output, const char *path, GError **error)
         output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
     } else if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode)) {
         output->fd = open(path, O_WRONLY | O_CLOEXEC);
+    } else if (output->no_clobber && lstat(path, &existing) == 0) {
+        errno = EEXIST;
     } else {
         /* Private, since a trace shows kernel addresses and what every user was doing. */
         g_autofree char *partial = g_strconcat(path, ".part-XXXXXX", NULL);
@@ -54,6 +56,16 @@ WlFd wl_output_open_spool(const WlOutput *output, GError **error)
     return fd;
 }
 
+static gboolean take_name(const WlOutput *output, const char *partial)
+{
+    struct stat existing;
+    if (output->no_clobber && lstat(output->path, &existing) == 0) {
+        errno = EEXIST;
+        return FALSE;
+    }
+    return rename(partial, output->path) == 0;
+}
+
 gboolean wl_output_commit(WlOutput *output, const WlReport *report, GError **error)
 {
     if (!output->partial)
@@ -61,7 +73,7 @@ gboolean wl_output_commit(WlOutput *output, const WlReport *report, GError **err
     g_autofree char *partial = g_steal_pointer(&output->partial);
     struct stat file;
     if (fstat(output->fd, &file) != 0 || (fsync(output->fd) != 0 && errno != EINVAL) ||
-        rename(partial, output->path) != 0)
+        !take_name(output, partial))
         return wl_fail_errno(error, "cannot save %s as %s", partial, output->path);
 
     g_autofree char *size = g_format_size(file.st_size);

@@ -7,6 +7,7 @@ typedef struct {
     char *path;
     char *partial; /* the name meanwhile; NULL for standard output, pipes and devices */
     WlFd fd;
+    gboolean no_clobber; /* set before opening */
 } WlOutput;
 
 #define WL_OUTPUT_INIT ((WlOutput){.fd = -1})

@@ -182,6 +182,7 @@ gboolean wl_preset_save(const char *name, const WlSetup *setup, const WlReport *
     gsize size;
     g_autofree char *text = g_key_file_to_data(file, &size, NULL);
     g_auto(WlOutput) output = WL_OUTPUT_INIT;
+    output.no_clobber = setup->no_clobber;
     if (!wl_output_open(&output, path, error))
         return FALSE;
     if (write(output.fd, text, size) != (ssize_t)size)
@@ -193,6 +194,19 @@ static void list_events(GString *object, const GPtrArray *events)
 {
     for (guint i = 0; i < events->len; i++)
         wl_json_string(object, NULL, events->pdata[i]);
+}
+
+/* All but the events. */
+static void list_settings(GString *object, const WlSetup *setup)
+{
+    wl_json_raw(object, "settings", "[");
+    for (guint i = 0; i < setup->assignments->len; i++) {
+        const WlAssignment *given = &g_array_index(setup->assignments, WlAssignment, i);
+        g_autofree char *text = g_strconcat(given->setting->key, "=", given->value, NULL);
+        if (!g_str_has_suffix(given->setting->key, "-event"))
+            wl_json_string(object, NULL, text);
+    }
+    g_string_append_c(object, ']');
 }
 
 void wl_presets_list(const WlReport *report)
@@ -219,6 +233,7 @@ void wl_presets_list(const WlReport *report)
         list_events(object, setup->preset_events);
         list_events(object, setup->optional_events);
         g_string_append_c(object, ']');
+        list_settings(object, setup);
         wl_report_send(report, object, "%s", "");
     }
 }

@@ -131,6 +131,7 @@ WlExit wl_remote_record(const WlSetup *setup, GStrv command, const WlReport *rep
     g_auto(WlFd) messages = -1;
     g_auto(GStrv) argv = ssh_arguments(setup, command, &error);
     GPid ssh;
+    output.no_clobber = setup->no_clobber;
     if (!argv || !wl_output_open(&output, setup->output, &error) ||
         !g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)argv, NULL,
                                           G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,

@@ -75,6 +75,7 @@ const WlSetting wl_settings[] = {
      "--flight, until a marker contains this text", SHARED},
 
     {"pid", 'P', AT(RUN, LIST, pids), "PID,...", "Trace only these processes or threads", SHARED},
+    {"no-clobber", 0, AT(RUN, FLAG, no_clobber), NULL, "Never replace an existing file", LOCAL},
     {"print", 0, AT(RUN, FLAG, print), NULL, "Show the events as they come", SHARED},
     {"user", 0, AT(RUN, TEXT, user), "NAME", "Run the command as this user", SHARED},
     {"marker-fd", 0, AT(RUN, FLAG, marker_fd), NULL,

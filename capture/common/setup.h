@@ -57,7 +57,7 @@ typedef struct {
     gboolean flight;
 
     char *output, *save_preset, *user, *ssh_host, *ssh_command, *remote_recorder, *instance;
-    gboolean print, extract, consume, marker_fd, json, pkexec, watch_stdin, supervised;
+    gboolean no_clobber, print, extract, consume, marker_fd, json, pkexec, watch_stdin, supervised;
 
     gboolean list_events, list_fields, list_functions, list_presets, list_tracers, overhead;
     char *search;

@@ -115,6 +115,15 @@ def test_the_remote_shell_gets_every_word_as_it_was(recorder, fake_ssh, tmp_path
         "--", *words]
 
 
+def test_no_clobber_spares_a_file_that_is_there_or_appears_meanwhile(recorder, fake_ssh, tmp_path):
+    args = *fake_ssh("printf new; printf old >out.dat"), "--no-clobber"
+    late = recorder(*args, status=1).stderr
+    (partial,) = tmp_path.glob("out.dat.part-*")
+    assert partial.name in late and partial.read_text() == "new"
+    assert "cannot write out.dat: File exists" in recorder(*args, status=1).stderr
+    assert (tmp_path / "out.dat").read_text() == "old"
+
+
 def test_a_failed_transfer_keeps_the_old_file(recorder, fake_ssh, tmp_path):
     (tmp_path / "out.dat").write_text("old")
     done = recorder(*fake_ssh(r"printf half; printf '\033[2J' >&2; exit 255"), status=1)
