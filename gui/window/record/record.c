@@ -1,24 +1,27 @@
 #include "parts.h"
+#include "record/dialog.h"
 
-#include <glib/gi18n.h>
-
-#define COMMAND "sudo wakeline record -o trace.dat -d 5"
-
-static void on_response(GtkWidget *dialog, const char *response)
+static void load_style(GdkDisplay *display)
 {
-    if (g_str_equal(response, "copy"))
-        gdk_clipboard_set_text(gtk_widget_get_clipboard(dialog), COMMAND);
+    if (g_object_get_data(G_OBJECT(display), "record-style"))
+        return;
+    GtkCssProvider *provider = gtk_css_provider_new();
+    gtk_css_provider_load_from_resource(provider, WL_RESOURCES "/record/style.css");
+    gtk_style_context_add_provider_for_display(display, GTK_STYLE_PROVIDER(provider),
+                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+    g_object_set_data_full(G_OBJECT(display), "record-style", provider, g_object_unref);
 }
 
+/* The dialog lives as long as its window, and so keeps its settings for the next recording. */
 static void record(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    AdwMessageDialog *dialog =
-        ADW_MESSAGE_DIALOG(adw_message_dialog_new(window, _("Record a Trace"), NULL));
-    adw_message_dialog_format_body(dialog, _("Run this in a terminal, then open trace.dat:\n\n%s"),
-                                   COMMAND);
-    adw_message_dialog_add_responses(dialog, "close", _("_Close"), "copy", _("C_opy"), NULL);
-    g_signal_connect(dialog, "response", G_CALLBACK(on_response), NULL);
-    gtk_window_present(GTK_WINDOW(dialog));
+    WlRecordDialog *dialog = g_object_get_data(window, "record-dialog");
+    if (!dialog) {
+        load_style(gtk_widget_get_display(window));
+        dialog = wl_record_dialog_new(window);
+        g_object_set_data(window, "record-dialog", dialog);
+    }
+    wl_record_dialog_present(dialog);
 }
 
 void wl_record_install(WlWindow *window)

@@ -1,0 +1,28 @@
+/* Runs a recording and shows how it goes. Emits "state-changed". */
+#pragma once
+
+#include <adwaita.h>
+
+#include "base/units.h"
+
+#define WL_TYPE_RUN_PAGE (wl_run_page_get_type())
+G_DECLARE_FINAL_TYPE(WlRunPage, wl_run_page, WL, RUN_PAGE, AdwBin)
+
+typedef enum {
+    WL_RUN_NONE,
+    WL_RUN_STARTING, /* Perhaps waiting for a password. */
+    WL_RUN_RECORDING,
+    WL_RUN_STOPPING,
+    WL_RUN_CANCELLED, /* Stopped before it began. */
+    WL_RUN_FAILED,
+    WL_RUN_SAVED,
+} WlRunState;
+
+/* `arguments` follow the program's name. `threshold` is for the plot, and may be 0. */
+void wl_run_page_start(WlRunPage *self, const char *const *arguments, WlTime threshold);
+void wl_run_page_stop(WlRunPage *self);
+WlRunState wl_run_page_state(WlRunPage *self);
+/* Whether it shows an error or a warning. */
+gboolean wl_run_page_has_notice(WlRunPage *self);
+/* The recorder's closing words; NULL until then. */
+const char *wl_run_page_summary(WlRunPage *self);
