@@ -71,7 +71,7 @@ static void take_chain(WlPerfReading *reading, const WlPerfSample *sample, gbool
 {
     guint64 *frames = (guint64 *)g_array_set_size(reading->chain, sample->n_frames + 1)->data;
     guint count = 0;
-    for (guint i = 0; i < sample->n_frames; i++) {
+    for (guint i = 0; sample->chain && i < sample->n_frames; i++) {
         frames[count] = wl_load64(sample->chain + 8 * i, reading->attrs.swap);
         count += frames[count] < (guint64)PERF_CONTEXT_MAX;
     }

@@ -41,7 +41,7 @@ void wl_perf_read_build_id(WlPerfReading *reading, const WlPerfRecord *record)
     const guint8 *id = wl_scan_bytes(&body, 24);
     const char *path = wl_scan_string(&body);
     guint mode = record->flags & PERF_RECORD_MISC_CPUMODE_MASK;
-    if (body.overrun || mode >= PERF_RECORD_MISC_GUEST_KERNEL)
+    if (!id || body.overrun || mode >= PERF_RECORD_MISC_GUEST_KERNEL)
         return;
     /* With a vmlinux at hand, perf lists the kernel under that file's name. */
     if (mode == PERF_RECORD_MISC_KERNEL && strstr(path, "vmlinux"))

@@ -26,12 +26,12 @@ typedef struct WlProcesses WlProcesses;
 
 /* Gives the trace its symbols, which need the result for as long as they are used. */
 WlProcesses *wl_processes_new(WlTrace *trace);
-void wl_processes_free(WlProcesses *processes);
-WlBinary *wl_processes_binary(WlProcesses *processes, const char *path);
+void wl_processes_free(WlProcesses *self);
+WlBinary *wl_processes_binary(WlProcesses *self, const char *path);
 /* In any order. A map's `name` is its file. */
-WlBinary *wl_processes_add(WlProcesses *processes, WlChange change);
+WlBinary *wl_processes_add(WlProcesses *self, WlChange change);
 /* perf in a container knows a thread as `tid`, and tracepoints as `outer`. */
-void wl_processes_add_alias(WlProcesses *processes, int tid, int outer);
-int wl_processes_outer_id(const WlProcesses *processes, int tid);
+void wl_processes_add_alias(WlProcesses *self, int tid, int outer);
+int wl_processes_outer_id(const WlProcesses *self, int tid);
 /* Plays the changes through in time order, and names the tasks. */
-void wl_processes_finish(WlProcesses *processes, WlBuilder *builder);
+void wl_processes_finish(WlProcesses *self, WlBuilder *builder);

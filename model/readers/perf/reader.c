@@ -31,11 +31,11 @@ static gboolean read_attrs(WlPerfReading *reading, const WlFile *file, WlScanner
 {
     guint64 entry_size = wl_scan_number(header, 8);
     WlScanner table, ids;
-    g_autofree guint8 *bytes = load_section(file, header, &table);
+    G_GNUC_UNUSED g_autofree guint8 *bytes = load_section(file, header, &table);
     while (!table.overrun && table.left > 0 && entry_size > SECTION_SIZE) {
         WlScanner attr = {table.at, entry_size - SECTION_SIZE, table.swap, FALSE};
         attr.overrun = !wl_scan_bytes(&table, attr.left);
-        g_autofree guint8 *id_bytes = load_section(file, &table, &ids);
+        G_GNUC_UNUSED g_autofree guint8 *id_bytes = load_section(file, &table, &ids);
         if (ids.overrun || !wl_perf_attrs_add(&reading->attrs, attr, ids))
             return FALSE;
     }
@@ -53,12 +53,12 @@ static void read_features(WlPerfReading *reading, const WlFile *file, const guin
         present >> (32 + WL_PERF_FEATURE_HOSTNAME) & 1)
         present = present >> 32 | present << 32;
     WlScanner table, section;
-    g_autofree guint8 *entries = wl_perf_load(
+    G_GNUC_UNUSED g_autofree guint8 *entries = wl_perf_load(
         file, offset, SECTION_SIZE * (guint64)__builtin_popcountll(present), swap, &table);
     for (guint feature = 0; feature < 64; feature++) {
         if (!(present >> feature & 1))
             continue;
-        g_autofree guint8 *bytes = load_section(file, &table, &section);
+        G_GNUC_UNUSED g_autofree guint8 *bytes = load_section(file, &table, &section);
         wl_perf_read_feature(reading, feature, section);
     }
 }

@@ -34,4 +34,4 @@ void wl_perf_read_feature(WlPerfReading *reading, guint64 feature, WlScanner byt
 void wl_perf_read_build_id(WlPerfReading *reading, const WlPerfRecord *record);
 
 /* events.c: a WlPerfWalk's `take`. */
-gboolean wl_perf_take_record(gpointer reading, const WlPerfRecord *record);
+gboolean wl_perf_take_record(gpointer data, const WlPerfRecord *record);

@@ -119,7 +119,7 @@ static guint64 take_record(Walker *walker, WlPerfRecord *record, guint64 end_off
         unpack(walker, record);
     } else if (record->type == WL_PERF_RECORD_TRACING_DATA) {
         guint64 size = wl_scan_number(&body, 4);
-        g_autofree guint8 *bytes =
+        G_GNUC_UNUSED g_autofree guint8 *bytes =
             wl_perf_load(walker->walk->file, end_offset, size, body.swap, &record->body);
         deliver(walker, record);
         return size;

@@ -69,9 +69,9 @@ gboolean wl_text_read_note(WlTextReading *reading, const char *line);
 /* graph.c: the function_graph tracer. */
 WlGraph *wl_graph_new(void);
 void wl_graph_free(WlGraph *graph);
-gboolean wl_graph_recognise(const char *line);
+gboolean wl_graph_recognise(const char *text);
 /* Reads only a call or a return. */
-gboolean wl_graph_read_call(WlTextReading *reading, const char *line);
-gboolean wl_graph_read_line(WlTextReading *reading, const char *line);
+gboolean wl_graph_read_call(WlTextReading *reading, const char *text);
+gboolean wl_graph_read_line(WlTextReading *reading, const char *text);
 /* What trace-cmd prints after the event's name: a duration and a call. */
 gboolean wl_graph_read_body(WlTextReading *reading, const WlLineHead *head, const char *body);
