@@ -50,7 +50,7 @@ static WlName name_before_suffix(const WlEventType *type, WlNames *names)
 
 WlFactPlan wl_fact_plan(const WlEventType *type, WlNames *names)
 {
-    WlFactPlan plan = {WL_FACT_NONE};
+    WlFactPlan plan = {.kind = WL_FACT_NONE};
     if (is_vector_event(type)) {
         plan.kind = g_str_has_suffix(type->name, "_entry") ? WL_FACT_HARD_ENTRY : WL_FACT_HARD_EXIT;
         plan.name = name_before_suffix(type, names);
@@ -64,7 +64,7 @@ WlFactPlan wl_fact_plan(const WlEventType *type, WlNames *names)
             if (name)
                 plan.fields[f] = wl_event_type_find_field(type, name + (*name == '?'));
             if (name && *name != '?' && !plan.fields[f])
-                return (WlFactPlan){WL_FACT_NONE};
+                return (WlFactPlan){.kind = WL_FACT_NONE};
         }
         plan.kind = known_events[i].kind;
         if (g_str_has_prefix(type->name, "ipi_"))
