@@ -79,6 +79,17 @@ def test_standard_input_and_any_thread_count():
     assert json.loads(piped.stdout) == json.loads(single.stdout)
 
 
+def test_overlay_adds_a_scripts_lines(tmp_path):
+    (tmp_path / "lines.txt").write_text("10073579171 1 223 B|223|fuse\n10083579171 1 223 E|223\n")
+    rows = report("stats", trace("rt-preempted.dat"), "--overlay", tmp_path / "lines.txt", "--by", "marker")["rows"]
+    assert {row["name"]: row["total_ns"] for row in rows}["fuse"] == 10_000_000
+
+
+def test_losses_that_no_page_counts_come_from_the_kernels_statistics():
+    # trace-cmd report --stat gives these overruns; CPU 0's page has no room for its count.
+    assert report("info", trace("rt-wrapped.dat"))["lost_events"] == 909 + 7833 + 295 + 296
+
+
 def test_export_draws_the_wait(tmp_path):
     wakeline("export", trace("rt-preempted.dat"), "-o", tmp_path / "a.png", "--task", "audio-engine",
              "--from", "10.08", "--to", "10.1", "--size", "1200x600")

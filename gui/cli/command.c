@@ -45,6 +45,7 @@ void wl_command_warn(const char *format, ...)
 void wl_request_clear(WlRequest *request)
 {
     g_strfreev(request->files);
+    g_strfreev(request->overlays);
     g_strfreev(request->task_names);
     g_clear_pointer(&request->cpus, g_array_unref);
     g_clear_pointer(&request->tasks, g_array_unref);
@@ -129,6 +130,12 @@ WlExit wl_request_parse(WlRequest *request, const WlSyntax *syntax, char **argv)
     g_autoptr(GOptionContext) context = g_option_context_new(syntax->operands);
     g_option_context_set_summary(context, syntax->summary);
     g_auto(Texts) texts = {0};
+    const GOptionEntry overlay[] = {
+        {"overlay", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->overlays,
+         N_("Lay a script’s lines over the trace; may be repeated"), "FILE"},
+        G_OPTION_ENTRY_NULL};
+    if (syntax->n_files == 1)
+        g_option_context_add_main_entries(context, overlay, GETTEXT_PACKAGE);
     if (syntax->entries)
         g_option_context_add_main_entries(context, syntax->entries, GETTEXT_PACKAGE);
     add_common_options(context, syntax->takes, request, &texts);
@@ -152,10 +159,15 @@ WlExit wl_request_parse(WlRequest *request, const WlSyntax *syntax, char **argv)
     return interpret(request, &texts);
 }
 
-WlTrace *wl_command_load(const char *path)
+WlTrace *wl_command_load(const char *path, GStrv overlays)
 {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, path);
+    if (overlays)
+        g_strv_builder_addv(builder, (const char **)overlays);
+    g_auto(GStrv) paths = g_strv_builder_end(builder);
     g_autoptr(GError) error = NULL;
-    WlTrace *trace = wl_trace_load(path, NULL, &error);
+    WlTrace *trace = wl_trace_load_all((const char *const *)paths, NULL, &error);
     if (!trace)
         wl_command_fail("%s", error->message);
     for (guint i = 0; trace && i < trace->warnings->len; i++)
@@ -166,7 +178,7 @@ WlTrace *wl_command_load(const char *path)
 WlExit wl_request_load(WlRequest *request)
 {
     const char *path = request->files[0];
-    const WlTrace *trace = request->trace = wl_command_load(path);
+    const WlTrace *trace = request->trace = wl_command_load(path, request->overlays);
     if (!trace)
         return WL_EXIT_FAILED;
     g_autoptr(GError) error = NULL;

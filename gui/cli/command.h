@@ -30,7 +30,7 @@ typedef struct {
 /* Starts zeroed. */
 typedef struct {
     const char *command;
-    GStrv files;
+    GStrv files, overlays;
     gboolean json;
     WlRange range;
     WlLatencyKind kind;
@@ -49,8 +49,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlRequest, wl_request_clear)
 WlExit wl_request_parse(WlRequest *request, const WlSyntax *syntax, char **argv);
 /* Loads the first file and finds the tasks. */
 WlExit wl_request_load(WlRequest *request);
-/* Loads one file and prints its warnings; NULL after printing the error. */
-WlTrace *wl_command_load(const char *path);
+/* Loads a trace and prints its warnings; NULL after printing the error. `overlays` may be NULL. */
+WlTrace *wl_command_load(const char *path, GStrv overlays);
 
 gboolean wl_request_wants_task(const WlRequest *request, guint32 task);
 gboolean wl_request_wants_cpu(const WlRequest *request, guint32 cpu);

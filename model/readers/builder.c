@@ -12,6 +12,7 @@ struct WlIntake {
     WlTime last_time;
     gboolean in_gap, in_loss, too_long;
     guint n_losses;
+    guint64 uncounted_losses;
     guint64 out_of_order, unreadable;
     WlNameCache name_cache;
 };
@@ -142,6 +143,15 @@ void wl_intake_mark_wrapped(WlIntake *intake, guint64 count)
     intake->n_losses++;
 }
 
+void wl_intake_count_losses(WlIntake *intake, guint64 total)
+{
+    GArray *gaps = intake->log.stream->gaps;
+    for (guint i = 0; i < gaps->len; i++)
+        if (g_array_index(gaps, WlGap, i).count > 0)
+            return;
+    intake->uncounted_losses = gaps->len ? total : 0;
+}
+
 static void take_fact(WlIntake *intake, const WlFactPlan *plan, const WlEvent *event)
 {
     WlFact fact;
@@ -189,6 +199,7 @@ static void tally_stream(WlTrace *trace, const WlIntake *intake)
     WlStream *stream = intake->log.stream;
     g_ptr_array_add(trace->cpus[stream->cpu].streams, stream);
     trace->n_gaps += intake->n_losses;
+    trace->lost_events += intake->uncounted_losses;
     for (guint i = 0; i < stream->gaps->len; i++)
         trace->lost_events += g_array_index(stream->gaps, WlGap, i).count;
     if (stream->length == 0)

@@ -48,6 +48,8 @@ void wl_intake_add_loss(WlIntake *intake, guint64 count);
 void wl_intake_add_hole(WlIntake *intake);
 /* The ring wrapped, though nothing in the stream marked it. Call after the last event. */
 void wl_intake_mark_wrapped(WlIntake *intake, guint64 count);
+/* The kernel's total for the stream, which is used if none of its gaps has a count. */
+void wl_intake_count_losses(WlIntake *intake, guint64 total);
 
 /* Runs the trackers and returns the trace. */
 WlTrace *wl_builder_finish(WlBuilder *builder, GError **error);

@@ -110,6 +110,8 @@ static void add_unmarked_losses(const WlDatSource *source)
             continue;
         if (stats->overwritten > 0 && !stream->marks_losses)
             wl_intake_mark_wrapped(stream->intake, MIN(stats->overwritten, G_MAXUINT32));
+        else
+            wl_intake_count_losses(stream->intake, MIN(stats->overwritten, G_MAXUINT32));
         if (stats->dropped > 0)
             wl_intake_add_loss(stream->intake, MIN(stats->dropped, G_MAXUINT32));
     }
