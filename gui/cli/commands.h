@@ -11,3 +11,4 @@ WlExit wl_explain_command(char **argv);
 WlExit wl_stats_command(char **argv);
 WlExit wl_compare_command(char **argv);
 WlExit wl_export_command(char **argv);
+WlExit wl_cut_command(char **argv);

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "commands.h"
-#include "event-lines.h"
+#include "excerpt/event-lines.h"
 #include "filter/filter.h"
 
 #define FLUSH_SIZE (64 << 10)
@@ -34,10 +34,8 @@ static WlExit list_events(const WlRequest *request, const WlEventSet *set,
             !wl_request_wants_task(request, task ? task->id : WL_NO_TASK))
             continue;
 
-        WlEventLine line = {.task = task ? wl_trace_task_name_at(trace, task, time) : "<...>",
-                            .buffer = ref.stream->buffer};
-        intact &= wl_decoder_read(decoder, ref, &line.event);
-        line.text = wl_decoder_text(decoder, &line.event);
+        WlEventLine line;
+        intact &= wl_event_line_read(&line, trace, decoder, ref);
         g_string_append(out, is_first ? "" : format->separator);
         is_first = FALSE;
         format->append(out, &line);

@@ -2,7 +2,7 @@ cli_program = declare_dependency(
   sources: files(
     'command.c',
     'compare.c',
-    'event-lines.c',
+    'cut.c',
     'events.c',
     'explain.c',
     'explanation.c',

@@ -1,1 +1,1 @@
-# C tests: every executable named test-* is collected by tests/test_c_programs.py.
+executable('test-event-sets', 'test-event-sets.c', dependencies: model)

@@ -1,7 +1,9 @@
 """Filters, search, details, plots and cutting, in the real window."""
+import subprocess
+
 from desktop import middle, until
-from readers.reading import events
-from support import trace
+from readers.reading import essence, events
+from support import trace, wakeline
 
 PREEMPTED = trace("rt-preempted.dat")
 
@@ -98,8 +100,94 @@ def test_filter_and_search(launch):
     assert listed(window, lambda r: int(r[-1][0]) == len(everything))
 
 
+def save_as(window, path):
+    window.find(type="GtkFileChooserWidget")
+    until(lambda: any(w["focused"] and w.get("value") for w in window.widgets()), "the name")
+    window.key("ctrl+a")
+    window.type(str(path))
+    window.key("Return")
+    window.read(f"to {path.name}")
+
+
+def test_details_copying_and_saving(launch, tmp_path):
+    path = trace("stock-stacks.dat")
+    everything = events(path)
+    window = launch(path)
+    window.timeline()
+    window.key("ctrl+f")
+    window.find(id="search_entry")
+    window.type("sched_switch")
+    window.key("ctrl+Return")
+    listed(window, lambda r: all(row[6] == "sched_switch" for row in r))
+    window.click_at(*line_place(window, 0))
+    window.key("Home", "Return")
+    index, first = next(p for p in enumerate(everything) if p[1]["event"] == "sched_switch")
+    stack = next(i for i in range(index + 1, len(everything)) if everything[i]["cpu"] == first["cpu"])
+    assert everything[stack]["event"] == "kernel_stack"
+    window.find(text=first["text"])
+    assert {*first["fields"], *map(str, first["fields"].values())} <= set(window.texts())
+    assert first["flags"][0] == "d" and window.read("Interrupts are off")
+    frames = everything[stack]["text"].replace("=>", "").split()
+    assert [line.split()[0] for line in window.read(frames[0] + "\n").splitlines()] == frames
+
+    window.key("shift+Down", "shift+Down", "ctrl+c")
+    window.read("Copied 3 events")
+    copied = subprocess.run(["xclip", "-o", "-selection", "clipboard"], env=window.screen.env,
+                            capture_output=True, text=True, timeout=60).stdout
+    assert copied.splitlines() == wakeline("events", path, "-F", "sched_switch").stdout.splitlines()[:3]
+
+
+def test_plots_and_files(launch, tmp_path):
+    everything = events(PREEMPTED)
+    window = start(launch, PREEMPTED)
+    window.key("ctrl+f")
+    window.find(id="search_entry")
+    window.type("softirq_entry")
+    window.key("ctrl+Return")
+    listed(window, lambda r: all(row[6] == "softirq_entry" for row in r))
+    window.click_at(*line_place(window, 0))
+    window.key("ctrl+shift+n")
+    window.choose("from_field", "CPU")
+    window.click(text="Add")
+    started, spans = {}, []
+    for e in everything:
+        if e["event"] == "softirq_entry":
+            started[e["cpu"]] = e["time_ns"]
+        elif e["event"] == "softirq_exit" and e["cpu"] in started:
+            spans.append([started.pop(e["cpu"]), e["time_ns"]])
+    window.read(f"{len(spans)} in the whole trace")
+    window.choose("plot_style", "Tail")
+    window.choose("plot_style", "Histogram")
+
+    window.click(id="new_plot")
+    window.click(id="plot_value")
+    window.click(text="Add")
+    vectors = sorted(e["fields"]["vec"] for e in everything if e["event"] == "softirq_entry")
+    window.find(text="Median")
+    texts = window.texts()
+    assert [int(texts[texts.index(title) - 1]) for title in ("Minimum", "Median", "Maximum")] == [
+        vectors[0], vectors[(len(vectors) - 1) // 2], vectors[-1]]
+    window.timeline(lambda t: [row["kind"] for row in t["rows"]].count("plot") == 2)
+    window.click(id="remove_plot")
+    view = window.timeline(lambda t: [row["kind"] for row in t["rows"]].count("plot") == 1)["view"]
+
+    ends = [view[0] + (view[1] - view[0]) * share for share in (0.2, 0.8)]
+    window.drag(*(window.place(time, part="ruler") for time in ends))
+    first, last = window.timeline(lambda t: t["selection"][0])["selection"]
+    window.read(f"{sum(first <= span[0] <= last for span in spans)} in the selection")
+    window.key("ctrl+shift+x")
+    save_as(window, tmp_path / "part.dat")
+    assert essence(events(tmp_path / "part.dat")) == essence(
+        e for e in everything if first <= e["time_ns"] <= last)
+    window.key("ctrl+shift+l")
+    save_as(window, tmp_path / "list.csv")
+    assert (tmp_path / "list.csv").read_text() == wakeline(
+        "events", PREEMPTED, "--filter", "softirq_entry", "--format", "csv").stdout
+
+
 def test_keys_do_nothing_before_a_file_is_open(launch):
     window = launch()
     window.find(type="WlWelcome")
-    window.key("ctrl+f", "ctrl+g", "F3", "shift+F3", "ctrl+shift+f", "ctrl+shift+k", "alt+Return")
+    window.key("ctrl+f", "ctrl+g", "F3", "shift+F3", "ctrl+shift+f", "ctrl+shift+k", "alt+Return",
+               "ctrl+shift+n", "ctrl+shift+x", "ctrl+shift+l")
     assert window.find(type="WlWelcome") and not window.find_all(type="WlSearchBar")

@@ -31,7 +31,10 @@ static char *longest_event_name(const WlTrace *trace)
         if (type->count > 0 && strlen(type->name) > strlen(longest))
             longest = type->name;
     }
-    return g_utf8_substring(longest, 0, MIN(g_utf8_strlen(longest, -1), LONGEST_EVENT_NAME));
+    /* The name with most letters need not be the widest. */
+    g_autofree char *cut =
+        g_utf8_substring(longest, 0, MIN(g_utf8_strlen(longest, -1), LONGEST_EVENT_NAME));
+    return g_strconcat(cut, "m", NULL);
 }
 
 char *wl_event_column_sample(WlEventColumn column, const WlTrace *trace)

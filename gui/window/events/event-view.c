@@ -280,12 +280,16 @@ static void show_menu(WlEventView *self, double x, double y)
     GStrv cells = cells_at(self, y, &row);
     if (cells) {
         g_menu_append(section, _("Show Details"), "win.show-details");
+        g_menu_append(section, _("Copy"), "win.copy-events");
+        g_menu_append(section, _("Plot…"), "win.new-plot");
         if (*cells[WL_COLUMN_TASK])
             wl_filter_menu_add_task(menu, cells[WL_COLUMN_TASK]);
         wl_filter_menu_add_event(menu, cells[WL_COLUMN_EVENT]);
         wl_filter_menu_add_cpu(menu, (int)g_ascii_strtoll(cells[WL_COLUMN_CPU], NULL, 10));
     }
-    g_menu_append(wl_menu_add_section(menu), _("Clear Filters"), "win.clear-filters");
+    section = wl_menu_add_section(menu);
+    g_menu_append(section, _("Clear Filters"), "win.clear-filters");
+    g_menu_append(section, _("Save List as CSV…"), "win.save-list");
     wl_menu_pop_up(GTK_WIDGET(self), menu, x, y);
 }
 
@@ -389,6 +393,7 @@ static void on_filtered(WlEventView *self)
 
 static const WlKey keys[] = {
     {"Return", "win.show-details", NULL},
+    {"<Control>c", "win.copy-events", N_("Copy the selected events")},
     {"Menu <Shift>F10", "list.show-menu", N_("Menu of the selected event")},
 };
 

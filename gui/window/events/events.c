@@ -6,6 +6,8 @@
 #include "events/event-view.h"
 #include "events/filter-menu.h"
 #include "events/filters.h"
+#include "events/plots.h"
+#include "events/saving.h"
 #include "events/search-bar.h"
 #include "menus.h"
 #include "parts.h"
@@ -73,20 +75,28 @@ static void show_details(GSimpleAction *action, GVariant *parameter, gpointer wi
     wl_workspace_show_page(wl_window_workspace(window), "details");
 }
 
+static void new_plot(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    wl_plot_dialog_show(window);
+}
+
 static void populate_menu(WlTimeline *timeline, GMenu *menu, const WlHit *hit, const WlRow *row)
 {
     const WlTrace *trace = wl_document_trace(wl_timeline_document(timeline));
     g_autoptr(GMenu) filters = g_menu_new();
-    if (hit->task < trace->tasks->len) {
+    if (hit->task < trace->tasks->len && (!row || row->source == 0)) {
         const WlTask *task = wl_trace_task(trace, hit->task);
         wl_filter_menu_add_task(filters, task->name);
     }
-    if (row && row->kind->scope == WL_SCOPE_CPU)
+    if (row && row->source == 0 && row->kind->scope == WL_SCOPE_CPU)
         wl_filter_menu_add_cpu(filters, (int)row->id);
     GMenu *section = wl_menu_add_section(filters);
     g_menu_append(section, _("Choose Events, Tasks or CPUs…"), "win.pick-filter");
     g_menu_append(section, _("Clear Filters"), "win.clear-filters");
-    g_menu_append_submenu(wl_menu_add_section(menu), _("Filter"), G_MENU_MODEL(filters));
+    section = wl_menu_add_section(menu);
+    g_menu_append_submenu(section, _("Filter"), G_MENU_MODEL(filters));
+    if (wl_document_scene(wl_timeline_document(timeline))->selection.from != WL_NO_TIME)
+        g_menu_append(section, _("Save Selection as Trace…"), "win.cut");
 }
 
 static void attach(WlWindow *window, GtkToggleButton *toggle)
@@ -99,8 +109,11 @@ static void attach(WlWindow *window, GtkToggleButton *toggle)
     gtk_widget_set_sensitive(GTK_WIDGET(toggle), TRUE);
     wl_workspace_add_bar(workspace, GTK_WIDGET(bar));
     wl_workspace_add_bar(workspace, wl_chips_new(document));
-    wl_workspace_add_page(workspace, WL_PAGE_EVENTS, "events", _("Events"),
-                          wl_event_list_new(document));
+    GtkWidget *list = wl_event_list_new(document);
+    g_object_set_data(G_OBJECT(workspace), "event-view", gtk_widget_get_first_child(list));
+    wl_workspace_add_page(workspace, WL_PAGE_MORE_BELOW, "plots", _("Plots"),
+                          wl_plots_page_new(document));
+    wl_workspace_add_page(workspace, WL_PAGE_EVENTS, "events", _("Events"), list);
     wl_workspace_add_page(workspace, WL_PAGE_MORE_AT_SIDE, "details", _("Details"),
                           wl_details_new(document));
     g_signal_connect(timeline, "populate-menu", G_CALLBACK(populate_menu), NULL);
@@ -145,6 +158,7 @@ void wl_events_install(WlWindow *window)
         {.name = "find", .activate = find},
         {.name = "find-next", .activate = find_again},
         {.name = "find-previous", .activate = find_again},
+        {.name = "new-plot", .activate = new_plot},
         {.name = "show-details", .activate = show_details},
     };
     static const WlKey keys[] = {
@@ -153,6 +167,7 @@ void wl_events_install(WlWindow *window)
         {"<Control><Shift>g <Shift>F3", "win.find-previous", N_("Previous match")},
         {"<Control><Shift>f", "win.pick-filter", N_("Choose events, tasks or CPUs")},
         {"<Control><Shift>k", "win.clear-filters", N_("Clear the filters")},
+        {"<Control><Shift>n", "win.new-plot", N_("New plot")},
         {"<Alt>Return", "win.show-details", N_("Details of the selected event")},
     };
     load_style(gtk_widget_get_display(GTK_WIDGET(window)));
@@ -161,6 +176,10 @@ void wl_events_install(WlWindow *window)
     wl_search_bar_list_keys();
     wl_event_list_list_keys();
     fill_menu(wl_window_menu(window, WL_MENU_EDIT));
+    GMenu *section = wl_menu_add_section(wl_window_menu(window, WL_MENU_VIEW));
+    g_menu_append(section, _("Event _Details"), "win.show-details");
+    g_menu_append(section, _("New _Plot…"), "win.new-plot");
+    wl_saving_install(window);
 
     GtkWidget *toggle =
         g_object_new(GTK_TYPE_TOGGLE_BUTTON, "icon-name", "system-search-symbolic", "tooltip-text",

@@ -5,6 +5,8 @@
     <file>details.ui</file>
     <file>events.css</file>
     <file>picker.ui</file>
+    <file>plot-dialog.ui</file>
+    <file>plots-page.ui</file>
     <file>search-bar.ui</file>
   </gresource>
 </gresources>

@@ -1,4 +1,4 @@
-#include "event-lines.h"
+#include "excerpt/event-lines.h"
 
 #include "base/text.h"
 
@@ -72,7 +72,7 @@ static void append_csv(GString *out, const WlEventLine *line)
 }
 
 /* `text` is printable, so newline and tab are its only control characters. */
-static void append_json_string(GString *out, const char *before, const char *text)
+void wl_append_json_string(GString *out, const char *before, const char *text)
 {
     g_string_append_c(g_string_append(out, before), '"');
     for (;; text++) {
@@ -87,18 +87,18 @@ static void append_json_string(GString *out, const char *before, const char *tex
     g_string_append_c(out, '"');
 }
 
-static void append_json_fields(GString *out, const WlEvent *event)
+void wl_append_json_fields(GString *out, const WlEvent *event)
 {
     g_autoptr(GString) value = g_string_new(NULL);
     for (guint i = 0; i < event->type->fields->len; i++) {
         const WlField *field = &g_array_index(event->type->fields, WlField, i);
-        append_json_string(out, i ? ", " : "", field->name);
+        wl_append_json_string(out, i ? ", " : "", field->name);
         gsize size;
         wl_event_append_field(event, field, g_string_truncate(value, 0));
         if (!wl_event_bytes(event, field, &size))
             g_string_append(out, ": null");
         else if (wl_field_is_text(field) || field->kind == WL_FIELD_POINTER)
-            append_json_string(out, ": ", value->str);
+            wl_append_json_string(out, ": ", value->str);
         else
             g_string_append(g_string_append(out, ": "), value->str);
     }
@@ -110,13 +110,13 @@ static void append_json(GString *out, const WlEventLine *line)
     append_number(g_string_append(out, "\n{\"time_ns\": "), event->time);
     append_number(g_string_append(out, ", \"cpu\": "), event->cpu);
     append_number(g_string_append(out, ", \"pid\": "), event->pid);
-    append_json_string(out, ", \"task\": ", line->task);
-    append_json_string(out, ", \"flags\": ", wl_event_flags_text(event).text);
-    append_json_string(out, ", \"buffer\": ", line->buffer);
-    append_json_string(out, ", \"system\": ", event->type->system);
-    append_json_string(out, ", \"event\": ", event->type->name);
-    append_json_string(out, ", \"text\": ", line->text);
-    append_json_fields(g_string_append(out, ", \"fields\": {"), event);
+    wl_append_json_string(out, ", \"task\": ", line->task);
+    wl_append_json_string(out, ", \"flags\": ", wl_event_flags_text(event).text);
+    wl_append_json_string(out, ", \"buffer\": ", line->buffer);
+    wl_append_json_string(out, ", \"system\": ", event->type->system);
+    wl_append_json_string(out, ", \"event\": ", event->type->name);
+    wl_append_json_string(out, ", \"text\": ", line->text);
+    wl_append_json_fields(g_string_append(out, ", \"fields\": {"), event);
     g_string_append(out, "}}");
 }
 
@@ -131,4 +131,16 @@ const WlLineFormat *wl_line_format_find(const char *name)
         if (g_str_equal(name, formats[i].name))
             return &formats[i];
     return NULL;
+}
+
+gboolean wl_event_line_read(WlEventLine *line, const WlTrace *trace, WlDecoder *decoder,
+                            WlEventRef ref)
+{
+    gboolean intact = wl_decoder_read(decoder, ref, &line->event);
+    const WlTask *task =
+        wl_trace_task_at(trace, line->event.pid, line->event.cpu, line->event.time);
+    line->task = task ? wl_trace_task_name_at(trace, task, line->event.time) : "<...>";
+    line->buffer = ref.stream->buffer;
+    line->text = wl_decoder_text(decoder, &line->event);
+    return intact;
 }

@@ -1,0 +1,86 @@
+/* The list and the ticks of a random set of events, against a walk over all of them. */
+#include "events/density.h"
+#include "events/order.h"
+#include "readers/load.h"
+
+static WlTrace *load(void)
+{
+    g_autofree char *path = g_build_filename(g_getenv("WAKELINE_TRACES"), "rt-preempted.dat", NULL);
+    WlTrace *trace = wl_trace_load(path, NULL, NULL);
+    g_assert_nonnull(trace);
+    return trace;
+}
+
+static WlEventSet *random_set(const WlTrace *trace, GRand *random, double share, GArray *members)
+{
+    WlEventSet *set = wl_event_set_new(trace);
+    g_autoptr(WlCursor) cursor = wl_cursor_new(trace, 0);
+    for (WlEventRef ref; wl_cursor_next(cursor, &ref);) {
+        if (g_rand_double(random) >= share)
+            continue;
+        wl_event_set_words(set, ref.stream->id)[ref.index / 64] |= (guint64)1 << ref.index % 64;
+        g_array_append_val(members, ref);
+    }
+    wl_event_set_seal(set);
+    return set;
+}
+
+static void check_list(const WlTrace *trace, const WlEventSet *set, const GArray *members)
+{
+    g_assert_cmpuint(wl_event_set_count(set, trace), ==, members->len);
+    g_autoptr(WlCursor) cursor = wl_cursor_new_in(trace, set, 0);
+    WlEventRef next, sought;
+    for (guint row = 0; row < members->len; row++) {
+        WlEventRef member = g_array_index(members, WlEventRef, row);
+        g_assert_true(wl_cursor_next(cursor, &next) && wl_order_event_at(trace, set, row, &sought));
+        g_assert_true(next.stream == member.stream && next.index == member.index);
+        g_assert_true(sought.stream == member.stream && sought.index == member.index);
+        g_assert_cmpuint(wl_order_row_in(trace, set, member), ==, row);
+    }
+    g_assert_false(wl_cursor_next(cursor, &next) ||
+                   wl_order_event_at(trace, set, members->len, &sought));
+}
+
+static void check_ticks(const WlTrace *trace, const WlEventSet *set, const GArray *members,
+                        GRand *random)
+{
+    guint32 length = trace->end - trace->start;
+    WlTime middle = trace->start + g_rand_int(random) % length;
+    WlTime edges[] = {trace->start, middle, middle + g_rand_int(random) % length};
+    const WlTask *task =
+        wl_trace_task(trace, g_rand_int_range(random, (int)trace->n_cpus, (int)trace->tasks->len));
+    guint32 of_cpu[2] = {0}, of_task[2] = {0};
+    wl_density_of_cpu_in(trace, set, 1, edges, 2, of_cpu);
+    wl_density_of_task_in(trace, set, task, edges, 2, of_task);
+    for (guint i = 0; i < members->len; i++) {
+        WlEventRef ref = g_array_index(members, WlEventRef, i);
+        WlTime time = wl_stream_time(ref.stream, ref.index);
+        if (time >= edges[2])
+            break;
+        of_cpu[time >= middle] -= ref.stream->cpu == 1;
+        of_task[time >= middle] -= wl_stream_pid(ref.stream, ref.index) == task->pid &&
+                                   time >= task->born && time <= task->died;
+    }
+    g_assert_cmpuint(of_cpu[0] | of_cpu[1] | of_task[0] | of_task[1], ==, 0);
+}
+
+static void test_random_sets(void)
+{
+    static const double shares[] = {0, 0.001, 0.05, 0.5, 1};
+    g_autoptr(WlTrace) trace = load();
+    g_autoptr(GRand) random = g_rand_new_with_seed(11);
+    for (gsize i = 0; i < G_N_ELEMENTS(shares); i++) {
+        g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(WlEventRef));
+        g_autoptr(WlEventSet) set = random_set(trace, random, shares[i], members);
+        check_list(trace, set, members);
+        for (guint round = 0; round < 100; round++)
+            check_ticks(trace, set, members, random);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/filters/random-sets", test_random_sets);
+    return g_test_run();
+}

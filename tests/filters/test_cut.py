@@ -1,0 +1,90 @@
+"""`wakeline cut`: a cut holds the range and nothing else, for Wakeline and for trace-cmd."""
+import json
+import random
+import re
+
+import pytest
+from readers.datfile import Dat
+from readers.reading import essence, events, latencies, output, trace_cmd
+from support import report, trace, wakeline
+
+
+def cut(path, target, start, end):
+    seconds = ["{}.{:09}".format(*divmod(time, 10**9)) for time in (start, end)]
+    return report("cut", path, "-o", target, "--from", seconds[0], "--to", seconds[1])
+
+
+@pytest.mark.parametrize("name", ["rt-preempted.dat", "rt-instance-16k.dat", "stock-stacks.dat"])
+def test_recordings(name, tmp_path):
+    path, part = trace(name), tmp_path / "part.dat"
+    everything = events(path)
+    start, end = (everything[len(everything) * share // 5]["time_ns"] for share in (2, 3))
+    expected = [e for e in everything if start <= e["time_ns"] <= end]
+    assert cut(path, part, start, end)["events"] == len(expected)
+    assert essence(events(part)) == essence(expected)
+    assert part.stat().st_size < path.stat().st_size / 5
+    if "16k" not in name:  # Older versions of trace-cmd read no large pages.
+        assert trace_cmd(part) == [row for row in trace_cmd(path) if start <= row[0] <= end]
+
+
+@pytest.mark.parametrize("options", [{}, {"version": 6, "order": ">", "long_size": 4}])
+def test_random_ranges(options, tmp_path):
+    rng, dat = random.Random(7), Dat(**options)
+    dat.options.append((7, b"5000\0"))
+    for cpu in range(2):
+        time = 1000
+        for _ in range(300):
+            time += rng.choice([0, 7, 2**27 - 1, 2**27, 2**33])
+            dat.marker(time, cpu, 5, "x" * rng.choice([1, 94, 95, 300, 4020]),
+                       buffer=["", "other"][cpu])
+    path, part = dat.write(tmp_path / "whole.dat"), tmp_path / "part.dat"
+    everything = events(path)
+    for _ in range(6):
+        start, end = sorted(rng.choice(everything)["time_ns"] for _ in range(2))
+        cut(path, part, start, end)
+        assert events(part) == [e for e in everything if start <= e["time_ns"] <= end]
+
+
+def test_lost_events_stay_lost(tmp_path):
+    dat = Dat()
+    dat.switch(1000, 0, (0, "swapper/0"), (7, "worker"))
+    dat.switch(2000, 0, (7, "worker"), (0, "swapper/0"))
+    dat.marker(2500, 1, 9, "before")
+    dat.waking(3000, 0, 7, "worker")
+    dat.switch(4000, 0, (0, "swapper/0"), (7, "worker"))
+    dat.marker(5000, 0, 7, "running")
+    dat.lose(1, 12)
+    dat.marker(9000, 1, 9, "after")
+    path, part = dat.write(tmp_path / "whole.dat"), tmp_path / "part.dat"
+    for start, end, lost in [(0, 9000, 12), (1500, 5000, 0), (2800, 9000, 0), (2800, 5000, 0)]:
+        cut(path, part, start, end)
+        assert (latencies(part)[7]["count"], latencies(part)[7]["uncertain"]) == (0, 1)
+        assert report("info", part)["lost_events"] == lost
+        assert len(trace_cmd(part)) == len(events(part))
+
+
+def test_chrome_json(tmp_path):
+    path, target = trace("rt-preempted.dat"), tmp_path / "part.json"
+    wakeline("cut", path, "-o", target, "--from", 10, "--to", 10.2)
+    entries = json.loads(target.read_text())["traceEvents"]
+    assert sorted((round(e["ts"] * 1000), e["name"]) for e in entries if e["ph"] == "i") == sorted(
+        (e["time_ns"], e["event"]) for e in events(path) if 10e9 <= e["time_ns"] <= 10.2e9)
+    thread = next(e["tid"] for e in entries if e.get("args") == {"name": "audio-engine (222)"})
+    spans = {(round(e["ts"] * 1000), round(e["dur"] * 1000))
+             for e in entries if e["ph"] == "X" and e["tid"] == thread}
+    worst = latencies(path)[222]
+    assert (worst["max_at_ns"], worst["max_ns"]) in spans
+    assert {"cycle", "queue depth", "sensor-fusion (223)"} <= {e["name"] for e in entries}
+
+
+def test_refusals_leave_files_alone(tmp_path):
+    path, text, part = tmp_path / "own.dat", tmp_path / "trace.txt", tmp_path / "part.dat"
+    path.write_bytes(trace("rt-preempted.dat").read_bytes())
+    text.write_text(output("trace-cmd", "report", path))
+    part.write_text("precious")
+    for arguments, words in [((path, "-o", path), "trace itself"), ((text, "-o", part), "Only a"),
+                             ((path, "-o", part, "--to", 1), "no events"),
+                             ((path, "-o", tmp_path / "no/such.dat"), "No such file")]:
+        assert re.search(words, wakeline("cut", *arguments, status=1).stderr)
+    assert part.read_text() == "precious" and sorted(tmp_path.iterdir()) == [path, part, text]
+    assert path.read_bytes() == trace("rt-preempted.dat").read_bytes()
