@@ -1,12 +1,21 @@
 #include "analysis/stats.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 #include <stdio.h>
 
+#include "activity/flame-painter.h"
+#include "activity/totals.h"
 #include "analysis/task-stats.h"
 #include "commands.h"
 #include "json.h"
 #include "table.h"
+
+/* How many columns every kind has. */
+enum {
+    N_UNTIMED = 2,
+    N_TIMED = 8
+};
 
 static const struct {
     WlState state;
@@ -35,6 +44,23 @@ static const WlTaskStats *details_of(GHashTable *details, const WlStatsRow *row)
     return stats ? stats : &none;
 }
 
+static void add_own_cells(JsonBuilder *json, const WlStatsKind *kind, const WlStatsRow *row)
+{
+    for (guint i = 0; kind->columns && kind->columns[i].key; i++) {
+        const WlStatsColumn *column = &kind->columns[i];
+        const WlStatsCell *cell = &row->cells[i];
+        if (!cell->known)
+            continue;
+        if (column->unit == WL_STATS_TEXT)
+            wl_json_text(json, column->key, cell->text);
+        else if (column->unit == WL_STATS_RATE || column->unit == WL_STATS_PERCENT)
+            json_builder_add_double_value(json_builder_set_member_name(json, column->key),
+                                          cell->number);
+        else
+            wl_json_number(json, column->key, llround(cell->number));
+    }
+}
+
 static void print_json(const WlTrace *trace, const WlStatsKind *kind, const GArray *rows,
                        GHashTable *details)
 {
@@ -48,7 +74,7 @@ static void print_json(const WlTrace *trace, const WlStatsKind *kind, const GArr
         wl_json_number(json, "count", (gint64)row->items.count);
         wl_json_number(json, "total_ns", row->items.total);
         wl_json_number(json, "max_ns", row->items.max);
-        if (kind->timed) {
+        if (kind->timed && !row->untimed) {
             wl_json_number(json, "mean_ns", row->items.mean);
             wl_json_number(json, "p50_ns", row->items.p50);
             wl_json_number(json, "p99_ns", row->items.p99);
@@ -56,6 +82,7 @@ static void print_json(const WlTrace *trace, const WlStatsKind *kind, const GArr
         }
         if (kind->timed && row->task != WL_NO_TASK)
             wl_json_number(json, "pid", wl_trace_task(trace, row->task)->pid);
+        add_own_cells(json, kind, row);
         if (details) {
             const WlTaskStats *stats = details_of(details, row);
             for (gsize s = 0; s < G_N_ELEMENTS(states); s++)
@@ -95,20 +122,96 @@ static void print_tasks(const WlTrace *trace, const GArray *rows, GHashTable *de
     wl_table_print(table);
 }
 
-static void print_rows(const WlStatsKind *kind, const GArray *rows)
+static char *format_cell(const WlStatsCell *cell, WlStatsUnit unit)
 {
-    g_autoptr(WlTable) table = wl_table_new(kind->timed ? "lrrrrrrr" : "lr");
-    wl_table_add_row(table, _(kind->heading), _(kind->count_heading), _("Total"), _("Mean"),
-                     _("Median"), _("p99"), _("Longest"), _("Longest at (s)"));
-    for (guint i = 0; i < rows->len; i++) {
-        const WlStatsRow *row = &g_array_index(rows, WlStatsRow, i);
+    if (!cell->known)
+        return g_strdup("–");
+    switch (unit) {
+    case WL_STATS_DURATION:
+        return g_strdup(figure(llround(cell->number)).text);
+    case WL_STATS_COUNT:
+        return g_strdup(wl_format_count(llround(cell->number)).text);
+    case WL_STATS_RATE:
+        return g_strdup_printf("%.1f", cell->number);
+    case WL_STATS_PERCENT:
+        return g_strdup_printf("%.2f%%", cell->number);
+    default:
+        return g_strdup(cell->text);
+    }
+}
+
+/* The table takes as many cells as it has columns. */
+static void add_cells(WlTable *table, const char *const *c)
+{
+    G_STATIC_ASSERT(N_TIMED + WL_MAX_STATS_COLUMNS == 18);
+    wl_table_add_row(table, c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7], c[8], c[9], c[10],
+                     c[11], c[12], c[13], c[14], c[15], c[16], c[17]);
+}
+
+static void print_rows(const WlTrace *trace, const WlStatsKind *kind, const GArray *rows)
+{
+    guint shown[WL_MAX_STATS_COLUMNS], n_own = wl_stats_columns(kind, rows, shown);
+    guint first = wl_stats_are_timed(kind, rows) ? N_TIMED - !!trace->timeless : N_UNTIMED;
+    char alignments[N_TIMED + WL_MAX_STATS_COLUMNS + 1] = "lrrrrrrr";
+    const char *headings[N_TIMED + WL_MAX_STATS_COLUMNS] = {
+        _(kind->heading), _(kind->count_heading), _("Total"),         _("Mean"), _("Median"),
+        _("p99"),         _("Longest"),           _("Longest at (s)")};
+    for (guint i = 0; i < n_own; i++) {
+        headings[first + i] = _(kind->columns[shown[i]].heading);
+        alignments[first + i] = kind->columns[shown[i]].unit == WL_STATS_TEXT ? 'l' : 'r';
+    }
+    alignments[first + n_own] = '\0';
+    g_autoptr(WlTable) table = wl_table_new(alignments);
+    add_cells(table, headings);
+
+    for (guint r = 0; r < rows->len; r++) {
+        const WlStatsRow *row = &g_array_index(rows, WlStatsRow, r);
         const WlDistribution *items = &row->items;
-        wl_table_add_row(table, row->name, wl_format_count(items->count).text,
-                         figure(items->total).text, figure(items->mean).text,
-                         figure(items->p50).text, figure(items->p99).text, figure(items->max).text,
-                         wl_format_seconds(items->max_at, 9).text);
+        const WlLabel figures[N_TIMED - 1] = {wl_format_count(items->count),
+                                              figure(items->total),
+                                              figure(items->mean),
+                                              figure(items->p50),
+                                              figure(items->p99),
+                                              figure(items->max),
+                                              row->untimed ? figure(0)
+                                                           : wl_format_seconds(items->max_at, 9)};
+        const char *cells[N_TIMED + WL_MAX_STATS_COLUMNS] = {row->name};
+        char *own[WL_MAX_STATS_COLUMNS];
+        for (guint i = 1; i < first; i++)
+            cells[i] = figures[i - 1].text;
+        for (guint i = 0; i < n_own; i++)
+            cells[first + i] = own[i] =
+                format_cell(&row->cells[shown[i]], kind->columns[shown[i]].unit);
+        add_cells(table, cells);
+        for (guint i = 0; i < n_own; i++)
+            g_free(own[i]);
     }
     wl_table_print(table);
+}
+
+static gboolean find_flame_kind(const WlStatsKind *kind, WlFlameKind *flame_kind)
+{
+    static const WlStatsKind *const kinds[WL_N_FLAME_KINDS] = {&wl_sample_stats, &wl_function_stats,
+                                                               &wl_off_cpu_stats};
+    for (*flame_kind = 0; *flame_kind < WL_N_FLAME_KINDS; ++*flame_kind)
+        if (kinds[*flame_kind] == kind)
+            return TRUE;
+    return FALSE;
+}
+
+static WlExit write_flame(const WlRequest *request, WlFlameKind kind, gboolean folded,
+                          const char *path)
+{
+    g_autoptr(WlFlame) flame =
+        wl_flame_new(request->trace, kind, request->range, request->tasks, request->cpus, NULL);
+    g_autofree char *lines = folded ? wl_flame_fold(flame) : NULL;
+    g_autoptr(GError) error = NULL;
+    if (lines)
+        fputs(lines, stdout);
+    if (path && !wl_flame_write_figure(flame, WL_FLAME_ROOT, wl_flame_label(kind),
+                                       wl_theme_find("light"), path, &error))
+        return wl_command_fail("%s: %s", path, error->message);
+    return WL_EXIT_DONE;
 }
 
 static char *list_kinds(void)
@@ -122,9 +225,14 @@ static char *list_kinds(void)
 WlExit wl_stats_command(char **argv)
 {
     g_autofree char *by = NULL;
+    g_autofree char *figure_path = NULL;
+    gboolean folded = FALSE;
     g_autofree char *kinds = list_kinds();
     const GOptionEntry entries[] = {
         {"by", 0, 0, G_OPTION_ARG_FILENAME, &by, N_("What a row is; “task” by default"), kinds},
+        {"folded", 0, 0, G_OPTION_ARG_NONE, &folded, N_("Print folded stacks instead"), NULL},
+        {"flame-graph", 0, 0, G_OPTION_ARG_FILENAME, &figure_path,
+         N_("Draw a flame graph instead, as PNG, SVG or PDF"), N_("OUT")},
         G_OPTION_ENTRY_NULL};
     const WlSyntax syntax = {"stats",
                              "FILE",
@@ -137,14 +245,19 @@ WlExit wl_stats_command(char **argv)
     const WlStatsKind *kind = wl_stats_kind_find(by ? by : "task");
     if (!status && !kind)
         return wl_command_misuse(syntax.name, _("--by takes %s, not “%s”"), kinds, by);
+    WlFlameKind flame_kind = WL_FLAME_SAMPLES;
+    if (!status && (folded || figure_path) && !find_flame_kind(kind, &flame_kind))
+        return wl_command_misuse(syntax.name, _("Stacks need --by sample, function or off-cpu"));
     if (status || (status = wl_request_load(&request)))
         return status;
     const WlTrace *trace = request.trace;
-    if (trace->timeless && kind->timed)
+    if (trace->timeless && kind->timed && !kind->needs_no_clock)
         return wl_command_fail("%s: %s", request.files[0], wl_trace_advice(trace));
+    if (folded || figure_path)
+        return write_flame(&request, flame_kind, folded, figure_path);
 
     g_autoptr(GArray) rows =
-        wl_stats(trace, kind, &(WlScope){request.range, request.tasks, request.cpus});
+        wl_stats(trace, kind, &(WlScope){request.range, request.tasks, request.cpus, NULL});
     gboolean detailed = g_str_equal(kind->name, "task") && request.cpus->len == 0;
     g_autoptr(GArray) task_stats =
         detailed ? wl_task_stats(trace, WL_LATENCY_WAKEUP, request.range) : NULL;
@@ -159,6 +272,6 @@ WlExit wl_stats_command(char **argv)
     else if (detailed)
         print_tasks(trace, rows, details);
     else
-        print_rows(kind, rows);
+        print_rows(trace, kind, rows);
     return WL_EXIT_DONE;
 }

@@ -1,13 +1,18 @@
 model_sources += files(
   'block.c',
   'flame.c',
+  'interrupt-facts.c',
   'pass.c',
+  'point-totals.c',
   'power.c',
   'span-chart.c',
   'span-sources.c',
   'span-text.c',
+  'span-totals.c',
   'spans.c',
   'stacks.c',
   'syscall-names.c',
+  'tally.c',
   'tracers.c',
+  'whereabouts.c',
 )

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "activity/totals.h"
+
 guint8 *wl_scope_flags(const GArray *set, guint count)
 {
     guint8 *flags = g_new0(guint8, count + 1);
@@ -14,7 +16,10 @@ guint8 *wl_scope_flags(const GArray *set, guint count)
 
 void wl_stats_add_row(GArray *rows, char *name, const WlSeries *items)
 {
-    WlStatsRow row = {name, WL_NO_TASK, -1, wl_distribution_of(items->points, items->length)};
+    WlStatsRow row = {.name = name,
+                      .task = WL_NO_TASK,
+                      .cpu = -1,
+                      .items = wl_distribution_of(items->points, items->length)};
     for (guint32 i = items->length; i-- > 0;) {
         if (items->points[i].value == row.items.max) {
             row.task = items->points[i].task;
@@ -189,8 +194,12 @@ static void collect_interrupts(const WlTrace *trace, const WlScope *scope, GArra
     }
     GHashTableIter iter;
     gpointer id, items;
-    for (g_hash_table_iter_init(&iter, groups); g_hash_table_iter_next(&iter, &id, &items);)
+    g_autoptr(WlInterruptFacts) facts = wl_interrupt_facts_new(trace, scope);
+    for (g_hash_table_iter_init(&iter, groups); g_hash_table_iter_next(&iter, &id, &items);) {
         wl_stats_add_row(rows, wl_trace_interrupt_name(trace, GPOINTER_TO_UINT(id)), items);
+        wl_interrupt_facts_fill(facts, GPOINTER_TO_UINT(id), items,
+                                &g_array_index(rows, WlStatsRow, rows->len - 1));
+    }
 }
 
 static void count_events(const WlTrace *trace, const WlStream *stream, WlRange range,
@@ -222,37 +231,106 @@ static void collect_events(const WlTrace *trace, const WlScope *scope, GArray *r
     for (guint id = 0; id < trace->types->len; id++) {
         if (counts[id] == 0)
             continue;
-        WlStatsRow row = {
-            g_strdup(wl_trace_type(trace, id)->name), WL_NO_TASK, -1, {.count = counts[id]}};
+        WlStatsRow row = {.name = g_strdup(wl_trace_type(trace, id)->name),
+                          .task = WL_NO_TASK,
+                          .cpu = -1,
+                          .items = {.count = counts[id]}};
         g_array_append_val(rows, row);
     }
 }
 
-static const WlStatsKind kinds[] = {
-    {"task", N_("Task"), N_("Runs"), N_("Time on a CPU, by task"), TRUE, collect_tasks},
-    {"cpu", N_("CPU"), N_("Runs"), N_("Time spent running tasks, by CPU"), TRUE, collect_cpus},
-    {"marker", N_("Marker"), N_("Spans"), N_("Marker spans, by name"), TRUE, collect_markers},
-    {"irq", N_("Interrupt"), N_("Count"), N_("Time in hard and soft interrupts"), TRUE,
-     collect_interrupts},
-    {"event", N_("Event"), N_("Count"), N_("Events, by type"), FALSE, collect_events},
+static const WlStatsKind task_stats = {
+    .name = "task",
+    .heading = N_("Task"),
+    .count_heading = N_("Runs"),
+    .description = N_("Time on a CPU, by task"),
+    .timed = TRUE,
+    .collect = collect_tasks,
+};
+
+static const WlStatsKind cpu_stats = {
+    .name = "cpu",
+    .heading = N_("CPU"),
+    .count_heading = N_("Runs"),
+    .description = N_("Time spent running tasks, by CPU"),
+    .timed = TRUE,
+    .collect = collect_cpus,
+};
+
+static const WlStatsKind marker_stats = {
+    .name = "marker",
+    .heading = N_("Marker"),
+    .count_heading = N_("Spans"),
+    .description = N_("Marker spans, by name"),
+    .timed = TRUE,
+    .collect = collect_markers,
+};
+
+static const WlStatsKind interrupt_stats = {
+    .name = "irq",
+    .heading = N_("Interrupt"),
+    .count_heading = N_("Count"),
+    .description = N_("Time in hard and soft interrupts"),
+    .timed = TRUE,
+    .collect = collect_interrupts,
+    .columns = wl_interrupt_columns,
+};
+
+static const WlStatsKind event_stats = {
+    .name = "event",
+    .heading = N_("Event"),
+    .count_heading = N_("Count"),
+    .description = N_("Events, by type"),
+    .collect = collect_events,
+};
+
+static const WlStatsKind *const kinds[] = {
+    &task_stats,       &cpu_stats,       &marker_stats,    &interrupt_stats, &wl_function_stats,
+    &wl_syscall_stats, &wl_probe_stats,  &wl_block_stats,  &wl_work_stats,   &wl_timer_stats,
+    &wl_off_cpu_stats, &wl_sample_stats, &wl_tracer_stats, &event_stats,
 };
 
 const WlStatsKind *wl_stats_kind(guint index)
 {
-    return index < G_N_ELEMENTS(kinds) ? &kinds[index] : NULL;
+    return index < G_N_ELEMENTS(kinds) ? kinds[index] : NULL;
 }
 
 const WlStatsKind *wl_stats_kind_find(const char *name)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (g_str_equal(name, kinds[i].name))
-            return &kinds[i];
+        if (g_str_equal(name, kinds[i]->name))
+            return kinds[i];
     return NULL;
 }
 
-static void clear_row(gpointer row)
+guint wl_stats_columns(const WlStatsKind *kind, const GArray *rows,
+                       guint shown[WL_MAX_STATS_COLUMNS])
 {
-    g_free(((WlStatsRow *)row)->name);
+    guint count = 0;
+    for (guint column = 0; kind->columns && kind->columns[column].key; column++) {
+        guint row = 0;
+        while (row < rows->len && !g_array_index(rows, WlStatsRow, row).cells[column].known)
+            row++;
+        if (row < rows->len)
+            shown[count++] = column;
+    }
+    return count;
+}
+
+gboolean wl_stats_are_timed(const WlStatsKind *kind, const GArray *rows)
+{
+    for (guint i = 0; kind->timed && i < rows->len; i++)
+        if (!g_array_index(rows, WlStatsRow, i).untimed)
+            return TRUE;
+    return kind->timed && rows->len == 0;
+}
+
+static void clear_row(gpointer data)
+{
+    WlStatsRow *row = data;
+    g_free(row->name);
+    for (guint i = 0; i < WL_MAX_STATS_COLUMNS; i++)
+        g_free(row->cells[i].text);
 }
 
 static int compare_rows(gconstpointer a, gconstpointer b)

@@ -8,13 +8,50 @@ typedef struct {
     WlRange range;
     const GArray *tasks; /* guint32 ids; NULL or empty for all. */
     const GArray *cpus;  /* Likewise. */
+    WlJob *job;          /* May be NULL. Once it is cancelled, rows may be missing or incomplete. */
 } WlScope;
+
+typedef enum {
+    WL_STATS_DURATION,
+    WL_STATS_COUNT,
+    WL_STATS_RATE,
+    WL_STATS_PERCENT,
+    WL_STATS_TEXT,
+} WlStatsUnit;
+
+/* A column that only some kinds have. */
+typedef struct {
+    const char *key;     /* In JSON. */
+    const char *heading; /* Untranslated. */
+    WlStatsUnit unit;
+} WlStatsColumn;
+
+#define WL_MAX_STATS_COLUMNS 10
+
+typedef struct {
+    gboolean known;
+    double number;
+    char *text;
+} WlStatsCell;
+
+static inline WlStatsCell wl_stats_number(double number)
+{
+    return (WlStatsCell){TRUE, MIN(number, (double)WL_TIME_MAX), NULL};
+}
+
+/* Takes `text`, which may be NULL. */
+static inline WlStatsCell wl_stats_text(char *text)
+{
+    return (WlStatsCell){text != NULL, 0, text};
+}
 
 typedef struct {
     char *name;
     guint32 task; /* Of the row, or of its longest item; or WL_NO_TASK. */
     int cpu;      /* Likewise, or -1. */
     WlDistribution items;
+    gboolean untimed; /* Its items have no lengths, whatever the kind; `max_at` is the first. */
+    WlStatsCell cells[WL_MAX_STATS_COLUMNS];
 } WlStatsRow;
 
 typedef struct {
@@ -23,6 +60,9 @@ typedef struct {
     const char *description;             /* Untranslated. */
     gboolean timed;                      /* Its items have lengths; else only a count. */
     void (*collect)(const WlTrace *trace, const WlScope *scope, GArray *rows);
+    gboolean (*applies)(const WlTrace *trace); /* Cheap. NULL means always. */
+    const WlStatsColumn *columns;              /* Up to one without a key; may be NULL. */
+    gboolean needs_no_clock;                   /* It has something to say of a timeless trace. */
 } WlStatsKind;
 
 /* NULL past the last. */
@@ -31,6 +71,12 @@ const WlStatsKind *wl_stats_kind_find(const char *name);
 
 /* WlStatsRow, by falling total and then count. */
 GArray *wl_stats(const WlTrace *trace, const WlStatsKind *kind, const WlScope *scope);
+
+/* Fills `shown` with the kind's own columns that any row has a value for, and returns how many. */
+guint wl_stats_columns(const WlStatsKind *kind, const GArray *rows,
+                       guint shown[WL_MAX_STATS_COLUMNS]);
+/* Whether any row has lengths. */
+gboolean wl_stats_are_timed(const WlStatsKind *kind, const GArray *rows);
 
 /* For collectors. Takes `name`; adds no row without items. Their tags are CPUs. */
 void wl_stats_add_row(GArray *rows, char *name, const WlSeries *items);

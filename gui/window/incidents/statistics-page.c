@@ -1,5 +1,6 @@
 /* The table of tasks, and every kind of totals, for the selection or else the whole trace. */
 #include <glib/gi18n.h>
+#include <math.h>
 
 #include "analysis/stats.h"
 #include "analysis/task-stats.h"
@@ -83,28 +84,73 @@ static WlTableData *tabulate_tasks(const WlQuery *query)
     return data;
 }
 
-static WlTableData *tabulate_totals(const WlQuery *query, const WlStatsKind *kind)
+static WlTableColumn column_of(const WlStatsColumn *column)
 {
-    const WlTableColumn columns[] = {
+    static const WlCellKind kinds[] = {
+        [WL_STATS_DURATION] = WL_CELL_DURATION, [WL_STATS_COUNT] = WL_CELL_COUNT,
+        [WL_STATS_RATE] = WL_CELL_COUNT,        [WL_STATS_PERCENT] = WL_CELL_TEXT,
+        [WL_STATS_TEXT] = WL_CELL_TEXT,
+    };
+    return (WlTableColumn){_(column->heading), kinds[column->unit]};
+}
+
+static gint64 cell_of(WlTableData *data, const WlStatsCell *cell, WlStatsUnit unit)
+{
+    if (!cell->known || (unit == WL_STATS_RATE && cell->number < 0.5))
+        return WL_EMPTY_CELL;
+    if (unit != WL_STATS_PERCENT)
+        return unit == WL_STATS_TEXT ? wl_table_data_text(data, cell->text) : llround(cell->number);
+    /* Padded, so that the texts sort as the numbers do. */
+    g_autofree char *text = g_strdup_printf("%6.2f%%", cell->number);
+    return wl_table_data_text(data, text);
+}
+
+static WlRowTarget target_of(const WlTrace *trace, const WlStatsRow *row)
+{
+    WlRowTarget target = longest_of(&row->items, row->task, row->cpu);
+    if (row->untimed || (trace->timeless && row->cpu >= 0))
+        target.span = (WlRange){row->items.max_at, row->items.max_at};
+    else if (row->items.max_at == 0 && row->items.max == 0)
+        target.span = WL_NO_RANGE;
+    return target;
+}
+
+static WlTableData *tabulate_totals(const WlQuery *query, const WlStatsKind *kind, WlJob *job)
+{
+    enum {
+        N_UNTIMED = 2,
+        N_TIMED = 7
+    };
+    WlTableColumn columns[N_TIMED + WL_MAX_STATS_COLUMNS] = {
         {_(kind->heading), WL_CELL_TEXT}, {_(kind->count_heading), WL_CELL_COUNT},
         {_("Total"), WL_CELL_DURATION},   {_("Mean"), WL_CELL_DURATION},
         {_("p50"), WL_CELL_DURATION},     {_("p99"), WL_CELL_DURATION},
         {_("Max"), WL_CELL_DURATION},
     };
-    WlTableData *data = wl_table_data_new(
-        columns, kind->timed && !query->trace->timeless ? G_N_ELEMENTS(columns) : 2);
-    g_autoptr(GArray) rows = wl_stats(query->trace, kind, &(WlScope){.range = query->range});
-    for (guint i = 0; i < rows->len; i++) {
-        const WlStatsRow *row = &g_array_index(rows, WlStatsRow, i);
+    g_autoptr(GArray) rows =
+        wl_stats(query->trace, kind, &(WlScope){.range = query->range, .job = job});
+    gboolean has_clock = kind->needs_no_clock || !query->trace->timeless;
+    guint shown[WL_MAX_STATS_COLUMNS], n_own = has_clock ? wl_stats_columns(kind, rows, shown) : 0;
+    guint first = has_clock && wl_stats_are_timed(kind, rows) ? N_TIMED : N_UNTIMED;
+    for (guint i = 0; i < n_own; i++)
+        columns[first + i] = column_of(&kind->columns[shown[i]]);
+
+    WlTableData *data = wl_table_data_new(columns, first + n_own);
+    for (guint r = 0; r < rows->len; r++) {
+        const WlStatsRow *row = &g_array_index(rows, WlStatsRow, r);
         const WlDistribution *items = &row->items;
-        const gint64 cells[G_N_ELEMENTS(columns)] = {wl_table_data_text(data, row->name),
-                                                     (gint64)items->count,
-                                                     items->total,
-                                                     items->mean,
-                                                     items->p50,
-                                                     items->p99,
-                                                     items->max};
-        wl_table_data_add_row(data, cells, longest_of(items, row->task, row->cpu));
+        gint64 cells[G_N_ELEMENTS(columns)] = {wl_table_data_text(data, row->name),
+                                               (gint64)items->count,
+                                               items->total,
+                                               items->mean,
+                                               items->p50,
+                                               items->p99,
+                                               items->max};
+        for (guint i = N_UNTIMED; row->untimed && i < N_TIMED; i++)
+            cells[i] = WL_EMPTY_CELL;
+        for (guint i = 0; i < n_own; i++)
+            cells[first + i] = cell_of(data, &row->cells[shown[i]], kind->columns[shown[i]].unit);
+        wl_table_data_add_row(data, cells, target_of(query->trace, row));
     }
     return data;
 }
@@ -112,7 +158,7 @@ static WlTableData *tabulate_totals(const WlQuery *query, const WlStatsKind *kin
 static gpointer tabulate(gpointer input, WlJob *job)
 {
     const Request *request = input;
-    return request->kind ? tabulate_totals(&request->query, request->kind)
+    return request->kind ? tabulate_totals(&request->query, request->kind, job)
                          : tabulate_tasks(&request->query);
 }
 
@@ -132,6 +178,16 @@ static gboolean has_task_table(const WlTrace *trace)
     return trace->contents & WL_HAS_SWITCH && !trace->timeless;
 }
 
+/* The kinds that apply to the trace, in order; NULL past the last. */
+static const WlStatsKind *offered_kind(const WlTrace *trace, guint position)
+{
+    const WlStatsKind *kind;
+    for (guint i = 0; (kind = wl_stats_kind(i)); i++)
+        if ((!kind->applies || kind->applies(trace)) && position-- == 0)
+            break;
+    return kind;
+}
+
 static void refresh(WlStatisticsPage *self)
 {
     static const WlWork work = {tabulate, show_table, free_request,
@@ -143,7 +199,7 @@ static void refresh(WlStatisticsPage *self)
     wl_query_init(&request->query, self->document);
     guint position = gtk_drop_down_get_selected(self->by),
           first = has_task_table(request->query.trace);
-    request->kind = position < first ? NULL : wl_stats_kind(position - first);
+    request->kind = position < first ? NULL : offered_kind(request->query.trace, position - first);
 
     g_autofree char *scope = wl_query_scope_label(&request->query);
     g_autofree char *waits =
@@ -188,9 +244,17 @@ GtkWidget *wl_statistics_page_new(WlDocument *document)
     g_autoptr(GtkStringList) titles = gtk_string_list_new(NULL);
     if (has_task_table(wl_document_trace(document)))
         gtk_string_list_append(titles, _("States and latency"));
-    for (guint i = 0; wl_stats_kind(i); i++)
-        gtk_string_list_append(titles, _(wl_stats_kind(i)->heading));
+    const WlTrace *trace = wl_document_trace(document);
+    const WlStatsKind *kind;
+    guint chosen = 0;
+    for (guint i = 0; (kind = offered_kind(trace, i)); i++) {
+        gtk_string_list_append(titles, _(kind->heading));
+        /* Without the scheduler's events, open on what was recorded instead. */
+        if (!has_task_table(trace) && kind->applies && chosen == 0)
+            chosen = i;
+    }
     gtk_drop_down_set_model(self->by, G_LIST_MODEL(titles));
+    gtk_drop_down_set_selected(self->by, chosen);
     self->stale = TRUE;
     g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
     g_signal_connect_after(self, "map", G_CALLBACK(on_mapped), NULL);
