@@ -40,6 +40,7 @@ typedef struct {
     guint64 instants, cut, errors, within;
     guint64 last_sample; /* Keeps a recursive function from counting twice in one. */
     WlPoint first;       /* Of the instants or cut spans. */
+    gboolean self_unknown;
     WlTime longest;
     WlEventRef longest_entry;
     WlTally callers, errnos;
@@ -113,6 +114,7 @@ static void add_span(const WlSpan *span, const WlSpan *outer, WlPass *pass, gpoi
         return;
     }
     wl_series_append(&group->items, (WlPoint){span->start, span->length, span->task, span->cpu});
+    group->self_unknown |= span->inner_unknown;
     group->off_cpu += (double)span->off_cpu;
     group->self += (double)MAX(span->length - span->off_cpu - span->inner + span->inner_off_cpu, 0);
     if (span->length > group->longest) {
@@ -129,7 +131,7 @@ static void add_span(const WlSpan *span, const WlSpan *outer, WlPass *pass, gpoi
 static void fill_timed(const Totals *self, const Group *group, WlDecoder *decoder, WlStatsRow *row)
 {
     WlSpanSource source = self->source;
-    if (source == WL_SPANS_CALL)
+    if (source == WL_SPANS_CALL && !group->self_unknown)
         row->cells[SELF] = wl_stats_number(group->self);
     if (source != WL_SPANS_OFF_CPU && source != WL_SPANS_TIMER &&
         self->trace->contents & WL_HAS_SWITCH && !self->trace->timeless)

@@ -106,10 +106,8 @@ static void cut(Walk *walk, Thread *thread, guint kept, WlTime time)
         WlSpan span = pop(walk, thread);
         span.end = MAX(time, span.start);
         span.seen = WL_SEEN_PARTLY;
-        if (span.level > 0) {
-            span_at(thread, span.level - 1)->inner += span.inner;
-            span_at(thread, span.level - 1)->inner_off_cpu += span.inner_off_cpu;
-        }
+        if (span.level > 0)
+            span_at(thread, span.level - 1)->inner_unknown = TRUE;
         deliver(walk, thread, &span);
     }
 }
@@ -204,7 +202,7 @@ static gboolean take_own_times(const Walk *walk, const Thread *thread, WlSpan *s
     /* With the sleep-time option off, they leave out the time off the CPU. */
     WlTime short_by = span->entry.stream ? span->end - span->start - length : 0;
     WlTime off = short_by > 0 ? wl_time_off_cpu(walk->trace, thread->task, span->start, end) : 0;
-    if (off > 0 && short_by > off / 2)
+    if (off > 0 && off < span->end - span->start - length / 2 && ABS(short_by - off) < off / 4)
         return FALSE;
     span->start = end - length;
     span->end = end;
@@ -225,6 +223,7 @@ static void leave(Walk *walk, Thread *thread, const WlSighting *at, const WlSpan
     span.exit = at->ref;
     span.end = at->time;
     span.value = edge->value;
+    span.inner_unknown |= !span.entry.stream;
     if (!take_own_times(walk, thread, &span, edge)) {
         span.seen = span.entry.stream ? WL_SEEN_WHOLE : WL_SEEN_PARTLY;
         span.length = span.entry.stream && !walk->trace->timeless ? span.end - span.start : 0;
@@ -233,6 +232,7 @@ static void leave(Walk *walk, Thread *thread, const WlSighting *at, const WlSpan
         span.off_cpu = wl_time_off_cpu(walk->trace, thread->task, span.start, span.end);
     if (span.level > 0) {
         WlSpan *outer = span_at(thread, span.level - 1);
+        outer->inner_unknown |= span.seen != WL_SEEN_WHOLE;
         outer->inner = MIN(outer->inner + span.length, WL_TIME_MAX / WL_MAX_NESTING);
         outer->inner_off_cpu = MIN(outer->inner_off_cpu + span.off_cpu, outer->inner);
     }

@@ -40,6 +40,7 @@ typedef struct {
     int cpu;
     guint16 level;
     guint8 seen;
+    guint8 inner_unknown; /* Some of what was directly inside may be missing. */
 } WlSpan;
 
 typedef struct {

@@ -77,7 +77,6 @@ typedef struct {
     const WlTrace *trace;
     const WlTask *task;
     WlRange range;
-    gboolean on_cpu;
     GHashTable *amounts; /* By name. */
     gint64 n_samples;
 } Search;
@@ -93,8 +92,7 @@ static WlTime time_in(const Search *search, WlTime from, WlTime to)
     to = MIN(to, search->range.to);
     if (from >= to)
         return 0;
-    return to - from -
-           (search->on_cpu ? wl_time_off_cpu(search->trace, search->task, from, to) : 0);
+    return to - from - wl_time_off_cpu(search->trace, search->task, from, to);
 }
 
 static void add_span(const WlSpan *span, const WlSpan *outer, WlPass *pass, gpointer data)
@@ -140,16 +138,16 @@ static gboolean try_source(Search *search, WlSpanSource source, WlOccupation *fo
 }
 
 gboolean wl_main_occupation(const WlTrace *trace, const WlTask *task, WlRange range,
-                            gboolean on_cpu, WlOccupation *found)
+                            WlOccupation *found)
 {
     static const WlSpanSource sources[] = {WL_SPANS_SAMPLE, WL_SPANS_SYSCALL, WL_SPANS_CALL,
                                            WL_SPANS_WORK, WL_SPANS_PROBE};
-    Search search = {trace, task, range, on_cpu, NULL, 0};
+    Search search = {trace, task, range, NULL, 0};
     if (wl_trace_is_blind(trace, range.from, range.to) ||
         wl_order_count_before(trace, range.to) - wl_order_count_before(trace, range.from) >
             MOST_EVENTS)
         return FALSE;
-    for (gsize i = !on_cpu; i < G_N_ELEMENTS(sources); i++)
+    for (gsize i = 0; i < G_N_ELEMENTS(sources); i++)
         if (wl_span_events(trace, sources[i]) > 0 && try_source(&search, sources[i], found))
             return TRUE;
 

@@ -16,8 +16,8 @@ typedef struct {
 } WlOccupation;
 
 /*
- * The function, system call, probe or work item that took over half of the task's time in the
- * range; with `on_cpu`, of its running time. Fails if none did.
+ * The function, system call, probe or work item that took over half of the task's running time
+ * in the range. Fails if none did.
  */
 gboolean wl_main_occupation(const WlTrace *trace, const WlTask *task, WlRange range,
-                            gboolean on_cpu, WlOccupation *found);
+                            WlOccupation *found);

@@ -4,6 +4,7 @@
 
 #include "analysis/contention.h"
 #include "analysis/migrations.h"
+#include "analysis/tracer-subjects.h"
 #include "analysis/walk.h"
 #include "analysis/wording.h"
 
@@ -59,6 +60,8 @@ static WlExplanation *new_explanation(const WlTrace *trace, const WlSubject *sub
                             .boosts = g_array_new(FALSE, FALSE, sizeof(WlBoost)),
                             .notes = g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(self->parts, clear_part);
+    if (subject->kind == WL_SUBJECT_TRACER)
+        return self;
     self->subject.start = CLAMP(subject->start, trace->start, trace->end);
     self->subject.end = CLAMP(subject->end, self->subject.start, trace->end);
     return self;
@@ -304,7 +307,10 @@ WlExplanation *wl_explain(const WlTrace *trace, const WlSubject *subject)
     g_auto(WlLedger) ledger;
     wl_ledger_init(&ledger, trace);
     ledger.rest = wl_period_rest(task, subject);
-    wl_charge_task(&ledger, task, start, end);
+    if (subject->kind == WL_SUBJECT_TRACER)
+        wl_charge_sample(&ledger, subject);
+    else
+        wl_charge_task(&ledger, task, start, end);
     g_ptr_array_sort(ledger.entries, compare_entries);
     add_parts(self, &ledger);
 
@@ -338,5 +344,8 @@ WlExplanation *wl_explain_wait(const WlTrace *trace, const WlWait *wait, WlLaten
 
 WlExplanation *wl_explain_span(const WlTrace *trace, guint32 task, WlTime from, WlTime to)
 {
+    WlSubject sample;
+    if (wl_tracer_subject_at(trace, task, from, to, &sample))
+        return wl_explain(trace, &sample);
     return wl_explain(trace, &(WlSubject){.task = task, .start = from, .end = to});
 }

@@ -36,6 +36,7 @@ typedef enum {
     WL_SUBJECT_SLEEP,
     WL_SUBJECT_MARKER,
     WL_SUBJECT_PERIOD,
+    WL_SUBJECT_TRACER, /* A latency tracer's sample. */
 } WlSubjectKind;
 
 /* What was late. All but the task and the times may be zero. */
@@ -48,6 +49,8 @@ typedef struct {
     WlTime usual;        /* The median of its like; 0 if not known. */
     WlTime deadline;     /* The user's, which it missed; or 0. */
     gboolean unfinished; /* A wait that outlasted the trace. */
+    guint measure;       /* Of a tracer's sample: a WlMeasure, */
+    int cpu;             /* and where it was taken. */
 } WlSubject;
 
 WlSubject wl_subject_of_wait(const WlWait *wait, WlLatencyKind kind);
@@ -59,7 +62,7 @@ gboolean wl_subject_at(const WlTrace *trace, const WlTask *task, WlTime time, Wl
 /* The wait of this kind that starts at `time`, or else holds it. Finds a plotted point's wait. */
 gboolean wl_wait_at_time(const WlTrace *trace, const WlTask *task, WlTime time, WlLatencyKind kind,
                          WlWait *wait);
-/* A latency kind's name, or "span", "sleep", "marker" or "period". */
+/* A latency kind's name, or "span", "sleep", "marker", "period" or "tracer". */
 const char *wl_subject_kind_name(const WlSubject *subject);
 
 typedef enum {
@@ -129,7 +132,7 @@ typedef struct {
 } WlEdge;
 
 typedef struct {
-    WlSubject subject; /* Clipped to the trace. */
+    WlSubject subject; /* Clipped to the trace, unless a tracer measured it. */
     int priority;      /* The victim's, then. */
     int cpu;           /* Where most of the time was lost; -1 for none. */
     gboolean uncertain;

@@ -4,6 +4,7 @@
 
 #include "analysis/stats.h"
 #include "analysis/suspects.h"
+#include "analysis/tracer-subjects.h"
 #include "analysis/wording.h"
 
 /* How many suspects are explained for each place in the list, since many join a group. */
@@ -171,6 +172,7 @@ static gboolean round_up_all(WlRoundup *roundup, const WlTrace *trace,
         if (wanted[id])
             wl_round_up(roundup, trace, wl_trace_task(trace, id), options, limit);
     }
+    wl_round_up_tracers(roundup, trace, options, wanted, limit);
     return TRUE;
 }
 

@@ -19,5 +19,6 @@ model_sources += files(
   'summary.c',
   'suspects.c',
   'task-stats.c',
+  'tracer-subjects.c',
   'walk.c',
 )

@@ -1,4 +1,4 @@
-/* Where a task fell asleep, from its last events before the switch. */
+/* The lock on which a task fell asleep, from its last events before the switch. */
 #include <glib/gi18n-lib.h>
 
 #include "analysis/wording.h"
@@ -53,10 +53,6 @@ static char *describe(const WlTrace *trace, const WlTask *task, Sighting sightin
     if (g_str_equal(name, "sys_enter_futex") && read_number(&event, "uaddr", &number))
         return g_strdup_printf(_("%s slept on the futex at 0x%llx."), task->name,
                                (unsigned long long)number);
-    if (g_str_equal(name, "sys_enter") && read_number(&event, "id", &number))
-        return g_strdup_printf(_("%s slept in system call %d."), task->name, (int)number);
-    if (g_str_has_prefix(name, "sys_enter_"))
-        return g_strdup_printf(_("%s slept in %s()."), task->name, name + strlen("sys_enter_"));
     return NULL;
 }
 

@@ -1,7 +1,9 @@
 /* The summary says what was late, then whom it waited for, then where most of the time went. */
 #include <glib/gi18n-lib.h>
 
+#include "activity/whereabouts.h"
 #include "analysis/standing.h"
+#include "analysis/tracer-subjects.h"
 #include "analysis/wording.h"
 
 G_GNUC_PRINTF(2, 3) static void say(GString *text, const char *format, ...)
@@ -92,6 +94,12 @@ static void say_subject(GString *text, const WlTrace *trace, WlExplanation *self
         else
             say(text, _("A period of %s lasted %s."), who, length.text);
         break;
+    case WL_SUBJECT_TRACER: {
+        g_autofree char *sentence = wl_sample_sentence(trace, subject);
+        self->what = wl_sample_what(subject);
+        say(text, "%s", sentence);
+        break;
+    }
     default:
         self->what = g_strdup(_("Selection"));
         say_span(text, task, subject, who, length.text);
@@ -271,6 +279,54 @@ static char *say_cause(GString *text, const WlExplanation *self, const WlFinding
     }
 }
 
+/* Where the victim slept in the longest piece. Returns a headline, or NULL. */
+static char *say_sleep_place(GString *text, const WlTrace *trace, const WlHop *hop)
+{
+    if (hop->step == WL_NO_STEP)
+        return NULL;
+    WlState state = wl_span_class(hop->task->states.values[hop->step]);
+    g_autofree char *place = state == WL_STATE_SLEEPING || state == WL_STATE_BLOCKED
+                                 ? wl_sleep_place(trace, hop->task, hop->step)
+                                 : NULL;
+    if (!place)
+        return NULL;
+    gboolean asleep = state == WL_STATE_SLEEPING;
+    say(text, asleep ? _("%s slept %s in %s.") : _("%s was blocked %s in %s."),
+        wl_task_in_words(trace, hop->task->id), wl_format_duration(hop->to - hop->from).text,
+        place);
+    return g_strdup_printf(asleep ? _("asleep in %s") : _("blocked in %s"), place);
+}
+
+/* What the task that held the CPU was executing in its longest piece. */
+static void say_occupation(GString *text, const WlTrace *trace, const WlPart *chief)
+{
+    guint32 task = chief->kind == WL_PART_RUNNING ? chief->owner : chief->task;
+    WlOccupation found;
+    if (chief->kind > WL_PART_NOT_PREEMPTED || task == WL_NO_TASK ||
+        !wl_main_occupation(trace, wl_trace_task(trace, task), (WlRange){chief->start, chief->end},
+                            &found))
+        return;
+    const char *who = wl_task_in_words(trace, task), *name = wl_names_get(trace->names, found.name);
+    if (found.source == WL_SPANS_SAMPLE)
+        say(text, _("%s was mostly in %s: %s of %s samples."), who, name,
+            wl_format_count(found.amount).text, wl_format_count(found.whole).text);
+    else
+        say(text, _("%s was mostly in %s: %s of a run of %s."), who, name,
+            wl_format_duration(found.amount).text, wl_format_duration(found.whole).text);
+}
+
+static void say_whereabouts(GString *text, WlExplanation *self, const WlFindings *findings)
+{
+    const WlTrace *trace = findings->ledger->trace;
+    const WlEntry *chief = findings->chief;
+    g_autofree char *headline = say_sleep_place(text, trace, chief->path.hops);
+    if (headline && self->cause == WL_CAUSE_BLOCKED && self->culprit == WL_NO_TASK) {
+        g_free(self->headline);
+        self->headline = g_steal_pointer(&headline);
+    }
+    say_occupation(text, trace, &chief->part);
+}
+
 void wl_write_summary(WlExplanation *explanation, const WlFindings *findings)
 {
     const WlTrace *trace = findings->ledger->trace;
@@ -280,9 +336,13 @@ void wl_write_summary(WlExplanation *explanation, const WlFindings *findings)
     if (unexamined > 0)
         say(text, _("That is too much to follow in full; what follows covers %s of it."),
             wl_format_duration(wl_explanation_length(explanation) - unexamined).text);
-    if (findings->chief) {
+    if (explanation->subject.kind == WL_SUBJECT_TRACER &&
+        (!findings->chief || findings->chief->part.kind == WL_PART_UNKNOWN)) {
+        explanation->headline = g_strdup(_("as the tracer measured it"));
+    } else if (findings->chief) {
         say_chain(text, trace, explanation, findings->chief->path.length);
         explanation->headline = say_cause(text, explanation, findings);
+        say_whereabouts(text, explanation, findings);
     } else {
         explanation->headline = g_strdup(_("no delay"));
     }

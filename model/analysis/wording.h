@@ -24,5 +24,5 @@ char *wl_part_label(const WlTrace *trace, const WlPart *part, guint32 victim);
 /* Sets `what`, `headline` and `summary`. */
 void wl_write_summary(WlExplanation *explanation, const WlFindings *findings);
 void wl_write_notes(WlExplanation *explanation, const WlFindings *findings);
-/* A sentence on the system call or lock in which the task fell asleep at `step`, or NULL. */
+/* A sentence on the futex or kernel lock on which the task fell asleep at `step`, or NULL. */
 char *wl_sleep_site(const WlTrace *trace, const WlTask *task, guint32 step);

@@ -1,0 +1,288 @@
+"""Totals and explanations of what the kernel was doing: planted cases, and other tools' answers."""
+import re
+import shutil
+import subprocess
+from collections import Counter, defaultdict
+
+import pytest
+from readers.datfile import Dat
+from support import report, trace, wakeline
+
+FORMATS = {
+    "ftrace/funcgraph_entry": ["unsigned long func", "int depth"],
+    "ftrace/funcgraph_exit": ["unsigned long func", "int depth", "u64 calltime", "u64 rettime"],
+    "ftrace/hwlat": ["u64 duration", "u64 outer_duration"],
+    "ftrace/blktrace": ["u64 sector", "u32 bytes", "u32 action", "u32 device"],
+    "raw_syscalls/sys_enter": ["long id", "unsigned long args[6]"],
+    "raw_syscalls/sys_exit": ["long id", "long ret"],
+    "irq/softirq_raise": ["unsigned int vec"],
+    **{f"block/block_rq_{name}": ["u32 dev", "u64 sector", "u32 nr_sector", "char rwbs[8]"]
+       for name in ("issue", "requeue", "complete")},
+}
+FUNCTIONS = {name: 0xC0100000 + 0x100 * i for i, name in enumerate(["outer", "inner", "handler"])}
+APP, IDLE, UNAME = (7, "app"), (0, "swapper"), 5
+
+
+class Plant(Dat):
+    def __init__(self, machine="x86_64"):
+        super().__init__()
+        self.formats.update({key: (fields, '"-", 0') for key, fields in FORMATS.items()})
+        self.symbols = dict(sorted({**self.symbols, **{a: n for n, a in FUNCTIONS.items()}}.items()))
+        self.options.append((UNAME, f"Linux arm64-builder 6.1.0 {machine}\0".encode()))
+
+    def call(self, time, name, depth, cpu=0, flags=0):
+        self.event(time, cpu, "funcgraph_entry", 7, flags, func=FUNCTIONS[name], depth=depth)
+
+    def back(self, time, name, depth, start, cpu=0):
+        self.event(time, cpu, "funcgraph_exit", 7, func=FUNCTIONS[name], depth=depth,
+                   calltime=start, rettime=time)
+
+    def syscall(self, time, number, result=None, cpu=0, pid=7):
+        if result is None:
+            self.event(time, cpu, "sys_enter", pid, id=number)
+        else:
+            self.event(time, cpu, "sys_exit", pid, id=number, ret=result)
+
+    def request(self, time, action, sector, sectors=8, rwbs="R"):
+        self.event(time, 0, "block_rq_" + action, 7, dev=8 << 20, sector=sector, nr_sector=sectors,
+                   rwbs=rwbs)
+
+
+def totals(path, by, *args):
+    return {row["name"]: row for row in report("stats", path, "--by", by, *args)["rows"]}
+
+
+def pick(row, *keys):
+    return [row.get(key) for key in keys]
+
+
+def reference(path):
+    """(pid, time, event, fields) of each event, as trace-cmd reads them."""
+    if not shutil.which("trace-cmd"):
+        pytest.skip("needs trace-cmd")
+    text = subprocess.run(["trace-cmd", "report", "-N", "-t", "-R", path], check=True,
+                          capture_output=True, text=True).stdout
+    for pid, seconds, name, rest in re.findall(r"-(\d+) +\[\d+\] +([\d.]+): (\w+): +(.*)", text):
+        yield int(pid), int(seconds.replace(".", "")), name, dict(re.findall(r"(\w+)=(\S*)", rest))
+
+
+def assert_lengths(rows, lengths):
+    assert lengths
+    assert ({name: pick(row, "count", "total_ns", "max_ns") for name, row in rows.items() if row["count"]}
+            == {name: [len(each), sum(each), max(each)] for name, each in lengths.items()})
+
+
+def test_calls_across_a_switch_and_an_interrupt(tmp_path):
+    dat = Plant()
+    dat.switch(500, 0, IDLE, APP)
+    dat.call(1000, "outer", 0)
+    dat.call(1100, "inner", 1)
+    dat.switch(1200, 0, APP, IDLE, "D")
+    dat.switch(1700, 1, IDLE, APP)
+    # The kernel has lowered the depth, but not yet written inner's exit.
+    dat.call(1750, "handler", 1, cpu=1, flags=0x09)
+    dat.back(1780, "handler", 1, 1750, cpu=1)
+    dat.back(1800, "inner", 1, 1100, cpu=1)
+    dat.back(2000, "outer", 0, 1000, cpu=1)
+    path = dat.write(tmp_path / "trace.dat")
+    rows, keys = totals(path, "function"), ("total_ns", "self_ns", "off_cpu_ns", "callers")
+    assert pick(rows["outer"], *keys) == [1000, 300, 500, None]
+    assert pick(rows["inner"], *keys) == [700, 170, 500, "outer (1)"]
+    assert pick(rows["handler"], *keys) == [30, 30, 0, None]
+    assert wakeline("stats", path, "--by", "function", "--folded").stdout.splitlines() == [
+        "app;outer 300", "app;outer;inner 670", "app;outer;inner;handler 30"]
+    late = ("--from", "0.00000105")
+    assert totals(path, "function", *late).keys() == {"inner", "handler"}
+    assert "app;outer 250\n" in wakeline("stats", path, "--by", "function", "--folded", *late).stdout
+
+
+def test_missing_entries_and_exits_are_cut(tmp_path):
+    dat = Plant()
+    dat.back(1000, "outer", 0, 10)
+    dat.call(2000, "outer", 0)
+    dat.call(2100, "inner", 1)
+    dat.back(2500, "outer", 0, 2000)
+    dat.call(3000, "outer", 0)
+    dat.lose(0, 5)
+    dat.back(9000, "outer", 0, 8000)
+    rows = totals(dat.write(tmp_path / "trace.dat"), "function")
+    assert pick(rows["outer"], "count", "total_ns", "cut", "self_ns") == [1, 500, 3, None]
+    assert pick(rows["inner"], "count", "cut") == [0, 1]
+
+
+def test_calls_agree_with_trace_cmd():
+    path, lengths = trace("stock-funcgraph.dat"), defaultdict(list)
+    for _, _, name, fields in reference(path):
+        if name == "funcgraph_exit":
+            lengths[fields["func"]].append(int(fields["rettime"], 16) - int(fields["calltime"], 16))
+    rows = totals(path, "function")
+    assert_lengths(rows, lengths)
+    assert rows["do_sys_openat2"]["count"] == 27
+
+
+@pytest.mark.parametrize("name", ["rt-funcgraph.txt", "rt-funcgraph.abstime.txt"])
+def test_calls_in_text(name):
+    printed = re.findall(r"([\d.]+) us +\|  }", trace(name).read_text())
+    row = totals(trace(name), "function")["do_sys_openat2"]
+    assert pick(row, "count", "total_ns") == [28, sum(round(float(us) * 1000) for us in printed)]
+
+
+def test_function_tracer_gives_counts():
+    row = totals(trace("stock-function.dat"), "function")["vfs_read"]
+    assert pick(row, "count", "total_ns", "mean_ns") == [15, 0, None]
+
+
+def test_syscalls_and_probes_agree_with_trace_cmd():
+    path, began = trace("stock-probes-syscalls.dat"), {}
+    lengths = {"syscall": defaultdict(list), "probe": defaultdict(list)}
+    for pid, time, name, _ in reference(path):
+        began[pid, name.removeprefix("sys_enter_")] = time
+        own = name.removeprefix("sys_exit_").removesuffix("_ret")
+        if own != name and (pid, own) in began:
+            lengths["probe" if name.endswith("_ret") else "syscall"][own].append(time - began[pid, own])
+    for by, expected in lengths.items():
+        assert_lengths(totals(path, by), expected)
+    request = totals(path, "probe")["request"]
+    assert request["count"] == 25 and request["longest_arguments"].startswith("id=17 ")
+
+
+@pytest.mark.parametrize("machine, number, name", [
+    ("x86_64", 257, "openat"), ("i686", 295, "openat"), ("aarch64", 56, "openat"),
+    ("armv7l", 322, "openat"), ("riscv64", 259, "riscv_flush_icache"), ("aarch64", 435, "clone3"),
+    ("s390x", 257, "syscall_257"), ("x86_64", 1 << 40, f"syscall_{1 << 40}")])
+def test_raw_syscalls(tmp_path, machine, number, name):
+    dat = Plant(machine)
+    dat.syscall(1000, number)
+    dat.syscall(1400, number, -2)
+    dat.syscall(2000, number)
+    dat.lose(0)
+    dat.syscall(9000, number, 3)
+    row = totals(dat.write(tmp_path / "trace.dat"), "syscall")[name]
+    assert pick(row, "count", "total_ns", "errors", "errnos", "cut") == [1, 400, 1, "ENOENT (1)", 2]
+
+
+def test_block_requests_agree_with_trace_cmd():
+    path, issued, lengths = trace("stock-block.dat"), {}, []
+    for _, time, name, fields in reference(path):
+        if name == "block_rq_issue":
+            issued[fields["sector"]] = time
+        elif name == "block_rq_complete":
+            lengths.append(time - issued.pop(fields["sector"]))
+    assert len(lengths) == 100
+    assert_lengths(totals(path, "block"), {"7,0": lengths})
+    assert totals(path, "work")["blk_mq_run_work_fn"]["count"] == 100
+
+
+def test_block_requeues_parts_flushes_and_gaps(tmp_path):
+    dat = Plant()
+    dat.request(100, "issue", 0)
+    dat.request(200, "requeue", 0)
+    dat.request(300, "issue", 0)
+    dat.request(310, "issue", 0, 0, "FF")
+    dat.request(400, "complete", 0, 3)
+    dat.request(500, "complete", 3, 5)
+    dat.request(610, "complete", -1, 0, "FF")
+    dat.request(700, "issue", 64)
+    dat.lose(0)
+    dat.request(9000, "complete", 64)
+    row = totals(dat.write(tmp_path / "trace.dat"), "block")["8,0"]
+    assert pick(row, "count", "total_ns", "reads", "bytes", "max_depth") == [2, 500, 1, 4096, 2]
+
+
+def test_blk_tracer(tmp_path):
+    dat = Plant()
+    for time, action in (100, 1), (200, 7), (900, 8):
+        dat.event(time, 0, "blktrace", 7, sector=16, bytes=4096, action=2 << 16 | action,
+                  device=8 << 20 | 1)
+    row = totals(dat.write(tmp_path / "trace.dat"), "block")["8,1"]
+    assert pick(row, "count", "total_ns", "writes") == [1, 700, 1]
+
+
+def test_interrupts_delays_threads_and_wakes(tmp_path):
+    dat, thread = Plant(), (9, "irq/25-disk", 49)
+    dat.switch(0, 0, thread, APP)
+    dat.switch(100, 0, APP, IDLE)
+    dat.event(1000, 0, "irq_handler_entry", 0, 8, irq=25, name="disk")
+    dat.waking(1010, 0, 9, "irq/25-disk", flags=8)
+    dat.event(1020, 0, "softirq_raise", 0, 8, vec=4)
+    dat.event(1030, 0, "softirq_raise", 0, 8, vec=4)
+    dat.event(1100, 0, "irq_handler_exit", 0, 8, irq=25)
+    dat.event(1220, 0, "softirq_entry", 0, 16, vec=4)
+    dat.waking(1230, 0, *APP, flags=16)
+    dat.event(1300, 0, "softirq_exit", 0, 16, vec=4)
+    dat.switch(2000, 0, IDLE, thread)
+    rows = totals(dat.write(tmp_path / "trace.dat"), "irq")
+    keys = "per_second", "cpus", "max_delay_ns", "threads", "woke"
+    assert pick(rows["disk (IRQ 25)"], *keys) == [500000, "0", 990, "irq/25-disk (1)", None]
+    assert pick(rows["BLOCK softirq"], *keys) == [500000, "0", 200, None, "app (1)"]
+
+
+@pytest.mark.parametrize("name, measure, count, worst, incident", [
+    ("rt-timerlat.dat", "timerlat thread", 996, 15527766, 15527766),
+    ("rt-osnoise.txt", "osnoise", 2, 40354000, 12265000),
+    ("rt-wakeup_rt.txt", "worst case", 1, 1855000, 1855000)])
+def test_latency_tracers(name, measure, count, worst, incident):
+    assert pick(totals(trace(name), "tracer")[measure], "count", "max_ns") == [count, worst]
+    first = report("incidents", trace(name))["incidents"][0]
+    assert pick(first, "kind", "duration_ns") == ["tracer", incident]
+    assert sum(part["ns"] for part in first["parts"]) == incident
+
+
+def test_hwlat_takes_the_longer_gap(tmp_path):
+    dat = Plant()
+    dat.event(10**9, 1, "hwlat", 7, duration=12, outer_duration=30)
+    assert totals(dat.write(tmp_path / "trace.dat"), "tracer")["hwlat"]["max_ns"] == 30000
+
+
+def test_samples_agree_with_perf_report():
+    path = trace("stock-samples.perf.data")
+    if not shutil.which("perf"):
+        pytest.skip("needs perf")
+    text = subprocess.run(["perf", "report", "-f", "-i", path, "--stdio", "--no-children", "-g", "none",
+                           "-s", "comm"], check=True, capture_output=True, text=True).stdout
+    table = next(part for part in text.split("# Samples: ") if "cpu-clock" in part.split("\n")[0])
+    theirs = {name.strip(): float(share) for share, name in re.findall(r"(?m)^ +([\d.]+)% +(.*)", table)}
+    ours = Counter()
+    for line in wakeline("stats", path, "--by", "sample", "--folded").stdout.splitlines():
+        ours[line.split(";")[0].replace("<idle>", "swapper")] += int(line.rsplit(" ", 1)[1])
+    assert {name: 100 * weight / ours.total() for name, weight in ours.items()} == pytest.approx(
+        theirs, abs=0.03)
+
+
+def test_samples_by_innermost_frame():
+    path = trace("stock-samples.perf.txt")
+    leaves = Counter(re.findall(r"cpu-clock.*\n\s+\w+ (\w+)\+0x", path.read_text()))
+    rows = totals(path, "sample")
+    assert sum(row["count"] for row in rows.values()) == 3776
+    for name, count in leaves.most_common(10):
+        assert pick(rows[name], "count", "percent") == [count, pytest.approx(100 * count / 3776)]
+
+
+def test_stacks_say_where_a_task_blocked(tmp_path):
+    path = trace("stock-stacks.dat")
+    row = totals(path, "off-cpu")["do_nanosleep"]
+    assert row["count"] == 25
+    at = f"{(row['max_at_ns'] + 1000) / 1e9:.9f}"
+    assert " in do_nanosleep." in report("explain", path, "--task", row["pid"], "--at", at)["summary"]
+    folded = wakeline("stats", path, "--by", "off-cpu", "--folded").stdout
+    assert sum(map(int, re.findall(r"do_nanosleep;schedule;__schedule (\d+)", folded))) == row["total_ns"]
+    for ending, magic in ("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF"):
+        wakeline("stats", path, "--by", "off-cpu", "--flame-graph", tmp_path / f"flame.{ending}")
+        assert (tmp_path / f"flame.{ending}").read_bytes().startswith(magic)
+
+
+def test_explanations_name_system_calls(tmp_path):
+    dat, hog, ms = Plant(), (8, "hog", 10), 10**6
+    dat.switch(1 * ms, 0, IDLE, APP)
+    dat.syscall(1 * ms + 10, 257)
+    dat.switch(2 * ms, 0, APP, IDLE, "D")
+    dat.switch(49 * ms, 0, IDLE, hog)
+    dat.syscall(49 * ms + 10, 74, pid=8)
+    dat.waking(50 * ms, 0, *APP, by=8, flags=8)
+    dat.syscall(58 * ms, 74, 0, pid=8)
+    dat.switch(60 * ms, 0, hog, APP)
+    dat.syscall(61 * ms, 257, 3)
+    path = dat.write(tmp_path / "trace.dat")
+    summary = lambda at: report("explain", path, "--task", "app", "--at", at)["summary"]
+    assert "app was blocked 48.0 ms in openat." in summary("0.01")
+    assert "hog was mostly in fsync: 8.00 ms of a run of 10.0 ms." in summary("0.055")
