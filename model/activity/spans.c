@@ -184,6 +184,11 @@ static void open_unseen(Walk *walk, Thread *thread, const WlSighting *at, const 
     push(walk, thread, span, (Opening){edge->depth, WL_FLAG_ABSENT});
 }
 
+static gboolean runs_at(const WlTask *task, WlTime time)
+{
+    return task->is_idle || wl_span_class(wl_steps_at(&task->states, time, 0)) == WL_STATE_RUNNING;
+}
+
 /* function_graph times its calls itself, on the local clock, and its reports print those times. */
 static gboolean take_own_times(const Walk *walk, const Thread *thread, WlSpan *span,
                                const WlSpanEdge *edge)
@@ -202,7 +207,8 @@ static gboolean take_own_times(const Walk *walk, const Thread *thread, WlSpan *s
     /* With the sleep-time option off, they leave out the time off the CPU. */
     WlTime short_by = span->entry.stream ? span->end - span->start - length : 0;
     WlTime off = short_by > 0 ? wl_time_off_cpu(walk->trace, thread->task, span->start, end) : 0;
-    if (off > 0 && off < span->end - span->start - length / 2 && ABS(short_by - off) < off / 4)
+    if (off > 0 && ABS(short_by - off) < off / 4 && runs_at(thread->task, span->start) &&
+        runs_at(thread->task, end))
         return FALSE;
     span->start = end - length;
     span->end = end;

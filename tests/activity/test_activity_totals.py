@@ -241,12 +241,15 @@ def test_samples_agree_with_perf_report():
     text = subprocess.run(["perf", "report", "-f", "-i", path, "--stdio", "--no-children", "-g", "none",
                            "-s", "comm"], check=True, capture_output=True, text=True).stdout
     table = next(part for part in text.split("# Samples: ") if "cpu-clock" in part.split("\n")[0])
-    theirs = {name.strip(): float(share) for share, name in re.findall(r"(?m)^ +([\d.]+)% +(.*)", table)}
-    ours = Counter()
+    # The two name a worker thread as at different times.
+    kind = lambda name: name.strip().replace("<idle>", "swapper").split("/")[0]
+    theirs, ours = Counter(), Counter()
+    for share, name in re.findall(r"(?m)^ +([\d.]+)% +(.*)", table):
+        theirs[kind(name)] += float(share)
     for line in wakeline("stats", path, "--by", "sample", "--folded").stdout.splitlines():
-        ours[line.split(";")[0].replace("<idle>", "swapper")] += int(line.rsplit(" ", 1)[1])
-    assert {name: 100 * weight / ours.total() for name, weight in ours.items()} == pytest.approx(
-        theirs, abs=0.03)
+        ours[kind(line.split(";")[0])] += int(line.rsplit(" ", 1)[1])
+    shares = {name: 100 * weight / ours.total() for name, weight in ours.items()}
+    assert shares == pytest.approx(dict(theirs), abs=0.02)
 
 
 def test_samples_by_innermost_frame():

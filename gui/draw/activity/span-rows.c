@@ -87,18 +87,25 @@ static void draw_instants(const WlFrame *frame, const WlSeries *instants, WlBox 
         if (instants->points[first].time >= frame->edges[column + 1])
             continue;
         const char *name = wl_names_get(frame->trace->names, instants->points[first].tag);
-        WlColor color = wl_theme_name_color(frame->theme, name);
+        guint32 task = instants->points[first].task;
+        /* An idle CPU is sampled too, and should still look empty. */
+        gboolean is_idle = task != WL_NO_TASK && wl_trace_task(frame->trace, task)->is_idle;
+        WlColor color = wl_color_mix(wl_theme_name_color(frame->theme, name), frame->theme->text,
+                                     frame->theme->dot_shade);
         WlBox tick = {wl_frame_column_x(frame, column), box.y + MARGIN + 1, 2,
                       WL_NEST_LEVEL_HEIGHT - 3};
-        wl_canvas_fill(frame->canvas, tick,
-                       wl_color_mix(color, frame->theme->text, frame->theme->dot_shade));
+        if (is_idle)
+            wl_canvas_fill(frame->canvas, (WlBox){tick.x, tick.y + tick.height - 3, 1, 3},
+                           wl_color_fade(frame->theme->tick, 0.4));
+        else
+            wl_canvas_fill(frame->canvas, tick, color);
         first = wl_series_count_before(instants, frame->edges[column + 1]);
         double next = first < instants->length
                           ? wl_viewport_x(&frame->viewport, instants->points[first].time)
                           : G_MAXDOUBLE;
         tick.x += 5;
         tick.width = MIN(next - 4, box.x + box.width) - tick.x;
-        if (tick.width >= 2 * WL_MIN_LABELLED_WIDTH)
+        if (!is_idle && tick.width >= 2 * WL_MIN_LABELLED_WIDTH)
             wl_canvas_text(frame->canvas, tick, name, WL_TEXT_TINY, frame->theme->dim_text);
     }
 }
