@@ -60,10 +60,8 @@ static guint32 start_path(Builder *self, const WlSpan *span, WlPass *pass)
     if (!self->cpus[span->cpu] ||
         (self->tasks && (span->task == WL_NO_TASK || !self->tasks[span->task])))
         return WL_FLAME_ROOT;
-    const char *name = span->task == WL_NO_TASK
-                           ? _("unknown task")
-                           : wl_trace_task_name_at(
-                                 self->trace, wl_trace_task(self->trace, span->task), span->start);
+    const char *name =
+        span->task == WL_NO_TASK ? _("unknown task") : wl_trace_task(self->trace, span->task)->name;
     return child_of(self, WL_FLAME_ROOT, wl_pass_name(pass, name));
 }
 

@@ -239,17 +239,20 @@ def test_samples_agree_with_perf_report():
     if not shutil.which("perf"):
         pytest.skip("needs perf")
     text = subprocess.run(["perf", "report", "-f", "-i", path, "--stdio", "--no-children", "-g", "none",
-                           "-s", "comm"], check=True, capture_output=True, text=True).stdout
+                           "-s", "pid"], check=True, capture_output=True, text=True).stdout
     table = next(part for part in text.split("# Samples: ") if "cpu-clock" in part.split("\n")[0])
-    # The two name a worker thread as at different times.
-    kind = lambda name: name.strip().replace("<idle>", "swapper").split("/")[0]
-    theirs, ours = Counter(), Counter()
-    for share, name in re.findall(r"(?m)^ +([\d.]+)% +(.*)", table):
-        theirs[kind(name)] += float(share)
-    for line in wakeline("stats", path, "--by", "sample", "--folded").stdout.splitlines():
-        ours[kind(line.split(";")[0])] += int(line.rsplit(" ", 1)[1])
-    shares = {name: 100 * weight / ours.total() for name, weight in ours.items()}
-    assert shares == pytest.approx(dict(theirs), abs=0.02)
+    theirs = Counter()
+    for share, pid in re.findall(r"(?m)^ +([\d.]+)% +(\d+):", table):
+        theirs[pid] += float(share)
+
+    def weight(*args):
+        folded = wakeline("stats", path, "--by", "sample", "--folded", *args).stdout
+        return sum(int(line.rsplit(" ", 1)[1]) for line in folded.splitlines())
+
+    whole = weight()
+    ours = {pid: 100 * weight("--task", pid) / whole for pid in theirs if pid != "0"}
+    assert len(ours) > 5
+    assert {**ours, "0": 100 - sum(ours.values())} == pytest.approx(dict(theirs), abs=0.011)
 
 
 def test_samples_by_innermost_frame():
