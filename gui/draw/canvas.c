@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "figures/aliases.h"
+#include "figures/batch.h"
+
 #define HATCH_STEP 6
 #define MAX_CACHED_LAYOUTS 4000
 #define FONT_SIZE 13.0
@@ -40,6 +43,8 @@ void wl_canvas_begin(WlCanvas *canvas, cairo_surface_t *surface, int width, int 
     if (cairo_surface_get_type(surface) == CAIRO_SURFACE_TYPE_IMAGE) {
         canvas->pixels = (guint32 *)cairo_image_surface_get_data(surface);
         canvas->stride = cairo_image_surface_get_stride(surface) / 4;
+    } else {
+        canvas->batch = wl_batch_new(width);
     }
     canvas->cr = cairo_create(surface);
     cairo_scale(canvas->cr, scale, scale);
@@ -50,8 +55,16 @@ void wl_canvas_begin(WlCanvas *canvas, cairo_surface_t *surface, int width, int 
         g_hash_table_remove_all(canvas->layouts);
 }
 
+static void flush(WlCanvas *canvas)
+{
+    if (canvas->batch)
+        wl_batch_flush(canvas->batch, canvas->cr);
+}
+
 void wl_canvas_end(WlCanvas *canvas)
 {
+    flush(canvas);
+    g_clear_pointer(&canvas->batch, wl_batch_free);
     if (canvas->pixels)
         cairo_surface_mark_dirty(cairo_get_target(canvas->cr));
     g_clear_pointer(&canvas->cr, cairo_destroy);
@@ -81,6 +94,7 @@ static void trace_pixels(WlCanvas *canvas, WlPixelBox box)
 
 void wl_canvas_unclip(WlCanvas *canvas, WlPixelBox previous)
 {
+    flush(canvas);
     canvas->clip = previous;
     cairo_reset_clip(canvas->cr);
     trace_pixels(canvas, previous);
@@ -96,8 +110,8 @@ WlPixelBox wl_canvas_clip(WlCanvas *canvas, WlBox box)
 
 void wl_canvas_set_color(WlCanvas *canvas, WlColor color)
 {
-    cairo_set_source_rgba(canvas->cr, (color >> 24) / 255.0, (color >> 16 & 255) / 255.0,
-                          (color >> 8 & 255) / 255.0, (color & 255) / 255.0);
+    flush(canvas);
+    wl_color_set_source(color, canvas->cr);
 }
 
 /* `weight` is of 256; `over` is opaque ARGB. Two channels at a time. */
@@ -111,10 +125,14 @@ static inline guint32 blend(guint32 under, guint32 over, guint weight)
 void wl_canvas_fill(WlCanvas *canvas, WlBox box, WlColor color)
 {
     WlPixelBox area = to_clipped_pixels(canvas, box);
-    if (area.left >= area.right || area.top >= area.bottom)
+    if (area.left >= area.right || area.top >= area.bottom || (color & 255) == 0)
         return;
+    if (canvas->batch) {
+        wl_batch_add_box(canvas->batch, area, color);
+        return;
+    }
     /* cairo's vectorised loops win on all but narrow boxes. */
-    if (!canvas->pixels || area.right - area.left > 16) {
+    if (area.right - area.left > 16) {
         wl_canvas_set_color(canvas, color);
         trace_pixels(canvas, area);
         cairo_fill(canvas->cr);
@@ -168,6 +186,11 @@ void wl_canvas_hatch(WlCanvas *canvas, WlBox box, WlColor color)
         hatch_pixels(canvas, to_clipped_pixels(canvas, box), color);
         return;
     }
+    /* A sliver shows no lines, and each would cost a clip. */
+    if (box.width < HATCH_STEP / 2.0) {
+        wl_canvas_fill(canvas, box, wl_color_fade(color, 0.3));
+        return;
+    }
     WlPixelBox previous = wl_canvas_clip(canvas, box);
     double left = canvas->clip.left / canvas->scale, right = canvas->clip.right / canvas->scale;
     double bottom = box.y + box.height;
@@ -184,11 +207,9 @@ void wl_canvas_hatch(WlCanvas *canvas, WlBox box, WlColor color)
 
 void wl_canvas_dot(WlCanvas *canvas, double x, double y, double radius, WlColor color)
 {
-    if (!canvas->pixels) {
-        cairo_new_path(canvas->cr);
-        cairo_arc(canvas->cr, x, y, radius, 0, 2 * G_PI);
-        wl_canvas_set_color(canvas, color);
-        cairo_fill(canvas->cr);
+    if (canvas->batch) {
+        double scale = canvas->scale;
+        wl_batch_add_dot(canvas->batch, x * scale, y * scale, radius * scale, color);
         return;
     }
     double reach = radius + 1 / canvas->scale;
@@ -240,7 +261,8 @@ static PangoLayout *lay_out(WlCanvas *canvas, const char *text, WlTextStyle styl
     pango_layout_set_font_description(layout, canvas->font);
     pango_layout_set_single_paragraph_mode(layout, TRUE);
     pango_layout_set_auto_dir(layout, FALSE);
-    pango_layout_set_text(layout, text, -1);
+    g_autofree char *renamed = canvas->aliases ? wl_aliases_apply(canvas->aliases, text) : NULL;
+    pango_layout_set_text(layout, renamed ? renamed : text, -1);
     if (width > 0) {
         pango_layout_set_width(layout, width * PANGO_SCALE);
         pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
@@ -268,7 +290,8 @@ double wl_canvas_text(WlCanvas *canvas, WlBox box, const char *text, WlTextStyle
     if (width_of(layout) > box.width + 0.01) {
         /* In coarse steps, so that zooming finds most of them in the cache. */
         int width = (int)box.width / 8 * 8;
-        if (width < 16)
+        /* A figure's bar goes without a label rather than have half a word. */
+        if (width < 16 || (canvas->labels && style & WL_TEXT_CENTER))
             return 0;
         layout = lay_out(canvas, text, style, width);
     }
@@ -278,10 +301,35 @@ double wl_canvas_text(WlCanvas *canvas, WlBox box, const char *text, WlTextStyle
     double x = box.x + (style & WL_TEXT_RIGHT ? slack : style & WL_TEXT_CENTER ? slack / 2 : 0);
     double baseline = (double)pango_layout_get_baseline(layout) / PANGO_SCALE;
     double y = box.y + (box.height - (double)height / PANGO_SCALE) / 2 + baseline;
+    wl_canvas_show(canvas, layout, to_pixel(canvas, x) / canvas->scale,
+                   to_pixel(canvas, y) / canvas->scale - baseline, color);
+    return width;
+}
+
+static gboolean claim_room(WlCanvas *canvas, PangoLayout *layout, double x, double y)
+{
+    PangoRectangle ink;
+    pango_layout_get_extents(layout, &ink, NULL);
+    WlBox box = {x + pango_units_to_double(ink.x), y + pango_units_to_double(ink.y),
+                 pango_units_to_double(ink.width), pango_units_to_double(ink.height)};
+    WlPixelBox clip = canvas->clip;
+    if (to_pixel(canvas, box.x + 1) < clip.left || to_pixel(canvas, box.y + 1) < clip.top ||
+        to_pixel(canvas, box.x + box.width - 1) > clip.right ||
+        to_pixel(canvas, box.y + box.height - 1) > clip.bottom)
+        return FALSE;
+    for (guint i = 0; i < canvas->labels->len; i++)
+        if (wl_boxes_overlap(box, g_array_index(canvas->labels, WlBox, i)))
+            return FALSE;
+    g_array_append_val(canvas->labels, box);
+    return TRUE;
+}
+
+void wl_canvas_show(WlCanvas *canvas, PangoLayout *layout, double x, double y, WlColor color)
+{
+    if (canvas->labels && !claim_room(canvas, layout, x, y))
+        return;
     wl_canvas_set_color(canvas, color);
-    cairo_move_to(canvas->cr, to_pixel(canvas, x) / canvas->scale,
-                  to_pixel(canvas, y) / canvas->scale - baseline);
+    cairo_move_to(canvas->cr, x, y);
     pango_cairo_show_layout(canvas->cr, layout);
     cairo_new_path(canvas->cr);
-    return width;
 }

@@ -2,7 +2,8 @@
  * Shapes and text on any cairo surface, in logical pixels, with edges on device pixels.
  *
  * A frame has tens of thousands of one-pixel boxes, which cost cairo 25 ms. On an image they are
- * written straight into the pixels instead. Do not transform or clip the cairo context directly.
+ * written straight into the pixels instead. Do not transform or clip the cairo context directly,
+ * and call wl_canvas_set_color() before each stroke or fill of your own.
  */
 #pragma once
 
@@ -13,6 +14,12 @@
 typedef struct {
     double x, y, width, height;
 } WlBox;
+
+static inline gboolean wl_boxes_overlap(WlBox a, WlBox b)
+{
+    return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height &&
+           b.y < a.y + a.height;
+}
 
 typedef struct {
     int left, top, right, bottom;
@@ -29,6 +36,12 @@ typedef struct {
     PangoContext *pango;
     PangoFontDescription *font;
     GHashTable *layouts;
+    struct WlBatch *batch; /* NULL if the target is an image. */
+
+    /* The rest is for figures, and NULL in the window. */
+    struct WlAliases *aliases; /* Applied to all text. */
+    /* WlBox for each text drawn. Text that would touch one, or would be cut, is left out. */
+    GArray *labels;
 } WlCanvas;
 
 /* Keep it from frame to frame, for its cache of text. `font` is as in "Cantarell 11". */
@@ -68,3 +81,5 @@ double wl_canvas_text_width(WlCanvas *canvas, const char *text, WlTextStyle styl
 /* One line, centred on the box's height and shortened to its width. Returns the width drawn. */
 double wl_canvas_text(WlCanvas *canvas, WlBox box, const char *text, WlTextStyle style,
                       WlColor color);
+/* Text that the caller has laid out, with its top left corner at x, y. */
+void wl_canvas_show(WlCanvas *canvas, PangoLayout *layout, double x, double y, WlColor color);

@@ -55,6 +55,33 @@ static const WlTheme themes[] = {
                   0xc994baff, 0x8792ccff, 0xa0bf74ff, 0xadb6e2ff, 0x66a9c2ff, 0x90c7bdff},
         .dot_shade = 0.1,
     },
+    {
+        .name = "greyscale",
+        .background = 0xffffffff,
+        .panel = 0xf5f5f5ff,
+        .rule = 0xd6d6d6ff,
+        .grid = 0xebebebff,
+        .text = 0x000000ff,
+        .dim_text = 0x4d4d4dff,
+        .text_on_task = 0x000000ff,
+        .text_on_strong = 0xffffffff,
+        .waiting = 0x000000ff,
+        .waiting_fill = 0xffffffff,
+        .waiting_text = 0x000000ff,
+        .selection = 0x1a1a1aff,
+        .sleeping = 0xa8a8a8ff,
+        .blocked = 0x4d4d4dff,
+        .unknown = 0xa8a8a8ff,
+        .hard_interrupt = 0x303030ff,
+        .soft_interrupt = 0x787878ff,
+        .timer = 0xbdbdbdff,
+        .tick = 0x404040ff,
+        .load = 0xc2c2c2ff,
+        .marker = 0x4d4d4dff,
+        .tasks = {0xd9d9d9ff, 0x999999ff, 0xbababaff, 0xcececeff, 0xa4a4a4ff, 0xc4c4c4ff,
+                  0xafafafff, 0xd4d4d4ff, 0x9e9e9eff, 0xbfbfbfff, 0xc9c9c9ff, 0xa9a9a9ff},
+        .dot_shade = 0.45,
+    },
 };
 
 const WlTheme *wl_theme_find(const char *name)
@@ -67,6 +94,9 @@ const WlTheme *wl_theme_find(const char *name)
 
 WlColor wl_theme_name_color(const WlTheme *theme, const char *name)
 {
+    gpointer chosen = theme->chosen ? g_hash_table_lookup(theme->chosen, name) : NULL;
+    if (chosen)
+        return GPOINTER_TO_UINT(chosen);
     guint32 hash = 2166136261u;
     for (; *name; name++)
         hash = (hash ^ (guint8)*name) * 16777619u;
@@ -94,4 +124,10 @@ WlColor wl_color_mix(WlColor a, WlColor b, double share)
 WlColor wl_color_fade(WlColor color, double opacity)
 {
     return (color & ~255u) | (WlColor)((color & 255) * opacity);
+}
+
+void wl_color_set_source(WlColor color, cairo_t *cr)
+{
+    cairo_set_source_rgba(cr, (color >> 24) / 255.0, (color >> 16 & 255) / 255.0,
+                          (color >> 8 & 255) / 255.0, (color & 255) / 255.0);
 }

@@ -1,6 +1,8 @@
 /* Colours. Tasks get calm ones; strong warm colour is kept for waiting and for the selection. */
 #pragma once
 
+#include <cairo.h>
+
 #include "task.h"
 
 /* 0xRRGGBBAA */
@@ -18,9 +20,10 @@ typedef struct {
     WlColor tick, load, marker;
     WlColor tasks[WL_N_TASK_COLORS];
     double dot_shade; /* How far towards the text's colour a task's must go to show as a dot. */
+    GHashTable *chosen; /* A figure's own colours by name; else NULL. */
 } WlTheme;
 
-/* "light" or "dark"; NULL for any other name. */
+/* "light", "dark" or "greyscale"; NULL for any other name. */
 const WlTheme *wl_theme_find(const char *name);
 
 /* By name, so that a task keeps its colour from one recording to the next. */
@@ -32,3 +35,4 @@ WlColor wl_theme_task_ink(const WlTheme *theme, const WlTask *task);
 /* `share` of `b`, the rest of `a`. */
 WlColor wl_color_mix(WlColor a, WlColor b, double share);
 WlColor wl_color_fade(WlColor color, double opacity);
+void wl_color_set_source(WlColor color, cairo_t *cr);

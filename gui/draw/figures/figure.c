@@ -1,55 +1,128 @@
 #include "figures/figure.h"
 
-#include <glib/gi18n-lib.h>
-#include <math.h>
+#include "base/text.h"
+#include "figures/incident.h"
 
-#include "base/error.h"
-#include "paint.h"
-
-#define FONT "Cantarell, Sans"
-/* Text is sized as if the figure were this wide. */
-#define LOGICAL_WIDTH 1280.0
-#define LEAST_SCALE 0.2
-#define MOST_STRETCH 1.8
-
-static cairo_status_t append_bytes(void *array, const unsigned char *bytes, unsigned int size)
+static GHashTable *copy_table(GHashTable *table, gboolean holds_text)
 {
-    g_byte_array_append(array, bytes, size);
-    return CAIRO_STATUS_SUCCESS;
+    GHashTable *copy =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, holds_text ? g_free : NULL);
+    if (!table)
+        return copy;
+    GHashTableIter iter;
+    gpointer key, value;
+    for (g_hash_table_iter_init(&iter, table); g_hash_table_iter_next(&iter, &key, &value);)
+        g_hash_table_insert(copy, g_strdup(key), holds_text ? g_strdup(value) : value);
+    return copy;
 }
 
-gboolean wl_figure_write_png(const WlFigure *figure, WlScene *scene, const char *path,
-                             GError **error)
+WlFigure *wl_figure_new(const WlScene *scene)
 {
-    const WlLayoutOptions options = {.heading_width = WL_HEADING_WIDTH};
-    double natural = wl_layout_natural_height(scene, options);
-    double scale = MAX(figure->width / LOGICAL_WIDTH, 1);
-    int height =
-        figure->height ? figure->height : (int)MIN(ceil(natural * scale), WL_MAX_FIGURE_SIDE);
-    scale = MIN(scale, height / natural);
-    if (scale < LEAST_SCALE)
-        return wl_fail(error, WL_ERROR_LIMIT, _("%u rows do not fit a height of %d pixels"),
-                       scene->rows->len, height);
-    double stretch = MIN((height / scale - natural) / natural + 1, MOST_STRETCH);
-    for (guint i = 0; i < scene->rows->len; i++)
-        ((WlRow *)scene->rows->pdata[i])->height *= stretch;
+    return wl_figure_copy(&(WlFigure){.scene = (WlScene *)scene,
+                                      .medium = wl_medium_of_preset(WL_PRESET_SLIDE),
+                                      .density = 1,
+                                      .has_legend = TRUE});
+}
 
-    cairo_surface_t *surface =
-        cairo_image_surface_create(CAIRO_FORMAT_RGB24, figure->width, height);
-    g_autoptr(GByteArray) bytes = g_byte_array_new();
-    cairo_status_t status = cairo_surface_status(surface);
-    if (status == CAIRO_STATUS_SUCCESS) {
-        g_autoptr(WlCanvas) canvas = wl_canvas_new(FONT);
-        g_auto(WlLayout) layout = {0};
-        wl_layout_init(&layout, scene, (WlBox){0, 0, figure->width / scale, height / scale},
-                       options);
-        wl_canvas_begin(canvas, surface, figure->width, height, scale, figure->theme);
-        wl_paint(canvas, scene, &layout);
-        wl_canvas_end(canvas);
-        status = cairo_surface_write_to_png_stream(surface, append_bytes, bytes);
+WlFigure *wl_figure_copy(const WlFigure *figure)
+{
+    WlFigure *copy = g_memdup2(figure, sizeof *figure);
+    copy->scene = wl_scene_copy(figure->scene);
+    copy->chart = figure->chart ? wl_chart_ref(figure->chart) : NULL;
+    copy->title = g_strdup(figure->title);
+    copy->caption = g_strdup(figure->caption);
+    copy->names = copy_table(figure->names, TRUE);
+    copy->colors = copy_table(figure->colors, FALSE);
+    return copy;
+}
+
+void wl_figure_free(WlFigure *figure)
+{
+    g_hash_table_unref(figure->colors);
+    g_hash_table_unref(figure->names);
+    g_free(figure->caption);
+    g_free(figure->title);
+    g_clear_pointer(&figure->chart, wl_chart_unref);
+    wl_scene_free(figure->scene);
+    g_free(figure);
+}
+
+void wl_figure_show_scene(WlFigure *figure, const WlScene *scene)
+{
+    g_autoptr(WlScene) previous = figure->scene;
+    figure->scene = wl_scene_copy(scene);
+    figure->is_incident = FALSE;
+    g_clear_pointer(&figure->chart, wl_chart_unref);
+}
+
+void wl_figure_show_incident(WlFigure *figure, const WlExplanation *explanation)
+{
+    wl_incident_stage(figure->scene, explanation);
+    figure->is_incident = TRUE;
+    g_clear_pointer(&figure->chart, wl_chart_unref);
+}
+
+void wl_figure_show_chart(WlFigure *figure, const WlChart *chart, WlChartLook look)
+{
+    g_autoptr(WlChart) previous = figure->chart;
+    figure->chart = wl_chart_ref(chart);
+    figure->look = look;
+    figure->is_incident = FALSE;
+}
+
+void wl_figure_rename(WlFigure *figure, const char *task_name, const char *name)
+{
+    if (*name)
+        g_hash_table_insert(figure->names, g_strdup(task_name), wl_printable(name));
+    else
+        g_hash_table_remove(figure->names, task_name);
+}
+
+void wl_figure_recolor(WlFigure *figure, const char *task_name, WlColor color)
+{
+    g_hash_table_insert(figure->colors, g_strdup(task_name), GUINT_TO_POINTER(color | 255));
+}
+
+/* Tasks with rows keep their usual colours, unless two would share one. Greys are handed out. */
+static void tell_tasks_apart(const WlFigure *figure, WlTheme *theme)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < figure->scene->rows->len; i++) {
+        const WlRow *row = figure->scene->rows->pdata[i];
+        if (row->kind != &wl_task_row)
+            continue;
+        const char *name = wl_trace_task(figure->scene->trace, row->id)->name;
+        if (g_hash_table_contains(theme->chosen, name))
+            continue;
+        WlColor color = figure->paper == WL_PAPER_GREYSCALE ? theme->tasks[0]
+                                                            : wl_theme_name_color(theme, name);
+        for (guint next = 0;
+             next < WL_N_TASK_COLORS && g_hash_table_contains(taken, GUINT_TO_POINTER(color));
+             next++)
+            color = theme->tasks[next];
+        g_hash_table_add(taken, GUINT_TO_POINTER(color));
+        g_hash_table_insert(theme->chosen, g_strdup(name), GUINT_TO_POINTER(color));
     }
-    cairo_surface_destroy(surface);
-    if (status != CAIRO_STATUS_SUCCESS)
-        return wl_fail(error, WL_ERROR_LIMIT, "%s", cairo_status_to_string(status));
-    return g_file_set_contents(path, (const char *)bytes->data, bytes->len, error);
+}
+
+static WlColor to_grey(WlColor color)
+{
+    guint32 grey = (77 * (color >> 24) + 150 * (color >> 16 & 255) + 29 * (color >> 8 & 255)) >> 8;
+    return grey * 0x01010100u | 255;
+}
+
+WlTheme wl_figure_theme(const WlFigure *figure)
+{
+    WlTheme theme = *wl_paper_theme(figure->paper);
+    theme.chosen = copy_table(figure->colors, FALSE);
+    GHashTableIter iter;
+    gpointer color;
+    g_hash_table_iter_init(&iter, theme.chosen);
+    while (figure->paper == WL_PAPER_GREYSCALE && g_hash_table_iter_next(&iter, NULL, &color))
+        g_hash_table_iter_replace(&iter, GUINT_TO_POINTER(to_grey(GPOINTER_TO_UINT(color))));
+    tell_tasks_apart(figure, &theme);
+    /* In an incident, the ticks for events only distract. */
+    if (figure->is_incident)
+        theme.tick = wl_color_fade(theme.tick, 0);
+    return theme;
 }

@@ -1,1 +1,16 @@
-draw_sources += files('figure.c')
+draw_sources += files(
+  'aliases.c',
+  'batch.c',
+  'dimensions.c',
+  'figure.c',
+  'incident.c',
+  'legend.c',
+  'medium.c',
+  'notes.c',
+  'output.c',
+  'paragraph.c',
+  'report.c',
+  'sheet.c',
+  'timeline.c',
+  'wording.c',
+)

@@ -1,0 +1,26 @@
+/* A figure as pixels or as a file. The same figure gives the same bytes. Any thread may ask. */
+#pragma once
+
+#include "figures/figure.h"
+
+typedef enum {
+    WL_FORMAT_PNG,
+    WL_FORMAT_SVG,
+    WL_FORMAT_PDF,
+    WL_N_FORMATS,
+} WlFormat;
+
+/* ".png" */
+const char *wl_format_suffix(WlFormat format);
+gboolean wl_format_of_path(const char *path, WlFormat *format);
+
+/* An ARGB32 image. Fails if the contents cannot be made to fit. */
+cairo_surface_t *wl_figure_draw(const WlFigure *figure, GError **error);
+GBytes *wl_figure_encode(const WlFigure *figure, WlFormat format, GError **error);
+/* The file appears whole or not at all. */
+gboolean wl_write_bytes(GBytes *bytes, const char *path, GError **error);
+
+/* A surface that appends to `bytes`, and whose units are pixels at `dpi`. */
+cairo_surface_t *wl_pdf_surface_new(GByteArray *bytes, int width, int height, double dpi);
+/* Takes the surface and the bytes that it writes to. */
+GBytes *wl_surface_finish(cairo_surface_t *surface, GByteArray *bytes, GError **error);

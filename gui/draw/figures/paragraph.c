@@ -1,0 +1,66 @@
+#include "figures/paragraph.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "figures/aliases.h"
+
+static char *reword_users_text(WlCanvas *canvas, const char *text)
+{
+    g_autoptr(GString) printable = g_string_new(NULL);
+    wl_append_printable(printable, text, strlen(text), WL_TEXT_KEEP_LINES);
+    return wl_aliases_apply(canvas->aliases, printable->str);
+}
+
+/* Lines break neither in "58.8 ms" or "RT 50", nor at the hyphen in a task's name. */
+static PangoAttrList *hold_together(const char *text)
+{
+    PangoAttrList *attributes = pango_attr_list_new();
+    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+    g_autoptr(GRegex) units =
+        g_regex_new("\\d [mµn]?s\\b|\\b(RT|nice|CPU) -?\\d|\\w[-/]\\w", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(units, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int start, end;
+        g_match_info_fetch_pos(match, 0, &start, &end);
+        PangoAttribute *unbroken = pango_attr_allow_breaks_new(FALSE);
+        unbroken->start_index = start;
+        unbroken->end_index = end;
+        pango_attr_list_insert(attributes, unbroken);
+    }
+    return attributes;
+}
+
+PangoLayout *wl_paragraph_new(WlCanvas *canvas, const char *text, WlType type, double width)
+{
+    g_autofree char *shown = type.is_users ? reword_users_text(canvas, text)
+                                           : wl_aliases_apply_to_prose(canvas->aliases, text);
+    pango_font_description_set_absolute_size(canvas->font, type.size * PANGO_SCALE);
+    pango_font_description_set_weight(canvas->font,
+                                      type.bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
+    PangoLayout *paragraph = pango_layout_new(canvas->pango);
+    g_autoptr(PangoAttrList) attributes = hold_together(shown);
+    pango_layout_set_font_description(paragraph, canvas->font);
+    pango_layout_set_auto_dir(paragraph, type.is_users);
+    pango_layout_set_wrap(paragraph, PANGO_WRAP_WORD_CHAR);
+    pango_layout_set_width(paragraph, pango_units_from_double(MAX(width, 1)));
+    pango_layout_set_attributes(paragraph, attributes);
+    pango_layout_set_text(paragraph, shown, -1);
+    return paragraph;
+}
+
+double wl_paragraph_width(PangoLayout *paragraph)
+{
+    PangoRectangle extents;
+    pango_layout_get_extents(paragraph, NULL, &extents);
+    return ceil(pango_units_to_double(extents.width));
+}
+
+double wl_paragraph_height(PangoLayout *paragraph)
+{
+    PangoRectangle extents;
+    pango_layout_get_extents(paragraph, NULL, &extents);
+    return *pango_layout_get_text(paragraph) ? ceil(pango_units_to_double(extents.height)) : 0;
+}

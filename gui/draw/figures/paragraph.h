@@ -1,0 +1,16 @@
+/* Text of any size that wraps: titles, captions and call-outs. */
+#pragma once
+
+#include "canvas.h"
+
+typedef struct {
+    double size;
+    gboolean bold;
+    gboolean is_users; /* It may hold any bytes, and runs in the direction of its own script. */
+} WlType;
+
+/* With the canvas's aliases applied. Show it with wl_canvas_show(). */
+PangoLayout *wl_paragraph_new(WlCanvas *canvas, const char *text, WlType type, double width);
+double wl_paragraph_width(PangoLayout *paragraph);
+/* 0 for the empty text. */
+double wl_paragraph_height(PangoLayout *paragraph);

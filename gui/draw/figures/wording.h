@@ -1,0 +1,9 @@
+/* A figure's own words, for where the user gives none. Each may be empty. */
+#pragma once
+
+#include "figures/figure.h"
+
+char *wl_figure_own_title(const WlFigure *figure);
+char *wl_figure_own_caption(const WlFigure *figure);
+/* "trace.dat · Linux 6.1.0 · 4 CPUs" */
+char *wl_figure_source(const WlFigure *figure);
