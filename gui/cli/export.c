@@ -1,79 +1,374 @@
 #include <glib/gi18n.h>
-#include <stdio.h>
+#include <string.h>
 
 #include "commands.h"
-#include "figures/figure.h"
+#include "figures/output.h"
+#include "figures/report.h"
 #include "json.h"
+#include "session/session.h"
 
-static gboolean parse_size(const char *text, WlFigure *figure)
+/* Text is taken as bytes, whatever the locale. */
+typedef struct {
+    char *output, *size, *scale, *theme, *title, *caption, *plot, *session, *deadline, *incident;
+    GStrv renames, colors, notes;
+    gboolean report, linear, no_legend, source, neutral;
+} Options;
+
+static void clear_options(Options *options)
 {
-    g_auto(GStrv) sides = g_strsplit(text, "x", 2);
-    guint64 width, height;
-    if (!sides[0] || !sides[1] ||
-        !g_ascii_string_to_unsigned(sides[0], 10, WL_MIN_FIGURE_SIDE, WL_MAX_FIGURE_SIDE, &width,
-                                    NULL) ||
-        !g_ascii_string_to_unsigned(sides[1], 10, WL_MIN_FIGURE_SIDE, WL_MAX_FIGURE_SIDE, &height,
-                                    NULL))
-        return FALSE;
-    figure->width = (int)width;
-    figure->height = (int)height;
-    return TRUE;
+    char *texts[] = {options->output,   options->size,    options->scale, options->theme,
+                     options->title,    options->caption, options->plot,  options->session,
+                     options->deadline, options->incident};
+    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_strfreev(options->renames);
+    g_strfreev(options->colors);
+    g_strfreev(options->notes);
 }
 
-static WlScene *compose(const WlRequest *request)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
+
+/* What the options say, as far as that needs no trace. */
+typedef struct {
+    WlFormat format;
+    WlMedium medium;
+    double density;
+    WlPaper paper;
+    WlChartStyle plot;
+    guint64 incident;
+    WlTime deadline;
+} Choices;
+
+static gboolean parse_plot(const char *name, WlChartStyle *plot)
 {
-    WlScene *scene = wl_scene_new(request->trace);
-    if (request->has_kind)
-        scene->kind = request->kind;
-    scene->plots_chosen_only = TRUE;
-    scene->view =
-        wl_view_clamp(request->trace, (WlRange){MAX(request->range.from, scene->view.from),
-                                                MIN(request->range.to, scene->view.to)});
-    wl_scene_add_default_rows(scene, request->cpus);
-    for (guint i = 0; i < request->tasks->len; i++)
-        wl_scene_add_row(scene, &wl_task_row, g_array_index(request->tasks, guint32, i));
+    static const char *const names[] = {[WL_CHART_SCATTER] = "scatter",
+                                        [WL_CHART_HISTOGRAM] = "histogram",
+                                        [WL_CHART_TAIL] = "tail"};
+    for (*plot = 0; *plot < G_N_ELEMENTS(names); ++*plot)
+        if (g_str_equal(name, names[*plot]))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean parse_density(const char *text, double *density)
+{
+    char *end;
+    *density = g_ascii_strtod(text, &end);
+    return !*end && *density >= WL_MIN_FIGURE_DENSITY && *density <= WL_MAX_FIGURE_DENSITY;
+}
+
+/* Splits "KEY=VALUE". Returns the key, or NULL. */
+static char *split_pair(const char *pair, const char **value)
+{
+    const char *equals = strchr(pair, '=');
+    *value = equals ? equals + 1 : "";
+    return equals && equals > pair && equals[1] ? g_strndup(pair, equals - pair) : NULL;
+}
+
+static gboolean parse_color(const char *text, WlColor *color)
+{
+    guint64 rgb = 0;
+    text += *text == '#';
+    gboolean is_sound =
+        strlen(text) == 6 && g_ascii_string_to_unsigned(text, 16, 0, 0xffffff, &rgb, NULL);
+    *color = rgb << 8 | 255;
+    return is_sound;
+}
+
+/* "SECONDS=TEXT" or "FROM-TO=TEXT" */
+static gboolean parse_note(const char *pair, WlRange *range, const char **text)
+{
+    g_autofree char *times = split_pair(pair, text);
+    g_auto(GStrv) ends = times ? g_strsplit(times, "-", 2) : NULL;
+    return ends && wl_parse_seconds(ends[0], &range->from) &&
+           wl_parse_seconds(ends[1] ? ends[1] : ends[0], &range->to) && range->from <= range->to;
+}
+
+static WlExit check_pairs(const char *command, const Options *options)
+{
+    const char *value;
+    for (GStrv pair = options->renames; pair && *pair; pair++) {
+        g_autofree char *task = split_pair(*pair, &value);
+        if (!task)
+            return wl_command_misuse(command, _("“%s” is not TASK=NAME"), *pair);
+    }
+    for (GStrv pair = options->colors; pair && *pair; pair++) {
+        g_autofree char *task = split_pair(*pair, &value);
+        if (!task || !parse_color(value, &(WlColor){0}))
+            return wl_command_misuse(command, _("“%s” is not TASK=#RRGGBB"), *pair);
+    }
+    for (GStrv pair = options->notes; pair && *pair; pair++)
+        if (!parse_note(*pair, &(WlRange){0}, &value))
+            return wl_command_misuse(command, _("“%s” is not SECONDS=TEXT or FROM-TO=TEXT"), *pair);
+    return WL_EXIT_DONE;
+}
+
+static WlExit check_options(const char *command, const Options *options, Choices *choices)
+{
+    /* Unless a size is asked for, a slide grows rather than have many rows in tiny text. */
+    *choices = (Choices){.medium = wl_medium_of_preset(WL_PRESET_SLIDE), .density = 1};
+    choices->medium.grows = TRUE;
+    if (!options->output || !wl_format_of_path(options->output, &choices->format))
+        return wl_command_misuse(command, _("Name the file with -o OUT.png, OUT.svg or OUT.pdf"));
+    if (options->size && !wl_medium_parse(options->size, &choices->medium))
+        return wl_command_misuse(
+            command, _("“%s” is not slide, column, page, or a size such as 1920x1080, from %d to %d"),
+            options->size, WL_MIN_FIGURE_SIDE, WL_MAX_FIGURE_SIDE);
+    if (options->scale && !parse_density(options->scale, &choices->density))
+        return wl_command_misuse(command, _("“%s” is not a scale from %g to %g"), options->scale,
+                                 WL_MIN_FIGURE_DENSITY, WL_MAX_FIGURE_DENSITY);
+    if (options->theme && !wl_paper_parse(options->theme, &choices->paper))
+        return wl_command_misuse(
+            command, _("“%s” is not a theme: light, dark, greyscale, transparent or transparent-dark"),
+            options->theme);
+    if (options->plot && !parse_plot(options->plot, &choices->plot))
+        return wl_command_misuse(command, _("“%s” is not a plot: scatter, histogram or tail"),
+                                 options->plot);
+    if (options->incident && !g_ascii_string_to_unsigned(options->incident, 10, 1, WL_MAX_INCIDENTS,
+                                                         &choices->incident, NULL))
+        return wl_command_misuse(command, _("Incidents are numbered from 1 to %d"),
+                                 WL_MAX_INCIDENTS);
+    if (options->deadline &&
+        (!wl_parse_duration(options->deadline, &choices->deadline) || choices->deadline == 0))
+        return wl_command_misuse(command, _("“%s” is not a duration, such as 200us or 1.5ms"),
+                                 options->deadline);
+    if (!!options->incident + !!options->plot + options->report > 1)
+        return wl_command_misuse(command, _("Choose one of --incident, --plot and --report"));
+    if (options->report && (choices->format != WL_FORMAT_PDF || options->size))
+        return wl_command_misuse(command, _("A report is an A4 PDF: -o OUT.pdf, and no --size"));
+    return check_pairs(command, options);
+}
+
+static WlScene *load_session_traces(WlRequest *request, const WlSession *session)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(WlScene) scene = wl_session_load_traces(session, NULL, &error);
+    if (scene)
+        request->trace = wl_trace_ref(scene->trace);
+    for (GStrv name = request->task_names; !error && name && *name; name++)
+        wl_trace_find_tasks(request->trace, *name, request->tasks, &error);
+    if (error)
+        wl_command_fail("%s", error->message);
+    return error ? NULL : g_steal_pointer(&scene);
+}
+
+static void apply_session(const char *path, const WlSession *session, WlScene *scene)
+{
+    guint missing = wl_session_apply(session, scene);
+    if (!wl_session_fits(session, scene->trace))
+        wl_command_warn(_("%s: It is of another recording, so only its rows are used."), path);
+    if (missing > 0)
+        wl_command_warn(ngettext("%s: The trace has nothing for %u of its rows.",
+                                 "%s: The trace has nothing for %u of its rows.", missing),
+                        path, missing);
+}
+
+/* NULL after printing the error. */
+static WlScene *load(WlRequest *request, const char *session_path)
+{
+    const char *file = request->files[0];
+    if (!session_path && !g_str_equal(file, "-") && wl_session_is_file(file))
+        session_path = file;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(WlSession) session = session_path ? wl_session_read(session_path, &error) : NULL;
+    if (error) {
+        wl_command_fail("%s", error->message);
+        return NULL;
+    }
+    WlScene *scene = NULL;
+    if (session && (!*file || file == session_path))
+        scene = load_session_traces(request, session);
+    else if (wl_request_load(request) == WL_EXIT_DONE)
+        scene = wl_scene_new(request->trace);
+    if (scene && session)
+        apply_session(session_path, session, scene);
+    else if (scene)
+        scene->plots_chosen_only = TRUE;
     return scene;
 }
 
-WlExit wl_export_command(char **argv)
+static void add_asked_cpus(const WlRequest *request, WlScene *scene)
 {
-    g_autofree char *output = NULL, *size = NULL, *theme = NULL;
-    const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("The file to write"), "OUT.png"},
-        {"size", 0, 0, G_OPTION_ARG_STRING, &size, N_("In pixels"), "WxH"},
-        {"theme", 0, 0, G_OPTION_ARG_STRING, &theme, N_("light or dark"), "THEME"},
-        G_OPTION_ENTRY_NULL};
-    const WlSyntax syntax = {"export",
-                             "FILE -o OUT.png",
-                             1,
-                             _("Draw the timeline as an image."),
-                             WL_TAKES_JSON | WL_TAKES_TASK | WL_TAKES_CPU | WL_TAKES_KIND,
-                             entries};
-    g_auto(WlRequest) request = {0};
-    WlExit status = wl_request_parse(&request, &syntax, argv);
+    for (guint i = 0; i < request->cpus->len; i++)
+        if (g_array_index(request->cpus, guint32, i) < request->trace->n_cpus)
+            wl_scene_add_row(scene, &wl_cpu_row, g_array_index(request->cpus, guint32, i));
+}
+
+static void compose(const WlRequest *request, const Options *options, WlScene *scene)
+{
+    if (request->has_kind)
+        scene->kind = request->kind;
+    scene->linear_axis |= options->linear;
+    WlRange whole = wl_scene_whole(scene), range = request->range;
+    if (range.from != WL_NO_TIME || range.to != WL_TIME_MAX) {
+        scene->view.from = CLAMP(range.from, whole.from, whole.to - WL_MIN_VIEW);
+        scene->view.to = CLAMP(range.to, scene->view.from + WL_MIN_VIEW, whole.to);
+    }
+    if (scene->rows->len == 0)
+        wl_scene_add_default_rows(scene, request->cpus);
+    add_asked_cpus(request, scene);
+    for (guint i = 0; i < request->tasks->len; i++)
+        wl_scene_add_row(scene, &wl_task_row, g_array_index(request->tasks, guint32, i));
+    for (GStrv pair = options->notes; pair && *pair; pair++) {
+        const char *text;
+        if (parse_note(*pair, &range, &text))
+            wl_scene_add_note(scene, range, text);
+    }
+}
+
+static gboolean restyle_tasks(WlFigure *figure, GStrv pairs, gboolean are_colors, GError **error)
+{
+    const WlTrace *trace = figure->scene->trace;
+    for (GStrv pair = pairs; pair && *pair; pair++) {
+        const char *value;
+        g_autofree char *task = split_pair(*pair, &value);
+        g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(guint32));
+        if (!wl_trace_find_tasks(trace, task, ids, error))
+            return FALSE;
+        const char *name = wl_trace_task(trace, g_array_index(ids, guint32, 0))->name;
+        WlColor color;
+        if (!are_colors)
+            wl_figure_rename(figure, name, value);
+        else if (parse_color(value, &color))
+            wl_figure_recolor(figure, name, color);
+    }
+    return TRUE;
+}
+
+static gboolean set_style(WlFigure *figure, const Options *options, const Choices *choices,
+                          GError **error)
+{
+    figure->medium = choices->medium;
+    figure->density = choices->density;
+    figure->paper = choices->paper;
+    figure->title = g_strdup(options->title);
+    figure->caption = g_strdup(options->caption);
+    figure->has_legend = !options->no_legend;
+    figure->has_source = options->source;
+    figure->neutral = options->neutral;
+    return restyle_tasks(figure, options->renames, FALSE, error) &&
+           restyle_tasks(figure, options->colors, TRUE, error);
+}
+
+static WlIncidentOptions incident_options(const WlRequest *request, const Choices *choices)
+{
+    WlIncidentOptions options = WL_DEFAULT_INCIDENT_OPTIONS;
+    options.range = request->range;
+    options.tasks = request->tasks;
+    options.deadline = choices->deadline;
+    options.limit = MAX(options.limit, choices->incident);
+    return options;
+}
+
+static WlExit show_incident(const WlRequest *request, const Choices *choices, WlFigure *figure)
+{
+    WlIncidentOptions options = incident_options(request, choices);
+    g_autoptr(WlIncidents) incidents = wl_find_incidents(request->trace, &options, NULL, NULL);
+    if (choices->incident > incidents->list->len)
+        return wl_command_fail(_("%s: There is no incident %u. %s"), request->trace->path,
+                               (guint)choices->incident, incidents->verdict);
+    wl_figure_show_incident(figure, wl_incident(incidents, choices->incident - 1)->explanation);
+    add_asked_cpus(request, figure->scene);
+    return WL_EXIT_DONE;
+}
+
+static WlExit show_plot(const WlRequest *request, const Choices *choices, WlFigure *figure)
+{
+    const WlScene *scene = figure->scene;
+    const char *advice = wl_latency_advice(request->trace, scene->kind);
+    if (advice)
+        return wl_command_fail("%s: %s", request->trace->path, advice);
+    g_autoptr(WlChart) chart =
+        wl_chart_of_latency(request->trace, scene->kind, request->tasks, request->range);
+    wl_figure_show_chart(figure, chart,
+                         (WlChartLook){choices->plot, scene->linear_axis, choices->deadline});
+    return WL_EXIT_DONE;
+}
+
+static WlExit export(WlRequest *request, const Options *options, const Choices *choices)
+{
+    g_autoptr(WlScene) scene = load(request, options->session);
+    if (!scene)
+        return WL_EXIT_FAILED;
+    compose(request, options, scene);
+    g_autoptr(WlFigure) figure = wl_figure_new(scene);
+    g_autoptr(GError) error = NULL;
+    if (!set_style(figure, options, choices, &error))
+        return wl_command_fail("%s: %s", scene->trace->path, error->message);
+    WlExit status = options->incident ? show_incident(request, choices, figure)
+                    : options->plot   ? show_plot(request, choices, figure)
+                                      : WL_EXIT_DONE;
     if (status)
         return status;
-    WlFigure figure = {1920, 0, wl_theme_find(theme ? theme : "light")};
-    if (!output || !g_str_has_suffix(output, ".png"))
-        return wl_command_misuse(syntax.name, _("Name the image with -o OUT.png"));
-    if (size && !parse_size(size, &figure))
-        return wl_command_misuse(syntax.name,
-                                 _("“%s” is not a size such as 1920x1080, from %d to %d"), size,
-                                 WL_MIN_FIGURE_SIDE, WL_MAX_FIGURE_SIDE);
-    if (!figure.theme)
-        return wl_command_misuse(syntax.name, _("“%s” is not a theme: light or dark"), theme);
-    if ((status = wl_request_load(&request)))
-        return status;
 
-    g_autoptr(WlScene) scene = compose(&request);
-    g_autoptr(GError) error = NULL;
-    if (!wl_figure_write_png(&figure, scene, output, &error))
-        return wl_command_fail("%s: %s", output, error->message);
-    if (request.json) {
+    WlIncidentOptions wanted = incident_options(request, choices);
+    g_autoptr(GBytes) bytes = options->report ? wl_report_encode(figure, &wanted, NULL, &error)
+                                              : wl_figure_encode(figure, choices->format, &error);
+    if (!bytes || !wl_write_bytes(bytes, options->output, &error))
+        return wl_command_fail("%s: %s", options->output, error->message);
+    if (request->json) {
         g_autoptr(JsonBuilder) json = wl_json_new();
-        g_autofree char *name = g_filename_display_name(output);
+        g_autofree char *name = g_filename_display_name(options->output);
         wl_json_text(json, "output", name);
         wl_json_print(json);
     }
     return WL_EXIT_DONE;
+}
+
+/* A session names its own trace, so with one, FILE is optional and defaults to "". */
+static WlExit parse(WlRequest *request, const WlSyntax *syntax, char **argv)
+{
+    g_auto(GStrv) no_file = g_strdupv((char *[]){"", NULL});
+    for (char **word = argv; *word; word++)
+        if (g_str_has_prefix(*word, "--session"))
+            request->files = no_file;
+    WlExit status = wl_request_parse(request, syntax, argv);
+    if (request->files == no_file)
+        no_file = NULL;
+    return status;
+}
+
+#define VALUE(name, field, help, example) \
+    {name, 0, 0, G_OPTION_ARG_FILENAME, &options.field, help, example}
+#define VALUES(name, field, help, example) \
+    {name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.field, help, example}
+#define SWITCH(name, field, help) {name, 0, 0, G_OPTION_ARG_NONE, &options.field, help, NULL}
+
+WlExit wl_export_command(char **argv)
+{
+    g_auto(Options) options = {0};
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
+         N_("The file to write: PNG, SVG or PDF"), "OUT"},
+        VALUE("incident", incident, N_("Draw this one of “wakeline incidents”"), "N"),
+        VALUE("plot", plot, N_("Draw the latencies: scatter, histogram or tail"), "PLOT"),
+        SWITCH("report", report, N_("Write a PDF with a summary, plots and the top incidents")),
+        VALUE("session", session, N_("Take the rows, view and notes of a saved session"), "FILE"),
+        VALUE("deadline", deadline, N_("What counts as late; a line in a plot"), "DURATION"),
+        SWITCH("linear", linear, N_("Plot on a linear axis")),
+        VALUE("size", size, N_("slide, column, page, or WxH in pixels"), "SIZE"),
+        VALUE("scale", scale, N_("Multiply the pixels of a PNG"), "FACTOR"),
+        VALUE("theme", theme, N_("light, dark, greyscale, transparent or transparent-dark"),
+              "THEME"),
+        VALUE("title", title, N_("Replace the title; empty for none"), "TEXT"),
+        VALUE("caption", caption, N_("Replace the caption; empty for none"), "TEXT"),
+        SWITCH("no-legend", no_legend, N_("Leave out the legend")),
+        SWITCH("source", source, N_("Name the file and the kernel")),
+        VALUES("note", notes, N_("Add a call-out; may be repeated"), "SECONDS=TEXT"),
+        VALUES("rename", renames, N_("Rename a task; may be repeated"), "T=NAME"),
+        VALUES("color", colors, N_("Recolour a task; may be repeated"), "T=#RRGGBB"),
+        SWITCH("neutral", neutral, N_("Replace the names of tasks, markers and files")),
+        G_OPTION_ENTRY_NULL};
+    const WlSyntax syntax = {"export",
+                             "FILE -o OUT.png|svg|pdf",
+                             1,
+                             _("Draw the timeline, an incident or a plot as a finished figure."),
+                             WL_TAKES_JSON | WL_TAKES_TASK | WL_TAKES_CPU | WL_TAKES_KIND,
+                             entries};
+    g_auto(WlRequest) request = {0};
+    Choices choices;
+    WlExit status = parse(&request, &syntax, argv);
+    if (status || (status = check_options(syntax.name, &options, &choices)))
+        return status;
+    return export(&request, &options, &choices);
 }

@@ -3,6 +3,8 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
+#include "session/companions.h"
+
 #define N_LETTERS 26
 
 typedef enum {
@@ -19,7 +21,9 @@ typedef struct {
 } RealNames;
 
 struct WlAliases {
-    const RealNames *real;
+    GPtrArray *real; /* RealNames of each trace, and then `files`; empty if nothing changes. */
+    RealNames *files;
+    gsize longest;
     gboolean neutral;
     GHashTable *given;
     guint counts[N_NAME_KINDS];
@@ -44,10 +48,26 @@ static void add_markers(RealNames *real, const WlTrace *trace, const WlNest *nes
     }
 }
 
-static gpointer find_real_names(const WlTrace *trace, guint unused)
+static void add_file(RealNames *real, const char *path)
+{
+    if (g_str_equal(path, "-"))
+        return;
+    g_autofree char *whole = g_filename_display_name(path);
+    g_autofree char *name = g_filename_display_basename(path);
+    add_name(real, whole, NAME_FILE);
+    add_name(real, name, NAME_FILE);
+}
+
+static RealNames *new_real_names(void)
 {
     RealNames *real = g_new0(RealNames, 1);
     real->kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return real;
+}
+
+static gpointer find_real_names(const WlTrace *trace, guint unused)
+{
+    RealNames *real = new_real_names();
     for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++) {
         const WlTask *task = wl_trace_task(trace, id);
         add_name(real, task->name, NAME_TASK);
@@ -60,8 +80,6 @@ static gpointer find_real_names(const WlTrace *trace, guint unused)
     }
     for (guint i = 0; i < trace->counters->len; i++)
         add_name(real, g_array_index(trace->counters, WlCounter, i).name, NAME_COUNTER);
-    g_autofree char *file = g_filename_display_basename(trace->path);
-    add_name(real, file, NAME_FILE);
     return real;
 }
 
@@ -71,12 +89,28 @@ static void free_real_names(gpointer real)
     g_free(real);
 }
 
-WlAliases *wl_aliases_new(const WlTrace *trace, GHashTable *chosen, gboolean neutral)
+static void gather_real_names(WlAliases *aliases, const WlScene *scene)
 {
     static const WlDerived derived = {find_real_names, free_real_names};
+    for (guint source = 0; source <= scene->companions->len; source++) {
+        const WlTrace *trace = wl_scene_trace_of(scene, source);
+        g_ptr_array_add(aliases->real, (gpointer)wl_trace_derive(trace, &derived, 0));
+        add_file(aliases->files, trace->path);
+    }
+    for (GStrv layer = scene->layers; layer && *layer; layer++)
+        add_file(aliases->files, *layer);
+    g_ptr_array_add(aliases->real, aliases->files);
+    for (guint i = 0; i < aliases->real->len; i++)
+        aliases->longest = MAX(aliases->longest, ((RealNames *)aliases->real->pdata[i])->longest);
+}
+
+WlAliases *wl_aliases_new(const WlScene *scene, GHashTable *chosen, gboolean neutral)
+{
     WlAliases *aliases = g_new0(WlAliases, 1);
+    aliases->real = g_ptr_array_new();
+    aliases->files = new_real_names();
     if (neutral || g_hash_table_size(chosen) > 0)
-        aliases->real = wl_trace_derive(trace, &derived, 0);
+        gather_real_names(aliases, scene);
     aliases->neutral = neutral;
     aliases->given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     GHashTableIter iter;
@@ -89,6 +123,8 @@ WlAliases *wl_aliases_new(const WlTrace *trace, GHashTable *chosen, gboolean neu
 void wl_aliases_free(WlAliases *aliases)
 {
     g_hash_table_unref(aliases->given);
+    g_ptr_array_unref(aliases->real);
+    free_real_names(aliases->files);
     g_free(aliases);
 }
 
@@ -104,7 +140,7 @@ static char *make_neutral_name(NameKind kind, guint index)
     case NAME_COUNTER:
         return g_strdup_printf(_("Counter\u00a0%u"), index + 1);
     default:
-        return g_strdup(_("the trace"));
+        return g_strdup_printf(_("File\u00a0%u"), index + 1);
     }
 }
 
@@ -129,16 +165,25 @@ static gboolean is_number(const char *name)
     return name[strspn(name, "0123456789.,-+ ")] == '\0';
 }
 
+/* 0 if nothing has this name. */
+static NameKind kind_of(const WlAliases *aliases, const char *name)
+{
+    gpointer kind = NULL;
+    for (guint i = 0; !kind && i < aliases->real->len; i++)
+        kind = g_hash_table_lookup(((RealNames *)aliases->real->pdata[i])->kinds, name);
+    return GPOINTER_TO_UINT(kind);
+}
+
 /* Appends the alias of the longest name at `start`, and returns the name's length; or 0. */
 static gsize swap_name(WlAliases *aliases, const char *text, gsize start, gboolean is_prose,
                        GString *out)
 {
-    g_autofree char *name = g_strndup(text + start, aliases->real->longest);
+    g_autofree char *name = g_strndup(text + start, aliases->longest);
     gboolean quoted = g_str_has_suffix(out->str, "“");
     for (gsize length = strlen(name); length > 0; name[--length] = '\0') {
         if (is_inside_word(text, start + length))
             continue;
-        NameKind kind = GPOINTER_TO_UINT(g_hash_table_lookup(aliases->real->kinds, name));
+        NameKind kind = kind_of(aliases, name);
         gboolean stands_alone = quoted || (start == 0 && !text[length]);
         if (!kind || (!stands_alone && (is_number(name) || (is_prose && kind == NAME_MARKER))))
             continue;
@@ -150,7 +195,7 @@ static gsize swap_name(WlAliases *aliases, const char *text, gsize start, gboole
 
 static char *apply(WlAliases *aliases, const char *text, gboolean is_prose)
 {
-    if (!aliases->real)
+    if (aliases->real->len == 0)
         return g_strdup(text);
     GString *out = g_string_new(NULL);
     for (gsize place = 0; text[place];) {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "trace.h"
+#include "scene.h"
 
 typedef struct WlAliases WlAliases;
 
@@ -12,7 +12,7 @@ typedef struct WlAliases WlAliases;
  * `chosen` maps task names to new ones. With `neutral`, all other tasks, markers and counters are
  * lettered or numbered in the order in which they are met.
  */
-WlAliases *wl_aliases_new(const WlTrace *trace, GHashTable *chosen, gboolean neutral);
+WlAliases *wl_aliases_new(const WlScene *scene, GHashTable *chosen, gboolean neutral);
 void wl_aliases_free(WlAliases *aliases);
 
 char *wl_aliases_apply(WlAliases *aliases, const char *text);

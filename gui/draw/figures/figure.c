@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "figures/incident.h"
+#include "session/arrange.h"
 
 static GHashTable *copy_table(GHashTable *table, gboolean holds_text)
 {
@@ -18,10 +19,16 @@ static GHashTable *copy_table(GHashTable *table, gboolean holds_text)
 
 WlFigure *wl_figure_new(const WlScene *scene)
 {
-    return wl_figure_copy(&(WlFigure){.scene = (WlScene *)scene,
-                                      .medium = wl_medium_of_preset(WL_PRESET_SLIDE),
-                                      .density = 1,
-                                      .has_legend = TRUE});
+    WlFigure *figure = g_new(WlFigure, 1);
+    *figure = (WlFigure){
+        .medium = wl_medium_of_preset(WL_PRESET_SLIDE),
+        .density = 1,
+        .has_legend = TRUE,
+        .names = copy_table(NULL, TRUE),
+        .colors = copy_table(NULL, FALSE),
+    };
+    wl_figure_show_scene(figure, scene);
+    return figure;
 }
 
 WlFigure *wl_figure_copy(const WlFigure *figure)
@@ -51,6 +58,13 @@ void wl_figure_show_scene(WlFigure *figure, const WlScene *scene)
 {
     g_autoptr(WlScene) previous = figure->scene;
     figure->scene = wl_scene_copy(scene);
+    /* What is folded away in the window stays out. */
+    g_ptr_array_set_size(figure->scene->rows, 0);
+    for (guint i = 0; i < scene->rows->len; i = wl_scene_next_shown(scene, i)) {
+        WlRow *row = g_memdup2(scene->rows->pdata[i], sizeof *row);
+        row->collapsed = row->selected = FALSE;
+        g_ptr_array_add(figure->scene->rows, row);
+    }
     figure->is_incident = FALSE;
     g_clear_pointer(&figure->chart, wl_chart_unref);
 }

@@ -86,14 +86,14 @@ static char *describe_delay(const WlTrace *trace, const WlExplanation *explanati
     const WlPart *part = longest_part_of(explanation, task);
     if (next && (next->role == WL_ROLE_HOLDER || longest_part_of(explanation, next->task))) {
         g_autofree char *who =
-            wl_task_with_priority(wl_trace_task(trace, next->task), next->priority);
+            wl_task_with_priority(trace, next->task, next->priority);
         return g_strdup_printf(_("cannot go on until %s wakes it"), who);
     }
     if (!part)
         return NULL;
     if (part->kind == WL_PART_TASK) {
         g_autofree char *who =
-            wl_task_with_priority(wl_trace_task(trace, part->task), part->priority);
+            wl_task_with_priority(trace, part->task, part->priority);
         return g_strdup_printf(_("is ready to run, but %s has CPU %d"), who, part->cpu);
     }
     if (part->kind == WL_PART_RUNNING)
@@ -110,7 +110,7 @@ static char *describe_delay(const WlTrace *trace, const WlExplanation *explanati
 
 static WlRowPart culprit_part(const WlTrace *trace, const WlExplanation *explanation)
 {
-    g_autofree char *who = wl_task_with_priority(wl_trace_task(trace, explanation->culprit),
+    g_autofree char *who = wl_task_with_priority(trace, explanation->culprit,
                                                  explanation->culprit_priority);
     WlRowPart told = {wl_role_label(WL_ROLE_CULPRIT), NULL, TRUE};
     for (guint i = 0; i < explanation->parts->len && !told.deed; i++) {
@@ -133,7 +133,7 @@ static WlRowPart task_part(const WlTrace *trace, const WlExplanation *explanatio
         const WlLink *link = &g_array_index(explanation->chain, WlLink, i);
         if (link->task != task)
             continue;
-        g_autofree char *who = wl_task_with_priority(wl_trace_task(trace, task), link->priority);
+        g_autofree char *who = wl_task_with_priority(trace, task, link->priority);
         g_autofree char *delay = describe_delay(trace, explanation, i, task);
         return (WlRowPart){wl_role_label(link->role), g_strjoin(" ", who, delay, NULL), FALSE};
     }

@@ -14,7 +14,7 @@
 void wl_sheet_init(WlSheet *sheet, const WlFigure *figure)
 {
     *sheet = (WlSheet){.canvas = wl_canvas_new(FONT), .emphasis = 1, .grain = 1};
-    sheet->canvas->aliases = wl_aliases_new(figure->scene->trace, figure->names, figure->neutral);
+    sheet->canvas->aliases = wl_aliases_new(figure->scene, figure->names, figure->neutral);
     sheet->canvas->labels = g_array_new(FALSE, FALSE, sizeof(WlBox));
     wl_sheet_turn_to(sheet, figure);
 }
