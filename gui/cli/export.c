@@ -5,20 +5,19 @@
 #include "figures/output.h"
 #include "figures/report.h"
 #include "json.h"
-#include "session/session.h"
 
 /* Text is taken as bytes, whatever the locale. */
 typedef struct {
-    char *output, *size, *scale, *theme, *title, *caption, *plot, *session, *deadline, *incident;
+    char *output, *size, *scale, *theme, *title, *caption, *plot, *deadline, *incident;
     GStrv renames, colors, notes;
     gboolean report, linear, no_legend, source, neutral;
 } Options;
 
 static void clear_options(Options *options)
 {
-    char *texts[] = {options->output,   options->size,    options->scale, options->theme,
-                     options->title,    options->caption, options->plot,  options->session,
-                     options->deadline, options->incident};
+    char *texts[] = {options->output, options->size,     options->scale,
+                     options->theme,  options->title,    options->caption,
+                     options->plot,   options->deadline, options->incident};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_strfreev(options->renames);
@@ -112,14 +111,16 @@ static WlExit check_options(const char *command, const Options *options, Choices
         return wl_command_misuse(command, _("Name the file with -o OUT.png, OUT.svg or OUT.pdf"));
     if (options->size && !wl_medium_parse(options->size, &choices->medium))
         return wl_command_misuse(
-            command, _("“%s” is not slide, column, page, or a size such as 1920x1080, from %d to %d"),
+            command,
+            _("“%s” is not slide, column, page, or a size such as 1920x1080, from %d to %d"),
             options->size, WL_MIN_FIGURE_SIDE, WL_MAX_FIGURE_SIDE);
     if (options->scale && !parse_density(options->scale, &choices->density))
         return wl_command_misuse(command, _("“%s” is not a scale from %g to %g"), options->scale,
                                  WL_MIN_FIGURE_DENSITY, WL_MAX_FIGURE_DENSITY);
     if (options->theme && !wl_paper_parse(options->theme, &choices->paper))
         return wl_command_misuse(
-            command, _("“%s” is not a theme: light, dark, greyscale, transparent or transparent-dark"),
+            command,
+            _("“%s” is not a theme: light, dark, greyscale, transparent or transparent-dark"),
             options->theme);
     if (options->plot && !parse_plot(options->plot, &choices->plot))
         return wl_command_misuse(command, _("“%s” is not a plot: scatter, histogram or tail"),
@@ -137,54 +138,6 @@ static WlExit check_options(const char *command, const Options *options, Choices
     if (options->report && (choices->format != WL_FORMAT_PDF || options->size))
         return wl_command_misuse(command, _("A report is an A4 PDF: -o OUT.pdf, and no --size"));
     return check_pairs(command, options);
-}
-
-static WlScene *load_session_traces(WlRequest *request, const WlSession *session)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(WlScene) scene = wl_session_load_traces(session, NULL, &error);
-    if (scene)
-        request->trace = wl_trace_ref(scene->trace);
-    for (GStrv name = request->task_names; !error && name && *name; name++)
-        wl_trace_find_tasks(request->trace, *name, request->tasks, &error);
-    if (error)
-        wl_command_fail("%s", error->message);
-    return error ? NULL : g_steal_pointer(&scene);
-}
-
-static void apply_session(const char *path, const WlSession *session, WlScene *scene)
-{
-    guint missing = wl_session_apply(session, scene);
-    if (!wl_session_fits(session, scene->trace))
-        wl_command_warn(_("%s: It is of another recording, so only its rows are used."), path);
-    if (missing > 0)
-        wl_command_warn(ngettext("%s: The trace has nothing for %u of its rows.",
-                                 "%s: The trace has nothing for %u of its rows.", missing),
-                        path, missing);
-}
-
-/* NULL after printing the error. */
-static WlScene *load(WlRequest *request, const char *session_path)
-{
-    const char *file = request->files[0];
-    if (!session_path && !g_str_equal(file, "-") && wl_session_is_file(file))
-        session_path = file;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(WlSession) session = session_path ? wl_session_read(session_path, &error) : NULL;
-    if (error) {
-        wl_command_fail("%s", error->message);
-        return NULL;
-    }
-    WlScene *scene = NULL;
-    if (session && (!*file || file == session_path))
-        scene = load_session_traces(request, session);
-    else if (wl_request_load(request) == WL_EXIT_DONE)
-        scene = wl_scene_new(request->trace);
-    if (scene && session)
-        apply_session(session_path, session, scene);
-    else if (scene)
-        scene->plots_chosen_only = TRUE;
-    return scene;
 }
 
 static void add_asked_cpus(const WlRequest *request, WlScene *scene)
@@ -287,9 +240,10 @@ static WlExit show_plot(const WlRequest *request, const Choices *choices, WlFigu
 
 static WlExit export(WlRequest *request, const Options *options, const Choices *choices)
 {
-    g_autoptr(WlScene) scene = load(request, options->session);
-    if (!scene)
+    if (wl_request_load(request))
         return WL_EXIT_FAILED;
+    g_autoptr(WlScene) scene = wl_scene_new(request->trace);
+    scene->plots_chosen_only = TRUE;
     compose(request, options, scene);
     g_autoptr(WlFigure) figure = wl_figure_new(scene);
     g_autoptr(GError) error = NULL;
@@ -315,24 +269,18 @@ static WlExit export(WlRequest *request, const Options *options, const Choices *
     return WL_EXIT_DONE;
 }
 
-/* A session names its own trace, so with one, FILE is optional and defaults to "". */
-static WlExit parse(WlRequest *request, const WlSyntax *syntax, char **argv)
-{
-    g_auto(GStrv) no_file = g_strdupv((char *[]){"", NULL});
-    for (char **word = argv; *word; word++)
-        if (g_str_has_prefix(*word, "--session"))
-            request->files = no_file;
-    WlExit status = wl_request_parse(request, syntax, argv);
-    if (request->files == no_file)
-        no_file = NULL;
-    return status;
-}
-
-#define VALUE(name, field, help, example) \
-    {name, 0, 0, G_OPTION_ARG_FILENAME, &options.field, help, example}
-#define VALUES(name, field, help, example) \
-    {name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.field, help, example}
-#define SWITCH(name, field, help) {name, 0, 0, G_OPTION_ARG_NONE, &options.field, help, NULL}
+#define VALUE(name, field, help, example)                                \
+    {                                                                    \
+        name, 0, 0, G_OPTION_ARG_FILENAME, &options.field, help, example \
+    }
+#define VALUES(name, field, help, example)                                     \
+    {                                                                          \
+        name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.field, help, example \
+    }
+#define SWITCH(name, field, help)                                 \
+    {                                                             \
+        name, 0, 0, G_OPTION_ARG_NONE, &options.field, help, NULL \
+    }
 
 WlExit wl_export_command(char **argv)
 {
@@ -343,7 +291,6 @@ WlExit wl_export_command(char **argv)
         VALUE("incident", incident, N_("Draw this one of “wakeline incidents”"), "N"),
         VALUE("plot", plot, N_("Draw the latencies: scatter, histogram or tail"), "PLOT"),
         SWITCH("report", report, N_("Write a PDF with a summary, plots and the top incidents")),
-        VALUE("session", session, N_("Take the rows, view and notes of a saved session"), "FILE"),
         VALUE("deadline", deadline, N_("What counts as late; a line in a plot"), "DURATION"),
         SWITCH("linear", linear, N_("Plot on a linear axis")),
         VALUE("size", size, N_("slide, column, page, or WxH in pixels"), "SIZE"),
@@ -367,7 +314,7 @@ WlExit wl_export_command(char **argv)
                              entries};
     g_auto(WlRequest) request = {0};
     Choices choices;
-    WlExit status = parse(&request, &syntax, argv);
+    WlExit status = wl_request_parse(&request, &syntax, argv);
     if (status || (status = check_options(syntax.name, &options, &choices)))
         return status;
     return export(&request, &options, &choices);

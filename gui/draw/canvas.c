@@ -122,8 +122,18 @@ static inline guint32 blend(guint32 under, guint32 over, guint weight)
     return (even >> 8 & 0xff00ff) | (odd & 0xff00ff00);
 }
 
+/* At a figure's fractional scale, lines would otherwise differ in weight by where they fall. */
+static WlBox even_out_line(const WlCanvas *canvas, WlBox box)
+{
+    double weight = MAX(round(canvas->scale), 1) / canvas->scale;
+    return (WlBox){box.x, box.y, box.width == 1 ? weight : box.width,
+                   box.height == 1 ? weight : box.height};
+}
+
 void wl_canvas_fill(WlCanvas *canvas, WlBox box, WlColor color)
 {
+    if (canvas->labels)
+        box = even_out_line(canvas, box);
     WlPixelBox area = to_clipped_pixels(canvas, box);
     if (area.left >= area.right || area.top >= area.bottom || (color & 255) == 0)
         return;

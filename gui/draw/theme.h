@@ -19,7 +19,7 @@ typedef struct {
     WlColor hard_interrupt, soft_interrupt, timer;
     WlColor tick, load, marker;
     WlColor tasks[WL_N_TASK_COLORS];
-    double dot_shade; /* How far towards the text's colour a task's must go to show as a dot. */
+    double dot_shade;   /* How far towards the text's colour a task's must go to show as a dot. */
     GHashTable *chosen; /* A figure's own colours by name; else NULL. */
 } WlTheme;
 

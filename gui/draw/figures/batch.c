@@ -48,7 +48,8 @@ static void add(WlBatch *batch, Shape shape)
 
 void wl_batch_add_box(WlBatch *batch, WlPixelBox box, WlColor color)
 {
-    add(batch, (Shape){0, color, 0, {box.left, box.top, box.right - box.left, box.bottom - box.top}});
+    add(batch,
+        (Shape){0, color, 0, {box.left, box.top, box.right - box.left, box.bottom - box.top}});
 }
 
 void wl_batch_add_dot(WlBatch *batch, double x, double y, double radius, WlColor color)

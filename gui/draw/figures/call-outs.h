@@ -5,9 +5,7 @@
 
 /* For the focus, the selection and marks A and B, where they are in view. */
 double wl_dimensions_height(const WlScene *scene);
-/* Tints their spans. Goes beneath the rows. */
-void wl_dimensions_paint_under(const WlFrame *frame, WlBox rows);
-/* The arrows lie just above `rows`. */
+/* The arrows lie just above `rows`, which are tinted beneath them. */
 void wl_dimensions_paint(const WlFrame *frame, WlBox rows);
 
 double wl_notes_height(WlCanvas *canvas, const WlScene *scene, WlViewport viewport);

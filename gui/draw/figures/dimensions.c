@@ -46,8 +46,8 @@ double wl_dimensions_height(const WlScene *scene)
 
 static WlColor color_of(const WlFrame *frame, Dimension dimension)
 {
-    gboolean is_warm =
-        dimension.subject == OF_FOCUS || (dimension.subject == OF_SELECTION && !frame->scene->focus);
+    gboolean is_warm = dimension.subject == OF_FOCUS ||
+                       (dimension.subject == OF_SELECTION && !frame->scene->focus);
     return is_warm ? frame->theme->selection : frame->theme->marker;
 }
 
@@ -120,17 +120,6 @@ static void paint_arrow(const WlFrame *frame, Dimension dimension, WlBox lane)
     paint_plate(frame, dimension, span, lane);
 }
 
-void wl_dimensions_paint_under(const WlFrame *frame, WlBox rows)
-{
-    Dimension dimensions[N_DIMENSIONS];
-    guint count = find_dimensions(frame->scene, dimensions);
-    for (guint i = 0; i < count; i++)
-        if (dimensions[i].subject != OF_MARKS)
-            wl_canvas_fill(frame->canvas, wl_frame_range_box(frame, dimensions[i].range, rows),
-                           wl_color_fade(color_of(frame, dimensions[i]),
-                                         dimensions[i].subject == OF_FOCUS ? 0.05 : 0.1));
-}
-
 void wl_dimensions_paint(const WlFrame *frame, WlBox rows)
 {
     Dimension dimensions[N_DIMENSIONS];
@@ -138,6 +127,9 @@ void wl_dimensions_paint(const WlFrame *frame, WlBox rows)
     for (guint i = 0; i < count; i++) {
         WlBox lane = {rows.x, rows.y - (count - i) * LANE_HEIGHT, rows.width, LANE_HEIGHT};
         WlColor color = color_of(frame, dimensions[i]);
+        if (dimensions[i].subject != OF_MARKS)
+            wl_canvas_fill(frame->canvas, wl_frame_range_box(frame, dimensions[i].range, rows),
+                           wl_color_fade(color, dimensions[i].subject == OF_FOCUS ? 0.04 : 0.08));
         wl_guide_paint(frame, dimensions[i].range.from, lane.y + 5, rows.y + rows.height, color);
         wl_guide_paint(frame, dimensions[i].range.to, lane.y + 5, rows.y + rows.height, color);
         paint_arrow(frame, dimensions[i], lane);

@@ -59,8 +59,10 @@ char *wl_incident_title(const WlTrace *trace, const WlExplanation *explanation)
     WlLabel took = wl_format_duration(length);
     if (subject->kind == WL_SUBJECT_WAIT && subject->latency == WL_LATENCY_TIMER)
         return g_strdup_printf(_("%s ran %s late: %s"), name, took.text, why);
+    gboolean is_behind = explanation->cause <= WL_CAUSE_FAIR_SHARE;
     if (subject->kind == WL_SUBJECT_WAIT)
-        return g_strdup_printf(_("%s waited %s to run: %s"), name, took.text, why);
+        return g_strdup_printf(is_behind ? _("%s waited %s %s") : _("%s waited %s to run: %s"),
+                               name, took.text, why);
     if (allowed > 0 && length > allowed)
         return g_strdup_printf(_("%s was %s late: %s"), name,
                                wl_format_duration(length - allowed).text, why);
@@ -85,16 +87,14 @@ static char *describe_delay(const WlTrace *trace, const WlExplanation *explanati
     const WlLink *next = index + 1 < chain->len ? &g_array_index(chain, WlLink, index + 1) : NULL;
     const WlPart *part = longest_part_of(explanation, task);
     if (next && (next->role == WL_ROLE_HOLDER || longest_part_of(explanation, next->task))) {
-        g_autofree char *who =
-            wl_task_with_priority(trace, next->task, next->priority);
+        g_autofree char *who = wl_task_with_priority(trace, next->task, next->priority);
         return g_strdup_printf(_("cannot go on until %s wakes it"), who);
     }
     if (!part)
         return NULL;
     if (part->kind == WL_PART_TASK) {
-        g_autofree char *who =
-            wl_task_with_priority(trace, part->task, part->priority);
-        return g_strdup_printf(_("is ready to run, but %s has CPU %d"), who, part->cpu);
+        return g_strdup_printf(_("is ready, but %s has CPU %d"),
+                               wl_task_in_words(trace, part->task), part->cpu);
     }
     if (part->kind == WL_PART_RUNNING)
         return g_strdup_printf(_("is busy for %s"), wl_format_duration(part->length).text);
@@ -110,14 +110,14 @@ static char *describe_delay(const WlTrace *trace, const WlExplanation *explanati
 
 static WlRowPart culprit_part(const WlTrace *trace, const WlExplanation *explanation)
 {
-    g_autofree char *who = wl_task_with_priority(trace, explanation->culprit,
-                                                 explanation->culprit_priority);
+    g_autofree char *who =
+        wl_task_with_priority(trace, explanation->culprit, explanation->culprit_priority);
     WlRowPart told = {wl_role_label(WL_ROLE_CULPRIT), NULL, TRUE};
     for (guint i = 0; i < explanation->parts->len && !told.deed; i++) {
         const WlPart *part = &g_array_index(explanation->parts, WlPart, i);
         if (part->task != explanation->culprit || part->cpu < 0)
             continue;
-        told.deed = g_strdup_printf(_("%s holds CPU %d for %s"), who, part->cpu,
+        told.deed = g_strdup_printf(_("%s holds CPU %d for %s of this time"), who, part->cpu,
                                     wl_format_duration(part->length).text);
     }
     if (!told.deed)

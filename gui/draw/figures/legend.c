@@ -32,7 +32,7 @@ typedef enum {
 
 static const char *const key_labels[N_KEYS] = {
     [KEY_RUNNING] = N_("running"),
-    [KEY_WOKEN] = N_("woken, waiting for a CPU"),
+    [KEY_WOKEN] = N_("waiting for a CPU"),
     [KEY_PREEMPTED] = N_("preempted"),
     [KEY_BRIEF_WAIT] = N_("brief waits"),
     [KEY_SLEEPING] = N_("sleeping"),
@@ -192,7 +192,7 @@ static void choose_runners(WlLegend *legend, const WlScene *scene, const WlTheme
         for (guint k = 0; k < keyed->len; k++)
             is_taken |= wl_theme_task_color(theme, keyed->pdata[k]) ==
                         wl_theme_task_color(theme, share->task);
-        if (is_taken || share->width < 2)
+        if (is_taken || share->width < SAMPLE_GAP)
             continue;
         g_ptr_array_add(keyed, (gpointer)share->task);
         g_ptr_array_add(legend->runners, (gpointer)share->task);
@@ -290,7 +290,8 @@ static void paint_sample(const WlLegend *legend, WlCanvas *canvas, Key key, WlBo
     case KEY_WAKE:
     case KEY_MIGRATION:
         for (int x = 0; x < 14; x += 7)
-            wl_canvas_fill(canvas, (WlBox){box.x + x + 2, middle - 0.6, key == KEY_WAKE ? 7 : 4, 1.2},
+            wl_canvas_fill(canvas,
+                           (WlBox){box.x + x + 2, middle - 0.6, key == KEY_WAKE ? 7 : 4, 1.2},
                            theme->text);
         wl_canvas_dot(canvas, box.x + 2.4, middle, 2.4, theme->text);
         wl_canvas_arrowhead(canvas, box.x + box.width, middle, 1, 0, theme->text);
@@ -334,9 +335,9 @@ static double flow(const WlLegend *legend, WlCanvas *canvas, WlBox box, gboolean
         else if (paints)
             paint_sample(legend, canvas, entry, sample);
         if (paints)
-            wl_canvas_text(canvas,
-                           (WlBox){sample.x + indent, sample.y, box.width - x - indent, LINE_HEIGHT},
-                           label, WL_TEXT_SMALL, canvas->theme->dim_text);
+            wl_canvas_text(
+                canvas, (WlBox){sample.x + indent, sample.y, box.width - x - indent, LINE_HEIGHT},
+                label, WL_TEXT_SMALL, canvas->theme->dim_text);
         x += indent + width + ENTRY_GAP;
     }
     return height;

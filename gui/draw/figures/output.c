@@ -65,15 +65,25 @@ static gboolean fit(WlSheet *sheet, Page *page, GError **error)
             break;
         zoom *= ZOOM_STEP;
         if (medium.scale * zoom < LEAST_SCALE)
-            return wl_fail(error, WL_ERROR_LIMIT,
-                           _("%u rows and the text do not fit a height of %d pixels"),
-                           sheet->figure->scene->rows->len,
-                           medium.grows ? WL_MAX_FIGURE_SIDE : medium.height);
+            return wl_fail(
+                error, WL_ERROR_LIMIT, _("%u rows and the text do not fit a height of %d pixels"),
+                sheet->figure->scene->rows->len, medium.grows ? WL_MAX_FIGURE_SIDE : medium.height);
     }
     page->width = medium.width;
     page->height = MAX((int)needed, medium.height);
     page->contents.height = page->height / page->scale - 2 * page->contents.y;
     return TRUE;
+}
+
+gboolean wl_figure_measure(const WlFigure *figure, int *width, int *height, GError **error)
+{
+    g_auto(WlSheet) sheet;
+    wl_sheet_init(&sheet, figure);
+    Page page = {0};
+    gboolean fits = fit(&sheet, &page, error);
+    *width = page.width;
+    *height = page.height;
+    return fits;
 }
 
 static void paint(WlSheet *sheet, cairo_surface_t *surface, Page page)

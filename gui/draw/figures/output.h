@@ -14,7 +14,9 @@ typedef enum {
 const char *wl_format_suffix(WlFormat format);
 gboolean wl_format_of_path(const char *path, WlFormat *format);
 
-/* An ARGB32 image. Fails if the contents cannot be made to fit. */
+/* In pixels at a density of 1. This and the next two fail if the contents cannot be made to fit. */
+gboolean wl_figure_measure(const WlFigure *figure, int *width, int *height, GError **error);
+/* An ARGB32 image. */
 cairo_surface_t *wl_figure_draw(const WlFigure *figure, GError **error);
 GBytes *wl_figure_encode(const WlFigure *figure, WlFormat format, GError **error);
 /* The file appears whole or not at all. */

@@ -147,8 +147,8 @@ static void add_summary(Report *report, const WlIncidents *incidents)
     g_autofree char *events = g_strdup_printf(ngettext("%s event", "%s events", trace->n_events),
                                               wl_format_count(trace->n_events).text);
     WlLabel length = wl_duration_label(trace, trace->end - trace->start, 3);
-    g_autofree char *facts =
-        g_strjoin(" · ", source, events, *length.text && trace->n_events ? length.text : NULL, NULL);
+    g_autofree char *facts = g_strjoin(" · ", source, events,
+                                       *length.text && trace->n_events ? length.text : NULL, NULL);
     add_sentence(report, facts);
     if (style->caption)
         add_text(report, style->caption, (WlType){TEXT_SIZE, FALSE, TRUE}, 6);
@@ -217,11 +217,8 @@ static void add_latency(Report *report, const WlIncidentOptions *options)
     add_latency_table(report, options);
     g_autoptr(WlChart) chart =
         wl_chart_of_latency(scene->trace, scene->kind, options->tasks, options->range);
-    const char *const titles[] = {[WL_CHART_SCATTER] = _("Each wait"),
-                                  [WL_CHART_HISTOGRAM] = _("Histogram"),
-                                  [WL_CHART_TAIL] = _("Tail")};
-    for (WlChartStyle style = 0; style < G_N_ELEMENTS(titles); style++) {
-        g_autoptr(WlFigure) figure = new_figure(report, titles[style], "");
+    for (WlChartStyle style = WL_CHART_SCATTER; style <= WL_CHART_TAIL; style++) {
+        g_autoptr(WlFigure) figure = new_figure(report, "", NULL);
         wl_figure_show_chart(figure, chart, (WlChartLook){.style = style});
         report->y += GAP;
         add_figure(report, figure);
@@ -242,8 +239,9 @@ static void add_incident(Report *report, const WlExplanation *incident, guint nu
     ADD_ROW(report, widths, TRUE, _("Part"), _("Time"), _("Share"));
     for (guint i = 0; i < incident->parts->len; i++) {
         const WlPart *part = &g_array_index(incident->parts, WlPart, i);
-        g_autofree char *share = g_strdup_printf(
-            "%.1f%%", 100.0 * (double)part->length / (double)MAX(wl_explanation_length(incident), 1));
+        g_autofree char *share =
+            g_strdup_printf("%.1f%%", 100.0 * (double)part->length /
+                                          (double)MAX(wl_explanation_length(incident), 1));
         ADD_ROW(report, widths, FALSE, part->label, wl_format_duration(part->length).text, share);
     }
     if (incident->notes->len > 0)
@@ -262,9 +260,9 @@ GBytes *wl_report_encode(const WlFigure *style, const WlIncidentOptions *options
         return NULL;
 
     GByteArray *bytes = g_byte_array_new();
-    Report report = {
-        .style = style,
-        .surface = wl_pdf_surface_new(bytes, PAGE_WIDTH * SCALE, PAGE_HEIGHT * SCALE, DPI)};
+    Report report = {.style = style,
+                     .surface =
+                         wl_pdf_surface_new(bytes, PAGE_WIDTH * SCALE, PAGE_HEIGHT * SCALE, DPI)};
     wl_sheet_init(&report.sheet, style);
     start_page(&report);
     add_summary(&report, incidents);

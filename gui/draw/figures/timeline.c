@@ -14,7 +14,7 @@
 #define MOST_HEADING_SHARE 0.4
 #define RULER_HEIGHT 24.0
 #define TICK_SPACING 48.0
-#define MOST_STRETCH 1.35
+#define MOST_STRETCH 1.7
 #define PART_TEXT_SIZE 13.0
 #define PART_MARGIN 6.0
 #define TAG_HEIGHT 17.0
@@ -80,8 +80,12 @@ static Part lay_out_part(const WlFigure *figure, WlCanvas *canvas, WlViewport vi
         left = viewport.x + 8;
         right = viewport.x + viewport.width;
     }
-    Part part = {told.role, told.is_cause, NULL, left,
-                 wl_canvas_text_width(canvas, told.role, TAG_STYLE) + 14, 0};
+    Part part = {told.role,
+                 told.is_cause,
+                 NULL,
+                 left,
+                 wl_canvas_text_width(canvas, told.role, TAG_STYLE) + 14,
+                 0};
     part.deed = wl_paragraph_new(canvas, deed, (WlType){PART_TEXT_SIZE, told.is_cause, FALSE},
                                  right - left - part.tag_width - 7);
     part.height = PART_MARGIN + MAX(wl_paragraph_height(part.deed), TAG_HEIGHT);
@@ -234,7 +238,6 @@ double wl_figure_timeline_paint(const WlFigure *figure, WlCanvas *canvas, WlBox 
         paint_incident_ruler(&frame, &layout, rows);
     else
         wl_ruler_paint(&frame, &layout, rows);
-    wl_dimensions_paint_under(&frame, rows);
     paint_rule(&frame, &layout, rows.y);
     paint_rows(figure, &frame, &layout);
     wl_dimensions_paint(&frame, rows);

@@ -34,8 +34,11 @@ static const WlPoint *find_worst_wait(const WlScene *scene)
 char *wl_figure_own_title(const WlFigure *figure)
 {
     const WlScene *scene = figure->scene;
-    if (figure->chart)
+    if (figure->chart && wl_chart_distribution(figure->chart).count == 0)
         return g_strdup(wl_chart_title(figure->chart));
+    if (figure->chart)
+        return g_strdup_printf(_("%s peaks at %s"), wl_chart_title(figure->chart),
+                               wl_format_duration(wl_chart_distribution(figure->chart).max).text);
     if (figure->is_incident)
         return wl_incident_title(scene->trace, scene->focus);
     const WlPoint *worst = find_worst_wait(scene);
@@ -46,22 +49,21 @@ char *wl_figure_own_title(const WlFigure *figure)
                            wl_trace_task(scene->trace, worst->task)->name);
 }
 
-static char *describe_samples(WlDistribution samples)
+static const char *describe_chart(WlChartStyle style)
 {
-    if (samples.count == 0)
-        return g_strdup("");
-    return g_strdup_printf(
-        ngettext("%s sample. Median %s, 99th percentile %s, worst %s.",
-                 "%s samples. Median %s, 99th percentile %s, worst %s.", samples.count),
-        wl_format_count(samples.count).text, wl_format_duration(samples.p50).text,
-        wl_format_duration(samples.p99).text, wl_format_duration(samples.max).text);
+    static const char *const captions[] = {
+        [WL_CHART_SCATTER] = N_("Each sample, at the time when it began."),
+        [WL_CHART_HISTOGRAM] = N_("How many samples took how long."),
+        [WL_CHART_TAIL] = N_("The share of samples that took at least this long."),
+    };
+    return _(captions[style]);
 }
 
 char *wl_figure_own_caption(const WlFigure *figure)
 {
     const WlScene *scene = figure->scene;
     if (figure->chart)
-        return describe_samples(wl_chart_distribution(figure->chart));
+        return g_strdup(describe_chart(figure->look.style));
     if (figure->is_incident)
         return g_strdup(scene->focus->summary);
     return g_strdup(scene->trace->n_events == 0 ? wl_trace_advice(scene->trace) : "");
@@ -75,8 +77,13 @@ char *wl_figure_source(const WlFigure *figure)
         g_autofree char *file = g_filename_display_basename(trace->path);
         g_string_append_printf(text, "%s · ", file);
     }
-    if (trace->kernel)
-        g_string_append_printf(text, _("Kernel %s · "), trace->kernel);
+    /* Only the release: the rest of uname's line names the host. */
+    g_auto(GStrv) words = g_strsplit(trace->kernel ? trace->kernel : "", " ", -1);
+    GStrv release = words;
+    while (*release && !g_regex_match_simple("^\\d+\\.\\d+", *release, G_REGEX_RAW, 0))
+        release++;
+    if (*release)
+        g_string_append_printf(text, "Linux %s · ", *release);
     g_string_append_printf(text, ngettext("%u CPU", "%u CPUs", trace->n_cpus), trace->n_cpus);
     g_autofree char *raw = g_string_free(text, FALSE);
     return wl_printable(raw);

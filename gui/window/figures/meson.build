@@ -1,1 +1,13 @@
-window_sources += files('figures.c')
+window_sources += files(
+  'delivery.c',
+  'export-dialog.c',
+  'figure-view.c',
+  'figures.c',
+  'presentation.c',
+  'task-style-row.c',
+)
+window_sources += gnome.compile_resources(
+  'figures-resources',
+  'figures.gresource.xml',
+  c_name: 'figures',
+)
