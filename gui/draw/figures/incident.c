@@ -50,6 +50,13 @@ void wl_incident_stage(WlScene *scene, const WlExplanation *explanation)
         scene->selection = WL_NO_RANGE;
 }
 
+gboolean wl_incident_fills_view(const WlScene *scene)
+{
+    WlRange span = wl_focus_range(scene->focus), view = scene->view;
+    return scene->focus &&
+           MIN(span.to, view.to) - MAX(span.from, view.from) >= wl_range_length(view) / 4;
+}
+
 char *wl_incident_title(const WlTrace *trace, const WlExplanation *explanation)
 {
     const WlSubject *subject = &explanation->subject;

@@ -6,7 +6,10 @@
 /* Replaces the rows with those that matter, the victim's first, and frames the incident. */
 void wl_incident_stage(WlScene *scene, const WlExplanation *explanation);
 
-/* "audio-engine waited 36.9 ms: behind sensor-fusion" */
+/* Whether the scene's focus takes up enough of the view to be what it is about. */
+gboolean wl_incident_fills_view(const WlScene *scene);
+
+/* "audio-engine waited 36.9 ms behind sensor-fusion" */
 char *wl_incident_title(const WlTrace *trace, const WlExplanation *explanation);
 
 typedef struct {

@@ -39,7 +39,7 @@ char *wl_figure_own_title(const WlFigure *figure)
     if (figure->chart)
         return g_strdup_printf(_("%s peaks at %s"), wl_chart_title(figure->chart),
                                wl_format_duration(wl_chart_distribution(figure->chart).max).text);
-    if (figure->is_incident)
+    if (figure->is_incident || wl_incident_fills_view(scene))
         return wl_incident_title(scene->trace, scene->focus);
     const WlPoint *worst = find_worst_wait(scene);
     if (!worst)

@@ -5,20 +5,15 @@
 #include "choosers.h"
 #include "figures/delivery.h"
 #include "figures/export-dialog.h"
+#include "figures/incident.h"
 #include "figures/presentation.h"
 #include "picture.h"
-
-/* An incident that fills this fraction of the view is what the user is looking at. */
-#define FOCUS_DIVISOR 4
 
 static gboolean looks_at_incident(WlWindow *window)
 {
     const WlScene *scene = wl_document_scene(wl_window_document(window));
-    if (!scene->focus)
-        return FALSE;
-    const WlSubject *subject = &scene->focus->subject;
-    return subject->start >= scene->view.from && subject->end <= scene->view.to &&
-           subject->end - subject->start >= wl_range_length(scene->view) / FOCUS_DIVISOR;
+    return wl_incident_fills_view(scene) && scene->focus->subject.start >= scene->view.from &&
+           scene->focus->subject.end <= scene->view.to;
 }
 
 static WlFigure *figure_of_sight(WlWindow *window)

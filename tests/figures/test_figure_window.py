@@ -1,0 +1,50 @@
+"""The export dialog, copying and the presentation, in the real window."""
+import io
+import shutil
+import subprocess
+
+import pytest
+from desktop import until
+from drawings import INVERSION, count_near, text_of
+from PIL import Image
+from window.dialogs import choose, type_path
+
+DARK = (30, 30, 30)
+
+
+def open_trace(launch):
+    window = launch(INVERSION, "--task", "control-loop", "--at", "26.12")
+    window.timeline(lambda timeline: timeline.get("focus"))
+    return window
+
+
+def test_the_dialog_previews_and_saves_what_was_chosen(launch, tmp_path):
+    window = open_trace(launch)
+    window.key("ctrl+e")
+    window.read("1920 × 1080 pixels")
+    preview = window.find(id="preview")["box"]
+    assert count_near(window.picture(preview), DARK, 0) < 1000
+    choose(window, "theme", "Dark")
+    until(lambda: count_near(window.picture(preview), DARK, 0) > 100_000, "a dark preview")
+    choose(window, "subject", "Incident")
+    choose(window, "size", "Paper column")
+    window.read("1050 × ")
+    window.click(id="title")
+    window.key("ctrl+a")
+    window.type("Why logger")
+    window.click(id="neutral")
+    window.click(id="save")
+    type_path(window, tmp_path / "out.pdf", saving=True)
+    window.read("Saved out.pdf")
+    text = text_of(tmp_path / "out.pdf")
+    assert text.startswith("Why Task B") and "Culprit Task C (RT 30)" in text
+
+
+@pytest.mark.skipif(not shutil.which("xclip"), reason="needs xclip")
+def test_copying_puts_a_slide_on_the_clipboard(launch, screen):
+    window = open_trace(launch)
+    window.key("ctrl+shift+c")
+    window.read("Figure copied")
+    pasted = subprocess.run(["xclip", "-o", "-selection", "clipboard", "-t", "image/png"],
+                            env=screen.env, capture_output=True, check=True).stdout
+    assert Image.open(io.BytesIO(pasted)).size == (1920, 1080)
