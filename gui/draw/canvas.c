@@ -137,7 +137,7 @@ void wl_canvas_fill(WlCanvas *canvas, WlBox box, WlColor color)
     WlPixelBox area = to_clipped_pixels(canvas, box);
     if (area.left >= area.right || area.top >= area.bottom || (color & 255) == 0)
         return;
-    if (canvas->batch) {
+    if (!canvas->pixels) {
         wl_batch_add_box(canvas->batch, area, color);
         return;
     }
@@ -217,7 +217,7 @@ void wl_canvas_hatch(WlCanvas *canvas, WlBox box, WlColor color)
 
 void wl_canvas_dot(WlCanvas *canvas, double x, double y, double radius, WlColor color)
 {
-    if (canvas->batch) {
+    if (!canvas->pixels) {
         double scale = canvas->scale;
         wl_batch_add_dot(canvas->batch, x * scale, y * scale, radius * scale, color);
         return;

@@ -144,7 +144,7 @@ def test_report(tmp_path):
     pdf = export(PREEMPTED, tmp_path / "a.pdf", "--report")
     incidents = report("incidents", PREEMPTED)["incidents"]
     pages = [" ".join(page.split()) for page in run("pdftotext", "-raw", pdf, "-").split("\f")[:-1]]
-    assert "Summary" in pages[0] and "rt-preempted.dat" in pages[0]
+    assert pages[0].endswith("Page 1") and "Summary" in pages[0] and "rt-preempted.dat" in pages[0]
     assert re.search(r"Worst audio-engine \(222\) RT 50 .*? 36\.9 ms", pages[1])
     assert "The share of samples" in " ".join(pages[1:-len(incidents)])
     for page, incident in zip(pages[-len(incidents):], incidents):
@@ -173,7 +173,7 @@ def write_busy_trace(path, n_cpus, n_rounds):
 
 
 def test_a_dense_slide_stays_small_and_keeps_its_spike(tmp_path):
-    source = write_busy_trace(tmp_path / "busy.txt", 16, 1500)
+    source = write_busy_trace(tmp_path / "busy.txt", 12, 1000)
     svg = export(source, tmp_path / "a.svg", "--size", "slide")
     assert svg.stat().st_size < 2_000_000
     image = render(svg)

@@ -48,3 +48,24 @@ def test_copying_puts_a_slide_on_the_clipboard(launch, screen):
     pasted = subprocess.run(["xclip", "-o", "-selection", "clipboard", "-t", "image/png"],
                             env=screen.env, capture_output=True, check=True).stdout
     assert Image.open(io.BytesIO(pasted)).size == (1920, 1080)
+
+
+def test_a_presentation_fills_the_screen_and_steps_through_bookmarks(launch, screen):
+    window = open_trace(launch)
+    window.key("b")
+    window.find(value="Bookmark 1")
+    window.key("Return")
+    window.timeline(lambda timeline: timeline["notes"])
+    until(lambda: not window.find_all(type="AdwMessageDialog"), "the prompt to close")
+    window.key("F5")
+    window.read("1 of 2")
+    window.find(type="WlFigureView", box=[0, 0, 1600, 1000])
+    title = (0, 0, 1600, 100)
+    opening = window.picture(title)
+    window.key("Right")
+    window.read("2 of 2")
+    until(lambda: window.picture(title) != opening, "the bookmark's title")
+    window.key("Right", "Left")
+    window.read("1 of 2")
+    window.key("Escape")
+    until(lambda: not window.find_all(type="WlPresentation"), "the presentation to close")

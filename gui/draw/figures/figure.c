@@ -56,7 +56,7 @@ void wl_figure_free(WlFigure *figure)
 
 void wl_figure_show_scene(WlFigure *figure, const WlScene *scene)
 {
-    g_autoptr(WlScene) previous = figure->scene;
+    g_clear_pointer(&figure->scene, wl_scene_free);
     figure->scene = wl_scene_copy(scene);
     /* What is folded away in the window stays out. */
     g_ptr_array_set_size(figure->scene->rows, 0);
@@ -78,7 +78,7 @@ void wl_figure_show_incident(WlFigure *figure, const WlExplanation *explanation)
 
 void wl_figure_show_chart(WlFigure *figure, const WlChart *chart, WlChartLook look)
 {
-    g_autoptr(WlChart) previous = figure->chart;
+    g_clear_pointer(&figure->chart, wl_chart_unref);
     figure->chart = wl_chart_ref(chart);
     figure->look = look;
     figure->is_incident = FALSE;

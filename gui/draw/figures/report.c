@@ -41,8 +41,9 @@ static void end_page(Report *report)
 
 static void start_page(Report *report)
 {
-    if (report->page++ > 0)
+    if (report->page > 0)
         end_page(report);
+    report->page++;
     wl_sheet_begin(&report->sheet, report->surface, PAGE_WIDTH * SCALE, PAGE_HEIGHT * SCALE, SCALE);
     report->y = MARGIN;
 }
@@ -89,8 +90,10 @@ static void add_cells(Report *report, const double *widths, gboolean is_head,
         g_ptr_array_add(texts, text);
     }
     make_room(report, height);
-    for (guint i = 0; i < texts->len; x += ABS(widths[i++]) * TEXT_WIDTH)
+    for (guint i = 0; i < texts->len; i++) {
         wl_canvas_show(canvas, texts->pdata[i], x, report->y + 3, canvas->theme->text);
+        x += ABS(widths[i]) * TEXT_WIDTH;
+    }
     report->y += height;
     wl_canvas_fill(canvas, (WlBox){MARGIN, report->y, TEXT_WIDTH, 0.5},
                    is_head ? canvas->theme->dim_text : canvas->theme->rule);
@@ -218,7 +221,7 @@ static void add_latency(Report *report, const WlIncidentOptions *options)
     g_autoptr(WlChart) chart =
         wl_chart_of_latency(scene->trace, scene->kind, options->tasks, options->range);
     for (WlChartStyle style = WL_CHART_SCATTER; style <= WL_CHART_TAIL; style++) {
-        g_autoptr(WlFigure) figure = new_figure(report, "", NULL);
+        g_autoptr(WlFigure) figure = new_figure(report, wl_chart_title(chart), NULL);
         wl_figure_show_chart(figure, chart, (WlChartLook){.style = style});
         report->y += GAP;
         add_figure(report, figure);

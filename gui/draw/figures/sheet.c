@@ -1,5 +1,6 @@
 #include "figures/sheet.h"
 
+#include "charts/chart-axes.h"
 #include "figures/aliases.h"
 #include "figures/paragraph.h"
 #include "figures/timeline.h"
@@ -116,6 +117,16 @@ double wl_sheet_height(const WlSheet *sheet, double width)
     return matter.head_height + body + matter.foot_height;
 }
 
+/* The chart's own first line is clipped away: the title and the caption say it, and they wrap. */
+static void paint_chart(const WlFigure *figure, WlCanvas *canvas, WlBox body)
+{
+    double line = WL_CHART_LINE + 4;
+    WlPixelBox outer = wl_canvas_clip(canvas, body);
+    wl_chart_paint(figure->chart, figure->look, canvas,
+                   (WlBox){body.x, body.y - line, body.width, body.height + line});
+    wl_canvas_unclip(canvas, outer);
+}
+
 void wl_sheet_paint(const WlSheet *sheet, WlBox box)
 {
     const WlFigure *figure = sheet->figure;
@@ -130,7 +141,7 @@ void wl_sheet_paint(const WlSheet *sheet, WlBox box)
     WlBox body = {box.x, (int)(box.y + matter.head_height), box.width,
                   box.height - matter.head_height - matter.foot_height};
     if (figure->chart)
-        wl_chart_paint(figure->chart, figure->look, canvas, body);
+        paint_chart(figure, canvas, body);
     else
         body.height = wl_figure_timeline_paint(figure, canvas, body, sheet->grain);
     if (sheet->legend)

@@ -16,6 +16,7 @@
 #define TICK_SPACING 48.0
 #define MOST_STRETCH 1.7
 #define PART_TEXT_SIZE 13.0
+#define LEAST_PART_WIDTH 300.0
 #define PART_MARGIN 6.0
 #define TAG_HEIGHT 17.0
 #define TAG_STYLE (WL_TEXT_SMALL | WL_TEXT_BOLD)
@@ -55,7 +56,7 @@ typedef struct {
     const char *role;
     gboolean is_cause;
     PangoLayout *deed;
-    double x, tag_width, height;
+    double tag_x, tag_width, x, height;
 } Part;
 
 static void clear_part(Part *part)
@@ -80,14 +81,14 @@ static Part lay_out_part(const WlFigure *figure, WlCanvas *canvas, WlViewport vi
         left = viewport.x + 8;
         right = viewport.x + viewport.width;
     }
-    Part part = {told.role,
-                 told.is_cause,
-                 NULL,
-                 left,
-                 wl_canvas_text_width(canvas, told.role, TAG_STYLE) + 14,
-                 0};
+    Part part = {.role = told.role, .is_cause = told.is_cause};
+    part.tag_width = wl_canvas_text_width(canvas, told.role, TAG_STYLE) + 14;
+    /* In a narrow figure the tag moves out among the headings. */
+    gboolean is_narrow = right - left < LEAST_PART_WIDTH;
+    part.tag_x = is_narrow ? viewport.x - part.tag_width - 4 : left;
+    part.x = is_narrow ? left : left + part.tag_width + 7;
     part.deed = wl_paragraph_new(canvas, deed, (WlType){PART_TEXT_SIZE, told.is_cause, FALSE},
-                                 right - left - part.tag_width - 7);
+                                 right - part.x);
     part.height = PART_MARGIN + MAX(wl_paragraph_height(part.deed), TAG_HEIGHT);
     return part;
 }
@@ -95,13 +96,12 @@ static Part lay_out_part(const WlFigure *figure, WlCanvas *canvas, WlViewport vi
 static void paint_part(WlCanvas *canvas, const Part *part, double y)
 {
     const WlTheme *theme = canvas->theme;
-    WlBox tag = {part->x, y + PART_MARGIN, part->tag_width, TAG_HEIGHT};
+    WlBox tag = {part->tag_x, y + PART_MARGIN, part->tag_width, TAG_HEIGHT};
     wl_canvas_fill_rounded(canvas, tag, 4, part->is_cause ? theme->text : theme->rule);
     wl_canvas_text(canvas, tag, part->role, TAG_STYLE | WL_TEXT_CENTER,
                    part->is_cause ? theme->text_on_strong : theme->text);
     double line = wl_paragraph_height(part->deed) / pango_layout_get_line_count(part->deed);
-    wl_canvas_show(canvas, part->deed, tag.x + tag.width + 7, tag.y + (TAG_HEIGHT - line) / 2,
-                   theme->text);
+    wl_canvas_show(canvas, part->deed, part->x, tag.y + (TAG_HEIGHT - line) / 2, theme->text);
 }
 
 static double top_height(const WlScene *scene)

@@ -49,21 +49,28 @@ char *wl_figure_own_title(const WlFigure *figure)
                            wl_trace_task(scene->trace, worst->task)->name);
 }
 
-static const char *describe_chart(WlChartStyle style)
+static char *describe_chart(const WlChart *chart, WlChartStyle style)
 {
     static const char *const captions[] = {
         [WL_CHART_SCATTER] = N_("Each sample, at the time when it began."),
         [WL_CHART_HISTOGRAM] = N_("How many samples took how long."),
         [WL_CHART_TAIL] = N_("The share of samples that took at least this long."),
     };
-    return _(captions[style]);
+    WlDistribution all = wl_chart_distribution(chart);
+    if (all.count == 0)
+        return g_strdup(_("There are no samples."));
+    return g_strdup_printf(
+        ngettext("%s %s sample: median %s, 99th percentile %s, worst %s.",
+                 "%s %s samples: median %s, 99th percentile %s, worst %s.", all.count),
+        _(captions[style]), wl_format_count(all.count).text, wl_format_duration(all.p50).text,
+        wl_format_duration(all.p99).text, wl_format_duration(all.max).text);
 }
 
 char *wl_figure_own_caption(const WlFigure *figure)
 {
     const WlScene *scene = figure->scene;
     if (figure->chart)
-        return g_strdup(describe_chart(figure->look.style));
+        return describe_chart(figure->chart, figure->look.style);
     if (figure->is_incident)
         return g_strdup(scene->focus->summary);
     return g_strdup(scene->trace->n_events == 0 ? wl_trace_advice(scene->trace) : "");
