@@ -243,6 +243,7 @@ static WlExit export(WlRequest *request, const Options *options, const Choices *
     if (wl_request_load(request))
         return WL_EXIT_FAILED;
     g_autoptr(WlScene) scene = wl_scene_new(request->trace);
+    scene->layers = g_strdupv(request->overlays);
     scene->plots_chosen_only = TRUE;
     compose(request, options, scene);
     g_autoptr(WlFigure) figure = wl_figure_new(scene);

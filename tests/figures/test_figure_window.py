@@ -29,7 +29,7 @@ def test_the_dialog_previews_and_saves_what_was_chosen(launch, tmp_path):
     choose(window, "subject", "Incident")
     choose(window, "size", "Paper column")
     window.read("1050 × ")
-    window.click(id="title")
+    window.click(id="title", type="AdwEntryRow")
     window.key("ctrl+a")
     window.type("Why logger")
     window.click(id="neutral")
