@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 from support import BUILD
 
-PATIENCE = 60
+PATIENCE = int(os.environ.get("WAKELINE_PATIENCE", 60))
 
 
 def until(condition, what="the condition"):

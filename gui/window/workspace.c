@@ -110,7 +110,7 @@ static void on_notice_closed(WlWorkspace *self)
 static void on_scroll_changed(GtkWidget *scrollbar, GtkAdjustment *scroll)
 {
     gboolean overflows = gtk_adjustment_get_upper(scroll) > gtk_adjustment_get_page_size(scroll);
-    gtk_widget_set_child_visible(gtk_widget_get_first_child(scrollbar), overflows);
+    gtk_widget_set_opacity(scrollbar, overflows);
     gtk_widget_set_can_target(scrollbar, overflows);
 }
 

@@ -1,1 +1,6 @@
-# C tests: every executable named test-* is collected by tests/test_c_programs.py.
+executable(
+  'test-session',
+  'test-session.c',
+  c_args: '-DTESTS="@0@"'.format(meson.project_source_root() / 'tests'),
+  dependencies: draw,
+)

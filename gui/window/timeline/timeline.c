@@ -107,33 +107,6 @@ void wl_timeline_set_drop_line(WlTimeline *self, double y)
     redraw(self);
 }
 
-static void follow_text_size(WlTimeline *self)
-{
-    self->picture.zoom = wl_text_zoom(GTK_WIDGET(self));
-    gtk_widget_queue_allocate(GTK_WIDGET(self));
-    redraw(self);
-}
-
-static void on_changed(WlTimeline *self, WlChange what)
-{
-    self->must_reveal |= (what & WL_CHANGE_REVEAL) != 0;
-    self->must_reveal_selected |= (what & WL_CHANGE_SELECTED_ROW) != 0;
-    if (what & (WL_CHANGE_ROWS | WL_CHANGE_REVEAL | WL_CHANGE_SELECTED_ROW | WL_CHANGE_NOTES))
-        gtk_widget_queue_allocate(GTK_WIDGET(self));
-    /* Screen readers speak a change in the name of what has the focus. */
-    g_autofree char *description = wl_describe_change(self->document, what);
-    if (description)
-        gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                       description, -1);
-    redraw(self);
-}
-
-void wl_timeline_set_document(WlTimeline *self, WlDocument *document)
-{
-    self->document = g_object_ref(document);
-    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
-}
-
 /* Brings in the task's row and all that follow it, as far as they fit. */
 static double scroll_to_reveal(WlTimeline *self, const WlLayout *layout, double scroll)
 {
@@ -162,9 +135,11 @@ static double scroll_to_selected(const WlLayout *layout, double scroll)
     return MIN(top, MAX(scroll, top + placed->box.height - layout->scrolling.height));
 }
 
-static void wl_timeline_size_allocate(GtkWidget *widget, int width, int height, int baseline)
+/* Before the first allocation, what is to be revealed has to wait. */
+static void fit_scroll(WlTimeline *self)
 {
-    WlTimeline *self = WL_TIMELINE(widget);
+    if (gtk_widget_get_height(GTK_WIDGET(self)) == 0)
+        return;
     g_auto(WlLayout) layout = {0};
     wl_timeline_lay_out(self, &layout);
     double scroll = gtk_adjustment_get_value(self->scroll), page = layout.scrolling.height;
@@ -175,6 +150,38 @@ static void wl_timeline_size_allocate(GtkWidget *widget, int width, int height, 
     self->must_reveal = self->must_reveal_selected = FALSE;
     gtk_adjustment_configure(self->scroll, scroll, 0, MAX(layout.content_height, page), 40,
                              page * 0.9, page);
+}
+
+static void follow_text_size(WlTimeline *self)
+{
+    self->picture.zoom = wl_text_zoom(GTK_WIDGET(self));
+    fit_scroll(self);
+    redraw(self);
+}
+
+static void on_changed(WlTimeline *self, WlChange what)
+{
+    self->must_reveal |= (what & WL_CHANGE_REVEAL) != 0;
+    self->must_reveal_selected |= (what & WL_CHANGE_SELECTED_ROW) != 0;
+    if (what & (WL_CHANGE_ROWS | WL_CHANGE_REVEAL | WL_CHANGE_SELECTED_ROW | WL_CHANGE_NOTES))
+        fit_scroll(self);
+    /* Screen readers speak a change in the name of what has the focus. */
+    g_autofree char *description = wl_describe_change(self->document, what);
+    if (description)
+        gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                       description, -1);
+    redraw(self);
+}
+
+void wl_timeline_set_document(WlTimeline *self, WlDocument *document)
+{
+    self->document = g_object_ref(document);
+    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+}
+
+static void wl_timeline_size_allocate(GtkWidget *widget, int width, int height, int baseline)
+{
+    fit_scroll(WL_TIMELINE(widget));
     for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
          child = gtk_widget_get_next_sibling(child))
         gtk_popover_present(GTK_POPOVER(child));

@@ -1,0 +1,65 @@
+"""Several traces on one axis, and KernelShark's options."""
+
+from bench import answer, choose_file, heading, leave, pick, row, switch, titles, write_ftrace
+from support import trace, wakeline
+
+
+def test_host_and_guest_share_the_axis_and_can_be_shifted(launch, tmp_path):
+    idle, thread, job = ("swapper", 0), ("qemu", 500), ("job", 7)
+    host = write_ftrace(tmp_path / "host.txt", [
+        switch(2, 1_000_000, idle, thread), (*thread, 2, 1_001_000, "kvm_entry", "vcpu_id=1"),
+        (*thread, 2, 1_006_000, "kvm_exit", "reason=HLT"), switch(2, 1_010_000, thread, idle),
+        switch(3, 1_002_000, idle, ("CPU 0/KVM", 501)), switch(3, 1_003_000, ("CPU 0/KVM", 501), idle)])
+    guest = write_ftrace(tmp_path / "guest.txt", [
+        switch(1, 1_002_000, idle, job), switch(1, 1_005_000, job, idle),
+        switch(0, 1_002_500, idle, ("init", 1)), switch(0, 1_020_000, ("init", 1), idle)])
+    window = launch("-i", host)
+    window.timeline()
+    choose_file(window, "ctrl+shift+a", guest)
+    window.timeline(lambda t: "guest.txt" in titles(t))
+    window.key("ctrl+F9")
+    timeline = window.timeline(lambda t: t["rows"][-1]["in_view"])
+    assert titles(timeline)[-5:] == [
+        "guest.txt", "CPU 0", "vCPU 0 on the host", "CPU 1", "vCPU 1 on the host"]
+    window.key("0")
+    window.timeline(lambda t: t["view"][1] > 1_020_000_000)
+
+    def measure(time, where, height, span):
+        window.click_at(*window.place(time, where, height=height), count=2)
+        window.timeline(lambda t: t["marks"] == span)
+
+    measure(1_004_000_000, {"title": "vCPU 1 on the host"}, 0.15, [1_001_000_000, 1_006_000_000])
+    measure(1_003_000_000, {"title": "CPU 1", "source": 1}, 0.6, [1_002_000_000, 1_005_000_000])
+    pick(window, heading(window, "guest.txt"), "Shift This Trace…")
+    answer(window, "-1.5 ms")
+    measure(1_002_000_000, {"title": "CPU 1", "source": 1}, 0.6, [1_000_500_000, 1_003_500_000])
+    leave(window)
+
+    window = launch("-l")
+    assert row(window.timeline(), "guest.txt")["offset"] == -1_500_000
+    pick(window, heading(window, "guest.txt"), "Make It the Main Trace")
+    window.timeline(lambda t: titles(t, source=1, offset=1_500_000)[:1] != [] and
+                    "host.txt" in titles(t))
+    pick(window, heading(window, "vCPU 0 on the host"), "Close This Trace")
+    window.timeline(lambda t: not titles(t, source=1))
+
+
+def test_kernelsharks_options_and_a_scripts_lines(launch, tmp_path):
+    (tmp_path / "lines.txt").write_text("10073579171 1 222 underrun\n10073579172 1 222 underrun\n")
+    window = launch("-i", trace("rt-preempted.dat"), tmp_path / "lines.txt",
+                    "-a", trace("rt-inversion.dat"), "--cpu", "1", "--pid", "33-34",
+                    "--task", "audio-engine,sensor-fusion", "-p", "sched_events", "-u", "kvm_combo")
+    window.read("8899 events")
+    window.read("shifted to start with the first")
+    timeline = window.timeline()
+    assert titles(timeline, kind="cpu") == ["CPU 1"]
+    assert titles(timeline, kind="task") == [
+        "audio-engine (222)", "sensor-fusion (223)", "rcuc/1 (33)", "ktimers/1 (34)"]
+    assert titles(timeline, source=1) == ["rt-inversion.dat", "CPU 0", "CPU 1", "CPU 2", "CPU 3"]
+    assert "built in" in window.errors()
+
+
+def test_wrong_options_are_usage_errors():
+    assert "“7-3” is not a list of thread ids" in wakeline("--pid", "7-3", status=2).stderr
+    assert "cannot be used together" in wakeline("-l", "-s", "x", status=2).stderr
+    assert wakeline("-v").stdout == wakeline("--version").stdout
