@@ -13,6 +13,7 @@ from dialogs import type_path  # noqa: E402, F401
 SESSIONS = Path(__file__).parent / "sessions"
 # audio-engine's longest wait in rt-preempted.dat.
 WORST = [10073579170, 10110469297]
+KINDS = ("latency", "cpu", "run-queue", "task", "process", "trace", "vcpu")
 
 
 def length(span):
@@ -20,7 +21,9 @@ def length(span):
 
 
 def titles(timeline, **wanted):
-    return [r["title"] for r in timeline["rows"] if all(r[k] == v for k, v in wanted.items())]
+    """Without the rows that come unasked along with a CPU's or a task's."""
+    return [r["title"] for r in timeline["rows"]
+            if r["kind"] in KINDS and all(r[k] == v for k, v in wanted.items())]
 
 
 def row(timeline, title):
@@ -37,6 +40,11 @@ def settle(window):
     """Waits for the worst incident, which is the last thing to arrive."""
     window.timeline(lambda t: "focus" in t)
     return window
+
+
+def make_room(window):
+    window.key("ctrl+F9")
+    until(lambda: not window.find_all(id="bottom"), "the bottom pane to go")
 
 
 def answer(window, text):

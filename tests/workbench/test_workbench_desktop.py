@@ -1,7 +1,7 @@
 """Keyboard, accessibility, preferences, small screens and changed files."""
 import shutil
 
-from bench import copy, leave, row, settle, titles
+from bench import WORST, copy, leave, row, settle, titles
 from desktop import until
 from support import trace
 
@@ -12,8 +12,10 @@ def test_the_keyboard_does_it_all_and_is_told_what_it_did(launch, tmp_path):
     assert [w for w in window.find_all(type="GtkButton") if w["icon"] and not w.get("name")] == []
     window.key("j", "j")
     window.timeline(lambda t: t["name"] == "Timeline. Row CPU 0")
-    window.key("1", "bracketright", "2", "x")
-    window.timeline(lambda t: t["name"].startswith("Timeline. Selected 36.89 ms"))
+    window.key("1", "bracketright", "2")
+    window.timeline(lambda t: t["name"].startswith("Timeline. Between the markers: 36.89 ms"))
+    window.key("x")
+    window.timeline(lambda t: t["selection"] == WORST)
     window.key("shift+F10")
     window.find(text="Pin Row")
     window.key("Escape")

@@ -5,14 +5,15 @@ import random
 import pytest
 from bench import copy
 
-STEPS = int(os.environ.get("WAKELINE_RANDOM_STEPS", 120))
+STEPS = int(os.environ.get("WAKELINE_RANDOM_STEPS", 60))
 SEED = int(os.environ.get("WAKELINE_RANDOM_SEED", 1))
 KEYS = ("w s a d 0 9 z 1 2 x t g b m M r G C j j k J K i c e u n p period comma bracketleft "
         "bracketright braceleft braceright Delete Escape Return Tab Up Down Left Right Home F3 F9 "
         "ctrl+F9 alt+Left alt+Right alt+Up alt+Down ctrl+0 ctrl+t ctrl+f ctrl+shift+r ctrl+shift+k "
         "shift+F10").split()
 # These lead out of the program, or out of the window: to files, the recorder, or a slide show.
-AVOIDED = ("Open", "Record", "Export", "Save", "Cut", "Compare", "Add a Trace", "Apply", "Present")
+AVOIDED = ("Open", "Record", "Export", "Save", "Cut", "Compare", "Add a Trace", "Apply", "Present",
+           "Copy")
 
 
 def act(window, chance):

@@ -1,11 +1,12 @@
 """Adding and arranging rows."""
-from bench import WORST, heading, pick, row, settle, switch, titles, write_ftrace
+from bench import WORST, heading, make_room, pick, row, settle, switch, titles, write_ftrace
 from desktop import until
 from support import trace
 
 
 def test_rows_are_added_moved_resized_pinned_collapsed_and_removed(launch):
     window = settle(launch(trace("rt-preempted.dat"), "--at", "10.08"))
+    make_room(window)
     window.click(id="add_row")
     window.click(text="Run queue of CPU 1")
     timeline = window.timeline(lambda t: "Run queue of CPU 1" in titles(t))
@@ -27,7 +28,8 @@ def test_rows_are_added_moved_resized_pinned_collapsed_and_removed(launch):
 
     window.click_at(*heading(window, "CPU 1"), count=2)
     timeline = window.timeline(lambda t: row(t, "CPU 1")["collapsed"])
-    assert "Run queue of CPU 1" not in titles(timeline) and row(timeline, "CPU 1")["box"][3] < height
+    assert "Run queue of CPU 1" not in titles(timeline)
+    assert row(timeline, "CPU 1")["box"][3] < height
     window.key("c")
     window.timeline(lambda t: "Run queue of CPU 1" in titles(t))
 
@@ -40,6 +42,7 @@ def test_rows_are_added_moved_resized_pinned_collapsed_and_removed(launch):
 
 def test_what_ran_in_the_selection_is_added_and_grouped_by_process(launch):
     window = settle(launch(trace("rt-preempted.dat"), "--at", "10.108"))
+    make_room(window)
     window.drag(window.place(WORST[1] - 5_000_000, part="ruler"),
                 window.place(WORST[1] - 1_000_000, part="ruler"))
     pick(window, heading(window, "CPU 1"), "Add All That Ran in the Selection")
@@ -53,7 +56,7 @@ def test_what_ran_in_the_selection_is_added_and_grouped_by_process(launch):
     window.timeline(lambda t: "audio-engine (222)" in titles(t, selected=True) and t["focused"])
     window.key("G")
     timeline = window.timeline(lambda t: "Process scene" in titles(t))
-    assert [r["title"] for r in timeline["rows"] if r["kind"] in ("cpu", "task", "process")][1:6] == [
+    assert titles(timeline)[2:7] == [
         "CPU 1", "Process scene", "sensor-fusion (223)", "audio-engine (222)", "CPU 2"]
     window.click_at(*heading(window, "Process scene"), count=2)
     window.timeline(lambda t: not titles(t, kind="task"))

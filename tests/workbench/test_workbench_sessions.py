@@ -1,7 +1,7 @@
 """Notes, session files, and coming back to where one was."""
 import time
 
-from bench import (WORST, answer, choose_file, copy, events, filters, heading, leave, length, row,
+from bench import (WORST, answer, choose_file, copy, events, filters, leave, length, row,
                    settle, titles)
 from desktop import until
 from support import trace
@@ -54,8 +54,7 @@ def test_reopening_restores_the_place_and_can_be_undone(launch):
     default = window.timeline(lambda t: length(t["view"]) < 1e8)
     window.key("b")
     answer(window, "Here")
-    window.click_at(*heading(window, "CPU 0"))
-    window.key("Delete", "s", "s")
+    window.key("j", "j", "Delete", "s", "s")
     window.timeline(lambda t: length(t["view"]) > 2 * length(default["view"]))
     before = state(window)
     leave(window)
@@ -80,10 +79,6 @@ def test_a_layout_applies_to_the_next_recording_and_damage_is_left_alone(launch,
 
     damaged = tmp_path / "damaged.wakeline"
     damaged.write_text(cut := sample.read_text()[:300])
-    choose_file(window, "ctrl+shift+o", damaged)
-    window.read("damaged.wakeline: The session is damaged")
-    window.click(text="Back")
-    window.timeline()
     window.key("ctrl+s")
     window.find(type="GtkFileChooserEntry")
     window.key("ctrl+a")
@@ -92,6 +87,7 @@ def test_a_layout_applies_to_the_next_recording_and_damage_is_left_alone(launch,
     until(lambda: window.find_all(text="Replace") or window.key("Return") or time.sleep(0.4))
     window.click(text="Replace")
     window.read("was left as it is")
+    launch("-s", damaged).read("damaged.wakeline: The session is damaged")
     assert damaged.read_text() == cut
 
 

@@ -1,6 +1,6 @@
 """Several traces on one axis, and KernelShark's options."""
 
-from bench import answer, choose_file, heading, leave, pick, row, switch, titles, write_ftrace
+from bench import answer, choose_file, heading, leave, make_room, pick, row, switch, titles, write_ftrace
 from support import trace, wakeline
 
 
@@ -17,7 +17,7 @@ def test_host_and_guest_share_the_axis_and_can_be_shifted(launch, tmp_path):
     window.timeline()
     choose_file(window, "ctrl+shift+a", guest)
     window.timeline(lambda t: "guest.txt" in titles(t))
-    window.key("ctrl+F9")
+    make_room(window)
     timeline = window.timeline(lambda t: t["rows"][-1]["in_view"])
     assert titles(timeline)[-5:] == [
         "guest.txt", "CPU 0", "vCPU 0 on the host", "CPU 1", "vCPU 1 on the host"]
@@ -38,8 +38,7 @@ def test_host_and_guest_share_the_axis_and_can_be_shifted(launch, tmp_path):
     window = launch("-l")
     assert row(window.timeline(), "guest.txt")["offset"] == -1_500_000
     pick(window, heading(window, "guest.txt"), "Make It the Main Trace")
-    window.timeline(lambda t: titles(t, source=1, offset=1_500_000)[:1] != [] and
-                    "host.txt" in titles(t))
+    window.timeline(lambda t: "host.txt" in titles(t, offset=1_500_000))
     pick(window, heading(window, "vCPU 0 on the host"), "Close This Trace")
     window.timeline(lambda t: not titles(t, source=1))
 

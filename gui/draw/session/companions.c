@@ -62,13 +62,14 @@ void wl_scene_add_companion_rows(WlScene *scene, guint source)
 {
     const WlTrace *trace = wl_scene_trace_of(scene, source);
     wl_scene_append_key(scene, (WlRowKey){source, &wl_companion_row, 0});
+    gboolean overlaps = trace->start <= scene->trace->end && trace->end >= scene->trace->start;
+    if (overlaps)
+        add_vcpu_rows(scene, source, 0);
     for (guint cpu = 0; cpu < trace->n_cpus; cpu++)
         if (trace->cpus[cpu].n_events > 0)
             wl_scene_append_key(scene, (WlRowKey){source, &wl_cpu_row, cpu});
-    if (trace->start <= scene->trace->end && trace->end >= scene->trace->start) {
+    if (overlaps)
         add_vcpu_rows(scene, 0, source);
-        add_vcpu_rows(scene, source, 0);
-    }
 }
 
 void wl_scene_remove_companion(WlScene *scene, guint source)
