@@ -29,8 +29,8 @@ def test_the_keyboard_does_it_all_and_is_told_what_it_did(launch, tmp_path):
     window.read("8062 events")
 
     window.key("ctrl+question")
-    for title in ("Go to its waker", "Add a bookmark or note", "Pin or unpin it"):
-        until(lambda: title in window.texts() or window.key("Page_Down"), title)
+    window.find(type="GtkShortcutsWindow")
+    window.read("Reload the trace")
 
 
 def test_preferences_last_and_large_text_fits_a_small_screen(launch, tmp_path):

@@ -84,9 +84,9 @@ def test_a_layout_applies_to_the_next_recording_and_damage_is_left_alone(launch,
     window.key("ctrl+a")
     window.type(str(damaged))
     window.find(type="GtkFileChooserEntry", value=str(damaged))
-    until(lambda: window.find_all(text="Replace") or window.key("Return") or time.sleep(0.4))
-    window.click(text="Replace")
-    window.read("was left as it is")
+    # Enter also confirms the chooser's question whether to replace it.
+    until(lambda: any("was left as it is" in text for text in window.texts())
+          or window.key("Return") or time.sleep(0.4), "the refusal")
     launch("-s", damaged).read("damaged.wakeline: The session is damaged")
     assert damaged.read_text() == cut
 
