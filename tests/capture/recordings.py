@@ -67,7 +67,7 @@ class Guest:
         shares = ["--ro", ROOT] + ([] if BUILD.is_relative_to(ROOT) else ["--ro", BUILD])
         done = subprocess.run(
             [ROOT / "tools" / "guest-run", "--kernel", kernel, "--cpus", str(cpus), "--threads",
-             "single", "--timeout", "400", *shares, folder, command],
+             "single", "--timeout", "800", *shares, folder, command],
             capture_output=True, text=True)
         print(done.stdout)
         assert done.returncode == 0, done.stderr

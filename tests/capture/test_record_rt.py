@@ -7,7 +7,7 @@ import pytest
 from recordings import Guest, read_events, trace_cmd
 from support import report, wakeline
 
-pytestmark = [pytest.mark.guest, pytest.mark.xdist_group("guest")]
+pytestmark = [pytest.mark.guest, pytest.mark.xdist_group("guest"), pytest.mark.timeout(900)]
 
 
 @pytest.fixture(scope="module")

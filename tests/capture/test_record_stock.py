@@ -8,7 +8,7 @@ import pytest
 from recordings import WORKLOAD, Guest
 from support import ROOT, wakeline
 
-pytestmark = [pytest.mark.guest, pytest.mark.xdist_group("guest")]
+pytestmark = [pytest.mark.guest, pytest.mark.xdist_group("guest"), pytest.mark.timeout(900)]
 
 
 @pytest.fixture(scope="module")
@@ -195,3 +195,43 @@ def test_polkit_gives_no_more_than_tracing_and_can_refuse(guest):
     assert "cannot write /root/forbidden.dat: Permission denied" in guest("polkit-path", 1).err
     assert "polkit did not grant" in guest("polkit-denied", 1).messages("error")[0]["message"]
     assert not list(guest.folder.glob("denied.dat*"))
+
+
+def seen(guest, step):
+    (observations,) = guest(f"window-{step}").messages("seen")
+    return observations
+
+
+def test_the_dialog_asks_for_rights_only_to_list_events(guest):
+    opened, listed = seen(guest, "opens"), seen(guest, "lists")
+    assert (opened["uid"], opened["authorisations"], listed["authorisations"]) == (65534, 0, 1)
+    assert [text for text in listed["found"] if text.startswith("sys_")] == ["sys_enter_getppid"]
+    assert "--exclude power:cpu_idle -e syscalls:sys_enter_getppid -o" in listed["line"]
+
+
+def test_the_dialog_shows_a_refusal_with_its_remedy(guest):
+    refused = seen(guest, "refused")
+    assert any("did not grant" in text and "sudo" in text for text in refused["texts"])
+    assert refused["files"] == []
+
+
+def test_the_dialog_records_through_polkit_and_opens_the_trace(guest):
+    case, saw = guest("window-records"), seen(guest, "records")
+    case.dat = guest.folder / 'the window\'s "trace".dat'
+    assert case.dat.name in saw["question"] and (saw["unasked"], saw["meanwhile"]) == (0, "old")
+    assert re.fullmatch(r"Worst: [\d.]+\s\S?s, .+", saw["worst"])
+    assert saw["elapsed"] != "0:00.0" and saw["lost"] == "0"
+    assert saw["output"].split("\n") == ["nobody", "<b>it's  so"]
+
+    counts = Counter(e.name for e in case.events())
+    assert counts["sys_enter_getppid"] >= 2 and counts["cpu_idle"] == 0
+    assert f"Recorded {counts.total()} events" in saw["summary"]
+    assert saw["dialogs"] == 0 and saw["rows"].count("cpu") == 4 and case.dat.name in saw["texts"]
+    assert owner(guest, case.dat.name) == "nobody"
+
+
+def test_the_windows_death_ends_the_recording_and_saves_it(guest):
+    case = guest("window-dies")
+    case.dat = guest.folder / "orphan.dat"
+    assert seen(guest, "dies")["running"] >= 3  # The recorder's two halves, and the command.
+    assert case.events("sched_switch")

@@ -56,6 +56,7 @@ record bpf-printk --preset bpf -- sh -c 'workload bpf; cd $0; : >set_event; : >t
 # A private /etc, with the accounts of sudo and ssh.
 mkdir /tmp/etc
 cp -a /etc/{passwd,group,nsswitch.conf,pam.d,security,login.defs,shells,ld.so.cache} /tmp/etc
+cp -a /etc/{fonts,xdg} /tmp/etc
 mount --bind /tmp/etc /etc
 sed -i 's/^\(root\|nobody\):x:/\1:*:/' /etc/passwd
 echo '127.0.0.1 localhost guest' >/etc/hosts
@@ -81,8 +82,9 @@ sed 's|>/.*/wakeline-record<|>/tmp/bin/wakeline-record<|' "$1"/capture/*.policy 
   >/usr/share/polkit-1/actions/org.wakeline.Wakeline.policy
 echo 'polkit.addRule(function (action, subject) {
   if (action.id == "org.wakeline.Wakeline.record" && subject.user == "nobody")
-    return polkit.Result.YES;
+    return polkit.spawn(["/usr/bin/cat", "/tmp/verdict"]).trim();
 });' >/etc/polkit-1/rules.d/test.rules
+echo yes >/tmp/verdict
 dbus-daemon --system --fork
 /usr/lib/polkit-1/polkitd >polkitd.log 2>&1 &
 await 'Acquired the name' polkitd.log
@@ -103,4 +105,22 @@ run polkit-list "${as_nobody[@]}" wakeline-record check --pkexec --json --events
 run polkit-path "${as_nobody[@]}" wakeline-record record --pkexec -d 0.1 -o /root/forbidden.dat
 run polkit-denied setpriv --reuid daemon --regid daemon --clear-groups \
   wakeline-record record --pkexec --json -o denied.dat
+
+# The real window. window.py takes the name of a step, and answers with what it saw.
+mkdir -p /tmp/bin/{meson-info,data} # So that it finds its data as in a build tree.
+cp "$1/window-probe" /tmp/bin
+cp "$1/data/gschemas.compiled" /tmp/bin/data
+printf '#!/bin/sh\nexec %s /tmp/bin/window-probe\n' "${as_nobody[*]}" >/tmp/bin/window-as-nobody
+printf '#!/bin/sh\necho >>/tmp/work/pkexec.log\nexec /usr/bin/pkexec "$@"\n' >/tmp/bin/pkexec
+chmod +x /tmp/bin/{window-as-nobody,pkexec}
+coproc driver { PYTHONPATH=${0%/*}/../.. /usr/bin/python3 -B "${0%/*}/window.py" 2>window.log; }
+step() {
+  local seen
+  echo "$1" >&"${driver[1]}" && read -r seen <&"${driver[0]}" && echo "$seen" && return
+  cat window.log >&2
+  return 1
+}
+for name in opens lists refused records dies; do
+  run window-$name step $name
+done
 stat -c '%U %n' ./*.dat >owners.txt
