@@ -45,7 +45,7 @@ void wl_origin_read(WlOrigin *origin, const WlTrace *trace)
     };
     gsize size = 0;
     g_autofree guint8 *bytes = wl_dat_load(layout, layout->parts[WL_DAT_HEADERS], &size);
-    WlScanner scanner = {bytes, size, layout->swap, !bytes};
+    WlScanner scanner = {bytes ? bytes : (const guint8 *)"", size, layout->swap, !bytes};
     wl_scan_string(&scanner);
     origin->header_page = scan_text(&scanner, 8);
     wl_scan_string(&scanner);

@@ -144,7 +144,7 @@ static WlNode *read_clause(WlParser *parser, WlPlace place)
 {
     const char *text = parser->text;
     gsize colon = wl_token_find(text, place, ":");
-    WlPlace head = {place.start, colon}, unknown;
+    WlPlace head = {place.start, colon}, unknown = head;
     WlPlace tail = trim(text, (WlPlace){MIN(colon + 1, place.end), place.end});
     WlNode *types = has_operator(text, head) ? NULL : read_types(parser, head, &unknown);
     parser->chosen = types ? types->chosen : NULL;

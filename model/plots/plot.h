@@ -19,10 +19,10 @@ typedef struct {
 } WlPlot;
 
 /* Whether the trace has events with the fields that the definition names. Cheap. */
-gboolean wl_plot_exists(const WlTrace *trace, GQuark definition);
+gboolean wl_plot_exists(const WlTrace *trace, GQuark quark);
 gboolean wl_plot_is_interval(GQuark definition);
 /* For people: "sched_waking → sched_switch, by pid = next_pid" */
-char *wl_plot_title(GQuark definition);
+char *wl_plot_title(GQuark quark);
 
 /* Made at the first call, and owned by the trace. NULL if the job is cancelled. */
 const WlPlot *wl_plot_get(const WlTrace *trace, GQuark definition, WlJob *job);
