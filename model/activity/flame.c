@@ -218,11 +218,12 @@ const char *wl_flame_node_name(const WlFlame *flame, guint32 index)
 char *wl_flame_node_weight(const WlFlame *flame, guint32 index)
 {
     const WlFlameNode *node = wl_flame_node(flame, index);
+    const WlTime most = WL_TIME_MAX;
     double percent = 100 * node->total / MAX(wl_flame_node(flame, WL_FLAME_ROOT)->total, 1);
     if (flame->kind != WL_FLAME_SAMPLES)
-        return g_strdup_printf(
-            "%s · %.1f%%", wl_format_duration((WlTime)MIN(node->total, (double)WL_TIME_MAX)).text,
-            percent);
+        return g_strdup_printf("%s · %.1f%%",
+                               wl_format_duration((WlTime)MIN(node->total, (double)most)).text,
+                               percent);
     return g_strdup_printf(
         g_dngettext(GETTEXT_PACKAGE, "%s sample · %.1f%%", "%s samples · %.1f%%", node->count),
         wl_format_count(node->count).text, percent);

@@ -28,7 +28,7 @@ const WlStatsColumn wl_interrupt_columns[] = {
     [CPUS] = {"cpus", N_("CPUs"), WL_STATS_TEXT},
     [THREAD] = {"threads", N_("Thread"), WL_STATS_TEXT},
     [WOKE] = {"woke", N_("Woke"), WL_STATS_TEXT},
-    {NULL},
+    {0},
 };
 
 typedef struct {

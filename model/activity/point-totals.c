@@ -19,7 +19,7 @@ static const WlStatsColumn block_columns[] = {
     [BYTES] = {"bytes", N_("Bytes"), WL_STATS_COUNT},
     [ERRORS] = {"errors", N_("Errors"), WL_STATS_COUNT},
     [DEPTH] = {"max_depth", N_("Deepest queue"), WL_STATS_COUNT},
-    {NULL},
+    {0},
 };
 
 typedef struct {

@@ -72,7 +72,7 @@ static gpointer make_power(const WlTrace *trace, guint what)
         }
         leave_idle(trace, cpu, &self->idle_states[cpu], at.time, (guint32)state == IDLE_EXIT);
         if ((guint32)state != IDLE_EXIT) {
-            g_autofree char *name = g_strdup_printf(_("Idle state %u"), (guint32)state);
+            g_autofree char *name = g_strdup_printf(_("State %u"), (guint32)state);
             wl_nest_begin(&self->idle_states[cpu], at.time,
                           wl_names_add(trace->names, name, strlen(name)));
         }

@@ -31,7 +31,7 @@ static const WlStatsColumn columns[] = {
     [ERRNOS] = {"errnos", N_("Error codes"), WL_STATS_TEXT},
     [CALLERS] = {"callers", N_("Callers"), WL_STATS_TEXT},
     [ARGUMENTS] = {"longest_arguments", N_("Arguments of the longest"), WL_STATS_TEXT},
-    {NULL},
+    {0},
 };
 
 typedef struct {

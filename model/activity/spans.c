@@ -335,8 +335,7 @@ static gboolean goes_on(const Walk *walk, guint64 *count)
 static void pair_events(Walk *walk, WlRange scanned)
 {
     const WlSpanPlan *plan = wl_span_plan(walk->trace, walk->query->source);
-    g_autoptr(GHashTable) threads = walk->threads =
-        g_hash_table_new_full(NULL, NULL, NULL, free_thread);
+    walk->threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
     guint64 count = 0;
     for (WlSighting at; goes_on(walk, &count) && wl_pass_next(walk->pass, &at);) {
         gboolean is_past = at.time > walk->query->range.to;
@@ -351,6 +350,7 @@ static void pair_events(Walk *walk, WlRange scanned)
             feed(walk, thread, &at, &edge);
     }
     finish(walk, MIN(scanned.to, walk->trace->end));
+    g_hash_table_unref(walk->threads);
 }
 
 static void follow_switches(Walk *walk)

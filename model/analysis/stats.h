@@ -36,7 +36,8 @@ typedef struct {
 
 static inline WlStatsCell wl_stats_number(double number)
 {
-    return (WlStatsCell){TRUE, MIN(number, (double)WL_TIME_MAX), NULL};
+    const WlTime most = WL_TIME_MAX;
+    return (WlStatsCell){TRUE, MIN(number, (double)most), NULL};
 }
 
 /* Takes `text`, which may be NULL. */

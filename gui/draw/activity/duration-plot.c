@@ -30,6 +30,16 @@ void wl_duration_plot_heading(const WlFrame *frame, WlBox heading, const char *n
     wl_frame_heading(frame, heading, name, detail, 0);
 }
 
+/* The first samples of a trace may begin before it. They are shown at its start. */
+static void gather_early(const WlTrace *trace, const WlSeries *series, WlSeries *early)
+{
+    guint32 count = wl_series_count_before(series, trace->start);
+    for (guint32 i = 0; i < count; i++) {
+        wl_series_append(early, series->points[i]);
+        early->points[i].time = trace->start;
+    }
+}
+
 void wl_duration_plot_paint(const WlFrame *frame, const WlSeries *series, WlBox box)
 {
     WlAxis axis = fit_axis(series, box);
@@ -39,6 +49,12 @@ void wl_duration_plot_paint(const WlFrame *frame, const WlSeries *series, WlBox 
     wl_scatter_paint(frame, series, &axis);
     gint64 least = 0, most = 0;
     const WlPoint *worst = wl_scatter_extend(series, frame->viewport.view, &least, &most);
+    g_auto(WlSeries) early = {0};
+    gather_early(frame->trace, series, &early);
+    wl_scatter_paint(frame, &early, &axis);
+    const WlPoint *first = wl_scatter_extend(&early, frame->viewport.view, &least, &most);
+    if (first && (!worst || first->value >= worst->value))
+        worst = first;
     if (worst)
         wl_scatter_call_out(frame, worst, &axis, box, wl_format_duration(worst->value).text);
     wl_canvas_unclip(frame->canvas, outer);
@@ -49,6 +65,11 @@ const WlPoint *wl_duration_plot_hit(const WlProbe *probe, const WlSeries *series
     WlAxis axis = fit_axis(series, probe->box);
     double distance = CLICK_REACH;
     const WlPoint *point = wl_scatter_nearest(probe, series, &axis, &distance);
+    g_auto(WlSeries) early = {0};
+    gather_early(probe->trace, series, &early);
+    const WlPoint *first = wl_scatter_nearest(probe, &early, &axis, &distance);
+    if (first)
+        point = &series->points[first - early.points];
     if (!point)
         return NULL;
     hit->span = (WlRange){point->time, point->time + point->value};

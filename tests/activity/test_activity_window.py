@@ -1,0 +1,70 @@
+"""The rows, tables and flame graph in the real window."""
+from desktop import until
+from support import report, trace, wakeline
+from test_activity_totals import APP, IDLE, Plant
+
+
+def kinds(timeline):
+    return {row["kind"] for row in timeline["rows"]}
+
+
+def test_power_and_block_rows_show_unasked_and_answer(launch, tmp_path):
+    dat = Plant()
+    dat.formats["power/cpu_frequency"] = dat.formats["power/cpu_idle"]
+    dat.event(1000, 0, "cpu_frequency", state=1800000, cpu_id=0)
+    dat.request(2000, "issue", 64)
+    dat.event(3000, 0, "cpu_idle", state=2, cpu_id=0)
+    dat.event(7000, 0, "cpu_idle", state=-1, cpu_id=0)
+    dat.request(9000, "complete", 64)
+    window = launch(dat.write(tmp_path / "trace.dat"))
+    assert {"block-latency", "block-depth"} <= kinds(window.timeline())
+    for kind, words in [("block-requests", "read, 4.0"), ("idle-state", "State 2"),
+                        ("frequency", "1800 MHz")]:
+        window.move(*window.place(5000, {"kind": kind}, height=0.5))
+        window.read(words)
+        window.move(0, 0)
+        until(lambda: not any(words in text for text in window.texts()), "the tooltip to go")
+
+
+def test_a_system_call_gives_its_result(launch, tmp_path):
+    dat = Plant()
+    dat.switch(1000, 0, IDLE, APP)
+    dat.syscall(2000, 257)
+    dat.syscall(8000, 257, -2)
+    dat.switch(9000, 0, APP, IDLE)
+    window = launch(dat.write(tmp_path / "trace.dat"), "--task", "app")
+    window.move(*window.place(5000, {"kind": "syscalls"}, height=0.5))
+    window.read("Returned: -2 (ENOENT)")
+
+
+def test_the_table_of_probes_goes_to_the_longest(launch):
+    path = trace("stock-probes-syscalls.dat")
+    row = report("stats", path, "--by", "probe")["rows"][0]
+    window = launch(path)
+    window.click(text="Statistics")
+    window.choose("by", "Probe")
+    window.click(text=row["longest_arguments"])
+    longest = [row["max_at_ns"], row["max_at_ns"] + row["max_ns"]]
+    assert "probes" in kinds(window.timeline(lambda t: t.get("focus") == longest))
+
+
+def test_the_flame_graph_zooms(launch):
+    path = trace("stock-stacks.dat")
+    window = launch(path)
+    window.click(text="Flame Graph")
+    until(lambda: not window.find_all(id="spinner"), "the graph")
+    x, y, width, _ = window.find(type="WlFlameView")["box"]
+    tasks = {line.split(";")[0] for line in
+             wakeline("stats", path, "--by", "off-cpu", "--folded").stdout.splitlines()}
+
+    def task_at(share):
+        window.move(x + width * share, y - 60)
+        until(lambda: not any("%" in t and "\n" in t for t in window.texts()), "no tooltip")
+        window.move(x + width * share, y + 35)
+        return until(lambda: next((t.split("\n")[0] for t in window.texts()
+                                   if t.split("\n")[0] in tasks and "%" in t), None), "a tooltip")
+
+    left = task_at(0.02)
+    assert task_at(0.98) != left
+    window.click_at(x + width * 0.02, y + 35)
+    assert task_at(0.98) == left
