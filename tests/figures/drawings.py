@@ -59,5 +59,5 @@ def assert_labels_are_clear(pdf):
 
 
 def count_near(image, color, tolerance=6):
-    return sum(n for n, found in image.getcolors(1 << 24)
+    return sum(n for n, found in image.getcolors(image.width * image.height)
                if all(abs(a - b) <= tolerance for a, b in zip(found, color)))

@@ -110,7 +110,7 @@ def test_themes(tmp_path):
     assert draw("dark").getpixel((1, 1)) == (30, 30, 30, 255)
     assert draw("transparent").getpixel((1, 1))[3] == 0
     assert draw("transparent-dark", "svg").getpixel((1, 1))[3] == 0
-    assert all(r == g == b for _, (r, g, b, _) in draw("greyscale").getcolors(1 << 24))
+    assert all(r == g == b for _, (r, g, b, _) in draw("greyscale").getcolors(640 * 480))
 
 
 def test_renaming_and_recolouring(tmp_path):
