@@ -16,6 +16,7 @@ typedef enum {
     WL_TAKES_TASK = 1 << 1,
     WL_TAKES_KIND = 1 << 2,
     WL_TAKES_CPU = 1 << 3,
+    WL_TAKES_NO_FILE = 1 << 4, /* FILE may be left out, and is then "". */
 } WlTakes;
 
 typedef struct {

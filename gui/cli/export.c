@@ -5,19 +5,20 @@
 #include "figures/output.h"
 #include "figures/report.h"
 #include "json.h"
+#include "session/session.h"
 
 /* Text is taken as bytes, whatever the locale. */
 typedef struct {
-    char *output, *size, *scale, *theme, *title, *caption, *plot, *deadline, *incident;
+    char *output, *size, *scale, *theme, *title, *caption, *plot, *session, *deadline, *incident;
     GStrv renames, colors, notes;
     gboolean report, linear, no_legend, source, neutral;
 } Options;
 
 static void clear_options(Options *options)
 {
-    char *texts[] = {options->output, options->size,     options->scale,
-                     options->theme,  options->title,    options->caption,
-                     options->plot,   options->deadline, options->incident};
+    char *texts[] = {options->output,   options->size,    options->scale, options->theme,
+                     options->title,    options->caption, options->plot,  options->session,
+                     options->deadline, options->incident};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_strfreev(options->renames);
@@ -140,6 +141,56 @@ static WlExit check_options(const char *command, const Options *options, Choices
     return check_pairs(command, options);
 }
 
+static WlScene *load_session_traces(WlRequest *request, const WlSession *session)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(WlScene) scene = wl_session_load_traces(session, NULL, &error);
+    if (scene)
+        request->trace = wl_trace_ref(scene->trace);
+    for (GStrv name = request->task_names; !error && name && *name; name++)
+        wl_trace_find_tasks(request->trace, *name, request->tasks, &error);
+    if (error)
+        wl_command_fail("%s", error->message);
+    return error ? NULL : g_steal_pointer(&scene);
+}
+
+static void apply_session(const char *path, const WlSession *session, WlScene *scene)
+{
+    guint missing = wl_session_apply(session, scene);
+    if (!wl_session_fits(session, scene->trace))
+        wl_command_warn(_("%s: It is of another recording, so only its rows are used."), path);
+    if (missing > 0)
+        wl_command_warn(ngettext("%s: The trace has nothing for %u of its rows.",
+                                 "%s: The trace has nothing for %u of its rows.", missing),
+                        path, missing);
+}
+
+/* NULL after printing the error. */
+static WlScene *load(WlRequest *request, const char *session_path)
+{
+    const char *file = request->files[0];
+    if (!session_path && !g_str_equal(file, "-") && wl_session_is_file(file))
+        session_path = file;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(WlSession) session = session_path ? wl_session_read(session_path, &error) : NULL;
+    if (error) {
+        wl_command_fail("%s", error->message);
+        return NULL;
+    }
+    WlScene *scene = NULL;
+    if (session && (!*file || file == session_path))
+        scene = load_session_traces(request, session);
+    else if (wl_request_load(request) == WL_EXIT_DONE)
+        scene = wl_scene_new(request->trace);
+    if (scene && session)
+        apply_session(session_path, session, scene);
+    else if (scene)
+        scene->plots_chosen_only = TRUE;
+    if (scene && !scene->layers)
+        scene->layers = g_strdupv(request->overlays);
+    return scene;
+}
+
 static void add_asked_cpus(const WlRequest *request, WlScene *scene)
 {
     for (guint i = 0; i < request->cpus->len; i++)
@@ -240,11 +291,9 @@ static WlExit show_plot(const WlRequest *request, const Choices *choices, WlFigu
 
 static WlExit export(WlRequest *request, const Options *options, const Choices *choices)
 {
-    if (wl_request_load(request))
+    g_autoptr(WlScene) scene = load(request, options->session);
+    if (!scene)
         return WL_EXIT_FAILED;
-    g_autoptr(WlScene) scene = wl_scene_new(request->trace);
-    scene->layers = g_strdupv(request->overlays);
-    scene->plots_chosen_only = TRUE;
     compose(request, options, scene);
     g_autoptr(WlFigure) figure = wl_figure_new(scene);
     g_autoptr(GError) error = NULL;
@@ -292,6 +341,7 @@ WlExit wl_export_command(char **argv)
         VALUE("incident", incident, N_("Draw this one of “wakeline incidents”"), "N"),
         VALUE("plot", plot, N_("Draw the latencies: scatter, histogram or tail"), "PLOT"),
         SWITCH("report", report, N_("Write a PDF with a summary, plots and the top incidents")),
+        VALUE("session", session, N_("Take the rows, view and notes of a saved session"), "FILE"),
         VALUE("deadline", deadline, N_("What counts as late; a line in a plot"), "DURATION"),
         SWITCH("linear", linear, N_("Plot on a linear axis")),
         VALUE("size", size, N_("slide, column, page, or WxH in pixels"), "SIZE"),
@@ -311,11 +361,14 @@ WlExit wl_export_command(char **argv)
                              "FILE -o OUT.png|svg|pdf",
                              1,
                              _("Draw the timeline, an incident or a plot as a finished figure."),
-                             WL_TAKES_JSON | WL_TAKES_TASK | WL_TAKES_CPU | WL_TAKES_KIND,
+                             WL_TAKES_NO_FILE | WL_TAKES_JSON | WL_TAKES_TASK | WL_TAKES_CPU |
+                                 WL_TAKES_KIND,
                              entries};
     g_auto(WlRequest) request = {0};
     Choices choices;
     WlExit status = wl_request_parse(&request, &syntax, argv);
+    if (!status && !*request.files[0] && !options.session)
+        return wl_command_misuse(syntax.name, _("Name a trace, or a session with --session"));
     if (status || (status = check_options(syntax.name, &options, &choices)))
         return status;
     return export(&request, &options, &choices);

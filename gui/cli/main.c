@@ -33,7 +33,7 @@ static const struct {
     {"explain", "FILE", N_("Say why a thread was late"), wl_explain_command},
     {"stats", "FILE", N_("Add up time by task, CPU, marker and more"), wl_stats_command},
     {"compare", "BEFORE AFTER", N_("Compare the latency of two traces"), wl_compare_command},
-    {"export", "FILE -o OUT.png", N_("Draw a figure"), wl_export_command},
+    {"export", "FILE -o OUT", N_("Draw a figure"), wl_export_command},
     {"cut", "FILE -o OUT.dat", N_("Save a range as a trace, or as Chrome JSON"), wl_cut_command},
     {"record", "[-- COMMAND…]", N_("Record a trace"), capture_command},
     {"check", "", N_("Say what this kernel can trace"), capture_command},

@@ -69,6 +69,7 @@ struct WlRowClass {
     const char *name; /* Stable, for stored layouts. */
     WlRowScope scope;
     gboolean automatic; /* Shown unasked: at first, or along with its CPU's or task's own row. */
+    gboolean yields_to_switches; /* Not automatic after all where sched_switch shows as much. */
     /* Whether the trace has something for this row. Cheap. NULL means always. */
     gboolean (*exists)(const WlTrace *trace, guint32 id);
     /* For WL_SCOPE_NAMED: adds the ids on offer, as guint32. May be NULL. */

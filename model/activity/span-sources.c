@@ -268,9 +268,10 @@ static void read_syscall(const WlSpanPlan *plan, WlPass *pass, WlSpanEdge *edge)
 static void read_sample(WlPass *pass, const WlEvent *event, WlSpanEdge *edge)
 {
     const GArray *frames = wl_stack_reader_frames(wl_pass_stack_reader(pass), event);
-    edge->name = wl_pass_name(pass, frames->len ? g_array_index(frames, WlFrame, 0).name : NULL);
+    edge->name =
+        wl_pass_name(pass, frames->len ? g_array_index(frames, WlStackFrame, 0).name : NULL);
     if (frames->len > 1)
-        edge->caller = wl_pass_name(pass, g_array_index(frames, WlFrame, 1).name);
+        edge->caller = wl_pass_name(pass, g_array_index(frames, WlStackFrame, 1).name);
     if (!wl_pass_number(pass, "period", &edge->value) || edge->value <= 0)
         edge->value = 1;
 }

@@ -31,7 +31,7 @@ static void add_frames(GPtrArray *all, WlDecoder *decoder, WlStackReader *reader
     wl_decoder_read(decoder, ref, &event);
     const GArray *frames = wl_stack_reader_frames(reader, &event);
     for (guint i = 0; i < frames->len; i++)
-        g_ptr_array_add(all, (char *)g_array_index(frames, WlFrame, i).name);
+        g_ptr_array_add(all, (char *)g_array_index(frames, WlStackFrame, i).name);
 }
 
 static gboolean follows_gap(const WlStream *stream, guint32 index)

@@ -17,7 +17,7 @@ WlStackReader *wl_stack_reader_new(const WlTrace *trace)
     reader->texts = g_string_chunk_new(4096);
     reader->by_symbol = g_hash_table_new(NULL, NULL);
     reader->scratch = g_string_new(NULL);
-    reader->frames = g_array_new(FALSE, FALSE, sizeof(WlFrame));
+    reader->frames = g_array_new(FALSE, FALSE, sizeof(WlStackFrame));
     return reader;
 }
 
@@ -46,10 +46,10 @@ static const char *keep_symbol(WlStackReader *reader, const char *text)
     return kept;
 }
 
-static WlFrame name_address(WlStackReader *reader, const WlEvent *event, guint64 address)
+static WlStackFrame name_address(WlStackReader *reader, const WlEvent *event, guint64 address)
 {
     WlSymbol symbol = wl_symbols_locate(reader->symbols, event->pid, event->time, address);
-    WlFrame frame = {.module = keep_symbol(reader, symbol.module ? symbol.module : "")};
+    WlStackFrame frame = {.module = keep_symbol(reader, symbol.module ? symbol.module : "")};
     if (symbol.name) {
         frame.name = keep_symbol(reader, symbol.name);
     } else {
@@ -85,7 +85,7 @@ static void read_callers(WlStackReader *reader, const WlEvent *event, const WlFi
         guint64 address = wl_load(event->record + at, step, event->type->swap);
         if (address == 0 || address == G_MAXUINT64 >> (64 - 8 * step))
             break;
-        WlFrame frame = name_address(reader, event, address);
+        WlStackFrame frame = name_address(reader, event, address);
         g_array_append_val(reader->frames, frame);
     }
 }
@@ -93,7 +93,7 @@ static void read_callers(WlStackReader *reader, const WlEvent *event, const WlFi
 static void read_addresses(WlStackReader *reader, const WlEvent *event)
 {
     for (guint32 at = 0; at + 8 <= event->chain_size; at += 8) {
-        WlFrame frame = name_address(reader, event, wl_load64(event->chain + at, FALSE));
+        WlStackFrame frame = name_address(reader, event, wl_load64(event->chain + at, FALSE));
         g_array_append_val(reader->frames, frame);
     }
 }
@@ -106,7 +106,7 @@ static void read_lines(WlStackReader *reader, const WlEvent *event)
         const char *tab = end ? memrchr(text + at, '\t', end - text - at) : NULL;
         if (!tab)
             break;
-        WlFrame frame = {keep(reader, text + at, tab - text - at), NULL};
+        WlStackFrame frame = {keep(reader, text + at, tab - text - at), NULL};
         frame.module = keep(reader, tab + 1, end - tab - 1);
         g_array_append_val(reader->frames, frame);
         at = end + 1 - text;

@@ -13,7 +13,7 @@
 typedef struct {
     const char *name;   /* "vfs_read"; without a symbol, "libc.so.6+0x2724a" or "0xffff8100". */
     const char *module; /* "ext4", "libc.so.6"; empty in the kernel proper or when unknown. */
-} WlFrame;
+} WlStackFrame;
 
 /* One for each thread. */
 typedef struct WlStackReader WlStackReader;
@@ -26,8 +26,8 @@ gboolean wl_event_type_has_stack(const WlEventType *type);
 /* The event's WlFrames, innermost first; perhaps none. The array is valid until the next call. */
 const GArray *wl_stack_reader_frames(WlStackReader *reader, const WlEvent *event);
 /*
- * The name, as in a WlFrame, of the function in a field such as func, ip or parent_ip, which may
- * hold an address or text. NULL if the event lacks it.
+ * The name, as in a WlStackFrame, of the function in a field such as func, ip or parent_ip, which
+ * may hold an address or text. NULL if the event lacks it.
  */
 const char *wl_stack_reader_function(WlStackReader *reader, const WlEvent *event,
                                      const WlField *field);

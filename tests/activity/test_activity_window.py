@@ -68,3 +68,23 @@ def test_the_flame_graph_zooms(launch):
     assert task_at(0.98) != left
     window.click_at(x + width * 0.02, y + 35)
     assert task_at(0.98) == left
+
+
+def test_calls_are_indented_and_a_sleep_names_its_call(launch):
+    window = launch(trace("stock-funcgraph.dat"), "--at", "23.125218396")
+    window.timeline(lambda t: t["cursor"] == 23125218396)
+    window.click(text="Events")
+    until(lambda: any(cells[7].startswith(" " * 27 + "--> rcu_cblist_dequeue (9)")
+                      for cells in window.find(type="WlEventView")["events"]), "depth 9, indented")
+
+    window = launch(trace("stock-probes-syscalls.dat"), "--task", "211", "--at", "49.190")
+    window.timeline(lambda t: "focus" in t)
+    x, y = window.place(49_190_000_000, {"kind": "task"})
+    window.move(x - 2, y)
+    window.move(x, y)
+    window.read("In clock_nanosleep")
+
+
+def test_a_tracers_samples_are_incidents_without_scheduler_events(launch):
+    first = report("incidents", trace("rt-osnoise.dat"))["incidents"][0]
+    launch(trace("rt-osnoise.dat")).find(id="summary", text=first["summary"])

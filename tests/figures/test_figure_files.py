@@ -2,13 +2,14 @@
 import random
 import re
 import resource
+import shutil
 import signal
 
 import pytest
 from drawings import (HACKBENCH, INVERSION, PREEMPTED, WAITING, assert_labels_are_clear, count_near,
                       export, pages_of, render, run, text_of)
 from PIL import Image, ImageChops, ImageStat
-from support import report, wakeline
+from support import ROOT, report, wakeline
 
 FIRST = ("--incident", 1)
 REAL_NAMES = ("control-loop", "logger", "video-encode", "cycle", "queue depth", "rt-inversion",
@@ -214,3 +215,14 @@ def test_a_trace_without_scheduling(tmp_path):
 def test_mistakes_are_told_and_write_nothing(tmp_path, options, status):
     done = wakeline("export", INVERSION, *options.split(), status=status, cwd=tmp_path)
     assert done.stderr.startswith("wakeline: ") and not list(tmp_path.iterdir())
+
+
+def test_a_session_gives_the_rows_view_and_notes(tmp_path):
+    shutil.copy(PREEMPTED, tmp_path)
+    session = shutil.copy(ROOT / "tests/workbench/sessions/version-1.wakeline", tmp_path)
+    for source in ((), (PREEMPTED,)):
+        wakeline("export", *source, "--session", session, "-o", tmp_path / "a.pdf")
+        text = text_of(tmp_path / "a.pdf")
+        assert all(words in text for words in ("Drop-out", "Run-queue", "CPU 1", "audio-engine"))
+        assert "CPU 0" not in text
+    wakeline("export", "-o", tmp_path / "a.pdf", status=2)

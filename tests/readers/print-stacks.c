@@ -9,7 +9,7 @@ static void print_frames(const WlEvent *event, const GArray *frames)
 {
     printf("%s", event->type->name);
     for (guint i = 0; i < frames->len; i++) {
-        const WlFrame *frame = &g_array_index(frames, WlFrame, i);
+        const WlStackFrame *frame = &g_array_index(frames, WlStackFrame, i);
         printf("\t%s|%s", frame->name, frame->module);
     }
     putchar('\n');

@@ -116,6 +116,7 @@ const WlRowClass wl_idle_state_row = {
     .name = "idle-state",
     .scope = WL_SCOPE_CPU,
     .automatic = TRUE,
+    .yields_to_switches = TRUE,
     .exists = idle_exists,
     .title = idle_title,
     .natural_height = idle_height,

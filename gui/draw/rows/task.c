@@ -1,6 +1,7 @@
 /* A task's states. Each has a shape of its own, so they can be told apart without colour. */
 #include <glib/gi18n-lib.h>
 
+#include "activity/whereabouts.h"
 #include "events/density.h"
 #include "frame.h"
 
@@ -180,6 +181,11 @@ static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
         wl_hit_add_line(hit, _("Running on CPU %u"), wl_span_payload(value));
     else
         wl_hit_add_line(hit, _("State: %s"), wl_state_label(state));
+    g_autofree char *place = state == WL_STATE_SLEEPING || state == WL_STATE_BLOCKED
+                                 ? wl_sleep_place(probe->trace, task, step)
+                                 : NULL;
+    if (place)
+        wl_hit_add_line(hit, _("In %s"), place);
     wl_hit_set_span(hit, probe->trace, range);
     hit->is_explainable = state != WL_STATE_UNKNOWN;
     if (state != WL_STATE_RUNNING && wl_trace_is_blind(probe->trace, range.from, range.to))

@@ -96,7 +96,7 @@ JsonNode *wl_json_load_object(const char *path, GError **error)
     return json_node_copy(json_parser_get_root(parser));
 }
 
-void wl_json_reject(WlJsonInput *input, const char *key)
+void wl_json_input_reject(WlJsonInput *input, const char *key)
 {
     if (!input->bad_key)
         input->bad_key = key;
@@ -109,45 +109,45 @@ static JsonNode *member(WlJsonInput *input, JsonObject *object, const char *key,
         return NULL;
     if (json_node_get_value_type(node) == type)
         return node;
-    wl_json_reject(input, key);
+    wl_json_input_reject(input, key);
     return NULL;
 }
 
-JsonObject *wl_json_object(WlJsonInput *input, JsonObject *object, const char *key)
+JsonObject *wl_json_input_object(WlJsonInput *input, JsonObject *object, const char *key)
 {
     JsonNode *node = member(input, object, key, JSON_TYPE_OBJECT);
     return node ? json_node_get_object(node) : NULL;
 }
 
-const char *wl_json_text(WlJsonInput *input, JsonObject *object, const char *key)
+const char *wl_json_input_text(WlJsonInput *input, JsonObject *object, const char *key)
 {
     JsonNode *node = member(input, object, key, G_TYPE_STRING);
     if (!node || g_utf8_validate(json_node_get_string(node), -1, NULL))
         return node ? json_node_get_string(node) : NULL;
-    wl_json_reject(input, key);
+    wl_json_input_reject(input, key);
     return NULL;
 }
 
-gboolean wl_json_flag(WlJsonInput *input, JsonObject *object, const char *key)
+gboolean wl_json_input_flag(WlJsonInput *input, JsonObject *object, const char *key)
 {
     JsonNode *node = member(input, object, key, G_TYPE_BOOLEAN);
     return node && json_node_get_boolean(node);
 }
 
-gint64 wl_json_number(WlJsonInput *input, JsonObject *object, const char *key, gint64 least,
-                      gint64 most, gint64 fallback)
+gint64 wl_json_input_number(WlJsonInput *input, JsonObject *object, const char *key, gint64 least,
+                            gint64 most, gint64 fallback)
 {
     JsonNode *node = member(input, object, key, G_TYPE_INT64);
     if (!node)
         return fallback;
     if (json_node_get_int(node) >= least && json_node_get_int(node) <= most)
         return json_node_get_int(node);
-    wl_json_reject(input, key);
+    wl_json_input_reject(input, key);
     return fallback;
 }
 
-GPtrArray *wl_json_list(WlJsonInput *input, JsonObject *object, const char *key, GType type,
-                        guint most)
+GPtrArray *wl_json_input_list(WlJsonInput *input, JsonObject *object, const char *key, GType type,
+                              guint most)
 {
     GPtrArray *list = g_ptr_array_new();
     JsonNode *node = member(input, object, key, JSON_TYPE_ARRAY);
@@ -155,7 +155,7 @@ GPtrArray *wl_json_list(WlJsonInput *input, JsonObject *object, const char *key,
     for (guint i = 0; array && i < json_array_get_length(array); i++) {
         JsonNode *element = json_array_get_element(array, i);
         if (i == most || !element || json_node_get_value_type(element) != type) {
-            wl_json_reject(input, key);
+            wl_json_input_reject(input, key);
             g_ptr_array_set_size(list, 0);
             break;
         }
@@ -164,9 +164,9 @@ GPtrArray *wl_json_list(WlJsonInput *input, JsonObject *object, const char *key,
     return list;
 }
 
-WlRange wl_json_range(WlJsonInput *input, JsonObject *object, const char *key)
+WlRange wl_json_input_range(WlJsonInput *input, JsonObject *object, const char *key)
 {
-    g_autoptr(GPtrArray) ends = wl_json_list(input, object, key, G_TYPE_INT64, 2);
+    g_autoptr(GPtrArray) ends = wl_json_input_list(input, object, key, G_TYPE_INT64, 2);
     if (ends->len == 0)
         return WL_NO_RANGE;
     WlRange range = {json_node_get_int(ends->pdata[0]),
@@ -174,6 +174,6 @@ WlRange wl_json_range(WlJsonInput *input, JsonObject *object, const char *key)
     if (ends->len == 2 && range.from <= range.to && range.from >= -WL_TIME_MAX / 2 &&
         range.to <= WL_TIME_MAX)
         return range;
-    wl_json_reject(input, key);
+    wl_json_input_reject(input, key);
     return WL_NO_RANGE;
 }

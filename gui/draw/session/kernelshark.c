@@ -28,12 +28,12 @@ static void add_row(Import *import, const WlRowClass *kind, guint source, int cp
 static void add_plots(Import *import, JsonObject *stream, guint source)
 {
     g_autoptr(GPtrArray) cpus =
-        wl_json_list(import->input, stream, "CPUPlots", G_TYPE_INT64, WL_MAX_CPUS);
+        wl_json_input_list(import->input, stream, "CPUPlots", G_TYPE_INT64, WL_MAX_CPUS);
     for (guint i = 0; i < cpus->len; i++)
         add_row(import, &wl_cpu_row, source, CLAMP(json_node_get_int(cpus->pdata[i]), -1, G_MAXINT),
                 0);
     g_autoptr(GPtrArray) pids =
-        wl_json_list(import->input, stream, "TaskPlots", G_TYPE_INT64, WL_SESSION_MAX_ROWS);
+        wl_json_input_list(import->input, stream, "TaskPlots", G_TYPE_INT64, WL_SESSION_MAX_ROWS);
     for (guint i = 0; i < pids->len; i++)
         add_row(import, &wl_task_row, source, -1,
                 CLAMP(json_node_get_int(pids->pdata[i]), 0, G_MAXINT));
@@ -52,7 +52,7 @@ static char *event_name(Import *import, const char *key, const char *full)
     g_autofree char *safe =
         g_strcanon(g_strdup(name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-", '?');
     if (strchr(safe, '?'))
-        wl_json_reject(import->input, key);
+        wl_json_input_reject(import->input, key);
     return g_steal_pointer(&safe);
 }
 
@@ -60,7 +60,7 @@ static void add_list_filter(Import *import, JsonObject *filters, const char *key
                             const char *column)
 {
     gboolean hides = g_str_has_prefix(key, "hide"), of_events = g_str_equal(column, "EVENT");
-    g_autoptr(GPtrArray) items = wl_json_list(
+    g_autoptr(GPtrArray) items = wl_json_input_list(
         import->input, filters, key, of_events ? G_TYPE_STRING : G_TYPE_INT64, WL_MAX_EVENT_TYPES);
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < items->len; i++) {
@@ -82,14 +82,14 @@ static void add_conditions(Import *import, JsonObject *filters)
 {
     static const char key[] = "adv event filter";
     g_autoptr(GPtrArray) items =
-        wl_json_list(import->input, filters, key, JSON_TYPE_OBJECT, WL_MAX_EVENT_TYPES);
+        wl_json_input_list(import->input, filters, key, JSON_TYPE_OBJECT, WL_MAX_EVENT_TYPES);
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < items->len; i++) {
         JsonObject *item = json_node_get_object(items->pdata[i]);
-        const char *name = wl_json_text(import->input, item, "name");
-        const char *condition = wl_json_text(import->input, item, "condition");
+        const char *name = wl_json_input_text(import->input, item, "name");
+        const char *condition = wl_json_input_text(import->input, item, "condition");
         if (!name || !condition) {
-            wl_json_reject(import->input, key);
+            wl_json_input_reject(import->input, key);
         } else if (g_str_equal(condition, "TRUE")) {
             g_string_append_printf(text, "%s%s", text->len ? "; " : "", name);
         } else {
@@ -107,9 +107,9 @@ static void add_filters(Import *import, JsonObject *stream)
         {"show event filter", "EVENT"}, {"hide event filter", "EVENT"}, {"show task filter", "PID"},
         {"hide task filter", "PID"},    {"show cpu filter", "CPU"},     {"hide cpu filter", "CPU"},
     };
-    JsonObject *filters = wl_json_object(import->input, stream, "filters");
-    gint64 mask =
-        wl_json_number(import->input, filters, "filter mask", 0, G_MAXINT, MASK_LIST | MASK_GRAPH);
+    JsonObject *filters = wl_json_input_object(import->input, stream, "filters");
+    gint64 mask = wl_json_input_number(import->input, filters, "filter mask", 0, G_MAXINT,
+                                       MASK_LIST | MASK_GRAPH);
     import->target = targets[mask & (MASK_LIST | MASK_GRAPH)];
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         add_list_filter(import, filters, lists[i][0], lists[i][1]);
@@ -119,10 +119,10 @@ static void add_filters(Import *import, JsonObject *stream)
 static void add_stream(Import *import, JsonObject *stream, const char *folder)
 {
     GArray *traces = import->session->traces;
-    const char *file =
-        wl_json_text(import->input, wl_json_object(import->input, stream, "data"), "file");
+    const char *file = wl_json_input_text(
+        import->input, wl_json_input_object(import->input, stream, "data"), "file");
     if (!file || traces->len > WL_MAX_COMPANIONS) {
-        wl_json_reject(import->input, "file");
+        wl_json_input_reject(import->input, "file");
         return;
     }
     g_autofree char *path = wl_session_locate(folder, NULL, file);
@@ -132,7 +132,7 @@ static void add_stream(Import *import, JsonObject *stream, const char *folder)
         source++;
     if (source == traces->len) {
         g_autoptr(GPtrArray) shift =
-            wl_json_list(import->input, stream, "calib. array", G_TYPE_INT64, MOST_STREAMS);
+            wl_json_input_list(import->input, stream, "calib. array", G_TYPE_INT64, MOST_STREAMS);
         WlTime offset = shift->len ? json_node_get_int(shift->pdata[0]) : 0;
         WlSessionTrace trace = {.path = g_steal_pointer(&path),
                                 .offset = CLAMP(offset, -WL_TIME_MAX / 2, WL_TIME_MAX / 2),
@@ -150,12 +150,12 @@ void wl_session_import(WlJsonInput *input, JsonObject *root, const char *folder,
     Import import = {.input = input, .session = session};
     g_variant_builder_init(&import.filters, G_VARIANT_TYPE("a(ss)"));
     g_autoptr(GPtrArray) streams =
-        wl_json_list(input, root, "data streams", JSON_TYPE_OBJECT, MOST_STREAMS);
+        wl_json_input_list(input, root, "data streams", JSON_TYPE_OBJECT, MOST_STREAMS);
     for (guint i = 0; i < streams->len; i++)
         add_stream(&import, json_node_get_object(streams->pdata[i]), folder);
     g_variant_unref(session->filters);
     session->filters = g_variant_ref_sink(g_variant_builder_end(&import.filters));
-    session->view = wl_json_range(input, wl_json_object(input, root, "Model"), "range");
+    session->view = wl_json_input_range(input, wl_json_input_object(input, root, "Model"), "range");
 
     /* Our axis is the first trace's clock, while KernelShark may shift that one too. */
     WlSessionTrace *traces = (WlSessionTrace *)session->traces->data;

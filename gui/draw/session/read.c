@@ -22,12 +22,13 @@ char *wl_session_locate(const char *folder, const char *relative, const char *ab
 
 static char *read_path(WlJsonInput *input, JsonObject *object, const char *folder)
 {
-    g_autofree char *relative = g_uri_unescape_string(wl_json_text(input, object, "path"), NULL);
+    g_autofree char *relative =
+        g_uri_unescape_string(wl_json_input_text(input, object, "path"), NULL);
     g_autofree char *absolute =
-        g_uri_unescape_string(wl_json_text(input, object, "absolute_path"), NULL);
+        g_uri_unescape_string(wl_json_input_text(input, object, "absolute_path"), NULL);
     if (relative)
         return wl_session_locate(folder, relative, absolute ? absolute : relative);
-    wl_json_reject(input, "path");
+    wl_json_input_reject(input, "path");
     return g_strdup("");
 }
 
@@ -35,17 +36,18 @@ static void read_traces(WlJsonInput *input, JsonObject *root, const char *folder
                         WlSession *session)
 {
     g_autoptr(GPtrArray) traces =
-        wl_json_list(input, root, "traces", JSON_TYPE_OBJECT, WL_MAX_COMPANIONS + 1);
+        wl_json_input_list(input, root, "traces", JSON_TYPE_OBJECT, WL_MAX_COMPANIONS + 1);
     for (guint i = 0; i < traces->len; i++) {
         JsonObject *object = json_node_get_object(traces->pdata[i]);
         g_autoptr(GPtrArray) layers =
-            wl_json_list(input, object, "layers", JSON_TYPE_OBJECT, MOST_LAYERS);
+            wl_json_input_list(input, object, "layers", JSON_TYPE_OBJECT, MOST_LAYERS);
         WlSessionTrace trace = {
             .path = read_path(input, object, folder),
             .layers = g_new0(char *, layers->len + 1),
-            .offset = wl_json_number(input, object, "offset_ns", -WL_TIME_MAX, WL_TIME_MAX, 0),
-            .start = wl_json_number(input, object, "start_ns", 0, WL_TIME_MAX, WL_NO_TIME),
-            .n_events = wl_json_number(input, object, "events", 0, G_MAXINT64, 0),
+            .offset =
+                wl_json_input_number(input, object, "offset_ns", -WL_TIME_MAX, WL_TIME_MAX, 0),
+            .start = wl_json_input_number(input, object, "start_ns", 0, WL_TIME_MAX, WL_NO_TIME),
+            .n_events = wl_json_input_number(input, object, "events", 0, G_MAXINT64, 0),
         };
         for (guint n = 0; n < layers->len; n++)
             trace.layers[n] = read_path(input, json_node_get_object(layers->pdata[n]), folder);
@@ -55,30 +57,30 @@ static void read_traces(WlJsonInput *input, JsonObject *root, const char *folder
 
 static WlSessionTask read_task(WlJsonInput *input, JsonObject *object)
 {
-    return (WlSessionTask){g_strdup(wl_json_text(input, object, "task")),
-                           (int)wl_json_number(input, object, "pid", 0, G_MAXINT, 0),
-                           wl_json_number(input, object, "nth", 0, WL_MAX_TASKS, 0)};
+    return (WlSessionTask){g_strdup(wl_json_input_text(input, object, "task")),
+                           (int)wl_json_input_number(input, object, "pid", 0, G_MAXINT, 0),
+                           wl_json_input_number(input, object, "nth", 0, WL_MAX_TASKS, 0)};
 }
 
 static void read_rows(WlJsonInput *input, JsonObject *root, WlSession *session)
 {
     g_autoptr(GPtrArray) rows =
-        wl_json_list(input, root, "rows", JSON_TYPE_OBJECT, WL_SESSION_MAX_ROWS);
+        wl_json_input_list(input, root, "rows", JSON_TYPE_OBJECT, WL_SESSION_MAX_ROWS);
     for (guint i = 0; i < rows->len; i++) {
         JsonObject *object = json_node_get_object(rows->pdata[i]);
         WlSessionRow row = {
-            .kind = g_strdup(wl_json_text(input, object, "kind")),
-            .source = wl_json_number(input, object, "trace", 0, WL_MAX_COMPANIONS, 0),
-            .cpu = (int)wl_json_number(input, object, "cpu", 0, WL_MAX_CPUS, -1),
+            .kind = g_strdup(wl_json_input_text(input, object, "kind")),
+            .source = wl_json_input_number(input, object, "trace", 0, WL_MAX_COMPANIONS, 0),
+            .cpu = (int)wl_json_input_number(input, object, "cpu", 0, WL_MAX_CPUS, -1),
             .task = read_task(input, object),
-            .name = g_strdup(wl_json_text(input, object, "name")),
-            .height = (double)wl_json_number(input, object, "height", 0, G_MAXINT, 0),
-            .pinned = wl_json_flag(input, object, "pinned"),
-            .collapsed = wl_json_flag(input, object, "collapsed"),
-            .transient = wl_json_flag(input, object, "transient"),
+            .name = g_strdup(wl_json_input_text(input, object, "name")),
+            .height = (double)wl_json_input_number(input, object, "height", 0, G_MAXINT, 0),
+            .pinned = wl_json_input_flag(input, object, "pinned"),
+            .collapsed = wl_json_input_flag(input, object, "collapsed"),
+            .transient = wl_json_input_flag(input, object, "transient"),
         };
         if (!row.kind)
-            wl_json_reject(input, "kind");
+            wl_json_input_reject(input, "kind");
         g_array_append_val(session->rows, row);
     }
 }
@@ -86,13 +88,14 @@ static void read_rows(WlJsonInput *input, JsonObject *root, WlSession *session)
 static void read_notes(WlJsonInput *input, JsonObject *root, WlSession *session)
 {
     g_autoptr(GPtrArray) notes =
-        wl_json_list(input, root, "notes", JSON_TYPE_OBJECT, WL_SESSION_MAX_NOTES);
+        wl_json_input_list(input, root, "notes", JSON_TYPE_OBJECT, WL_SESSION_MAX_NOTES);
     for (guint i = 0; i < notes->len; i++) {
         JsonObject *object = json_node_get_object(notes->pdata[i]);
-        const char *text = wl_json_text(input, object, "text");
-        WlNote note = {wl_json_range(input, object, "range_ns"), wl_printable(text ? text : "")};
+        const char *text = wl_json_input_text(input, object, "text");
+        WlNote note = {wl_json_input_range(input, object, "range_ns"),
+                       wl_printable(text ? text : "")};
         if (note.range.from == WL_NO_TIME)
-            wl_json_reject(input, "range_ns");
+            wl_json_input_reject(input, "range_ns");
         g_array_append_val(session->notes, note);
     }
 }
@@ -101,17 +104,17 @@ static void read_filters(WlJsonInput *input, JsonObject *root, WlSession *sessio
 {
     static const char *const targets[] = {"timeline", "list", "both", NULL};
     g_autoptr(GPtrArray) filters =
-        wl_json_list(input, root, "filters", JSON_TYPE_OBJECT, WL_SESSION_MAX_FILTERS);
+        wl_json_input_list(input, root, "filters", JSON_TYPE_OBJECT, WL_SESSION_MAX_FILTERS);
     GVariantBuilder builder;
     g_variant_builder_init(&builder, G_VARIANT_TYPE("a(ss)"));
     for (guint i = 0; i < filters->len; i++) {
         JsonObject *object = json_node_get_object(filters->pdata[i]);
-        const char *target = wl_json_text(input, object, "target");
-        const char *expression = wl_json_text(input, object, "expression");
+        const char *target = wl_json_input_text(input, object, "target");
+        const char *expression = wl_json_input_text(input, object, "expression");
         if (target && expression && g_strv_contains(targets, target))
             g_variant_builder_add(&builder, "(ss)", target, expression);
         else
-            wl_json_reject(input, "filters");
+            wl_json_input_reject(input, "filters");
     }
     g_variant_unref(session->filters);
     session->filters = g_variant_ref_sink(g_variant_builder_end(&builder));
@@ -119,14 +122,14 @@ static void read_filters(WlJsonInput *input, JsonObject *root, WlSession *sessio
 
 static void read_kind(WlJsonInput *input, JsonObject *object, WlLatencyKind *kind)
 {
-    const char *name = wl_json_text(input, object, "latency");
+    const char *name = wl_json_input_text(input, object, "latency");
     if (name && !wl_latency_kind_parse(name, kind))
-        wl_json_reject(input, "latency");
+        wl_json_input_reject(input, "latency");
 }
 
 static WlTime read_time(WlJsonInput *input, JsonObject *object, const char *key)
 {
-    return wl_json_number(input, object, key, -WL_TIME_MAX / 2, WL_TIME_MAX, WL_NO_TIME);
+    return wl_json_input_number(input, object, key, -WL_TIME_MAX / 2, WL_TIME_MAX, WL_NO_TIME);
 }
 
 static void read_own(WlJsonInput *input, JsonObject *root, const char *folder, WlSession *session)
@@ -136,17 +139,17 @@ static void read_own(WlJsonInput *input, JsonObject *root, const char *folder, W
     read_notes(input, root, session);
     read_filters(input, root, session);
     read_kind(input, root, &session->kind);
-    session->linear_axis = wl_json_flag(input, root, "linear_axis");
-    session->plots_chosen_only = wl_json_flag(input, root, "chosen_tasks_only");
-    session->counts_from_mark = wl_json_flag(input, root, "time_from_marker");
-    session->view = wl_json_range(input, root, "view_ns");
-    session->selection = wl_json_range(input, root, "selection_ns");
+    session->linear_axis = wl_json_input_flag(input, root, "linear_axis");
+    session->plots_chosen_only = wl_json_input_flag(input, root, "chosen_tasks_only");
+    session->counts_from_mark = wl_json_input_flag(input, root, "time_from_marker");
+    session->view = wl_json_input_range(input, root, "view_ns");
+    session->selection = wl_json_input_range(input, root, "selection_ns");
     session->marks[0] = read_time(input, root, "marker_a_ns");
     session->marks[1] = read_time(input, root, "marker_b_ns");
     session->cursor = read_time(input, root, "cursor_ns");
-    JsonObject *focus = wl_json_object(input, root, "focus");
+    JsonObject *focus = wl_json_input_object(input, root, "focus");
     session->focus_task = read_task(input, focus);
-    session->focus = wl_json_range(input, focus, "range_ns");
+    session->focus = wl_json_input_range(input, focus, "range_ns");
     read_kind(input, focus, &session->focus_kind);
 }
 
@@ -158,16 +161,16 @@ static gboolean read_file(const char *path, gboolean may_import, WlSession *sess
     JsonObject *root = json_node_get_object(node);
     g_autofree char *folder = g_path_get_dirname(path);
     WlJsonInput input = {0};
-    if (g_strcmp0(wl_json_text(&input, root, "format"), WL_SESSION_FORMAT) == 0) {
-        gint64 version = wl_json_number(&input, root, "version", 1, G_MAXINT64, 0);
+    if (g_strcmp0(wl_json_input_text(&input, root, "format"), WL_SESSION_FORMAT) == 0) {
+        gint64 version = wl_json_input_number(&input, root, "version", 1, G_MAXINT64, 0);
         if (version > WL_SESSION_VERSION)
             return wl_fail(error, WL_ERROR_UNSUPPORTED,
                            _("This session was saved by a newer version of Wakeline"));
         if (version == 0)
-            wl_json_reject(&input, "version");
+            wl_json_input_reject(&input, "version");
         read_own(&input, root, folder, session);
     } else if (may_import &&
-               g_strcmp0(wl_json_text(&input, root, "type"), "kshark.config.session") == 0) {
+               g_strcmp0(wl_json_input_text(&input, root, "type"), "kshark.config.session") == 0) {
         wl_session_import(&input, root, folder, session);
     } else {
         return wl_fail(error, WL_ERROR_UNSUPPORTED,

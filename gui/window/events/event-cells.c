@@ -2,6 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "activity/spans.h"
+
+#define DEEPEST_INDENT 40
 #define LONGEST_TEXT 1000
 #define LONGEST_EVENT_NAME 28
 
@@ -74,7 +77,8 @@ GStrv wl_event_cells(const WlTrace *trace, WlDecoder *decoder, WlEventRef ref, g
     cells[WL_COLUMN_PID] = task ? g_strdup_printf("%d", event.pid) : g_strdup("");
     cells[WL_COLUMN_FLAGS] = g_strdup(wl_event_flags_text(&event).text);
     cells[WL_COLUMN_EVENT] = g_strdup(event.type->name);
-    cells[WL_COLUMN_TEXT] = g_strdelimit(
-        g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), LONGEST_TEXT)), "\n\t", ' ');
+    g_autofree char *line = g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), LONGEST_TEXT));
+    int indent = CLAMP(wl_call_depth(&event), 0, DEEPEST_INDENT) * 3;
+    cells[WL_COLUMN_TEXT] = g_strdup_printf("%*s%s", indent, "", g_strdelimit(line, "\n\t", ' '));
     return cells;
 }

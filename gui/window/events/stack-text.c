@@ -11,7 +11,7 @@ static void append_frames(const WlTrace *trace, const WlEvent *event, GString *s
     const GArray *frames = wl_stack_reader_frames(reader, event);
     GString *text = g_str_equal(event->type->name, "user_stack") ? user : stack;
     for (guint i = 0; i < frames->len; i++) {
-        const WlFrame *frame = &g_array_index(frames, WlFrame, i);
+        const WlStackFrame *frame = &g_array_index(frames, WlStackFrame, i);
         g_string_append_printf(text, *frame->module ? "%s%s [%s]" : "%s%s%s", text->len ? "\n" : "",
                                frame->name, frame->module);
     }

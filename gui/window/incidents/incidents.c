@@ -1,8 +1,17 @@
 #include <glib/gi18n.h>
 
+#include "activity/tracers.h"
 #include "choosers.h"
 #include "incidents/pages.h"
 #include "parts.h"
+
+static gboolean has_tracer_samples(const WlTrace *trace)
+{
+    for (WlMeasure measure = 0; !trace->timeless && measure < WL_N_MEASURES; measure++)
+        if (wl_may_have_measure(trace, measure))
+            return TRUE;
+    return FALSE;
+}
 
 static void add_pages(WlWindow *window)
 {
@@ -10,13 +19,15 @@ static void add_pages(WlWindow *window)
     WlDocument *document = wl_window_document(window);
     const WlTrace *trace = wl_document_trace(document);
     GtkWidget *incidents = NULL;
-    if (trace->contents & WL_HAS_SWITCH && !trace->timeless) {
+    gboolean has_states = trace->contents & WL_HAS_SWITCH && !trace->timeless;
+    if (has_states || has_tracer_samples(trace)) {
         incidents = wl_incidents_page_new(document);
         wl_workspace_add_page(workspace, WL_PAGE_INCIDENTS, "incidents", _("Incidents"), incidents);
         wl_workspace_add_page(workspace, WL_PAGE_WHY, "why", _("Why"), wl_why_page_new(document));
+    }
+    if (has_states)
         wl_workspace_add_page(workspace, WL_PAGE_LATENCY, "latency", _("Latency"),
                               wl_latency_page_new(document));
-    }
     wl_workspace_add_page(workspace, WL_PAGE_STATISTICS, "statistics", _("Statistics"),
                           wl_statistics_page_new(document));
     g_object_set_data(G_OBJECT(workspace), "incidents", incidents);

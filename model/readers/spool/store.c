@@ -73,7 +73,8 @@ static void describe_chain(Decoder *decoder, const WlEvent *event, GString *text
         decoder->stacks = wl_stack_reader_new(decoder->store->trace);
     const GArray *frames = wl_stack_reader_frames(decoder->stacks, event);
     for (guint i = 0; i < frames->len; i++)
-        g_string_append(g_string_append(text, "\n\t=> "), g_array_index(frames, WlFrame, i).name);
+        g_string_append(g_string_append(text, "\n\t=> "),
+                        g_array_index(frames, WlStackFrame, i).name);
 }
 
 static void describe(gpointer state, const WlEvent *event, GString *text)
