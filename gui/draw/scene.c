@@ -185,8 +185,9 @@ void wl_scene_remove_task(WlScene *scene, guint32 task)
 
 void wl_scene_set_focus(WlScene *scene, const WlExplanation *focus)
 {
-    g_autoptr(WlExplanation) previous = scene->focus;
+    WlExplanation *previous = scene->focus;
     scene->focus = focus ? wl_explanation_ref(focus) : NULL;
+    g_clear_pointer(&previous, wl_explanation_unref);
 }
 
 guint wl_scene_add_note(WlScene *scene, WlRange range, const char *text)

@@ -13,7 +13,8 @@ double wl_viewport_x(const WlViewport *viewport, WlTime time)
 WlTime wl_viewport_duration(const WlViewport *viewport, double width)
 {
     double duration = width / viewport->width * (double)wl_range_length(viewport->view);
-    return llround(CLAMP(duration, WL_NO_TIME / 2.0, WL_TIME_MAX / 2.0));
+    const WlTime limit = WL_TIME_MAX / 2;
+    return llround(CLAMP(duration, (double)-limit, (double)limit));
 }
 
 WlTime wl_viewport_time(const WlViewport *viewport, double x)

@@ -87,7 +87,7 @@ static GStrv join_paths(const char *first, GStrv more, const GPtrArray *rest)
 
 static WlScene *load_traces(WlOpening *opening, WlJob *job, GError **error)
 {
-    if (opening->reloads) {
+    if (opening->session && opening->reloads) {
         WlSessionTrace *first = &g_array_index(opening->session->traces, WlSessionTrace, 0);
         g_auto(GStrv) layers = first->layers;
         first->layers = join_paths(NULL, layers, opening->layers);

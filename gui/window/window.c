@@ -145,7 +145,7 @@ static gpointer load(gpointer opening, WlJob *job)
 static void show_document(WlWindow *self, WlDocument *document)
 {
     g_signal_emit_by_name(self, "document-leaving");
-    g_autoptr(WlDocument) previous = self->document;
+    WlDocument *previous = self->document;
     self->document = document;
     WlWorkspace *workspace = wl_workspace_new(document);
     gtk_window_set_focus(GTK_WINDOW(self), NULL);
@@ -155,6 +155,7 @@ static void show_document(WlWindow *self, WlDocument *document)
     wl_workspace_arrange(workspace);
     wl_name_by_tooltips(GTK_WIDGET(self));
     wl_document_changed(document, WL_CHANGE_REVEAL | WL_CHANGE_SELECTED_ROW);
+    g_clear_object(&previous);
 }
 
 static void on_loaded(gpointer owner, gpointer result)

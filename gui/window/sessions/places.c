@@ -54,7 +54,9 @@ static WlSession *read_or_set_aside(const char *path, GPtrArray *remarks)
 WlSession *wl_place_read(const WlTrace *trace, GPtrArray *remarks)
 {
     g_autofree char *path = place_of(trace), *last_path = wl_place_of_last_session();
-    g_autoptr(WlSession) last = read_or_set_aside(last_path, remarks);
+    /* Were the last session damaged, it could never be saved again. */
+    WlSession *last = read_or_set_aside(last_path, remarks);
+    g_clear_pointer(&last, wl_session_free);
     return read_or_set_aside(path, remarks);
 }
 
