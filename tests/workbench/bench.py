@@ -2,6 +2,7 @@
 import json
 import shutil
 import sys
+import time
 from pathlib import Path
 
 from desktop import until
@@ -40,6 +41,12 @@ def settle(window):
     """Waits for the worst incident, which is the last thing to arrive."""
     window.timeline(lambda t: "focus" in t)
     return window
+
+
+def double_click(window, place):
+    # GTK would count a click just before as the first of three.
+    time.sleep(0.5)
+    window.click_at(*place, count=2)
 
 
 def make_room(window):
@@ -92,12 +99,12 @@ def copy(name, folder):
 def write_ftrace(path, lines):
     """Each line is (task, pid, CPU, microseconds, event, text)."""
     path.write_text("# tracer: nop\n" + "".join(
-        f"{task:>16}-{pid} [{cpu:03}] d..2. {time // 10**6}.{time % 10**6:06}: {event}: {text}\n"
-        for task, pid, cpu, time, event, text in sorted(lines, key=lambda line: line[3])))
+        f"{task:>16}-{pid} [{cpu:03}] d..2. {us // 10**6}.{us % 10**6:06}: {event}: {text}\n"
+        for task, pid, cpu, us, event, text in sorted(lines, key=lambda line: line[3])))
     return path
 
 
-def switch(cpu, time, before, after):
-    return (*before, cpu, time, "sched_switch",
+def switch(cpu, us, before, after):
+    return (*before, cpu, us, "sched_switch",
             f"prev_comm={before[0]} prev_pid={before[1]} prev_prio=120 prev_state=S ==> "
             f"next_comm={after[0]} next_pid={after[1]} next_prio=120")

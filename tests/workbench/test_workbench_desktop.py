@@ -1,7 +1,7 @@
 """Keyboard, accessibility, preferences, small screens and changed files."""
 import shutil
 
-from bench import WORST, copy, leave, row, settle, titles
+from bench import WORST, copy, double_click, leave, row, settle, titles
 from desktop import until
 from support import trace
 
@@ -44,7 +44,7 @@ def test_preferences_last_and_large_text_fits_a_small_screen(launch, tmp_path):
     assert window.find(type="WlWindow")["box"][2:] == [1280, 720]
     timeline = window.timeline(lambda t: "audio-engine (222)" in titles(t, in_view=True))
     assert row(timeline, "audio-engine (222)")["box"][3] == 38 * 1.25
-    window.click_at(*window.place(10_090_000_000, {"task": "audio-engine"}), count=2)
+    double_click(window, window.place(10_090_000_000, {"task": "audio-engine"}))
     window.timeline(lambda t: t["marks"] == t["focus"])
 
     window.click(id="menu_button")

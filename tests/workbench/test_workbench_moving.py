@@ -1,5 +1,6 @@
 """History, going to a time, stepping through a task, wakers, and markers."""
-from bench import WORST, answer, events, heading, length, settle, titles, write_ftrace, switch
+from bench import (WORST, answer, double_click, events, heading, length, settle, switch, titles,
+                   write_ftrace)
 from support import trace
 
 
@@ -73,5 +74,5 @@ def test_wakers_snapping_and_relative_time(launch, tmp_path):
     timeline = window.timeline()
     assert (timeline["cursor"], titles(timeline, selected=True)) == (1_004_000_000, ["giver (10)"])
 
-    window.click_at(*window.place(1_002_000_000, {"title": "taker (20)"}), count=2)
+    double_click(window, window.place(1_002_000_000, {"title": "taker (20)"}))
     window.timeline(lambda t: t["marks"] == [1_001_000_000, 1_004_000_000])

@@ -1,5 +1,6 @@
 """Adding and arranging rows."""
-from bench import WORST, heading, make_room, pick, row, settle, switch, titles, write_ftrace
+from bench import (WORST, double_click, heading, make_room, pick, row, settle, switch, titles,
+                   write_ftrace)
 from desktop import until
 from support import trace
 
@@ -28,7 +29,7 @@ def test_rows_are_added_moved_resized_pinned_collapsed_and_removed(launch):
     window.key("K")
     window.timeline(lambda t: row(t, "CPU 0")["box"][3] == height + 18)
 
-    window.click_at(*heading(window, "CPU 1"), count=2)
+    double_click(window, heading(window, "CPU 1"))
     timeline = window.timeline(lambda t: row(t, "CPU 1")["collapsed"])
     assert "Run queue of CPU 1" not in titles(timeline)
     assert row(timeline, "CPU 1")["box"][3] < height
@@ -60,7 +61,7 @@ def test_what_ran_in_the_selection_is_added_and_grouped_by_process(launch):
     timeline = window.timeline(lambda t: "Process scene" in titles(t))
     assert titles(timeline)[2:7] == [
         "CPU 1", "Process scene", "sensor-fusion (223)", "audio-engine (222)", "CPU 2"]
-    window.click_at(*heading(window, "Process scene"), count=2)
+    double_click(window, heading(window, "Process scene"))
     window.timeline(lambda t: not titles(t, kind="task"))
 
 

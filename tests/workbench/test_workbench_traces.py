@@ -1,6 +1,7 @@
 """Several traces on one axis, and KernelShark's options."""
 
-from bench import answer, choose_file, heading, leave, make_room, pick, row, switch, titles, write_ftrace
+from bench import (answer, choose_file, double_click, heading, leave, make_room, pick, row, switch,
+                   titles, write_ftrace)
 from support import trace, wakeline
 
 
@@ -25,7 +26,7 @@ def test_host_and_guest_share_the_axis_and_can_be_shifted(launch, tmp_path):
     window.timeline(lambda t: t["view"][1] > 1_020_000_000)
 
     def measure(time, where, height, span):
-        window.click_at(*window.place(time, where, height=height), count=2)
+        double_click(window, window.place(time, where, height=height))
         window.timeline(lambda t: t["marks"] == span)
 
     measure(1_004_000_000, {"title": "vCPU 1 on the host"}, 0.15, [1_001_000_000, 1_006_000_000])
