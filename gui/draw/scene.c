@@ -103,7 +103,9 @@ static void add_automatic_rows(WlScene *scene, WlRowScope scope, guint32 id)
 {
     const WlRowClass *kind;
     for (guint i = 0; (kind = wl_row_kind(i)); i++)
-        if (kind->automatic && kind->scope == scope && wl_row_exists(kind, scene->trace, id))
+        if (kind->automatic && kind->scope == scope &&
+            !(kind->yields_to_switches && scene->trace->contents & WL_HAS_SWITCH) &&
+            wl_row_exists(kind, scene->trace, id))
             wl_scene_add_row(scene, kind, id);
 }
 

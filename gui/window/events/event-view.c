@@ -378,10 +378,9 @@ static void on_changed(WlEventView *self, WlChange what)
         self->anchor = WL_NO_ROW;
         announce_selection(self);
     }
-    if (what & (WL_CHANGE_VIEW | WL_CHANGE_EVENT)) {
-        self->must_follow = TRUE;
-        gtk_widget_queue_allocate(GTK_WIDGET(self));
-    }
+    /* Until it first has a size, the first allocation does this. */
+    if (what & (WL_CHANGE_VIEW | WL_CHANGE_EVENT) && !self->must_follow)
+        follow_timeline(self);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
