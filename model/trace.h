@@ -96,6 +96,8 @@ typedef struct {
     gboolean filtered; /* Only the switches of some tasks were recorded. */
     GPtrArray *warnings;
     WlContents contents;
+    WlTime worst_case;  /* From the header of a latency tracer's report, or 0, */
+    int worst_case_pid; /* and whose it was. */
     WlTime timer_drift; /* How far the timers' clock moved against the trace's, half to half. */
 
     WlTime start, end;

@@ -54,18 +54,6 @@ gboolean wl_may_have_measure(const WlTrace *trace, WlMeasure measure)
     return FALSE;
 }
 
-/* The text reader passes the header's figure and task on in these words. */
-static gboolean parse_worst_case(const WlTrace *trace, guint64 *microseconds, int *pid)
-{
-    g_auto(GStrv) words = g_strsplit(_("worst case %s µs for %s"), "%s", 2);
-    const char *at = trace->format_detail ? strstr(trace->format_detail, words[0]) : NULL;
-    if (!at || !strrchr(at, '-'))
-        return FALSE;
-    *microseconds = g_ascii_strtoull(at + strlen(words[0]), NULL, 10);
-    *pid = (int)MIN(g_ascii_strtoull(strrchr(at, '-') + 1, NULL, 10), G_MAXINT);
-    return *microseconds > 0 && *microseconds < (guint64)(WL_TIME_MAX / WL_SECOND);
-}
-
 /* A wakeup tracer's task is the one that waits; the other tracers' is the one that ran. */
 static int cpu_of_worst_case(const WlTrace *trace, const WlTask *task, WlTime end)
 {
@@ -82,11 +70,10 @@ static int cpu_of_worst_case(const WlTrace *trace, const WlTask *task, WlTime en
 static gpointer make_worst_case(const WlTrace *trace, guint unused)
 {
     WlPoint *point = g_new0(WlPoint, 1);
-    guint64 microseconds;
-    int pid;
-    if (trace->timeless || trace->n_events == 0 || !parse_worst_case(trace, &microseconds, &pid))
+    int pid = trace->worst_case_pid;
+    if (trace->timeless || trace->n_events == 0 || trace->worst_case == 0)
         return point;
-    point->value = (gint64)microseconds * WL_MICROSECOND;
+    point->value = trace->worst_case;
     /* A report counts from the start of its worst case, unless it was told to give real times. */
     point->time = trace->start <= point->value ? 0 : trace->start;
     WlTime end = point->time + point->value;

@@ -146,6 +146,12 @@ static void describe_trace(const WlTextReading *reading, WlTrace *trace)
         worst =
             g_strdup_printf(_("worst case %s µs for %s"), reading->worst_case, reading->worst_task);
         g_strv_builder_add(parts, worst);
+        guint64 microseconds = g_ascii_strtoull(reading->worst_case, NULL, 10);
+        const char *dash = strrchr(reading->worst_task, '-');
+        if (dash && microseconds < (guint64)(WL_TIME_MAX / WL_SECOND)) {
+            trace->worst_case = (WlTime)microseconds * WL_MICROSECOND;
+            trace->worst_case_pid = (int)MIN(g_ascii_strtoull(dash + 1, NULL, 10), G_MAXINT);
+        }
     }
     g_auto(GStrv) details = g_strv_builder_end(parts);
     trace->format_detail = *details ? g_strjoinv(", ", details) : NULL;
