@@ -1,7 +1,5 @@
 #include "activity/tracers.h"
 
-#include <glib/gi18n-lib.h>
-
 enum {
     TIMERLAT = 1,
     OSNOISE,
