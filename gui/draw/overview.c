@@ -95,7 +95,7 @@ static void paint_worst_waits(const WlFrame *frame, WlBox box)
         const WlPoint *point =
             digest.highest == WL_NO_POINT ? NULL : &series->points[digest.highest];
         double share = point ? (double)point->value / worst : 0;
-        if (share >= LEAST_SHARE_SHOWN)
+        if (point && share >= LEAST_SHARE_SHOWN)
             wl_canvas_dot(frame->canvas, wl_viewport_x(&frame->viewport, point->time),
                           box.y + 2 + (box.height - 2) * (1 - share), 1.2 + 1.3 * share,
                           wl_color_fade(frame->theme->waiting, 0.35 + 0.65 * share));

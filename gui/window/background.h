@@ -18,4 +18,4 @@ typedef struct WlBackground WlBackground;
 void wl_background_start(WlBackground **slot, const WlWork *work, gpointer input, gpointer owner);
 /* The owner must call this before it goes. */
 void wl_background_cancel(WlBackground **slot);
-double wl_background_progress(WlBackground *background);
+double wl_background_progress(WlBackground *self);
