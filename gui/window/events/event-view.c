@@ -125,13 +125,17 @@ static void follow_timeline(WlEventView *self)
     gtk_adjustment_set_value(self->scroll, top);
 }
 
+static void fit_scroll(WlEventView *self, double page)
+{
+    gtk_adjustment_configure(self->scroll, gtk_adjustment_get_value(self->scroll), 0,
+                             MAX((double)count_lines(self), page), 1, page, page);
+}
+
 static void wl_event_view_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
     WlEventView *self = WL_EVENT_VIEW(widget);
     measure_columns(self, width);
-    int page = MAX(height / self->row_height - 1, 1);
-    gtk_adjustment_configure(self->scroll, gtk_adjustment_get_value(self->scroll), 0,
-                             (double)MAX(count_lines(self), (guint64)page), 1, page, page);
+    fit_scroll(self, MAX(height / self->row_height - 1, 1));
     if (self->must_follow)
         follow_timeline(self);
     self->must_follow = FALSE;
@@ -387,6 +391,7 @@ static void on_changed(WlEventView *self, WlChange what)
 static void on_filtered(WlEventView *self)
 {
     self->first_shown = WL_NO_ROW;
+    fit_scroll(self, gtk_adjustment_get_page_size(self->scroll));
     on_changed(self, WL_CHANGE_VIEW);
 }
 

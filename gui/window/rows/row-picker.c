@@ -32,8 +32,10 @@ static char *title_of(const WlScene *scene, WlRowKey key)
 
 static gboolean matches(const WlScene *scene, WlRowKey key, GStrv words)
 {
-    g_autofree char *title = *words ? title_of(scene, key) : NULL;
-    g_autofree char *folded = title ? g_utf8_casefold(title, -1) : NULL;
+    if (!*words)
+        return TRUE;
+    g_autofree char *title = title_of(scene, key);
+    g_autofree char *folded = g_utf8_casefold(title, -1);
     for (; *words; words++)
         if (!strstr(folded, *words) && !g_str_has_prefix(key.kind->name, *words))
             return FALSE;

@@ -9,4 +9,4 @@
 G_DECLARE_FINAL_TYPE(WlTaskEntry, wl_task_entry, WL, TASK_ENTRY, GtkBox)
 
 GtkWidget *wl_task_entry_new(WlDocument *document);
-void wl_task_entry_show(WlTaskEntry *self, guint32 task, const char *figure);
+void wl_task_entry_show(WlTaskEntry *self, guint32 id, const char *figure);

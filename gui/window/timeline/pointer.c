@@ -279,12 +279,10 @@ static void on_motion(GtkEventControllerMotion *controller, double x, double y, 
         cursor = "ew-resize";
     else if (wl_heading_edge_at(&layout, x, y))
         cursor = "ns-resize";
-    else if (wl_notes_lane_find(scene_of(pointer), &layout, x, y) >= 0)
+    else if (hit.is_wait || wl_notes_lane_find(scene_of(pointer), &layout, x, y) >= 0)
         cursor = "pointer";
     else if (x >= layout.viewport.x && y < layout.pinned.y)
         cursor = "text";
-    else if (hit.is_wait)
-        cursor = "pointer";
     gtk_widget_set_cursor_from_name(GTK_WIDGET(pointer->timeline), cursor);
 }
 

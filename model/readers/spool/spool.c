@@ -183,7 +183,9 @@ void wl_spool_end_round(WlSpool *spool)
 
 static void add_pending(WlLane *lane, const Pending *pending)
 {
-    if (!lane->pending || lane->length == lane->capacity) {
+    if (!lane->pending)
+        lane->length = lane->capacity = 0;
+    if (lane->length == lane->capacity) {
         lane->capacity = MAX(2 * lane->capacity, 64);
         lane->pending = g_renew(Pending, lane->pending, lane->capacity);
     }
