@@ -38,7 +38,7 @@ void wl_waits_wakeup(WlWaits *waits, WlTime time, const WlWake *wake);
 void wl_waits_switch_in(WlWaits *waits, const WlTrace *trace, WlTime time, int cpu);
 void wl_waits_switch_out(WlWaits *waits, WlTime time, int cpu, WlState state);
 /* The task turns out to be running, though no switch-in was seen. */
-void wl_waits_found_running(WlWaits *waits, WlTime since, int cpu);
+void wl_waits_found_running(WlWaits *waits, WlTime time, int cpu);
 /* From `time` on, nothing is known. */
 void wl_waits_lose_sight(WlWaits *waits, WlTime time);
 /* The current step is not to be trusted at all. */
