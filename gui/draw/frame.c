@@ -4,6 +4,8 @@
 
 #define LABEL_PADDING 4
 #define LABEL_GAP 6
+/* Any narrower, a shortened name is little more than its ellipsis. */
+#define LEAST_SHORTENED_WIDTH 40
 
 void wl_frame_init(WlFrame *frame, WlCanvas *canvas, const WlScene *scene, WlViewport viewport)
 {
@@ -130,6 +132,8 @@ void wl_frame_label(const WlFrame *frame, WlBox bar, const char *name, const cha
     bar.width -= 2 * LABEL_PADDING;
     WlTextStyle plain = style & ~WL_TEXT_BOLD;
     double name_width = wl_canvas_text_width(canvas, name, style);
+    if (name_width > bar.width && bar.width < LEAST_SHORTENED_WIDTH)
+        return;
     double detail_width = detail && *detail ? wl_canvas_text_width(canvas, detail, plain) : 0;
     double slack = bar.width - name_width - LABEL_GAP - detail_width;
     if (detail_width == 0 || slack < 0) {
