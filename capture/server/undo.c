@@ -160,7 +160,7 @@ static gboolean remove_instance(const char *dir, guint patience_us)
     for (guint waited = 0; tracefs_instance_destroy(instance) != 0; waited += RETRY_US) {
         if (errno != EBUSY || waited >= patience_us) {
             code = errno;
-            /* It has to stay for now, but it need not cost anything. */
+            /* It has to stay, but it need not cost anything. */
             tracefs_trace_off(instance);
             tracefs_tracer_clear(instance);
             wl_kernel_write(dir, "events/enable", "0", WL_WRITE_REPLACE);

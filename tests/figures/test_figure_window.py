@@ -69,3 +69,23 @@ def test_a_presentation_fills_the_screen_and_steps_through_bookmarks(launch, scr
     window.read("1 of 2")
     window.key("Escape")
     until(lambda: not window.find_all(type="WlPresentation"), "the presentation to close")
+
+
+def test_a_report_and_a_chart_are_saved_from_the_window(launch, tmp_path):
+    window = open_trace(launch)
+    window.click(id="menu_button")
+    window.click(text="File")
+    window.click(text="Export Report…")
+    type_path(window, tmp_path / "report.pdf", saving=True)
+    window.read("Saved report.pdf")
+    assert "priority inversion by video-encode" in text_of(tmp_path / "report.pdf")
+
+    window = open_trace(launch)
+    window.click(text="Latency")
+    box = window.find(type="WlChartView")["box"]
+    until(lambda: len(window.picture(box).getcolors(1 << 20)) > 10, "the chart")
+    window.click(id="export_chart")
+    window.click(id="save")
+    type_path(window, tmp_path / "chart.pdf", saving=True)
+    window.read("Saved chart.pdf")
+    assert all(words in text_of(tmp_path / "chart.pdf") for words in ("Wake-up latency", "median", "Count"))
