@@ -4,6 +4,7 @@
 #include <event-parse.h>
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
@@ -13,7 +14,9 @@
 /* libtraceevent trusts offsets and lengths in a record; any of 16 bits stays inside this room. */
 #define RECORD_ROOM (4 << 16)
 #define MAX_CRASHES 16
-#define SECONDS_PER_FORMAT 2
+#define SECONDS_PER_FORMAT 1 /* Of CPU time. */
+#define STALL_MS 2000
+#define MAX_STALLS 8
 
 /* libtraceevent's format parser keeps its state in globals. */
 G_LOCK_DEFINE_STATIC(parser);
@@ -129,6 +132,14 @@ static void find_hazards(const WlEventType *type, const struct tep_print_arg *ar
     }
 }
 
+static void make_hazard_lists(Parsed *parsed)
+{
+    if (parsed->length_fields)
+        return;
+    parsed->length_fields = g_ptr_array_new();
+    parsed->divisors = g_ptr_array_new();
+}
+
 /* The caller holds the parser's lock. */
 static void parse(WlFtracePrinter *printer, const WlEventType *type)
 {
@@ -140,8 +151,7 @@ static void parse(WlFtracePrinter *printer, const WlEventType *type)
         parsed->event = NULL;
         return;
     }
-    parsed->length_fields = g_ptr_array_new();
-    parsed->divisors = g_ptr_array_new();
+    make_hazard_lists(parsed);
     find_hazards(type, parsed->event->print_fmt.args, FALSE, parsed);
 }
 
@@ -236,10 +246,12 @@ static G_NORETURN void try_formats(WlFtracePrinter *printer, const WlEventType *
     _exit(0);
 }
 
-/* How many of the types come before the first that brings libtraceevent down. */
-static guint count_survivors(WlFtracePrinter *printer, const WlEventType **types, guint count)
+/* How many of the types one child gets through before it ends or stalls. */
+static guint run_child(WlFtracePrinter *printer, const WlEventType **types, guint count,
+                       gboolean *stalled)
 {
     int pipe_fds[2];
+    *stalled = FALSE;
     if (pipe2(pipe_fds, O_CLOEXEC) != 0)
         return 0;
     G_LOCK(parser);
@@ -252,12 +264,32 @@ static guint count_survivors(WlFtracePrinter *printer, const WlEventType **types
     guint survivors = 0;
     char bytes[256];
     for (gssize got = 1; survivors < count && (got > 0 || (got < 0 && errno == EINTR));) {
-        got = read(pipe_fds[0], bytes, sizeof bytes);
+        got = poll(&(struct pollfd){.fd = pipe_fds[0], .events = POLLIN}, 1, STALL_MS);
+        *stalled = got == 0;
+        if (got > 0)
+            got = read(pipe_fds[0], bytes, sizeof bytes);
         survivors += MAX(got, 0);
     }
     close(pipe_fds[0]);
+    if (child > 0)
+        kill(child, SIGKILL);
     while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
         continue;
+    return survivors;
+}
+
+/*
+ * How many of the types come before the first that brings libtraceevent down. A child of a threaded
+ * process can inherit a held lock: it is spared GLib's allocator, and tried again if it stalls.
+ */
+static guint count_survivors(WlFtracePrinter *printer, const WlEventType **types, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        make_hazard_lists(&printer->parsed[types[i]->id]);
+    guint survivors = 0;
+    gboolean stalled = TRUE;
+    for (guint attempt = 0; stalled && survivors < count && attempt < MAX_STALLS; attempt++)
+        survivors += run_child(printer, types + survivors, count - survivors, &stalled);
     return survivors;
 }
 
