@@ -21,6 +21,8 @@ def test_opens_with_the_worst_incident_explained(launch):
     assert timeline["focus"] == [26095531955, 26095531955 + 58827721]
     assert tasks(timeline) == ["control-loop", "logger", "video-encode"]
     assert {"markers", "counter"} <= {row["kind"] for row in timeline["rows"]}
+    window.timeline(lambda t: all(r["in_view"] for r in t["rows"]
+                                  if r["kind"] == "task" or (r["kind"], r["id"]) == ("cpu", 1)))
     window.find(id="cause", text="Priority inversion")
     window.find(id="summary", text=expected["summary"])
 

@@ -115,7 +115,22 @@ static double scroll_to_reveal(WlTimeline *self, const WlLayout *layout, double 
     if (!placed || placed->row->pinned)
         return scroll;
     double top = placed->box.y - layout->scrolling.y + (int)scroll;
-    return MIN(top, MAX(scroll, layout->content_height - layout->scrolling.height));
+    double wanted = MIN(top, MAX(scroll, layout->content_height - layout->scrolling.height));
+
+    /* An explanation's CPU stays whole too, if the tasks still fit below it. */
+    const WlExplanation *focus = wl_document_scene(self->document)->focus;
+    const WlPlacedRow *cpu = focus ? wl_layout_find(layout, &wl_cpu_row, focus->cpu) : NULL;
+    if (!cpu || cpu->row->pinned)
+        return wanted;
+    double bottom = 0;
+    for (guint i = 0; i < layout->rows->len; i++) {
+        const WlPlacedRow *other = &g_array_index(layout->rows, WlPlacedRow, i);
+        if (other->row->kind->scope == WL_SCOPE_TASK)
+            bottom = MAX(bottom, other->box.y + other->box.height);
+    }
+    if (bottom - cpu->box.y > layout->scrolling.height)
+        return wanted;
+    return MIN(wanted, cpu->box.y - layout->scrolling.y + (int)scroll);
 }
 
 static const WlPlacedRow *find_selected(const WlLayout *layout)
