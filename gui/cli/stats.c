@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "activity/totals.h"
 #include "analysis/task-stats.h"
+#include "analysis/totals/kinds.h"
 #include "base/decimals.h"
 #include "commands.h"
 #include "figures/flame-figure.h"

@@ -2,14 +2,13 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "activity/scope.h"
 #include "activity/stacks.h"
-#include "analysis/stats.h"
 #include "base/decimals.h"
 
 typedef struct {
     const WlTrace *trace;
-    WlRange range;
-    const guint8 *tasks, *cpus;
+    const WlSieve *sieve;
     GArray *nodes;
     GHashTable *children; /* From parent << 32 | name to a node's index. */
 } Builder;
@@ -57,8 +56,7 @@ static guint32 child_of(Builder *self, guint32 parent, WlName name)
 /* The node of the span's task; the root if the span is out of scope. */
 static guint32 start_path(Builder *self, const WlSpan *span, WlPass *pass)
 {
-    if (!self->cpus[span->cpu] ||
-        (self->tasks && (span->task == WL_NO_TASK || !self->tasks[span->task])))
+    if (!self->sieve->cpus[span->cpu] || !wl_sieve_has_task(self->sieve, span->task))
         return WL_FLAME_ROOT;
     const char *name =
         span->task == WL_NO_TASK ? _("unknown task") : wl_trace_task(self->trace, span->task)->name;
@@ -67,9 +65,10 @@ static guint32 start_path(Builder *self, const WlSpan *span, WlPass *pass)
 
 static WlTime time_in_range(const Builder *self, const WlSpan *span)
 {
-    if (self->trace->timeless || (span->start >= self->range.from && span->end <= self->range.to))
+    WlRange range = self->sieve->range;
+    if (self->trace->timeless || (span->start >= range.from && span->end <= range.to))
         return span->length;
-    return MIN(span->end, self->range.to) - MAX(span->start, self->range.from);
+    return MIN(span->end, range.to) - MAX(span->start, range.from);
 }
 
 static void add_stack(const WlSpan *span, const WlSpan *outer, WlPass *pass, gpointer data)
@@ -173,15 +172,16 @@ WlFlame *wl_flame_new(const WlTrace *trace, WlFlameKind kind, WlRange range, con
                       const GArray *cpus, WlJob *job)
 {
     static const WlSpanSource sources[] = {WL_SPANS_SAMPLE, WL_SPANS_CALL, WL_SPANS_OFF_CPU};
-    g_autofree guint8 *task_flags =
-        tasks && tasks->len ? wl_scope_flags(tasks, trace->tasks->len) : NULL;
-    g_autofree guint8 *cpu_flags = wl_scope_flags(cpus, trace->n_cpus);
+    WlScope scope = {range, tasks, cpus, job};
+    g_auto(WlSieve) sieve = wl_sieve_of(trace, &scope);
     g_autoptr(GArray) nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(WlFlameNode)), 1);
     g_autoptr(GHashTable) children = g_hash_table_new_full(hash_child, g_int64_equal, g_free, NULL);
-    Builder builder = {trace, range, task_flags, cpu_flags, nodes, children};
-    WlSpanQuery query = {.source = sources[kind], .range = range, .overlapping = TRUE, .job = job};
-    if (tasks && tasks->len == 1)
-        query.task = wl_trace_task(trace, g_array_index(tasks, guint32, 0));
+    Builder builder = {trace, &sieve, nodes, children};
+    WlSpanQuery query = {.source = sources[kind],
+                         .task = wl_scope_only_task(trace, &scope),
+                         .range = range,
+                         .overlapping = TRUE,
+                         .job = job};
     wl_each_span(trace, &query, kind == WL_FLAME_CALLS ? add_call : add_stack, &builder);
     settle(&builder, kind);
 

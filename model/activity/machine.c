@@ -6,7 +6,6 @@
 #define MOST_EVENTS 100000
 #define MOST_STACKS 64
 #define AT_WORKING_FOLDER 0xffffff9cu /* AT_FDCWD */
-#define INTERRUPT_FLAGS (WL_FLAG_HARDIRQ | WL_FLAG_SOFTIRQ | WL_FLAG_NMI)
 
 enum {
     ENTER = 1,
@@ -133,7 +132,7 @@ static void gather(Clues *clues)
             read_entry(clues, pass, at.task);
         else if (at.role == STACK)
             read_stack(clues, pass);
-        else if (!(event->flags & INTERRUPT_FLAGS) &&
+        else if (!(event->flags & WL_INTERRUPT_FLAGS) &&
                  g_hash_table_lookup_extended(clues->calls, at.task, NULL, &number))
             suggest(clues, GPOINTER_TO_UINT(number), TRUE, signs[at.role - FIRST_SIGN].calls);
     }

@@ -3,6 +3,8 @@
 
 #include "events/decoder.h"
 
+#define WL_INTERRUPT_FLAGS (WL_FLAG_HARDIRQ | WL_FLAG_SOFTIRQ | WL_FLAG_NMI)
+
 typedef struct WlPass WlPass;
 typedef struct WlStackReader WlStackReader;
 

@@ -18,15 +18,15 @@ struct WlSpanPlan {
 
 static guint8 by_names(const WlEventType *type, const char *enter, const char *leave)
 {
-    return g_str_equal(type->name, enter)   ? WL_EDGE_ENTER
-           : g_str_equal(type->name, leave) ? WL_EDGE_LEAVE
-                                            : WL_EDGE_IGNORED;
+    return g_str_equal(type->name, enter)   ? WL_SPAN_EDGE_ENTER
+           : g_str_equal(type->name, leave) ? WL_SPAN_EDGE_LEAVE
+                                            : WL_SPAN_EDGE_IGNORED;
 }
 
 static guint8 call_role(const WlEventType *type)
 {
     return g_str_equal(type->name, "function")
-               ? WL_EDGE_INSTANT
+               ? WL_SPAN_EDGE_INSTANT
                : by_names(type, "funcgraph_entry", "funcgraph_exit");
 }
 
@@ -37,16 +37,16 @@ static guint8 raw_syscall_role(const WlEventType *type)
 
 static guint8 named_syscall_role(const WlEventType *type)
 {
-    return g_str_has_prefix(type->name, "sys_enter_")  ? WL_EDGE_ENTER
-           : g_str_has_prefix(type->name, "sys_exit_") ? WL_EDGE_LEAVE
-                                                       : WL_EDGE_IGNORED;
+    return g_str_has_prefix(type->name, "sys_enter_")  ? WL_SPAN_EDGE_ENTER
+           : g_str_has_prefix(type->name, "sys_exit_") ? WL_SPAN_EDGE_LEAVE
+                                                       : WL_SPAN_EDGE_IGNORED;
 }
 
 static guint8 probe_role(const WlEventType *type)
 {
-    return wl_event_type_find_field(type, "__probe_ip")     ? WL_EDGE_ENTER
-           : wl_event_type_find_field(type, "__probe_func") ? WL_EDGE_LEAVE
-                                                            : WL_EDGE_IGNORED;
+    return wl_event_type_find_field(type, "__probe_ip")     ? WL_SPAN_EDGE_ENTER
+           : wl_event_type_find_field(type, "__probe_func") ? WL_SPAN_EDGE_LEAVE
+                                                            : WL_SPAN_EDGE_IGNORED;
 }
 
 static guint8 work_role(const WlEventType *type)
@@ -67,8 +67,9 @@ static guint8 switch_role(const WlEventType *type)
 
 static guint8 sample_role(const WlEventType *type)
 {
-    return g_str_equal(type->system, "perf") && wl_event_type_has_stack(type) ? WL_EDGE_INSTANT
-                                                                              : WL_EDGE_IGNORED;
+    return g_str_equal(type->system, "perf") && wl_event_type_has_stack(type)
+               ? WL_SPAN_EDGE_INSTANT
+               : WL_SPAN_EDGE_IGNORED;
 }
 
 WlRoleFunc wl_span_roles(const WlTrace *trace, WlSpanSource source)
@@ -113,7 +114,7 @@ static WlName *find_probed_functions(const WlTrace *trace, const WlSpanPlan *pla
     g_autofree guint8 *met = g_new0(guint8, trace->types->len + 1);
     guint left = 0;
     for (guint id = 0; id < trace->types->len; id++)
-        left += plan->kinds[id] != WL_EDGE_IGNORED;
+        left += plan->kinds[id] != WL_SPAN_EDGE_IGNORED;
     g_autoptr(WlPass) pass = wl_pass_new(trace, probe_role, NULL, WL_ALL_TIME);
     for (WlSighting at; left > 0 && wl_pass_next(pass, &at);) {
         guint id = wl_type_of_event(trace, at.ref)->id;
@@ -123,7 +124,7 @@ static WlName *find_probed_functions(const WlTrace *trace, const WlSpanPlan *pla
         left--;
         wl_pass_read(pass, at.ref);
         functions[id] =
-            wl_pass_function(pass, at.role == WL_EDGE_ENTER ? "__probe_ip" : "__probe_func");
+            wl_pass_function(pass, at.role == WL_SPAN_EDGE_ENTER ? "__probe_ip" : "__probe_func");
     }
     return functions;
 }
@@ -141,11 +142,11 @@ static void pair_probes(const WlTrace *trace, WlSpanPlan *plan)
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autoptr(GHashTable) paired = g_hash_table_new(NULL, NULL);
     for (guint id = 0; id < trace->types->len; id++)
-        if (plan->kinds[id] == WL_EDGE_ENTER)
+        if (plan->kinds[id] == WL_SPAN_EDGE_ENTER)
             g_array_append_val(entries, id);
     for (guint id = 0; id < trace->types->len; id++) {
         guint best = 0;
-        for (guint i = 0; plan->kinds[id] == WL_EDGE_LEAVE && i < entries->len; i++) {
+        for (guint i = 0; plan->kinds[id] == WL_SPAN_EDGE_LEAVE && i < entries->len; i++) {
             guint entry = g_array_index(entries, guint, i);
             guint likeness =
                 2 * (functions[id] && functions[id] == functions[entry]) +
@@ -159,7 +160,7 @@ static void pair_probes(const WlTrace *trace, WlSpanPlan *plan)
     }
     for (guint id = 0; id < trace->types->len; id++)
         if (plan->kinds[id] && !g_hash_table_contains(paired, GUINT_TO_POINTER(plan->names[id])))
-            plan->kinds[id] = WL_EDGE_INSTANT;
+            plan->kinds[id] = WL_SPAN_EDGE_INSTANT;
 }
 
 /* Entries whose exits were not recorded have no length. */
@@ -170,9 +171,9 @@ static void demote_unpaired(const WlTrace *trace, WlSpanSource source, WlSpanPla
         for (guint id = 0; id < trace->types->len; id++) {
             /* The two kinds of timer are turned on separately. */
             guint family = source == WL_SPANS_TIMER && *wl_trace_type(trace, id)->name == 'h';
-            leaves[family] |= plan->kinds[id] == WL_EDGE_LEAVE;
-            if (pass == 1 && plan->kinds[id] == WL_EDGE_ENTER && !leaves[family])
-                plan->kinds[id] = WL_EDGE_INSTANT;
+            leaves[family] |= plan->kinds[id] == WL_SPAN_EDGE_LEAVE;
+            if (pass == 1 && plan->kinds[id] == WL_SPAN_EDGE_ENTER && !leaves[family])
+                plan->kinds[id] = WL_SPAN_EDGE_INSTANT;
         }
     }
 }
@@ -186,7 +187,7 @@ static void choose_counter(const WlTrace *trace, WlSpanPlan *plan)
             chosen = wl_trace_type(trace, id);
     for (guint id = 0; chosen && id < trace->types->len; id++)
         if (!g_str_equal(wl_trace_type(trace, id)->name, chosen->name))
-            plan->kinds[id] = WL_EDGE_IGNORED;
+            plan->kinds[id] = WL_SPAN_EDGE_IGNORED;
 }
 
 static gpointer make_plan(const WlTrace *trace, guint source)
@@ -251,7 +252,7 @@ static void read_call(const WlTrace *trace, WlPass *pass, WlSpanEdge *edge)
     edge->name = wl_pass_function(pass, "func");
     if (wl_pass_number(pass, "depth", &depth))
         edge->depth = (int)CLAMP(depth, 0, WL_MAX_NESTING - 1);
-    if (edge->kind == WL_EDGE_LEAVE && wl_pass_number(pass, "calltime", &start) &&
+    if (edge->kind == WL_SPAN_EDGE_LEAVE && wl_pass_number(pass, "calltime", &start) &&
         wl_pass_number(pass, "rettime", &end) && start > WL_NO_TIME / 2 && start <= end &&
         end <= WL_TIME_MAX / 2) {
         edge->start = start;
@@ -261,12 +262,12 @@ static void read_call(const WlTrace *trace, WlPass *pass, WlSpanEdge *edge)
 
 static void read_syscall(const WlSpanPlan *plan, WlPass *pass, const WlSpan *open, WlSpanEdge *edge)
 {
-    if (edge->kind == WL_EDGE_LEAVE)
+    if (edge->kind == WL_SPAN_EDGE_LEAVE)
         wl_syscall_read_result(pass, &edge->value);
     gint64 id;
     if (!plan->raw || !wl_pass_number(pass, "id", &id))
         return;
-    if (edge->kind != WL_EDGE_LEAVE)
+    if (edge->kind != WL_SPAN_EDGE_LEAVE)
         edge->value = id;
     /* An exit without a name ends the open call. rt_sigreturn leaves as call -1. */
     else if (id < 0 || (open && (id == open->value ||
@@ -295,7 +296,7 @@ WlSpanEdge wl_read_span_edge(const WlSpanPlan *plan, WlPass *pass, WlEventRef re
                        .depth = -1,
                        .start = WL_NO_TIME,
                        .end = WL_NO_TIME};
-    if (edge.kind == WL_EDGE_IGNORED || plan->source == WL_SPANS_PROBE)
+    if (edge.kind == WL_SPAN_EDGE_IGNORED || plan->source == WL_SPANS_PROBE)
         return edge;
     const WlEvent *event = wl_pass_read(pass, ref);
     edge.flags = event->flags;
@@ -305,9 +306,9 @@ WlSpanEdge wl_read_span_edge(const WlSpanPlan *plan, WlPass *pass, WlEventRef re
         read_syscall(plan, pass, open, &edge);
     else if (plan->source == WL_SPANS_SAMPLE)
         read_sample(pass, event, &edge);
-    else if (edge.kind != WL_EDGE_LEAVE)
+    else if (edge.kind != WL_SPAN_EDGE_LEAVE)
         edge.name = wl_pass_function(pass, "function");
-    if (!edge.name && edge.kind != WL_EDGE_LEAVE)
+    if (!edge.name && edge.kind != WL_SPAN_EDGE_LEAVE)
         edge.name = wl_pass_name(pass, _("unknown"));
     return edge;
 }

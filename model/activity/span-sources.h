@@ -4,10 +4,10 @@
 #include "activity/spans.h"
 
 typedef enum {
-    WL_EDGE_IGNORED,
-    WL_EDGE_ENTER,
-    WL_EDGE_LEAVE,
-    WL_EDGE_INSTANT,
+    WL_SPAN_EDGE_IGNORED,
+    WL_SPAN_EDGE_ENTER,
+    WL_SPAN_EDGE_LEAVE,
+    WL_SPAN_EDGE_INSTANT,
 } WlSpanEdgeKind;
 
 typedef struct {

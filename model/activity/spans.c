@@ -4,7 +4,6 @@
 #include "activity/stacks.h"
 #include "base/limits.h"
 
-#define INTERRUPT_FLAGS (WL_FLAG_HARDIRQ | WL_FLAG_SOFTIRQ | WL_FLAG_NMI)
 /* From a return until its event is written. A greater difference is one of clocks. */
 #define MOST_RECORDING_DELAY (100 * WL_MILLISECOND)
 #define EVENTS_BETWEEN_CHECKS 4096
@@ -134,7 +133,8 @@ static void pad(Walk *walk, Thread *thread, const WlSighting *at, int depth)
 static gboolean interrupts_exit(const Thread *thread, guint level, const WlSpanEdge *edge)
 {
     const Opening *opening = opening_at(thread, level);
-    return opening->depth == edge->depth && (edge->flags & (INTERRUPT_FLAGS | WL_FLAG_IRQS_OFF)) &&
+    return opening->depth == edge->depth &&
+           (edge->flags & (WL_INTERRUPT_FLAGS | WL_FLAG_IRQS_OFF)) &&
            !(opening->flags & WL_FLAG_HARDIRQ) && span_at(thread, level)->entry.stream &&
            (level == 0 || opening[-1].depth != opening->depth);
 }
@@ -300,9 +300,9 @@ static void feed(Walk *walk, Thread *thread, const WlSpanPlan *plan, const WlSig
     gboolean lost = may_have_lost(walk, thread, at->time, at->ref.stream->cpu);
     WlSpanEdge edge = wl_read_span_edge(plan, walk->pass, at->ref,
                                         depth && !lost ? span_at(thread, depth - 1) : NULL);
-    if (edge.kind == WL_EDGE_IGNORED)
+    if (edge.kind == WL_SPAN_EDGE_IGNORED)
         return;
-    if (edge.kind == WL_EDGE_INSTANT) {
+    if (edge.kind == WL_SPAN_EDGE_INSTANT) {
         WlSpan span = new_span(thread, at);
         span.name = edge.name;
         span.caller = edge.caller;
@@ -316,7 +316,7 @@ static void feed(Walk *walk, Thread *thread, const WlSpanPlan *plan, const WlSig
         cut(walk, thread, 0, thread->last_time);
         thread->since = at->time;
     }
-    if (edge.kind == WL_EDGE_ENTER)
+    if (edge.kind == WL_SPAN_EDGE_ENTER)
         enter(walk, thread, at, &edge);
     else
         leave(walk, thread, at, &edge);

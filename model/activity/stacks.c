@@ -12,7 +12,8 @@ gboolean wl_trace_has_stacks(const WlTrace *trace)
     return wl_count_events(trace, stack_role) > 0;
 }
 
-gboolean wl_event_is_stack(const WlEventType *type)
+/* Whether the event is only the stack of the one before it. */
+static gboolean is_only_stack(const WlEventType *type)
 {
     return g_str_equal(type->name, "kernel_stack") || g_str_equal(type->name, "user_stack");
 }
@@ -60,7 +61,7 @@ GPtrArray *wl_event_stack(const WlTrace *trace, WlDecoder *decoder, WlStackReade
 
     int pid = wl_stream_pid(ref.stream, ref.index);
     const char *const followers[] = {"kernel_stack", "user_stack"};
-    for (gsize i = 0; i < G_N_ELEMENTS(followers) && !wl_event_is_stack(own); i++) {
+    for (gsize i = 0; i < G_N_ELEMENTS(followers) && !is_only_stack(own); i++) {
         WlEventRef next = {ref.stream, ref.index + 1};
         if (next.index < ref.stream->length &&
             g_str_equal(wl_type_of_event(trace, next)->name, followers[i]) &&

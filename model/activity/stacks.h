@@ -4,8 +4,6 @@
 #include "activity/pass.h"
 
 gboolean wl_trace_has_stacks(const WlTrace *trace);
-/* Whether the event is only the stack of the one before it. */
-gboolean wl_event_is_stack(const WlEventType *type);
 
 /*
  * The names of its frames, innermost first, kernel and then user, without those of the tracer

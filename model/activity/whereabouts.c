@@ -49,7 +49,7 @@ static WlName syscall_at(const WlTrace *trace, const WlTask *task, guint32 step,
         g_autoptr(WlPass) pass =
             wl_pass_new(trace, wl_span_roles(trace, WL_SPANS_SYSCALL), task, (WlRange){time, time});
         WlSpanEdge edge = wl_read_span_edge(wl_span_plan(trace, WL_SPANS_SYSCALL), pass, ref, NULL);
-        return edge.kind == WL_EDGE_ENTER ? edge.name : WL_NO_NAME;
+        return edge.kind == WL_SPAN_EDGE_ENTER ? edge.name : WL_NO_NAME;
     }
     return WL_NO_NAME;
 }

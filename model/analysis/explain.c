@@ -316,7 +316,7 @@ static WlExplanation *explain(const WlTrace *trace, const WlSubject *subject, gb
     wl_ledger_init(&ledger, trace);
     ledger.rest = wl_period_rest(task, subject);
     if (subject->kind == WL_SUBJECT_TRACER)
-        wl_charge_sample(&ledger, subject);
+        wl_charge_tracer_subject(&ledger, subject);
     else
         wl_charge_task(&ledger, task, start, end);
     g_ptr_array_sort(ledger.entries, compare_entries);

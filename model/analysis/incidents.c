@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "analysis/stats.h"
+#include "activity/scope.h"
 #include "analysis/suspects.h"
 #include "analysis/tracer-subjects.h"
 #include "analysis/wording.h"

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "analysis/samples.h"
+
 static const struct {
     const char *name, *label;
 } kinds[WL_N_LATENCY_KINDS] = {
@@ -147,12 +149,6 @@ const WlLatencies *wl_latencies(const WlTrace *trace, WlLatencyKind kind, guint3
     return wl_trace_derive(trace, &derived, (task + 1) * WL_N_LATENCY_KINDS + kind);
 }
 
-static guint32 count_in(const WlSeries *series, WlRange range, guint32 *first)
-{
-    *first = wl_series_count_before(series, range.from);
-    return MAX(wl_series_count_before(series, range.to + 1), *first) - *first;
-}
-
 static int compare_rows(gconstpointer a, gconstpointer b)
 {
     const WlLatencyRow *left = a, *right = b;
@@ -169,11 +165,10 @@ GArray *wl_latency_table(const WlTrace *trace, WlLatencyKind kind, WlRange range
     for (guint id = 0; id < trace->tasks->len; id++) {
         certain.length = uncertain.length = 0;
         collect(trace, wl_trace_task(trace, id), kind, &certain, &uncertain);
-        guint32 first;
-        WlLatencyRow row = {.task = id, .uncertain = count_in(&uncertain, range, &first)};
-        guint32 count = count_in(&certain, range, &first);
-        if (count > 0)
-            row.waits = wl_distribution_of(certain.points + first, count);
+        guint32 count, n_uncertain;
+        wl_series_slice(&uncertain, range, &n_uncertain);
+        const WlPoint *waits = wl_series_slice(&certain, range, &count);
+        WlLatencyRow row = {id, n_uncertain, wl_distribution_of(waits, count)};
         if (count > 0 || row.uncertain > 0)
             g_array_append_val(rows, row);
     }

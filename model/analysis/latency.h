@@ -35,6 +35,12 @@ gboolean wl_wait_at_step(const WlTrace *trace, const WlTask *task, guint32 step,
 gboolean wl_wait_of_wake(const WlTrace *trace, const WlTask *task, const WlWake *wake,
                          WlLatencyKind kind, WlWait *wait);
 
+/* The kind that starts where the wake's step does. */
+static inline WlLatencyKind wl_kind_of_wake(const WlWake *wake)
+{
+    return wake->start_unseen ? WL_LATENCY_RUNQUEUE : WL_LATENCY_WAKEUP;
+}
+
 /* A point for each wait: at its start, with its length as the value and its CPU as the tag. */
 typedef struct {
     WlSeries certain, uncertain;

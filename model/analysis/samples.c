@@ -4,18 +4,31 @@
 
 #define LEAST_PERIODS 16
 
+gboolean wl_next_whole_span(const WlTask *task, const WlNest *nest, WlNestPlace *place,
+                            WlPoint *span)
+{
+    for (; place->level < nest->n_levels; place->level++, place->step = 0) {
+        const WlSteps *track = &nest->levels[place->level];
+        while (place->step + 1 < track->length) {
+            guint32 step = place->step++;
+            if (wl_span_class(track->values[step]) != WL_SPAN_WHOLE)
+                continue;
+            *span = (WlPoint){track->times[step], track->times[step + 1] - track->times[step],
+                              task->id, wl_span_payload(track->values[step])};
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 static void add_spans(const WlTask *task, const WlNest *nest, WlName name, WlSeries *series)
 {
-    for (guint level = 0; level < nest->n_levels; level++) {
-        const WlSteps *track = &nest->levels[level];
-        for (guint32 step = 0; step + 1 < track->length; step++) {
-            guint32 value = track->values[step];
-            if (wl_span_class(value) != WL_SPAN_WHOLE || (name && wl_span_payload(value) != name))
-                continue;
-            WlTime start = track->times[step];
-            wl_series_append(series, (WlPoint){start, track->times[step + 1] - start, task->id,
-                                               wl_steps_at(&task->cpus, start, G_MAXUINT32)});
-        }
+    WlPoint span;
+    for (WlNestPlace place = {0}; wl_next_whole_span(task, nest, &place, &span);) {
+        if (name && span.tag != name)
+            continue;
+        span.tag = wl_steps_at(&task->cpus, span.time, G_MAXUINT32);
+        wl_series_append(series, span);
     }
 }
 
@@ -38,14 +51,9 @@ static int compare_tags(gconstpointer a, gconstpointer b, gpointer unused)
 
 void wl_spans_by_name(const WlTask *task, const WlNest *nest, WlSeries *series)
 {
-    for (guint level = 0; level < nest->n_levels; level++) {
-        const WlSteps *track = &nest->levels[level];
-        for (guint32 step = 0; step + 1 < track->length; step++)
-            if (wl_span_class(track->values[step]) == WL_SPAN_WHOLE)
-                wl_series_append(series, (WlPoint){track->times[step],
-                                                   track->times[step + 1] - track->times[step],
-                                                   task->id, wl_span_payload(track->values[step])});
-    }
+    WlPoint span;
+    for (WlNestPlace place = {0}; wl_next_whole_span(task, nest, &place, &span);)
+        wl_series_append(series, span);
     if (series->length > 1)
         g_qsort_with_data(series->points, (int)series->length, sizeof(WlPoint), compare_tags, NULL);
 }
@@ -53,19 +61,17 @@ void wl_spans_by_name(const WlTask *task, const WlNest *nest, WlSeries *series)
 /* `seen` maps a name to its place in `kinds`, plus one. */
 static void count_spans(const WlTask *task, const WlNest *nest, GHashTable *seen, GArray *kinds)
 {
-    for (guint level = 0; level < nest->n_levels; level++) {
-        const WlSteps *track = &nest->levels[level];
-        for (guint32 step = 0; step + 1 < track->length; step++) {
-            WlName name = wl_span_payload(track->values[step]);
-            if (wl_span_class(track->values[step]) != WL_SPAN_WHOLE || name == WL_NO_NAME)
-                continue;
-            guint place = GPOINTER_TO_UINT(g_hash_table_lookup(seen, GUINT_TO_POINTER(name)));
-            if (place == 0) {
-                place = g_array_append_vals(kinds, &(WlMarkerKind){name, task->id, 0}, 1)->len;
-                g_hash_table_insert(seen, GUINT_TO_POINTER(name), GUINT_TO_POINTER(place));
-            }
-            g_array_index(kinds, WlMarkerKind, place - 1).count++;
+    WlPoint span;
+    for (WlNestPlace at = {0}; wl_next_whole_span(task, nest, &at, &span);) {
+        WlName name = span.tag;
+        if (name == WL_NO_NAME)
+            continue;
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(seen, GUINT_TO_POINTER(name)));
+        if (place == 0) {
+            place = g_array_append_vals(kinds, &(WlMarkerKind){name, task->id, 0}, 1)->len;
+            g_hash_table_insert(seen, GUINT_TO_POINTER(name), GUINT_TO_POINTER(place));
         }
+        g_array_index(kinds, WlMarkerKind, place - 1).count++;
     }
 }
 

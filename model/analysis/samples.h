@@ -3,6 +3,16 @@
 
 #include "trace.h"
 
+/* Starts zeroed. */
+typedef struct {
+    guint level;
+    guint32 step;
+} WlNestPlace;
+
+/* The whole spans of one of the task's nests, level by level, with their names as tags. */
+gboolean wl_next_whole_span(const WlTask *task, const WlNest *nest, WlNestPlace *place,
+                            WlPoint *span);
+
 /* One task's spans of one name, nested or asynchronous. */
 typedef struct {
     WlName name;

@@ -1,15 +1,9 @@
 /* Totals by task, CPU, marker and so on, all in one shape. A new kind is a row of the table. */
 #pragma once
 
+#include "activity/scope.h"
 #include "analysis/distribution.h"
 #include "events/order.h"
-
-typedef struct {
-    WlRange range;
-    const GArray *tasks; /* guint32 ids; NULL or empty for all. */
-    const GArray *cpus;  /* Likewise. */
-    WlJob *job;          /* May be NULL. Once it is cancelled, rows may be missing or incomplete. */
-} WlScope;
 
 typedef enum {
     WL_STATS_DURATION,
@@ -85,7 +79,3 @@ void wl_stats_add_row(GArray *rows, char *name, const WlSeries *items);
 /* Adds an item to the series for `key`, in a table from wl_stats_groups_new(). */
 void wl_stats_groups_add(GHashTable *groups, guint key, WlPoint item);
 GHashTable *wl_stats_groups_new(void);
-/* For each id below `count`, whether it is in the set; all are if that is NULL or empty. */
-guint8 *wl_scope_flags(const GArray *set, guint count);
-/* The same for the scope's tasks; NULL if it names none, and so takes in events without a task. */
-guint8 *wl_scope_tasks(const WlTrace *trace, const WlScope *scope);

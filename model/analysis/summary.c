@@ -95,8 +95,8 @@ static void say_subject(GString *text, const WlTrace *trace, WlExplanation *self
             say(text, _("A period of %s lasted %s."), who, length.text);
         break;
     case WL_SUBJECT_TRACER: {
-        g_autofree char *sentence = wl_sample_sentence(trace, subject);
-        self->what = wl_sample_what(subject);
+        g_autofree char *sentence = wl_tracer_subject_sentence(trace, subject);
+        self->what = wl_tracer_subject_what(subject);
         say(text, "%s", sentence);
         break;
     }

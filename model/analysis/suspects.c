@@ -228,7 +228,7 @@ static void search_waits(Search *search)
     for (guint32 i = 0; i < task->n_wakes; i++) {
         const WlWake *wake = &task->wakes[i];
         WlTime woken = task->states.times[wake->step];
-        WlLatencyKind kind = wake->start_unseen ? WL_LATENCY_RUNQUEUE : WL_LATENCY_WAKEUP;
+        WlLatencyKind kind = wl_kind_of_wake(wake);
         if (wl_wait_of_wake(search->trace, task, wake, kind, &wait))
             consider_wait(search, &wait, kind, usual);
         /* Other tasks' timers may be late on purpose. */
@@ -259,7 +259,7 @@ static void search_last_wait(Search *search)
     WlSubject subject = {.task = task->id,
                          .start = task->states.times[step],
                          .kind = WL_SUBJECT_WAIT,
-                         .latency = wake ? WL_LATENCY_WAKEUP : WL_LATENCY_PREEMPT,
+                         .latency = wake ? wl_kind_of_wake(wake) : WL_LATENCY_PREEMPT,
                          .unfinished = TRUE};
     const WlCpu *cpu = &search->trace->cpus[wl_steps_last(&task->cpus, 0)];
     for (guint i = 0; i < cpu->streams->len; i++) {

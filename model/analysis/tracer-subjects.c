@@ -71,7 +71,7 @@ gboolean wl_tracer_subject_at(const WlTrace *trace, guint32 task, WlTime from, W
     return FALSE;
 }
 
-gboolean wl_sample_is_placed(const WlTrace *trace, const WlSubject *subject)
+gboolean wl_tracer_subject_is_placed(const WlTrace *trace, const WlSubject *subject)
 {
     return subject->measure == WL_MEASURE_TIMERLAT_THREAD && trace->contents & WL_HAS_SWITCH;
 }
@@ -103,7 +103,7 @@ static void charge_whole(WlLedger *ledger, const WlSubject *subject, WlPartKind 
     ledger->path.length = 0;
 }
 
-void wl_charge_sample(WlLedger *ledger, const WlSubject *subject)
+void wl_charge_tracer_subject(WlLedger *ledger, const WlSubject *subject)
 {
     const WlTrace *trace = ledger->trace;
     WlTime from = subject->start;
@@ -111,14 +111,15 @@ void wl_charge_sample(WlLedger *ledger, const WlSubject *subject)
         from = MAX(interrupt_time(trace, subject), from);
         charge_whole(ledger, subject, WL_PART_TIMER, subject->start, from);
     }
-    WlTime seen = wl_sample_is_placed(trace, subject) ? CLAMP(trace->start, from, subject->end)
-                                                      : subject->end;
+    WlTime seen = wl_tracer_subject_is_placed(trace, subject)
+                      ? CLAMP(trace->start, from, subject->end)
+                      : subject->end;
     charge_whole(ledger, subject, WL_PART_UNKNOWN, from, seen);
     if (seen < subject->end)
         wl_charge_task(ledger, wl_trace_task(trace, subject->task), seen, subject->end);
 }
 
-char *wl_sample_what(const WlSubject *subject)
+char *wl_tracer_subject_what(const WlSubject *subject)
 {
     return g_strdup(subject->measure == WL_MEASURE_TIMERLAT_THREAD  ? _("timerlat latency")
                     : subject->measure == WL_MEASURE_OSNOISE_SINGLE ? _("osnoise noise")
@@ -126,7 +127,7 @@ char *wl_sample_what(const WlSubject *subject)
                                                                     : _("Tracer’s worst case"));
 }
 
-char *wl_sample_sentence(const WlTrace *trace, const WlSubject *subject)
+char *wl_tracer_subject_sentence(const WlTrace *trace, const WlSubject *subject)
 {
     WlLabel length = wl_format_duration_digits(subject->end - subject->start, 4);
     const char *name = wl_trace_task(trace, subject->task)->name;

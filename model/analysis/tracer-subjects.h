@@ -12,8 +12,8 @@ gboolean wl_tracer_subject_at(const WlTrace *trace, guint32 task, WlTime from, W
                               WlSubject *subject);
 
 /* Like wl_charge_task(), with what the tracer knows. The subject may begin before the trace. */
-void wl_charge_sample(WlLedger *ledger, const WlSubject *subject);
+void wl_charge_tracer_subject(WlLedger *ledger, const WlSubject *subject);
 /* Whether the tracer says when the time was lost, and the trace who ran then. */
-gboolean wl_sample_is_placed(const WlTrace *trace, const WlSubject *subject);
-char *wl_sample_what(const WlSubject *subject);
-char *wl_sample_sentence(const WlTrace *trace, const WlSubject *subject);
+gboolean wl_tracer_subject_is_placed(const WlTrace *trace, const WlSubject *subject);
+char *wl_tracer_subject_what(const WlSubject *subject);
+char *wl_tracer_subject_sentence(const WlTrace *trace, const WlSubject *subject);

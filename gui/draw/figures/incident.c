@@ -32,7 +32,7 @@ static gboolean matters(const WlExplanation *explanation, const WlRow *row)
 static gboolean is_bare_sample(const WlTrace *trace, const WlExplanation *explanation)
 {
     return explanation->subject.kind == WL_SUBJECT_TRACER &&
-           !wl_sample_is_placed(trace, &explanation->subject);
+           !wl_tracer_subject_is_placed(trace, &explanation->subject);
 }
 
 static void stage_cast(WlScene *scene, const WlExplanation *explanation)

@@ -1,10 +1,11 @@
-/* Where each interrupt ran, how long its work waited, which thread did it, and whom it woke. */
+#include "analysis/totals/interrupt-facts.h"
+
 #include <glib/gi18n-lib.h>
 
 #include "activity/pass.h"
-#include "activity/tally.h"
-#include "activity/totals.h"
+#include "analysis/latency.h"
 #include "analysis/standing.h"
+#include "analysis/totals/tally.h"
 
 #define N_SOFTIRQS 16
 
@@ -130,16 +131,17 @@ static void follow_wakes(WlInterruptFacts *self, const WlTask *task)
             time > self->range.to || wake->waker_cpu >= self->trace->n_cpus ||
             !self->cpus[wake->waker_cpu])
             continue;
-        guint32 id = interrupt_of(self->trace, wake, time), next = wake->step + 1;
+        guint32 id = interrupt_of(self->trace, wake, time);
         Facts *facts = &self->by_id[id];
         if (!is_thread_of(task, wl_trace_interrupt(self->trace, id))) {
             wl_tally_add(&facts->woke, task->name);
             continue;
         }
         wl_tally_add(&facts->threads, task->name);
-        if (next < states->length && wl_span_class(states->values[next]) == WL_STATE_RUNNING &&
-            !wl_trace_is_blind(self->trace, time, states->times[next]))
-            add_delay(&facts->delays, states->times[next] - time);
+        WlWait wait;
+        if (wl_wait_of_wake(self->trace, task, wake, wl_kind_of_wake(wake), &wait) &&
+            !wait.uncertain)
+            add_delay(&facts->delays, wait.end - wait.start);
     }
 }
 

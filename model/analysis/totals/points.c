@@ -2,8 +2,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "activity/block.h"
-#include "activity/totals.h"
 #include "activity/tracers.h"
+#include "analysis/totals/kinds.h"
 
 enum {
     READS,
@@ -22,39 +22,19 @@ static const WlStatsColumn block_columns[] = {
     {0},
 };
 
-typedef struct {
-    WlRange range;
-    guint8 *tasks, *cpus;
-} Filter;
-
-static Filter filter_of(const WlTrace *trace, const WlScope *scope)
+static gboolean passes(const WlSieve *sieve, const WlPoint *point)
 {
-    return (Filter){scope->range, wl_scope_tasks(trace, scope),
-                    wl_scope_flags(scope->cpus, trace->n_cpus)};
+    return wl_sieve_has_time(sieve, point->time) && sieve->cpus[point->tag] &&
+           wl_sieve_has_task(sieve, point->task);
 }
 
-static void clear_filter(Filter *filter)
-{
-    g_free(filter->tasks);
-    g_free(filter->cpus);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Filter, clear_filter)
-
-static gboolean passes(const Filter *filter, const WlPoint *point)
-{
-    return point->time >= filter->range.from && point->time <= filter->range.to &&
-           filter->cpus[point->tag] &&
-           (!filter->tasks || (point->task != WL_NO_TASK && filter->tasks[point->task]));
-}
-
-static void add_device(const WlBlockDevice *device, const Filter *filter, GArray *rows)
+static void add_device(const WlBlockDevice *device, const WlSieve *sieve, GArray *rows)
 {
     g_auto(WlSeries) items = {0};
     double sums[DEPTH + 1] = {0};
     for (guint32 i = 0; i < device->latencies.length; i++) {
         const WlBlockRequest *request = &g_array_index(device->requests, WlBlockRequest, i);
-        if (!passes(filter, &device->latencies.points[i]))
+        if (!passes(sieve, &device->latencies.points[i]))
             continue;
         wl_series_append(&items, device->latencies.points[i]);
         sums[READS] += request->operation == 'R';
@@ -64,10 +44,10 @@ static void add_device(const WlBlockDevice *device, const Filter *filter, GArray
     }
     if (items.length == 0)
         return;
-    guint32 first = wl_series_count_before(&device->depth, filter->range.from);
+    guint32 first = wl_series_count_before(&device->depth, sieve->range.from);
     WlSeriesDigest depths;
     wl_series_digest(&device->depth, first - (first > 0),
-                     wl_series_count_before(&device->depth, filter->range.to + 1), &depths);
+                     wl_series_count_before(&device->depth, sieve->range.to + 1), &depths);
     sums[DEPTH] = (double)device->depth.points[depths.highest].value;
 
     wl_stats_add_row(rows, g_strdup(wl_block_device_name(device->number).text), &items);
@@ -77,10 +57,10 @@ static void add_device(const WlBlockDevice *device, const Filter *filter, GArray
 
 static void collect_block(const WlTrace *trace, const WlScope *scope, GArray *rows)
 {
-    g_auto(Filter) filter = filter_of(trace, scope);
+    g_auto(WlSieve) sieve = wl_sieve_of(trace, scope);
     const GPtrArray *devices = wl_block_devices(trace);
     for (guint i = 0; i < devices->len; i++)
-        add_device(devices->pdata[i], &filter, rows);
+        add_device(devices->pdata[i], &sieve, rows);
 }
 
 static gboolean has_block(const WlTrace *trace)
@@ -90,12 +70,12 @@ static gboolean has_block(const WlTrace *trace)
 
 static void collect_tracers(const WlTrace *trace, const WlScope *scope, GArray *rows)
 {
-    g_auto(Filter) filter = filter_of(trace, scope);
+    g_auto(WlSieve) sieve = wl_sieve_of(trace, scope);
     for (WlMeasure measure = 0; measure < WL_N_MEASURES; measure++) {
         const WlSeries *samples = wl_measure_samples(trace, measure);
         g_auto(WlSeries) items = {0};
         for (guint32 i = 0; i < samples->length; i++)
-            if (passes(&filter, &samples->points[i]))
+            if (passes(&sieve, &samples->points[i]))
                 wl_series_append(&items, samples->points[i]);
         wl_stats_add_row(rows, g_strdup(wl_measure_name(measure)), &items);
     }

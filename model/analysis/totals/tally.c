@@ -1,4 +1,4 @@
-#include "activity/tally.h"
+#include "analysis/totals/tally.h"
 
 #include "base/units.h"
 

@@ -1,10 +1,7 @@
-/* The tables of what the kernel was doing. analysis/stats.c lists them. */
+/* Where each interrupt ran, how long its work waited, which thread did it, and whom it woke. */
 #pragma once
 
 #include "analysis/stats.h"
-
-extern const WlStatsKind wl_function_stats, wl_syscall_stats, wl_probe_stats, wl_work_stats,
-    wl_timer_stats, wl_off_cpu_stats, wl_sample_stats, wl_block_stats, wl_tracer_stats;
 
 /* The extra columns of the table of interrupts. */
 extern const WlStatsColumn wl_interrupt_columns[];

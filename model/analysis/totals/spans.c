@@ -4,8 +4,8 @@
 #include "activity/span-text.h"
 #include "activity/stacks.h"
 #include "activity/syscall-names.h"
-#include "activity/tally.h"
-#include "activity/totals.h"
+#include "analysis/totals/kinds.h"
+#include "analysis/totals/tally.h"
 
 enum {
     SELF,
@@ -50,7 +50,7 @@ typedef struct {
 typedef struct {
     const WlTrace *trace;
     WlSpanSource source;
-    const guint8 *tasks, *cpus;
+    const WlSieve *sieve;
     GHashTable *groups;
     GStringChunk *texts;
     guint64 n_samples;
@@ -99,8 +99,7 @@ static void add_sample(Totals *self, const WlSpan *span, WlPass *pass)
 static void add_span(const WlSpan *span, const WlSpan *outer, WlPass *pass, gpointer data)
 {
     Totals *self = data;
-    if (!self->cpus[span->cpu] ||
-        (self->tasks && (span->task == WL_NO_TASK || !self->tasks[span->task])))
+    if (!self->sieve->cpus[span->cpu] || !wl_sieve_has_task(self->sieve, span->task))
         return;
     Group *group = group_of(self, span->name, span);
     if (span->seen == WL_SEEN_PARTLY) {
@@ -180,15 +179,14 @@ static void add_row(const Totals *self, WlName name, const Group *group, WlDecod
 
 static void collect(const WlTrace *trace, WlSpanSource source, const WlScope *scope, GArray *rows)
 {
-    guint n_tasks = scope->tasks ? scope->tasks->len : 0;
-    g_autofree guint8 *tasks = wl_scope_tasks(trace, scope);
-    g_autofree guint8 *cpus = wl_scope_flags(scope->cpus, trace->n_cpus);
+    g_auto(WlSieve) sieve = wl_sieve_of(trace, scope);
     g_autoptr(GHashTable) groups = g_hash_table_new_full(NULL, NULL, NULL, free_group);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
-    Totals self = {trace, source, tasks, cpus, groups, texts, 0, 0};
-    WlSpanQuery query = {.source = source, .range = scope->range, .job = scope->job};
-    if (n_tasks == 1)
-        query.task = wl_trace_task(trace, g_array_index(scope->tasks, guint32, 0));
+    Totals self = {trace, source, &sieve, groups, texts, 0, 0};
+    WlSpanQuery query = {.source = source,
+                         .task = wl_scope_only_task(trace, scope),
+                         .range = scope->range,
+                         .job = scope->job};
     wl_each_span(trace, &query, add_span, &self);
 
     g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
