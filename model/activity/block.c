@@ -11,6 +11,7 @@
 
 enum {
     QUEUE = 1,
+    INSERT,
     ISSUE,
     REQUEUE,
     COMPLETE,
@@ -52,7 +53,7 @@ static guint8 event_role(const WlEventType *type)
         const char *name;
         guint8 role;
     } roles[] = {{"block_bio_queue", QUEUE},
-                 {"block_rq_insert", QUEUE},
+                 {"block_rq_insert", INSERT},
                  {"block_rq_issue", ISSUE},
                  {"block_rq_requeue", REQUEUE},
                  {"block_rq_complete", COMPLETE}};
@@ -97,7 +98,7 @@ static gint64 number_or_zero(WlPass *pass, const char *name)
 static void read_tracer_record(WlPass *pass, Happening *what)
 {
     static const guint8 actions[16] = {
-        [1] = QUEUE, [6] = REQUEUE, [7] = ISSUE, [8] = COMPLETE, [12] = QUEUE};
+        [1] = QUEUE, [6] = REQUEUE, [7] = ISSUE, [8] = COMPLETE, [12] = INSERT};
     enum {
         WRITE = 1 << 17,
         FLUSH = 1 << 18,
@@ -134,7 +135,7 @@ static void read_event(WlPass *pass, const WlEvent *event, Happening *what)
 static guint8 read_action_letter(WlPass *pass, const WlEvent *event)
 {
     static const guint8 actions[256] = {
-        ['Q'] = QUEUE, ['I'] = QUEUE, ['D'] = ISSUE, ['R'] = REQUEUE, ['C'] = COMPLETE};
+        ['Q'] = QUEUE, ['I'] = INSERT, ['D'] = ISSUE, ['R'] = REQUEUE, ['C'] = COMPLETE};
     gsize size = 0;
     const guint8 *letters = wl_event_bytes(event, wl_pass_field(pass, "action"), &size);
     return letters && size == 1 ? actions[*letters] : 0;
@@ -270,6 +271,7 @@ static void forget(Tracker *self, WlTime time)
         }
     }
     g_hash_table_remove_all(self->flights);
+    g_hash_table_remove_all(self->owners);
 }
 
 static int compare_starts(gconstpointer a, gconstpointer b)
@@ -330,7 +332,12 @@ static gpointer make_devices(const WlTrace *trace, guint unused)
         if (wl_trace_is_blind(trace, last, at.time))
             forget(&self, last);
         Happening what = read_happening(pass, &at);
-        if (what.action == QUEUE && !g_hash_table_contains(owners, &what.place))
+        /*
+         * What was queued here before may have been merged into another request, and never issued
+         * under this place. Inserting is often left to another task, so it is the weaker sign.
+         */
+        if (what.action == QUEUE ||
+            (what.action == INSERT && !g_hash_table_contains(owners, &what.place)))
             g_hash_table_insert(owners, g_memdup2(&what.place, sizeof what.place),
                                 (gpointer)at.task);
         else if (what.action == ISSUE)

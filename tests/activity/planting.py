@@ -12,7 +12,8 @@ FORMATS = {
     "syscalls/sys_enter_getppid": ["int __syscall_nr"],
     "irq/softirq_raise": ["unsigned int vec"],
     **{f"block/block_rq_{name}": ["u32 dev", "u64 sector", "u32 nr_sector", "char rwbs[8]"]
-       for name in ("issue", "requeue", "complete")},
+       for name in ("insert", "issue", "requeue", "complete")},
+    "block/block_bio_queue": ["u32 dev", "u64 sector", "u32 nr_sector", "char rwbs[8]"],
 }
 FUNCTIONS = {name: 0xC0100000 + 0x100 * i for i, name in enumerate(["outer", "inner", "handler"])}
 STACK_64 = 0x7FFC12345678

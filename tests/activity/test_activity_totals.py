@@ -128,6 +128,15 @@ def test_block_requeues_parts_flushes_and_gaps(tmp_path):
     assert pick(row, "count", "total_ns", "reads", "bytes", "max_depth") == [2, 500, 1, 4096, 2]
 
 
+def test_a_request_is_not_given_to_a_task_whose_own_was_merged_away(tmp_path):
+    dat = Plant()
+    for time, name, pid in (100, "bio_queue", 8), (900, "bio_queue", 9), (950, "rq_insert", 7):
+        dat.event(time, 0, "block_" + name, pid, dev=8 << 20, sector=64, nr_sector=8, rwbs="R")
+    dat.request(1000, "issue", 64)
+    dat.request(1500, "complete", 64)
+    assert totals(dat.write(tmp_path / "trace.dat"), "block")["8,0"]["pid"] == 9
+
+
 def test_flushes_that_never_complete_do_not_fill_the_queue(tmp_path):
     dat = Plant()
     for time in range(1000, 9000, 1000):
