@@ -101,8 +101,10 @@ static void find_cause(WlExplanation *self, WlFindings *findings)
             findings->chief = entries->pdata[i];
         const WlPart *chief = &findings->chief->part;
         if (part->kind == chief->kind && part->task == chief->task &&
-            part->interrupt == chief->interrupt && part->owner == chief->owner)
+            part->interrupt == chief->interrupt && part->owner == chief->owner) {
             findings->chief_time += part->length;
+            findings->on_several_cpus |= part->on_several_cpus || part->cpu != chief->cpu;
+        }
         if (part->kind == WL_PART_TASK)
             g_hash_table_add(rivals, GUINT_TO_POINTER(part->task));
     }

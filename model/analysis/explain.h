@@ -97,6 +97,7 @@ typedef struct {
     guint32 owner;     /* Whose time it was: the victim's, or that of a task it waited for. */
     WlTime start, end; /* Its longest piece, with any interrupts in it. */
     int cpu;           /* Of that piece; -1 for none. */
+    gboolean on_several_cpus; /* Other pieces were elsewhere. */
 } WlPart;
 
 typedef enum {

@@ -46,9 +46,11 @@ void wl_ledger_charge(WlLedger *ledger, WlPart piece)
         g_hash_table_add(ledger->index, entry);
         ledger->effort_left -= EFFORT_OF_NEW_ENTRY;
     }
+    gboolean on_several_cpus = entry->part.on_several_cpus || piece.cpu != entry->part.cpu;
     if (piece.length > entry->longest)
         *entry = (WlEntry){piece, piece.length, ledger->path};
     entry->part.length = total;
+    entry->part.on_several_cpus = on_several_cpus;
 }
 
 gboolean wl_ledger_spend(WlLedger *ledger, WlTime from, WlTime to)

@@ -32,7 +32,7 @@ static void note_idle_cpu(WlExplanation *self, const WlTrace *trace, const WlHop
     }
     if (idlest >= 0)
         note(self, _("CPU %d stood idle for %s while %s waited. Its affinity may forbid that CPU."),
-             idlest, wl_format_duration(most).text, wait->task->name);
+             idlest, wl_format_duration(most).text, wl_task_in_words(trace, wait->task->id));
 }
 
 static void note_migration(WlExplanation *self, const WlFindings *findings, const WlHop *wait)
@@ -49,9 +49,9 @@ static void note_migration(WlExplanation *self, const WlFindings *findings, cons
     guint32 first = wl_steps_find(cpus, wake ? MAX(wake->queued, wait->from) : wait->from);
     guint32 last = wl_steps_find(cpus, wait->to);
     if (first != WL_NO_STEP && last != WL_NO_STEP && last > first)
-        note(self, _("%s moved from CPU %u to CPU %u after waiting %s."), wait->task->name,
-             cpus->values[last - 1], cpus->values[last],
-             wl_format_duration(cpus->times[last] - wait->from).text);
+        note(self, _("%s moved from CPU %u to CPU %u after waiting %s."),
+             wl_task_in_words(findings->ledger->trace, wait->task->id), cpus->values[last - 1],
+             cpus->values[last], wl_format_duration(cpus->times[last] - wait->from).text);
 }
 
 /* The longest time in the piece without an event on its CPU. */

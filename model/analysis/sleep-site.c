@@ -48,11 +48,11 @@ static char *describe(const WlTrace *trace, const WlTask *task, Sighting sightin
     const char *name = event.type->name;
     gint64 number;
     if (g_str_equal(name, "contention_begin") && read_number(&event, "lock_addr", &number))
-        return g_strdup_printf(_("%s slept on the kernel lock at 0x%llx."), task->name,
-                               (unsigned long long)number);
+        return g_strdup_printf(_("%s slept on the kernel lock at 0x%llx."),
+                               wl_task_in_words(trace, task->id), (unsigned long long)number);
     if (g_str_equal(name, "sys_enter_futex") && read_number(&event, "uaddr", &number))
-        return g_strdup_printf(_("%s slept on the futex at 0x%llx."), task->name,
-                               (unsigned long long)number);
+        return g_strdup_printf(_("%s slept on the futex at 0x%llx."),
+                               wl_task_in_words(trace, task->id), (unsigned long long)number);
     return NULL;
 }
 

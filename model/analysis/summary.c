@@ -16,6 +16,24 @@ G_GNUC_PRINTF(2, 3) static void say(GString *text, const char *format, ...)
     va_end(arguments);
 }
 
+/* For a sentence that gives the chief's time and its CPU, which must not get the others' time. */
+G_GNUC_PRINTF(3, 4)
+static void say_of_cpu(GString *text, const WlFindings *findings, const char *format, ...)
+{
+    if (findings->on_several_cpus) {
+        g_autofree char *label = wl_part_label(findings->ledger->trace, &findings->chief->part,
+                                               findings->chief->path.hops->task->id);
+        say(text, _("The largest part is “%s”: %s, on several CPUs."), label,
+            wl_format_duration(findings->chief_time).text);
+        return;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    say(text, "%s", sentence);
+}
+
 static char *waker_in_words(const WlTrace *trace, const WlExplanation *self)
 {
     if (self->waker_kind == WL_WAKER_TASK)
@@ -141,6 +159,8 @@ static char *say_rivals(GString *text, const WlExplanation *self, const WlFindin
                 ? _("%u tasks of the same priority ran for %s; %s ran longest, for %s.")
                 : _("%u other tasks took turns for %s; %s ran longest, for %s."),
             findings->n_rivals, wl_format_duration(findings->cause_time).text, who, length.text);
+    } else if (findings->on_several_cpus) {
+        say(text, _("%s kept %s waiting for %s, on several CPUs."), who, owner, length.text);
     } else if (chief->owner != self->subject.task) {
         say(text, _("%s kept %s off CPU %d for %s."), who, owner, chief->cpu, length.text);
     } else if (self->cause == WL_CAUSE_HIGHER_PRIORITY) {
@@ -169,7 +189,8 @@ static char *say_blocked(GString *text, const WlExplanation *self, const WlFindi
     gboolean asleep = chief->kind == WL_PART_ASLEEP, own = chief->owner == self->subject.task;
     g_autofree char *waker = wl_part_waker(trace, chief);
     if (chief->kind == WL_PART_RUNNING)
-        say(text, _("%s was busy on CPU %d for %s."), owner, chief->cpu, length.text);
+        say_of_cpu(text, findings, _("%s was busy on CPU %d for %s."), owner, chief->cpu,
+                   length.text);
     else if (own && self->subject.kind == WL_SUBJECT_SLEEP)
         ; /* The first sentence has said it all. */
     else if (waker && findings->chief_time <= chief->end - chief->start) /* Of one sleep. */
@@ -195,8 +216,8 @@ static char *say_interrupt(GString *text, const WlFindings *findings)
             wl_format_duration(findings->cause_time).text, name,
             wl_format_duration(findings->chief_time).text);
     else
-        say(text, _("CPU %d spent %s in %s."), chief->cpu,
-            wl_format_duration(findings->chief_time).text, name);
+        say_of_cpu(text, findings, _("CPU %d spent %s in %s."), chief->cpu,
+                   wl_format_duration(findings->chief_time).text, name);
     return g_strdup_printf(_("in %s"), name);
 }
 
@@ -211,12 +232,13 @@ static char *say_throttled(GString *text, const WlExplanation *self, const WlFin
         say(text, _("%s was throttled for %s: it had used up or yielded its runtime."),
             wl_task_in_words(trace, owner->id), length.text);
     else if (!wl_priority_is_real_time(priority))
-        say(text,
+        say_of_cpu(
+            text, findings,
             _("CPU %d went idle for %s instead of running %s, as under a cgroup’s CPU quota."),
             chief->cpu, length.text, wl_task_in_words(trace, owner->id));
     else
-        say(text, _("Real-time throttling kept %s off CPU %d for %s."),
-            wl_task_in_words(trace, owner->id), chief->cpu, length.text);
+        say_of_cpu(text, findings, _("Real-time throttling kept %s off CPU %d for %s."),
+                   wl_task_in_words(trace, owner->id), chief->cpu, length.text);
     if (self->culprit != WL_NO_TASK) {
         g_autofree char *who = wl_task_with_priority(trace, self->culprit, self->culprit_priority);
         say(text, _("%s had used most of the real-time budget."), who);
@@ -233,16 +255,17 @@ static char *say_unexplained(GString *text, const WlFindings *findings)
             ? NULL
             : wl_task_with_priority(findings->ledger->trace, chief->task, chief->priority);
     if (chief->kind == WL_PART_NOT_PREEMPTED)
-        say(text,
-            _("For %s CPU %d did not switch, though it ran a task of lower priority. The "
-              "trace does not show why."),
-            length.text, chief->cpu);
+        say_of_cpu(text, findings,
+                   _("For %s CPU %d did not switch, though it ran a task of lower priority. The "
+                     "trace does not show why."),
+                   length.text, chief->cpu);
     else if (chief->kind == WL_PART_TASK)
-        say(text, _("%s held CPU %d for %s; the trace gives no priorities."), who, chief->cpu,
-            length.text);
+        say_of_cpu(text, findings, _("%s held CPU %d for %s; the trace gives no priorities."), who,
+                   chief->cpu, length.text);
     else if (chief->kind == WL_PART_TIMER)
-        say(text, _("The timer was overdue on CPU %d for %s. The trace does not show why."),
-            chief->cpu, length.text);
+        say_of_cpu(text, findings,
+                   _("The timer was overdue on CPU %d for %s. The trace does not show why."),
+                   chief->cpu, length.text);
     else if (chief->kind == WL_PART_WAKING)
         say(text, _("The wake-up itself took %s. The trace does not show why."), length.text);
     else if (chief->kind == WL_PART_MIGRATION)
@@ -267,10 +290,11 @@ static char *say_cause(GString *text, const WlExplanation *self, const WlFinding
     case WL_CAUSE_UNEXPLAINED:
         return say_unexplained(text, findings);
     case WL_CAUSE_IDLE_EXIT:
-        say(text,
-            chief->kind == WL_PART_TIMER ? _("CPU %d stayed idle for %s with the timer overdue.")
-                                         : _("CPU %d took %s to leave idle."),
-            chief->cpu, length.text);
+        say_of_cpu(text, findings,
+                   chief->kind == WL_PART_TIMER
+                       ? _("CPU %d stayed idle for %s with the timer overdue.")
+                       : _("CPU %d took %s to leave idle."),
+                   chief->cpu, length.text);
         return g_strdup(_("CPU slow to leave idle"));
     case WL_CAUSE_OWN_WORK:
         say(text, _("It was itself running for %s."), length.text);

@@ -6,10 +6,11 @@
 /* What the words need beyond the explanation itself. */
 typedef struct {
     const WlLedger *ledger;
-    const WlEntry *chief; /* The largest entry of the cause; NULL if nothing was charged. */
-    WlTime cause_time;    /* Of all entries of the cause. */
-    WlTime chief_time;    /* Of those among them that share the chief's task or interrupt. */
-    guint n_rivals;       /* Tasks among them. */
+    const WlEntry *chief;     /* The largest entry of the cause; NULL if nothing was charged. */
+    WlTime cause_time;        /* Of all entries of the cause. */
+    WlTime chief_time;        /* Of those among them that share the chief's task or interrupt. */
+    guint n_rivals;           /* Tasks among them. */
+    gboolean on_several_cpus; /* Not all of `chief_time` was on the chief's CPU. */
     gboolean is_brief;
 } WlFindings;
 

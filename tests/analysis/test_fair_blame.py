@@ -46,3 +46,16 @@ def test_a_span_covers_only_the_task_s_life_and_two_sleeps_are_not_told_as_one(t
     answer = report("explain", dat.write(tmp_path / "t.dat"), "--task", "audio", "--span")
     assert (answer["start_ns"], answer["duration_ns"]) == (100 * MS, 51 * MS)
     assert "audio slept for 48.0 ms." in answer["summary"]
+
+
+def test_time_on_two_cpus_is_not_all_given_to_one(tmp_path):
+    dat, holder = Dat(), (8, "holder")
+    dat.switch(1, 0, IDLE, holder)
+    dat.switch(2, 1, IDLE, AUDIO)
+    dat.switch(MS, 1, AUDIO, IDLE)
+    dat.switch(6 * MS, 0, holder, IDLE, "R")
+    dat.switch(6 * MS + 1, 1, IDLE, holder)
+    dat.waking(12 * MS, 1, *AUDIO, by=holder[0])
+    dat.switch(12 * MS + 9000, 0, IDLE, AUDIO)
+    summary = report("explain", dat.write(tmp_path / "t.dat"), "--task", "audio", "--at", 0.002)["summary"]
+    assert "“holder (nice 0) running”: 11.0 ms, on several CPUs." in summary

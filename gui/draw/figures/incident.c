@@ -147,8 +147,12 @@ static WlRowPart culprit_part(const WlTrace *trace, const WlExplanation *explana
         const WlPart *part = &g_array_index(explanation->parts, WlPart, i);
         if (part->task != explanation->culprit || part->cpu < 0)
             continue;
-        told.deed = g_strdup_printf(_("%s holds CPU %d for %s of this time"), who, part->cpu,
-                                    wl_format_duration(part->length).text);
+        WlLabel length = wl_format_duration(part->length);
+        told.deed = part->on_several_cpus
+                        ? g_strdup_printf(_("%s runs for %s of this time, on several CPUs"), who,
+                                          length.text)
+                        : g_strdup_printf(_("%s holds CPU %d for %s of this time"), who, part->cpu,
+                                          length.text);
     }
     if (!told.deed)
         told.deed = g_steal_pointer(&who);
