@@ -53,7 +53,7 @@ typedef struct {
 
 struct WlDatWriter {
     WlDatLayout layout;
-    WlSpool spool;
+    WlDatSpool spool;
     guint n_cpus;
     GString *blobs[WL_DAT_N_BLOBS];
     GPtrArray *systems; /* System; the first is ftrace, which has a section of its own */
@@ -160,7 +160,7 @@ WlDatWriter *wl_dat_writer_new(const WlDatLayout *layout, int spool_fd)
 {
     WlDatWriter *writer = g_new0(WlDatWriter, 1);
     writer->layout = *layout;
-    wl_spool_init(&writer->spool, spool_fd);
+    wl_dat_spool_init(&writer->spool, spool_fd);
     for (guint i = 0; i < WL_DAT_N_BLOBS; i++)
         writer->blobs[i] = g_string_new(NULL);
     writer->systems = g_ptr_array_new_with_free_func(free_system);
@@ -173,7 +173,7 @@ WlDatWriter *wl_dat_writer_new(const WlDatLayout *layout, int spool_fd)
 
 void wl_dat_writer_free(WlDatWriter *writer)
 {
-    wl_spool_clear(&writer->spool);
+    wl_dat_spool_clear(&writer->spool);
     for (guint i = 0; i < WL_DAT_N_BLOBS; i++)
         g_string_free(writer->blobs[i], TRUE);
     g_ptr_array_unref(writer->systems);
@@ -185,7 +185,7 @@ void wl_dat_writer_free(WlDatWriter *writer)
 
 void wl_dat_writer_reserve(WlDatWriter *writer, guint64 bytes)
 {
-    wl_spool_reserve(&writer->spool, bytes);
+    wl_dat_spool_reserve(&writer->spool, bytes);
 }
 
 void wl_dat_writer_set_blob(WlDatWriter *writer, WlDatBlob blob, const char *text, gsize size)
@@ -256,19 +256,19 @@ gboolean wl_dat_buffer_append(WlDatBuffer *buffer, guint cpu, const void *pages,
         if (stream->plain->len == chunk_size)
             end_chunk(writer, stream);
     }
-    while (writer->spool.fd >= 0 && stream->packed->len >= WL_SPOOL_BLOCK_SIZE) {
+    while (writer->spool.fd >= 0 && stream->packed->len >= WL_DAT_SPOOL_BLOCK_SIZE) {
         guint64 offset;
-        if (!wl_spool_put(&writer->spool, stream->packed->data, &offset, error))
+        if (!wl_dat_spool_put(&writer->spool, stream->packed->data, &offset, error))
             return FALSE;
         g_array_append_val(stream->blocks, offset);
-        g_byte_array_remove_range(stream->packed, 0, WL_SPOOL_BLOCK_SIZE);
+        g_byte_array_remove_range(stream->packed, 0, WL_DAT_SPOOL_BLOCK_SIZE);
     }
     return TRUE;
 }
 
 static guint64 packed_size(const Stream *stream)
 {
-    return (guint64)stream->blocks->len * WL_SPOOL_BLOCK_SIZE + stream->packed->len;
+    return (guint64)stream->blocks->len * WL_DAT_SPOOL_BLOCK_SIZE + stream->packed->len;
 }
 
 /* With the count of chunks that leads each stream. */
@@ -409,7 +409,7 @@ static gboolean flush(int fd, GByteArray *bytes, GError **error)
     for (gsize done = 0; done < bytes->len;) {
         ssize_t n = write(fd, bytes->data + done, bytes->len - done);
         if (n < 0 && errno != EINTR)
-            return wl_spool_fail(error, errno);
+            return wl_dat_spool_fail(error, errno);
         done += MAX(n, 0);
     }
     g_byte_array_set_size(bytes, 0);
@@ -424,8 +424,8 @@ static gboolean write_stream(WlDatWriter *writer, Stream *stream, int fd, GByteA
         return FALSE;
     for (guint i = 0; i < stream->blocks->len; i++) {
         guint64 offset = g_array_index(stream->blocks, guint64, i);
-        g_byte_array_set_size(out, WL_SPOOL_BLOCK_SIZE);
-        if (!wl_spool_take(&writer->spool, offset, out->data, error) || !flush(fd, out, error))
+        g_byte_array_set_size(out, WL_DAT_SPOOL_BLOCK_SIZE);
+        if (!wl_dat_spool_take(&writer->spool, offset, out->data, error) || !flush(fd, out, error))
             return FALSE;
     }
     return flush(fd, stream->packed, error);
@@ -438,7 +438,7 @@ gboolean wl_dat_writer_finish(WlDatWriter *writer, int fd, GError **error)
         for (guint cpu = 0; cpu < buffer->n_streams; cpu++)
             end_chunk(writer, &buffer->streams[cpu]);
     }
-    wl_spool_release_reserve(&writer->spool);
+    wl_dat_spool_release_reserve(&writer->spool);
 
     g_autoptr(GByteArray) out = g_byte_array_new();
     put_head(writer, out);
