@@ -2,8 +2,8 @@
 
 #include <sched.h>
 
+#include "activity/pass.h"
 #include "base/limits.h"
-#include "events/decoder.h"
 
 typedef struct {
     guint32 *heads;      /* By task: what wl_process_of() gives. */
@@ -56,22 +56,16 @@ static void link_new_thread(const WlTrace *trace, const WlEvent *event, guint32 
     join(links, parent->id, child->id);
 }
 
+static guint8 new_task_role(const WlEventType *type)
+{
+    return g_str_equal(type->name, "task_newtask");
+}
+
 static void link_new_threads(const WlTrace *trace, guint32 *links)
 {
-    g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
-    for (guint type = 0; type < trace->types->len; type++) {
-        if (wl_trace_type(trace, type)->count == 0 ||
-            !g_str_equal(wl_trace_type(trace, type)->name, "task_newtask"))
-            continue;
-        for (guint s = 0; s < trace->streams->len; s++) {
-            const WlStream *stream = wl_trace_stream(trace, s);
-            WlEvent event;
-            for (guint32 i = 0; i < stream->length; i++)
-                if (stream->types[i] == type &&
-                    wl_decoder_read(decoder, (WlEventRef){stream, i}, &event))
-                    link_new_thread(trace, &event, links);
-        }
-    }
+    g_autoptr(WlPass) pass = wl_pass_new(trace, new_task_role, NULL, WL_ALL_TIME);
+    for (WlSighting at; wl_pass_next(pass, &at);)
+        link_new_thread(trace, wl_pass_read(pass, at.ref), links);
 }
 
 static void link_by_process_ids(const WlTrace *trace, guint32 *links)

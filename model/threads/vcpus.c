@@ -1,7 +1,12 @@
 #include "threads/vcpus.h"
 
+#include "activity/pass.h"
 #include "base/limits.h"
-#include "events/decoder.h"
+
+enum {
+    ENTRY = 1,
+    EXIT
+};
 
 typedef struct {
     WlTime time;
@@ -18,30 +23,21 @@ static int compare_crossings(gconstpointer a, gconstpointer b)
     return (left->time > right->time) - (left->time < right->time);
 }
 
+static guint8 crossing_role(const WlEventType *type)
+{
+    return g_str_equal(type->name, "kvm_entry")  ? ENTRY
+           : g_str_equal(type->name, "kvm_exit") ? EXIT
+                                                 : 0;
+}
+
 static GArray *find_crossings(const WlTrace *trace)
 {
     GArray *crossings = g_array_new(FALSE, FALSE, sizeof(Crossing));
-    int entry = -1, leave = -1;
-    for (guint id = 0; id < trace->types->len; id++) {
-        const WlEventType *type = wl_trace_type(trace, id);
-        if (type->count > 0 && g_str_equal(type->name, "kvm_entry"))
-            entry = (int)id;
-        else if (type->count > 0 && g_str_equal(type->name, "kvm_exit"))
-            leave = (int)id;
-    }
-    for (guint s = 0; entry >= 0 && s < trace->streams->len; s++) {
-        const WlStream *stream = wl_trace_stream(trace, s);
-        for (guint32 i = 0; i < stream->length; i++) {
-            if (stream->types[i] != entry && stream->types[i] != leave)
-                continue;
-            WlTime time = wl_stream_time(stream, i);
-            const WlTask *task =
-                wl_trace_task_at(trace, wl_stream_pid(stream, i), stream->cpu, time);
-            Crossing crossing = {time, {stream, i}, task ? task->id : 0, stream->types[i] == entry};
-            if (task && !task->is_idle)
-                g_array_append_val(crossings, crossing);
-        }
-    }
+    g_autoptr(WlPass) pass = wl_pass_new(trace, crossing_role, NULL, WL_ALL_TIME);
+    for (WlSighting at; wl_pass_next(pass, &at);)
+        if (at.task && !at.task->is_idle)
+            g_array_append_vals(crossings,
+                                &(Crossing){at.time, at.ref, at.task->id, at.role == ENTRY}, 1);
     g_array_sort(crossings, compare_crossings);
     return crossings;
 }
