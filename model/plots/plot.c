@@ -81,7 +81,8 @@ char *wl_plot_title(GQuark quark)
 WlLabel wl_plot_value_label(gboolean is_interval, gint64 value, int digits)
 {
     WlLabel label;
-    g_snprintf(label.text, sizeof label.text, "%'" G_GINT64_FORMAT, value);
+    g_snprintf(label.text, sizeof label.text, "%s%s", value < 0 ? "-" : "",
+               wl_format_count(value < 0 ? -(guint64)value : (guint64)value).text);
     return is_interval ? wl_format_duration_digits(value, digits) : label;
 }
 
