@@ -26,17 +26,20 @@ WlChart *wl_chart_ref(const WlChart *chart)
     return g_atomic_rc_box_acquire((WlChart *)chart);
 }
 
+static void clear_layer(WlChartLayer *layer)
+{
+    g_free(layer->label);
+    wl_series_clear(&layer->samples);
+    g_clear_pointer(&layer->bins[WL_SCALE_LINEAR], g_array_unref);
+    g_clear_pointer(&layer->bins[WL_SCALE_LOG], g_array_unref);
+    g_clear_pointer(&layer->tail, g_array_unref);
+}
+
 static void clear_chart(gpointer data)
 {
     WlChart *chart = data;
-    for (guint i = 0; i < chart->n_layers; i++) {
-        WlChartLayer *layer = &chart->layers[i];
-        g_free(layer->label);
-        wl_series_clear(&layer->samples);
-        g_clear_pointer(&layer->bins[WL_SCALE_LINEAR], g_array_unref);
-        g_clear_pointer(&layer->bins[WL_SCALE_LOG], g_array_unref);
-        g_clear_pointer(&layer->tail, g_array_unref);
-    }
+    for (guint i = 0; i < chart->n_layers; i++)
+        clear_layer(&chart->layers[i]);
     g_free(chart->title);
     wl_trace_unref(chart->trace);
 }
@@ -46,19 +49,36 @@ void wl_chart_unref(WlChart *chart)
     g_atomic_rc_box_release_full(chart, clear_chart);
 }
 
+/* Drops the layer with the lowest peak, if that is below `peak`. */
+static gboolean make_room(WlChart *chart, gint64 peak)
+{
+    WlChartLayer *lowest = chart->layers, *end = chart->layers + chart->n_layers;
+    for (WlChartLayer *layer = chart->layers; layer < end; layer++)
+        lowest = layer->peak <= lowest->peak ? layer : lowest;
+    chart->n_left_out++;
+    if (peak <= lowest->peak)
+        return FALSE;
+    clear_layer(lowest);
+    memmove(lowest, lowest + 1, (end - lowest - 1) * sizeof *lowest);
+    chart->n_layers--;
+    return TRUE;
+}
+
 void wl_chart_add_layer(WlChart *chart, const char *label, guint32 task, const WlSeries *samples)
 {
     guint32 count = 0;
     const WlPoint *points = wl_series_slice(samples, chart->range, &count);
     if (!points)
         return;
-    if (chart->n_layers == WL_MAX_CHART_LAYERS) {
-        chart->n_left_out++;
+    gint64 peak = G_MININT64;
+    for (guint32 i = 0; i < count; i++)
+        peak = MAX(peak, points[i].value);
+    if (chart->n_layers == WL_MAX_CHART_LAYERS && !make_room(chart, peak))
         return;
-    }
     chart->layers[chart->n_layers++] = (WlChartLayer){
         .label = g_strdup(label),
         .task = task,
+        .peak = peak,
         .samples = {g_memdup2(points, count * sizeof *points), count, count, NULL},
     };
 }

@@ -8,6 +8,7 @@ typedef struct {
     char *label;
     guint32 task;
     WlSeries samples;
+    gint64 peak;
     GArray *bins[2]; /* WlBin, by WlScale. */
     GArray *tail;    /* WlTailPoint */
 } WlChartLayer;
