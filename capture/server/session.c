@@ -49,7 +49,8 @@ gboolean wl_session_set_global(WlSession *session, const char *dir, const char *
            set_and_restore(session, dir, file, value, error);
 }
 
-gboolean wl_session_set(WlSession *session, const char *file, const char *value, GError **error)
+/* Sets a one-value file of the buffer, and restores it at the end if the buffer is borrowed. */
+static gboolean set_own(WlSession *session, const char *file, const char *value, GError **error)
 {
     return session->is_top_level ? set_and_restore(session, session->dir, file, value, error)
                                  : set(session->dir, file, value, error);
@@ -74,7 +75,7 @@ static gboolean borrow_top_level(WlSession *session, const char *reason, GError 
     g_free(session->dir);
     session->dir = g_strdup(session->tracefs);
     session->is_top_level = TRUE;
-    if (!wl_session_set(session, "tracing_on", "0", error))
+    if (!set_own(session, "tracing_on", "0", error))
         return FALSE;
     wl_session_will_fill(session, "trace");
     return TRUE;
@@ -117,7 +118,7 @@ static gboolean set_clock(WlSession *session, GError **error)
         clock = top_clock;
     }
     if (g_strv_contains((const char *const *)clocks, clock))
-        return wl_session_set(session, "trace_clock", clock, error);
+        return set_own(session, "trace_clock", clock, error);
     g_autofree char *list = g_strjoinv(", ", clocks);
     return !session->setup->clock ||
            wl_fail(error, _("this kernel has no clock \"%s\", only %s"), clock, list);
@@ -142,7 +143,7 @@ static gboolean set_cpus(WlSession *session, GError **error)
             bits |= (CPU_ISSET(word * 32 + bit, &cpus) ? 1U : 0U) << bit;
         g_string_append_printf(mask, "%x%s", bits, word ? "," : "");
     }
-    return wl_session_set(session, "tracing_cpumask", mask->str, error);
+    return set_own(session, "tracing_cpumask", mask->str, error);
 }
 
 static gboolean set_option(WlSession *session, const char *name, GError **error)
@@ -186,13 +187,13 @@ static gboolean set_size(WlSession *session, GError **error)
     /* The top-level buffer starts tiny and grows at its first use. On Linux 6.1, sizing an
      * instance counts as that, and would leave the next user of the top level with 7 KB. */
     g_autofree char *top_before = read_setting(session->tracefs, "buffer_size_kb");
-    gboolean is_sized = wl_session_set(session, "buffer_size_kb", size, error);
+    gboolean is_sized = set_own(session, "buffer_size_kb", size, error);
     g_autofree char *top_after = read_setting(session->tracefs, "buffer_size_kb");
     if (!session->is_top_level && !g_str_equal(top_before, top_after))
         set(session->tracefs, "buffer_size_kb", top_before, NULL);
 
     return is_sized && (!wl_kernel_has(session->dir, "buffer_percent") ||
-                        wl_session_set(session, "buffer_percent", WAKE_AT_PERCENT, error));
+                        set_own(session, "buffer_percent", WAKE_AT_PERCENT, error));
 }
 
 /* A process id stands for all its threads; any other thread id for itself. */
@@ -274,7 +275,7 @@ gboolean wl_session_start(WlSession *session, int command, GError **error)
         return FALSE;
     /* Setting up has its own latencies, which are of no interest. */
     if (wl_tracer_keeps_worst_case(session->setup->tracer) &&
-        !wl_session_set(session, "tracing_max_latency", "0", error))
+        !set_own(session, "tracing_max_latency", "0", error))
         return FALSE;
     wl_undo_seal(session->undo);
     return set(session->dir, "tracing_on", "1", error);

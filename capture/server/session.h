@@ -29,10 +29,7 @@ void wl_session_stop(WlSession *session);
 void wl_session_close(WlSession *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlSession, wl_session_close)
 
-/* Sets a one-value file of the buffer, and restores it at the end if the buffer is borrowed. */
-gboolean wl_session_set(WlSession *session, const char *file, const char *value, GError **error);
-
-/* The same for a file that all buffers share. */
+/* Sets a one-value file that all buffers share, and restores it at the end. */
 gboolean wl_session_set_global(WlSession *session, const char *dir, const char *file,
                                const char *value, GError **error);
 
