@@ -42,14 +42,15 @@ static void add_option(GOptionGroup *group, const char *name, char letter, GOpti
     int flags = argument ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG;
     const GOptionEntry entries[] = {{name, letter, flags | (help ? 0 : G_OPTION_FLAG_HIDDEN),
                                      G_OPTION_ARG_CALLBACK, handler, help ? _(help) : NULL,
-                                     argument},
+                                     argument ? _(argument) : NULL},
                                     G_OPTION_ENTRY_NULL};
     g_option_group_add_entries(group, entries);
 }
 
 static GOptionContext *new_context(gboolean is_check, WlSetup *setup)
 {
-    GOptionContext *context = g_option_context_new(is_check ? "[PATTERN]" : "[-- COMMAND...]");
+    GOptionContext *context =
+        g_option_context_new(is_check ? _("[PATTERN]") : _("[-- COMMAND...]"));
     g_option_context_set_summary(
         context, is_check ? _("Say what this kernel can trace, and what would let it trace more.")
                           : _("Record a kernel trace until the duration is over, the command ends "
@@ -72,10 +73,10 @@ static GOptionContext *new_context(gboolean is_check, WlSetup *setup)
                    setting->letter, on_setting, setting->help, setting->argument);
         if (setting->letter == 'e') {
             add_option(what, "filter", 'f', on_event_detail,
-                       N_("A kernel filter for the -e before it: 'prev_prio < 100'"), "FILTER");
+                       N_("A kernel filter for the -e before it: 'prev_prio < 100'"), N_("FILTER"));
             add_option(what, "trigger", 'R', on_event_detail,
                        N_("A kernel trigger for the -e before it: 'traceoff if irq == 9'"),
-                       "TRIGGER");
+                       N_("TRIGGER"));
         }
     }
     return context;

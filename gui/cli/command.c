@@ -86,15 +86,16 @@ static void add_common_options(GOptionContext *context, WlTakes takes, WlRequest
          {"task", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->task_names,
           N_("A task’s name or thread id; may be repeated"), "T"}},
         {WL_TAKES_CPU,
-         {"cpu", 0, 0, G_OPTION_ARG_STRING, &texts->cpus, N_("CPUs, such as 1,4-7"), "LIST"}},
+         {"cpu", 0, 0, G_OPTION_ARG_STRING, &texts->cpus, N_("CPUs, such as 1,4-7"), N_("LIST")}},
         {WL_TAKES_KIND,
          {"kind", 0, 0, G_OPTION_ARG_STRING, &texts->kind,
-          N_("Latency: wakeup, runqueue, preempt or timer"), "KIND"}},
+          N_("Latency: wakeup, runqueue, preempt or timer"), N_("KIND")}},
         {0,
          {"from", 0, 0, G_OPTION_ARG_STRING, &texts->from, N_("Leave out what is earlier"),
-          "SECONDS"}},
+          N_("SECONDS")}},
         {0,
-         {"to", 0, 0, G_OPTION_ARG_STRING, &texts->to, N_("Leave out what is later"), "SECONDS"}},
+         {"to", 0, 0, G_OPTION_ARG_STRING, &texts->to, N_("Leave out what is later"),
+          N_("SECONDS")}},
         {WL_TAKES_JSON, {"json", 0, 0, G_OPTION_ARG_NONE, &request->json, N_("Print JSON"), NULL}},
         {0, {"version", 0, 0, G_OPTION_ARG_NONE, &texts->version, N_("Print the version"), NULL}},
         {0, {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->files, NULL, NULL}},
@@ -139,7 +140,7 @@ WlExit wl_request_parse(WlRequest *request, const WlSyntax *syntax, char **argv)
     g_auto(Texts) texts = {0};
     const GOptionEntry overlay[] = {
         {"overlay", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->overlays,
-         N_("Lay a script’s lines over the trace; may be repeated"), "FILE"},
+         N_("Lay a script’s lines over the trace; may be repeated"), N_("FILE")},
         G_OPTION_ENTRY_NULL};
     if (syntax->n_files == 1)
         g_option_context_add_main_entries(context, overlay, GETTEXT_PACKAGE);
@@ -165,6 +166,12 @@ WlExit wl_request_parse(WlRequest *request, const WlSyntax *syntax, char **argv)
     return interpret(request, &texts);
 }
 
+void wl_command_warn_of(const WlTrace *trace)
+{
+    for (guint i = 0; i < trace->warnings->len; i++)
+        wl_command_warn("%s: %s", trace->path, (const char *)trace->warnings->pdata[i]);
+}
+
 WlTrace *wl_command_load(const char *path, GStrv overlays, WlRange part)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -179,8 +186,8 @@ WlTrace *wl_command_load(const char *path, GStrv overlays, WlRange part)
     wl_progress_end(progress);
     if (!trace)
         wl_command_fail("%s", error->message);
-    for (guint i = 0; trace && i < trace->warnings->len; i++)
-        wl_command_warn("%s: %s", path, (const char *)trace->warnings->pdata[i]);
+    else
+        wl_command_warn_of(trace);
     return trace;
 }
 

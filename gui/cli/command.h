@@ -60,5 +60,7 @@ gboolean wl_request_wants_cpu(const WlRequest *request, guint32 cpu);
 WlExit wl_command_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
 WlExit wl_command_misuse(const char *command, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void wl_command_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Each of the trace's warnings. */
+void wl_command_warn_of(const WlTrace *trace);
 /* From now on nothing is translated, since output for programs is the same in every locale. */
 void wl_command_speak_plainly(void);

@@ -91,7 +91,7 @@ static gboolean add_names(GHashTable *names, const WlTrace *trace, const char *w
 WlExit wl_compare_command(char **argv)
 {
     const WlSyntax syntax = {"compare",
-                             "BEFORE AFTER",
+                             _("BEFORE AFTER"),
                              2,
                              _("Compare the scheduling latency of two traces, matching tasks by "
                                "name. What grew worst comes first."),

@@ -9,10 +9,10 @@ WlExit wl_cut_command(char **argv)
     g_autofree char *output = NULL;
     const GOptionEntry entries[] = {{"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
                                      N_("The file to write; Chrome JSON if its name ends in .json"),
-                                     "OUT.dat"},
+                                     N_("OUT.dat")},
                                     G_OPTION_ENTRY_NULL};
     const WlSyntax syntax = {"cut",
-                             "FILE -o OUT.dat",
+                             _("FILE -o OUT.dat"),
                              1,
                              _("Save the range from --from to --to as a small trace.dat, or as "
                                "Chrome JSON for Perfetto."),

@@ -67,11 +67,11 @@ WlExit wl_events_command(char **argv)
     g_auto(GStrv) filters = NULL;
     const GOptionEntry entries[] = {
         {"filter", 'F', 0, G_OPTION_ARG_STRING_ARRAY, &filters,
-         N_("Only events that match, such as “sched_switch: next_prio < 100”"), "EXPR"},
-        {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, N_("text, csv or json"), "FORMAT"},
+         N_("Only events that match, such as “sched_switch: next_prio < 100”"), N_("EXPR")},
+        {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, N_("text, csv or json"), N_("FORMAT")},
         G_OPTION_ENTRY_NULL};
     const WlSyntax syntax = {"events",
-                             "FILE",
+                             _("FILE"),
                              1,
                              _("List a trace’s events in time order."),
                              WL_TAKES_JSON | WL_TAKES_TASK | WL_TAKES_CPU,

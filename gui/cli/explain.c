@@ -149,16 +149,16 @@ WlExit wl_explain_command(char **argv)
     g_auto(Options) options = {0};
     const GOptionEntry entries[] = {
         {"at", 0, 0, G_OPTION_ARG_FILENAME, &options.at,
-         N_("Explain the wait, marker span or sleep at this time"), "SECONDS"},
+         N_("Explain the wait, marker span or sleep at this time"), N_("SECONDS")},
         {"incident", 0, 0, G_OPTION_ARG_INT, &options.incident,
          N_("Explain this entry of “wakeline incidents”"), "N"},
         {"deadline", 0, 0, G_OPTION_ARG_FILENAME, &options.deadline,
-         N_("Count what takes longer than this as an incident"), "DURATION"},
+         N_("Count what takes longer than this as an incident"), N_("DURATION")},
         {"span", 0, 0, G_OPTION_ARG_NONE, &options.span,
          N_("Explain all of one task’s time between --from and --to"), NULL},
         G_OPTION_ENTRY_NULL};
     const WlSyntax syntax = {"explain",
-                             "FILE",
+                             _("FILE"),
                              1,
                              _("Say why a thread was late. With no options, explain the worst "
                                "incident; with --kind, the worst wait of that kind."),

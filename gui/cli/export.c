@@ -1,10 +1,10 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
+#include "arrange/companions.h"
 #include "commands.h"
 #include "figures/output.h"
 #include "figures/report.h"
-#include "filter/filter.h"
 #include "incident-search.h"
 #include "json.h"
 #include "session/session.h"
@@ -77,7 +77,7 @@ static gboolean parse_color(const char *text, WlColor *color)
     return is_sound;
 }
 
-/* "SECONDS=TEXT" or "FROM-TO=TEXT" */
+/* N_("SECONDS=TEXT") or "FROM-TO=TEXT" */
 static gboolean parse_note(const char *pair, WlRange *range, const char **text)
 {
     g_autofree char *times = split_pair(pair, text);
@@ -147,6 +147,8 @@ static WlScene *load_session_traces(WlRequest *request, const WlSession *session
     g_autoptr(WlScene) scene = wl_session_load_traces(session, NULL, &error);
     if (scene)
         request->trace = wl_trace_ref(scene->trace);
+    for (guint source = 0; scene && source <= scene->companions->len; source++)
+        wl_command_warn_of(wl_scene_trace_of(scene, source));
     for (GStrv name = request->task_names; !error && name && *name; name++)
         wl_trace_find_tasks(request->trace, *name, request->tasks, &error);
     if (error)
@@ -157,22 +159,20 @@ static WlScene *load_session_traces(WlRequest *request, const WlSession *session
 /* As in the window, a filter that does not suit the trace is left out. */
 static void apply_filters(const char *path, const WlSession *session, WlScene *scene)
 {
-    for (gsize i = 0; session->filters && i < g_variant_n_children(session->filters); i++) {
+    WlListing all = wl_scene_listing(scene, NULL);
+    g_autoptr(WlListing) passed = wl_listing_copy(&all);
+    for (gsize i = 0; i < g_variant_n_children(session->filters); i++) {
         const char *target, *expression;
         g_variant_get_child(session->filters, i, "(&s&s)", &target, &expression);
         if (g_str_equal(target, "list"))
             continue;
         g_autoptr(GError) error = NULL;
-        g_autoptr(WlFilter) filter = wl_filter_parse(scene->trace, expression, NULL, &error);
-        WlEventSet *passed = filter ? wl_filter_run(filter, scene->filter, NULL, &error) : NULL;
-        if (!passed) {
+        g_autoptr(GPtrArray) filters = wl_listing_parse_filter(passed, expression, NULL, &error);
+        if (!filters || !wl_listing_narrow(passed, filters, NULL, &error))
             wl_command_warn(_("%s: The filter “%s” is left out: %s"), path, expression,
                             error->message);
-            continue;
-        }
-        g_clear_pointer(&scene->filter, wl_event_set_unref);
-        scene->filter = passed;
     }
+    wl_scene_filter_ticks(scene, passed);
 }
 
 static void apply_session(const char *path, const WlSession *session, WlScene *scene)
@@ -181,6 +181,9 @@ static void apply_session(const char *path, const WlSession *session, WlScene *s
     apply_filters(path, session, scene);
     if (!wl_session_fits(session, scene->trace))
         wl_command_warn(_("%s: It is of another recording, so only its rows are used."), path);
+    const char *lost_marker = wl_session_marker_warning(session, scene);
+    if (lost_marker)
+        wl_command_warn("%s: %s", path, lost_marker);
     if (missing > 0)
         wl_command_warn(ngettext("%s: The trace has nothing for %u of its rows.",
                                  "%s: The trace has nothing for %u of its rows.", missing),
@@ -349,29 +352,29 @@ WlExit wl_export_command(char **argv)
     g_auto(Options) options = {0};
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
-         N_("The file to write: PNG, SVG or PDF"), "OUT"},
+         N_("The file to write: PNG, SVG or PDF"), N_("OUT")},
         VALUE("incident", incident, N_("Draw this one of “wakeline incidents”"), "N"),
-        VALUE("plot", plot, N_("Draw the latencies: scatter, histogram or tail"), "PLOT"),
+        VALUE("plot", plot, N_("Draw the latencies: scatter, histogram or tail"), N_("PLOT")),
         SWITCH("report", report, N_("Write a PDF with a summary, plots and the top incidents")),
         VALUE("session", session, N_("Take the rows, view, filters and notes of a saved session"),
-              "FILE"),
-        VALUE("deadline", deadline, N_("What counts as late; a line in a plot"), "DURATION"),
+              N_("FILE")),
+        VALUE("deadline", deadline, N_("What counts as late; a line in a plot"), N_("DURATION")),
         SWITCH("linear", linear, N_("Plot on a linear axis")),
-        VALUE("size", size, N_("slide, column, page, or WxH in pixels"), "SIZE"),
-        VALUE("scale", scale, N_("Multiply the pixels of a PNG"), "FACTOR"),
+        VALUE("size", size, N_("slide, column, page, or WxH in pixels"), N_("SIZE")),
+        VALUE("scale", scale, N_("Multiply the pixels of a PNG"), N_("FACTOR")),
         VALUE("theme", theme, N_("light, dark, greyscale, transparent or transparent-dark"),
-              "THEME"),
-        VALUE("title", title, N_("Replace the title; empty for none"), "TEXT"),
-        VALUE("caption", caption, N_("Replace the caption; empty for none"), "TEXT"),
+              N_("THEME")),
+        VALUE("title", title, N_("Replace the title; empty for none"), N_("TEXT")),
+        VALUE("caption", caption, N_("Replace the caption; empty for none"), N_("TEXT")),
         SWITCH("no-legend", no_legend, N_("Leave out the legend")),
         SWITCH("source", source, N_("Name the file and the kernel")),
-        VALUES("note", notes, N_("Add a call-out; may be repeated"), "SECONDS=TEXT"),
-        VALUES("rename", renames, N_("Rename a task; may be repeated"), "T=NAME"),
-        VALUES("color", colors, N_("Recolour a task; may be repeated"), "T=#RRGGBB"),
+        VALUES("note", notes, N_("Add a call-out; may be repeated"), N_("SECONDS=TEXT")),
+        VALUES("rename", renames, N_("Rename a task; may be repeated"), N_("T=NAME")),
+        VALUES("color", colors, N_("Recolour a task; may be repeated"), N_("T=#RRGGBB")),
         SWITCH("neutral", neutral, N_("Replace the names of tasks, markers and files")),
         G_OPTION_ENTRY_NULL};
     const WlSyntax syntax = {"export",
-                             "FILE -o OUT.png|svg|pdf",
+                             _("FILE -o OUT.png|svg|pdf"),
                              1,
                              _("Draw the timeline, an incident or a plot as a finished figure."),
                              WL_TAKES_NO_FILE | WL_TAKES_JSON | WL_TAKES_TASK | WL_TAKES_CPU |

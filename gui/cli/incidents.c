@@ -95,11 +95,11 @@ WlExit wl_incidents_command(char **argv)
     const GOptionEntry entries[] = {
         {"deadline", 0, 0, G_OPTION_ARG_FILENAME, &deadline_text,
          N_("List what takes longer than this, such as 200us, instead of what is unusual"),
-         "DURATION"},
+         N_("DURATION")},
         {"limit", 0, 0, G_OPTION_ARG_INT, &limit, N_("List at most this many; 50 by default"), "N"},
         G_OPTION_ENTRY_NULL};
     const WlSyntax syntax = {"incidents",
-                             "FILE",
+                             _("FILE"),
                              1,
                              _("List the times when a thread was late, worst first."),
                              WL_TAKES_JSON | WL_TAKES_TASK,

@@ -138,7 +138,8 @@ static void print_tallies(const GArray *tallies)
 
 WlExit wl_info_command(char **argv)
 {
-    const WlSyntax syntax = {"info", "FILE", 1, _("Say what a trace holds."), WL_TAKES_JSON, NULL};
+    const WlSyntax syntax = {"info",        _("FILE"), 1, _("Say what a trace holds."),
+                             WL_TAKES_JSON, NULL};
     g_auto(WlRequest) request = {0};
     WlExit status;
     if ((status = wl_request_parse(&request, &syntax, argv)) ||

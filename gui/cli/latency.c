@@ -99,10 +99,10 @@ WlExit wl_latency_command(char **argv)
     g_autofree char *limit_text = NULL;
     const GOptionEntry entries[] = {{"fail-over", 0, 0, G_OPTION_ARG_FILENAME, &limit_text,
                                      N_("Exit with status 3 if a wait is longer, such as 200us"),
-                                     "DURATION"},
+                                     N_("DURATION")},
                                     G_OPTION_ENTRY_NULL};
     const WlSyntax syntax = {"latency",
-                             "FILE",
+                             _("FILE"),
                              1,
                              _("List each task’s scheduling latency, worst first."),
                              WL_TAKES_JSON | WL_TAKES_TASK | WL_TAKES_KIND,

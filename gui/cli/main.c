@@ -26,28 +26,30 @@ static const struct {
     const char *name, *operands, *summary;
     WlExit (*run)(char **argv);
 } commands[] = {
-    {"info", "FILE", N_("Say what a trace holds"), wl_info_command},
-    {"events", "FILE", N_("List its events"), wl_events_command},
-    {"latency", "FILE", N_("List each task’s scheduling latency"), wl_latency_command},
-    {"incidents", "FILE", N_("List the times when a thread was late"), wl_incidents_command},
-    {"explain", "FILE", N_("Say why a thread was late"), wl_explain_command},
-    {"stats", "FILE", N_("Add up time by task, CPU, marker and more"), wl_stats_command},
-    {"compare", "BEFORE AFTER", N_("Compare the latency of two traces"), wl_compare_command},
-    {"export", "FILE -o OUT", N_("Draw a figure"), wl_export_command},
-    {"cut", "FILE -o OUT.dat", N_("Save a range as a trace, or as Chrome JSON"), wl_cut_command},
-    {"record", "[-- COMMAND…]", N_("Record a trace"), capture_command},
-    {"check", "", N_("Say what this kernel can trace"), capture_command},
+    {"info", N_("FILE"), N_("Say what a trace holds"), wl_info_command},
+    {"events", N_("FILE"), N_("List its events"), wl_events_command},
+    {"latency", N_("FILE"), N_("List each task’s scheduling latency"), wl_latency_command},
+    {"incidents", N_("FILE"), N_("List the times when a thread was late"), wl_incidents_command},
+    {"explain", N_("FILE"), N_("Say why a thread was late"), wl_explain_command},
+    {"stats", N_("FILE"), N_("Add up time by task, CPU, marker and more"), wl_stats_command},
+    {"compare", N_("BEFORE AFTER"), N_("Compare the latency of two traces"), wl_compare_command},
+    {"export", N_("FILE -o OUT"), N_("Draw a figure"), wl_export_command},
+    {"cut", N_("FILE -o OUT.dat"), N_("Save a range as a trace, or as Chrome JSON"),
+     wl_cut_command},
+    {"record", N_("[-- COMMAND…]"), N_("Record a trace"), capture_command},
+    {"check", NULL, N_("Say what this kernel can trace"), capture_command},
 };
 
 static void print_help(void)
 {
     printf("%s\n\n", _("Record and show Linux kernel traces."));
-    printf("  wakeline [FILE…] [--task T] [--cpu LIST] [--at SECONDS]\n%36s%s\n", "",
+    printf("  wakeline %s\n%36s%s\n", _("[FILE…] [--task T] [--cpu LIST] [--at SECONDS]"), "",
            _("Open the window"));
     printf("%36s%s\n", "", _("It also takes --from, --to, --pid, -a FILE, -s SESSION and -l"));
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
-        g_autofree char *usage = g_strjoin(" ", commands[i].name, commands[i].operands, NULL);
-        printf("  wakeline %s%*s%s\n", usage, 25 - (int)g_utf8_strlen(usage, -1), "",
+        const char *operands = commands[i].operands ? _(commands[i].operands) : NULL;
+        g_autofree char *usage = g_strjoin(" ", commands[i].name, operands, NULL);
+        printf("  wakeline %s%*s%s\n", usage, MAX(25 - (int)g_utf8_strlen(usage, -1), 1), "",
                _(commands[i].summary));
     }
     printf("\n%s\n", _("“wakeline COMMAND --help” lists a command’s options. FILE may be “-”, for "

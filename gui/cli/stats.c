@@ -28,7 +28,6 @@ static const struct {
     {WL_STATE_STOPPED, "stopped_ns"},   {WL_STATE_UNKNOWN, "unknown_ns"},
 };
 
-/* Rows by task also give the time in each state, unless --cpu has made them cover only a part. */
 static GHashTable *index_tasks(const GArray *task_stats)
 {
     GHashTable *by_id = g_hash_table_new(NULL, NULL);
@@ -236,7 +235,7 @@ WlExit wl_stats_command(char **argv)
          N_("Draw a flame graph instead, as PNG, SVG or PDF"), N_("OUT")},
         G_OPTION_ENTRY_NULL};
     const WlSyntax syntax = {"stats",
-                             "FILE",
+                             _("FILE"),
                              1,
                              _("Add up where the time went, largest first."),
                              WL_TAKES_JSON | WL_TAKES_TASK | WL_TAKES_CPU,
@@ -267,7 +266,8 @@ WlExit wl_stats_command(char **argv)
         wl_stats(trace, kind,
                  &(WlScope){request.range, request.tasks, request.cpus, wl_progress_job(progress)});
     wl_progress_end(progress);
-    gboolean detailed = g_str_equal(kind->name, "task") && request.cpus->len == 0;
+    /* The time in each state would not match rows that --cpu has narrowed. */
+    gboolean detailed = kind == &wl_task_run_stats && request.cpus->len == 0;
     g_autoptr(GArray) task_stats =
         detailed ? wl_task_stats(trace, WL_LATENCY_WAKEUP, request.range) : NULL;
     g_autoptr(GHashTable) details = detailed ? index_tasks(task_stats) : NULL;

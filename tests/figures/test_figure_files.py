@@ -11,6 +11,7 @@ import pytest
 from drawings import (HACKBENCH, INVERSION, PREEMPTED, WAITING, assert_labels_are_clear, count_near,
                       export, pages_of, render, run, text_of)
 from PIL import Image, ImageChops, ImageStat
+from readers.datfile import Dat
 from support import ROOT, TRACES, report, wakeline
 
 FIRST = ("--incident", 1)
@@ -228,6 +229,23 @@ def test_a_session_gives_the_rows_view_and_notes(tmp_path):
         assert all(words in text for words in ("Drop-out", "Run-queue", "CPU 1", "audio-engine"))
         assert "CPU 0" not in text
     wakeline("export", "-o", tmp_path / "a.pdf", status=2)
+
+
+def test_a_sessions_trace_gives_its_warnings(tmp_path):
+    (tmp_path / "a.wakeline").write_text(json.dumps({
+        "format": "wakeline-session", "version": 1, "traces": [{"path": str(TRACES / "rt-dropped.dat")}]}))
+    assert "lost" in wakeline("export", tmp_path / "a.wakeline", "-o", tmp_path / "a.png").stderr
+
+
+def test_a_plot_of_too_many_tasks_keeps_the_worst(tmp_path):
+    dat, idle = Dat(), (0, "swapper")
+    for n in range(1, 13):
+        dat.waking(n * 10**8, 0, n, "worker", flags=8)
+        dat.switch(n * 10**8 + n * 10**6, 0, idle, (n, "worker"))
+        dat.switch(n * 10**8 + 5 * 10**7, 0, (n, "worker"), idle)
+    text = text_of(export(dat.write(tmp_path / "t.dat"), tmp_path / "a.pdf", "--plot", "tail",
+                          "--task", "worker"))
+    assert "peaks at 12.0 ms" in text and "4 more left out" in text
 
 
 def test_a_sessions_filters_choose_the_ticks(tmp_path):

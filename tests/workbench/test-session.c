@@ -125,6 +125,35 @@ static void test_every_row_and_odd_names_come_back(void)
     }
 }
 
+/* The rows and their times are those that libkshark 2.2.1 loads. */
+static void test_kernelsharks_rows_count_losses(void)
+{
+    static const struct {
+        const char *path;
+        gint64 row;
+        WlTime time;
+    } cases[] = {
+        {TESTS "/traces/rt-dropped.dat", 2139, 63635542047},
+        {TESTS "/traces/rt-dropped.dat", 14526, 63770656510},
+        {TESTS "/traces/rt-dropped.dat", 29050, 63886121640},
+        {TESTS "/traces/rt-dropped.dat", 29052, WL_NO_TIME},
+        {TESTS "/traces/rt-wrapped.dat", 5, 43164429785},
+        {TESTS "/traces/rt-wrapped.dat", 7428, 45779217877},
+    };
+    g_autofree char *text = sample("kernelshark.json");
+    g_autoptr(WlSession) session = read_text(text, NULL);
+    session->view = WL_NO_RANGE;
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(WlTrace) trace = wl_trace_load(cases[i].path, NULL, NULL);
+        g_autoptr(WlScene) scene = wl_scene_new(trace);
+        session->mark_rows[0] = cases[i].row;
+        wl_session_apply(session, scene);
+        g_assert_cmpint(scene->marks[0], ==, cases[i].time);
+        g_assert_cmpint(wl_session_marker_warning(session, scene) != NULL, ==,
+                        cases[i].time == WL_NO_TIME);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
@@ -132,5 +161,6 @@ int main(int argc, char **argv)
     g_test_add_func("/session/changed-bytes-do-no-harm", test_changed_bytes_do_no_harm);
     g_test_add_func("/session/rows-and-odd-names", test_every_row_and_odd_names_come_back);
     g_test_add_func("/session/whole-numbers", test_whole_numbers_may_have_a_point);
+    g_test_add_func("/session/kernelsharks-rows", test_kernelsharks_rows_count_losses);
     return g_test_run();
 }

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "readers/load.h"
-#include "session/session.h"
+#include "session/format.h"
 
 static WlTrace *load_trace(const WlSessionTrace *stored, WlJob *job, GError **error)
 {
@@ -192,17 +192,6 @@ static WlExplanation *explain_focus(const WlSession *session, const WlTrace *tra
     return wl_explain_span(trace, id, range.from, range.to);
 }
 
-/* KernelShark lists lost events as rows of their own, so with any lost the count is not ours. */
-static WlTime time_of_row(const WlScene *scene, guint64 row)
-{
-    WlListing all = wl_scene_listing(scene, NULL);
-    for (guint i = 0; i < all.n_parts; i++)
-        if (all.parts[i].trace->n_gaps > 0)
-            return WL_NO_TIME;
-    WlListed event = wl_listing_event_at(&all, MIN(row, wl_listing_count(&all)));
-    return event.ref.stream ? wl_listing_time_of(&all, event) : WL_NO_TIME;
-}
-
 guint wl_session_apply(const WlSession *session, WlScene *scene)
 {
     if (!wl_session_fits(session, scene->trace))
@@ -215,8 +204,9 @@ guint wl_session_apply(const WlSession *session, WlScene *scene)
         session->view.from == WL_NO_TIME ? whole : wl_view_clamp_within(whole, session->view);
     scene->selection = holds(own, session->selection) ? session->selection : WL_NO_RANGE;
     for (guint i = 0; i < WL_N_MARKS; i++) {
-        WlTime mark = session->mark_rows[i] < 0 ? session->marks[i]
-                                                : time_of_row(scene, session->mark_rows[i]);
+        WlTime mark = session->mark_rows[i] < 0
+                          ? session->marks[i]
+                          : wl_time_of_imported_row(scene, session->mark_rows[i]);
         scene->marks[i] = holds(wl_scene_extent(scene), (WlRange){mark, mark}) ? mark : WL_NO_TIME;
     }
     scene->counts_from_mark = session->counts_from_mark;

@@ -13,5 +13,7 @@ char *wl_session_locate(const char *folder, const char *relative, const char *ab
 /* Fills in `session` from one of KernelShark's. */
 void wl_session_import(WlJsonInput *input, JsonObject *root, const char *folder,
                        WlSession *session);
+/* The time of a row of KernelShark's list of events; WL_NO_TIME if that cannot be told. */
+WlTime wl_time_of_imported_row(const WlScene *scene, guint64 row);
 /* Whether the file is a session in our own format that can be read. */
 gboolean wl_session_is_sound(const char *path);

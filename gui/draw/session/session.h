@@ -76,5 +76,7 @@ gboolean wl_session_fits(const WlSession *session, const WlTrace *trace);
  * out because the traces have nothing for them.
  */
 guint wl_session_apply(const WlSession *session, WlScene *scene);
+/* A sentence for the user if that leaves out a marker of KernelShark's; else NULL. */
+const char *wl_session_marker_warning(const WlSession *session, const WlScene *scene);
 /* Only the notes, whether the session fits or not. */
 void wl_session_apply_notes(const WlSession *session, WlScene *scene);
