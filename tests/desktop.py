@@ -138,8 +138,15 @@ class Window:
         self.click_at(*middle(self.find(**wanted)["box"]))
 
     def choose(self, drop_down, text):
-        self.click(id=drop_down)
-        self.find(type="GtkPopover")
+        """A drop-down ignores a click that comes too soon, so this tries until it opens."""
+        def opened():
+            self.click(id=drop_down)
+            deadline = time.monotonic() + 3
+            while time.monotonic() < deadline and not self.find_all(type="GtkPopover"):
+                time.sleep(0.03)
+            return self.find_all(type="GtkPopover")
+
+        until(opened, "the drop-down to open")
         self.click(text=text)
         until(lambda: not self.find_all(type="GtkPopover"), "the drop-down to close")
 

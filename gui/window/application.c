@@ -85,7 +85,7 @@ int wl_application_run(int argc, char **argv)
         return EXIT_FAILURE;
     }
 
-    /* Each trace has a process of its own, so that closing a large one gives its memory back. */
+    /* Each start is a process of its own, so that closing a large trace frees its memory. */
     g_autoptr(AdwApplication) application =
         adw_application_new(WL_APP_ID, G_APPLICATION_NON_UNIQUE);
     g_object_set_data(G_OBJECT(application), "settings", settings);

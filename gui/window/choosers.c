@@ -1,5 +1,14 @@
 #include "choosers.h"
 
+char *wl_name_after(const char *path, const char *ending)
+{
+    g_autofree char *stem = g_filename_display_basename(path);
+    char *dot = strrchr(stem, '.');
+    if (dot && dot != stem)
+        *dot = '\0';
+    return g_strconcat(stem, ending, NULL);
+}
+
 static void on_response(GtkNativeDialog *dialog, int response, gpointer owner)
 {
     const WlChosenFunc *chosen = g_object_get_data(G_OBJECT(dialog), "chosen");
@@ -24,6 +33,13 @@ void wl_choose_file_to_open(GtkWindow *parent, const char *title, WlChosenFunc c
                             gpointer owner)
 {
     show(gtk_file_chooser_native_new(title, parent, GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL),
+         chosen, owner);
+}
+
+void wl_choose_folder(GtkWindow *parent, const char *title, WlChosenFunc chosen, gpointer owner)
+{
+    show(gtk_file_chooser_native_new(title, parent, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL,
+                                     NULL),
          chosen, owner);
 }
 

@@ -54,10 +54,15 @@ void wl_document_prepare(const WlTrace *trace)
     wl_parallel_for(3, prepare_part, (gpointer)trace);
 }
 
+static void measure(const WlTrace *trace, WlLatencyKind kind)
+{
+    wl_latencies(trace, kind, WL_NO_TASK);
+    table_of(trace, kind);
+}
+
 void wl_document_prepare_kind(const WlScene *scene)
 {
-    wl_latencies(scene->trace, scene->kind, WL_NO_TASK);
-    table_of(scene->trace, scene->kind);
+    measure(scene->trace, scene->kind);
 }
 
 WlDocument *wl_document_new_for_scene(WlScene *scene)
@@ -151,8 +156,7 @@ void wl_document_set_mark(WlDocument *self, guint mark, WlTime time)
 static gpointer measure_kind(gpointer input, WlJob *job)
 {
     KindRequest *request = input;
-    wl_latencies(request->trace, request->kind, WL_NO_TASK);
-    table_of(request->trace, request->kind);
+    measure(request->trace, request->kind);
     return request;
 }
 

@@ -27,8 +27,6 @@ typedef enum {
     WL_CHANGE_TRACES = 1 << 12, /* An added trace was shifted or closed. */
 } WlChange;
 
-#define WL_NO_ROW G_MAXUINT64
-
 #define WL_TYPE_DOCUMENT (wl_document_get_type())
 G_DECLARE_FINAL_TYPE(WlDocument, wl_document, WL, DOCUMENT, GObject)
 

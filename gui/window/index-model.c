@@ -20,8 +20,9 @@ static gpointer get_item(GListModel *model, guint position)
     if (position >= get_n_items(model))
         return NULL;
     GObject *item = g_object_new(G_TYPE_OBJECT, NULL);
-    g_object_set_data(item, "index",
-                      GUINT_TO_POINTER(wl_index_model_get(WL_INDEX_MODEL(model), position)));
+    g_object_set_data(
+        item, "index",
+        GUINT_TO_POINTER(g_array_index(WL_INDEX_MODEL(model)->indices, guint32, position)));
     return item;
 }
 
@@ -63,11 +64,6 @@ void wl_index_model_recount(WlIndexModel *self, guint count)
         g_array_index(self->indices, guint32, i) = i;
     if (before != count)
         g_list_model_items_changed(G_LIST_MODEL(self), kept, before - kept, count - kept);
-}
-
-guint32 wl_index_model_get(WlIndexModel *self, guint position)
-{
-    return g_array_index(self->indices, guint32, position);
 }
 
 guint32 wl_index_of_item(gpointer item)

@@ -1,5 +1,4 @@
-/* A list model of plain numbers, for lists whose rows look their contents up when they are bound.
- */
+/* A list model of plain numbers, for lists whose rows look up their contents when bound. */
 #pragma once
 
 #include <gio/gio.h>
@@ -14,6 +13,6 @@ void wl_index_model_take(WlIndexModel *self, GArray *indices);
 void wl_index_model_count_to(WlIndexModel *self, guint count);
 /* For a model that counts from 0. Rows that stay are not made again, which takes GTK 100 ms. */
 void wl_index_model_recount(WlIndexModel *self, guint count);
-guint32 wl_index_model_get(WlIndexModel *self, guint position);
+
 /* The number that one of the model's items stands for. */
 guint32 wl_index_of_item(gpointer item);

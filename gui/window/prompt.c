@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "widgets.h"
+
 #define LONGEST_TEXT 500
 
 typedef struct {
@@ -20,7 +22,7 @@ static gboolean take(AdwMessageDialog *dialog, gboolean for_real)
 {
     const Question *question = g_object_get_data(G_OBJECT(dialog), "question");
     GtkEditable *entry = GTK_EDITABLE(adw_message_dialog_get_extra_child(dialog));
-    g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(entry)));
+    g_autofree char *text = wl_entry_text(entry);
     return question->prompt->take(question->window, text, question->data, for_real);
 }
 

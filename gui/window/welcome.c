@@ -1,6 +1,7 @@
 #include "welcome.h"
 
 #include "recent.h"
+#include "widgets.h"
 
 #define MOST_RECENT_SHOWN 4
 
@@ -27,8 +28,7 @@ static GtkWidget *new_row(const char *path)
 
 void wl_welcome_set_recent(WlWelcome *self, GStrv paths)
 {
-    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->recent, 0));)
-        gtk_list_box_remove(self->recent, GTK_WIDGET(row));
+    wl_list_box_clear(self->recent);
     for (guint i = 0; paths[i] && i < MOST_RECENT_SHOWN; i++)
         gtk_list_box_append(self->recent, new_row(paths[i]));
     gtk_widget_set_visible(self->recent_group, paths[0] != NULL);

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "accessible.h"
 #include "arrange/arrange.h"
 #include "background.h"
 #include "base/error.h"
@@ -15,6 +14,7 @@
 #include "settings.h"
 #include "timeline/actions.h"
 #include "welcome.h"
+#include "widgets.h"
 
 #define PROGRESS_INTERVAL_MS 120
 #define MOST_RECENT 10
@@ -52,6 +52,11 @@ WlDocument *wl_window_document(WlWindow *self)
     return self->document;
 }
 
+WlScene *wl_window_scene(WlWindow *self)
+{
+    return wl_document_scene(self->document);
+}
+
 WlWorkspace *wl_window_workspace(WlWindow *self)
 {
     return self->document ? WL_WORKSPACE(adw_bin_get_child(self->workspace_bin)) : NULL;
@@ -59,17 +64,16 @@ WlWorkspace *wl_window_workspace(WlWindow *self)
 
 void wl_window_toast(WlWindow *self, const char *text)
 {
-    g_autofree char *markup = g_markup_escape_text(text, -1);
-    adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+    adw_toast_overlay_add_toast(self->toasts, wl_toast_new(text));
 }
 
 AdwToast *wl_window_offer(WlWindow *self, const char *text, const char *button, const char *action)
 {
-    g_autofree char *markup = g_markup_escape_text(text, -1);
-    AdwToast *toast = adw_toast_new(markup);
+    AdwToast *toast = wl_toast_new(text);
     adw_toast_set_button_label(toast, button);
     adw_toast_set_detailed_action_name(toast, action);
     adw_toast_overlay_add_toast(self->toasts, toast);
+
     return toast;
 }
 
@@ -244,6 +248,11 @@ static void open_dialog(GtkWidget *widget, const char *action, GVariant *paramet
     wl_choose_file_to_open(GTK_WINDOW(widget), _("Open a Trace"), open_chosen, widget);
 }
 
+static void open_folder(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    wl_choose_folder(GTK_WINDOW(widget), _("Open an LTTng Folder"), open_chosen, widget);
+}
+
 static void open_path(GtkWidget *widget, const char *action, GVariant *path)
 {
     open_chosen(widget, g_variant_get_bytestring(path));
@@ -305,12 +314,11 @@ static void wl_window_class_init(WlWindowClass *class)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = wl_window_dispose;
     GTK_WINDOW_CLASS(class)->close_request = wl_window_close_request;
-    g_signal_new("document-leaving", WL_TYPE_WINDOW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
-    g_signal_new("document-changed", WL_TYPE_WINDOW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
+    wl_class_add_signal(class, "document-leaving");
+    wl_class_add_signal(class, "document-changed");
 
     gtk_widget_class_install_action(widget_class, "win.open", NULL, open_dialog);
+    gtk_widget_class_install_action(widget_class, "win.open-folder", NULL, open_folder);
     gtk_widget_class_install_action(widget_class, "win.open-path", "ay", open_path);
     gtk_widget_class_install_action(widget_class, "win.open-sample", NULL, open_sample);
     gtk_widget_class_install_action(widget_class, "win.back", NULL, go_back);

@@ -13,10 +13,14 @@ G_DECLARE_FINAL_TYPE(WlWindow, wl_window, WL, WINDOW, AdwApplicationWindow)
 WlWindow *wl_window_new(GtkApplication *application);
 /* Takes `opening`. The trace that is open stays until the new one has loaded. */
 void wl_window_open(WlWindow *self, WlOpening *opening);
-/* Both are NULL while no trace is open. The window emits "document-changed" when they change. */
+/*
+ * Both are NULL while no trace is open. The window emits "document-changed" when they change.
+ * "document-leaving" comes before that, and before the window closes: the last chance to save.
+ */
 WlDocument *wl_window_document(WlWindow *self);
 WlWorkspace *wl_window_workspace(WlWindow *self);
-/* "document-leaving" comes before that, and before the window closes: the last chance to save. */
+/* A trace must be open. */
+WlScene *wl_window_scene(WlWindow *self);
 /* The state of "win.filters", as a(ss). */
 GVariant *wl_window_filters(WlWindow *self);
 /* Plain text. */

@@ -4,7 +4,6 @@
 
 #include "tasks/task-list.h"
 #include "timeline/actions.h"
-#include "timeline/pointer-line.h"
 #include "timeline/toolbar.h"
 
 typedef struct {
@@ -30,6 +29,11 @@ G_DEFINE_FINAL_TYPE(WlWorkspace, wl_workspace, ADW_TYPE_BIN)
 WlTimeline *wl_workspace_timeline(WlWorkspace *self)
 {
     return self->timeline;
+}
+
+GtkInscription *wl_workspace_pointer_line(WlWorkspace *self)
+{
+    return self->pointer_line;
 }
 
 void wl_workspace_show_page(WlWorkspace *self, const char *name)
@@ -156,7 +160,7 @@ WlWorkspace *wl_workspace_new(WlDocument *document)
     WlWorkspace *self = g_object_new(WL_TYPE_WORKSPACE, NULL);
     wl_timeline_set_document(self->timeline, document);
     wl_timeline_add_actions(self->timeline, GTK_WIDGET(self));
-    wl_timeline_add_pointer_line(self->timeline, self->pointer_line);
+
     wl_toolbar_set_document(self->toolbar, document);
     show_notices(self, wl_document_scene(document));
     g_signal_connect_object(document, "changed", G_CALLBACK(show_message), self, G_CONNECT_SWAPPED);

@@ -22,6 +22,8 @@ typedef enum {
 
 WlWorkspace *wl_workspace_new(WlDocument *document);
 WlTimeline *wl_workspace_timeline(WlWorkspace *self);
+/* Room for a line about what is under the pointer. */
+GtkInscription *wl_workspace_pointer_line(WlWorkspace *self);
 /* Brings the page of this name to the front, beside or below the timeline. */
 void wl_workspace_show_page(WlWorkspace *self, const char *name);
 /* For handlers of "document-changed". The window calls wl_workspace_arrange() after them. */

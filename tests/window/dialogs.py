@@ -1,8 +1,8 @@
-"""GTK's file chooser and drop-downs ignore input that comes too soon, so these try until it takes."""
+"""GTK's file chooser ignores input that comes too soon, so this tries until it takes."""
 import subprocess
 import time
 
-from desktop import until
+from desktop import Window, until
 
 
 def type_path(window, path, saving=False):
@@ -25,14 +25,4 @@ def type_path(window, path, saving=False):
     until(accepted, "the file chooser to close")
 
 
-def choose(window, drop_down, text):
-    def opened():
-        window.click(id=drop_down)
-        deadline = time.monotonic() + 3
-        while time.monotonic() < deadline and not window.find_all(type="GtkPopover"):
-            time.sleep(0.03)
-        return window.find_all(type="GtkPopover")
-
-    until(opened, "the drop-down to open")
-    window.click(text=text)
-    until(lambda: not window.find_all(type="GtkPopover"), "the drop-down to close")
+choose = Window.choose

@@ -2,6 +2,7 @@
 import os
 import shutil
 import subprocess
+import tarfile
 
 import pytest
 from desktop import middle
@@ -33,6 +34,17 @@ def test_dialog_opens_a_file_with_an_awkward_name(launch, tmp_path):
     window.timeline()
     window.read("a <b> & c_d.dat")
     window.read("4 CPUs · 7133 events")
+
+
+def test_an_lttng_session_opens_as_a_folder(launch, tmp_path):
+    with tarfile.open(trace("stock-lttng.tar.xz")) as archive:
+        archive.extractall(tmp_path / "session")
+    window = launch()
+    x, y, width, height = window.find(type="AdwSplitButton")["box"]
+    window.click_at(x + width - 10, y + height / 2)
+    window.click(text="Open an LTTng Folder…")
+    type_path(window, tmp_path / "session")
+    window.read("13016 events")
 
 
 def test_dropping_a_file_opens_it(launch, screen):

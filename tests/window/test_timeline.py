@@ -4,7 +4,6 @@ import re
 
 import pytest
 from desktop import middle, until
-from dialogs import choose
 from support import trace, wakeline
 
 WORST = [10073579170, 10073579170 + 36890127]
@@ -141,7 +140,7 @@ def test_task_list_searches_sorts_and_adds_rows(launch):
 
     latency = json.loads(wakeline("latency", trace("rt-preempted.dat"), "--json").stdout)
     until(lambda: names()[:5] == [task["name"] for task in latency["tasks"][:5]])
-    choose(window, "order", "By run time")
+    window.choose("order", "By run time")
     until(lambda: names()[:2] == ["audio-engine", "sensor-fusion"])
     window.click(id="search")
     window.type("KSOFTIRQD/1")
@@ -157,7 +156,7 @@ def test_plot_follows_its_controls(launch):
     seen = []
     for control, choice in ((None, None), ("tasks", "Chosen tasks"), ("axis", "Linear"), ("kind", "Timer latency")):
         if control:
-            choose(window, control, choice)
+            window.choose(control, choice)
         seen.append(until(lambda: (p := window.picture(
             (timeline["box"][0], timeline["box"][1] + y, x + width - 20, height)).tobytes()) not in seen and p))
     window.timeline(lambda t: t["kind"] == "timer")

@@ -2,7 +2,7 @@
 import csv
 
 from desktop import until
-from dialogs import choose, type_path
+from dialogs import type_path
 from support import report, trace
 
 
@@ -58,7 +58,7 @@ def test_a_selection_is_explained_and_totalled(launch, tmp_path):
     start, end = window.timeline(lambda t: t["focus"] == t["selection"] and
                                  t["focus"][1] - t["focus"][0] > 19e6)["selection"]
     assert "sensor-fusion" in window.find(id="summary")["text"]
-    choose(window, "task", "sensor-fusion (223)")
+    window.choose("task", "sensor-fusion (223)")
     window.timeline(lambda t: t["focus_task"] == "sensor-fusion")
 
     window.click(text="Statistics")
@@ -83,7 +83,7 @@ def test_charts_lead_to_their_samples(launch):
                      if image.getpixel((x, y))[2] - image.getpixel((x, y))[0] > 50), None)
 
     for style in ("Tail", "Histogram"):
-        choose(window, "style", style)
+        window.choose("style", style)
         window.click(id="zoom_to_fit")
         window.click_at(*window.place(9_500_000_000, {"task": "sensor-fusion"}))
         window.timeline(lambda t: t.get("focus_task") == "sensor-fusion")
@@ -105,8 +105,8 @@ def test_boosts_have_a_row(launch):
     assert "control-loop" in window.read("Priority boost")
 
 
-def test_compare_matches_tasks_by_name(launch):
-    window = launch(trace("rt-inversion.dat"))
+def test_compare_matches_tasks_by_name(launch, tmp_path):
+    window = launch(trace("rt-inversion.dat"), env={"GTK_A11Y": "test"})
     window.timeline(lambda t: "focus" in t)
     window.click(id="menu_button")
     window.click(text="File")
@@ -115,3 +115,11 @@ def test_compare_matches_tasks_by_name(launch):
     window.read("Before: rt-pi-boost.dat · After: rt-inversion.dat")
     window.find(text="Max before")
     window.find(text="video-encode")
+
+    window.click(text="Max after")
+    window.click(name="Save as CSV")
+    type_path(window, tmp_path / "table.csv", saving=True)
+    window.read("Saved table.csv")
+    worst = report("latency", trace("rt-inversion.dat"))["tasks"][0]
+    first = next(csv.DictReader((tmp_path / "table.csv").open()))
+    assert (first["Task"], int(first["Max after (ns)"])) == (worst["name"], worst["max_ns"])

@@ -1,15 +1,12 @@
 """What the tests of the workbench share."""
 import json
 import shutil
-import sys
 import time
 from pathlib import Path
 
 from desktop import until
-from support import ROOT, trace, wakeline
-
-sys.path.append(str(ROOT / "tests" / "window"))
-from dialogs import type_path  # noqa: E402, F401
+from support import trace, wakeline
+from window.dialogs import type_path
 
 SESSIONS = Path(__file__).parent / "sessions"
 # audio-engine's longest wait in rt-preempted.dat.

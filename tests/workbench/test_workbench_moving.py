@@ -65,7 +65,7 @@ def test_wakers_snapping_and_relative_time(launch, tmp_path):
     window.key("t")
     window.timeline(lambda t: t["counts_from_mark"] and window.picture(box).tobytes() != absolute)
     window.key("g")
-    answer(window, "1.5 ms")
+    answer(window, "1,5 ms")
     window.timeline(lambda t: t["cursor"] == 1_006_500_000)
 
     window.click_at(*heading(window, "taker (20)"))

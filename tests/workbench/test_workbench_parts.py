@@ -25,5 +25,5 @@ def test_a_part_is_framed_reloaded_and_kept_in_a_session(launch, long_traces, tm
     window.click(id="menu_button")
     window.click(text="File")
     window.click(text="Open Another Part…")
-    answer(window, "70 to 70.5")
+    answer(window, "70.0 to 70,5")
     window.read("Only the part from 69.0")

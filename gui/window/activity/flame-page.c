@@ -6,10 +6,10 @@
 #include "background.h"
 #include "base/program.h"
 #include "choosers.h"
-#include "figures/delivery.h"
+#include "delivery.h"
 #include "figures/flame-figure.h"
-#include "incidents/query.h"
 #include "picture.h"
+#include "query.h"
 
 struct _WlFlamePage {
     GtkBox parent;
@@ -81,8 +81,7 @@ static Request *new_request(WlFlamePage *self)
     Request *request = g_new(Request, 1);
     *request = (Request){wl_trace_ref(scene->trace),
                          self->kinds[gtk_drop_down_get_selected(self->flame_kind)],
-                         scene->selection.from == WL_NO_TIME ? WL_ALL_TIME : scene->selection,
-                         g_array_new(FALSE, FALSE, sizeof(guint32))};
+                         wl_scope_range(scene), g_array_new(FALSE, FALSE, sizeof(guint32))};
     if (self->task != WL_NO_TASK)
         g_array_append_val(request->tasks, self->task);
     return request;
@@ -159,12 +158,10 @@ static GBytes *make_folded(gconstpointer order, WlFormat format, GError **error)
 static void write_file(gpointer owner, const char *path)
 {
     WlFlamePage *self = owner;
-    GtkRoot *root = gtk_widget_get_root(owner);
-    if (!WL_IS_WINDOW(root))
-        return;
+
     Order order = {wl_flame_ref(wl_flame_view_flame(self->view)), wl_flame_view_zoomed(self->view),
                    g_strdup(self->title), wl_current_theme(), new_request(self)};
-    wl_deliver(WL_WINDOW(root), self->making, g_memdup2(&order, sizeof order), path);
+    wl_deliver(owner, self->making, g_memdup2(&order, sizeof order), path);
 }
 
 static void export(GtkWidget *widget, const char *action, GVariant *ending)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "events/filters.h"
 #include "menus.h"
+#include "widgets.h"
 
 struct _WlChips {
     AdwBin parent;
@@ -82,13 +83,11 @@ static GtkWidget *new_chip(WlChips *self, WlFilters *filters, guint index)
         g_object_new(GTK_TYPE_BUTTON, "has-frame", FALSE, "icon-name", "window-close-symbolic",
                      "tooltip-text", _("Remove this filter"), "action-target",
                      g_variant_new_uint32(index), "action-name", "chips.remove", NULL);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(close), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   _("Remove this filter"), -1);
+    wl_name_by_tooltips(close);
 
     GtkWidget *chip = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
     gtk_widget_add_css_class(chip, "filter-chip");
-    if (error)
-        gtk_widget_add_css_class(chip, "error");
+    wl_set_css_class(chip, "error", error != NULL);
     gtk_box_append(GTK_BOX(chip), button);
     gtk_box_append(GTK_BOX(chip), close);
     return chip;
@@ -104,7 +103,9 @@ static void show_tally(WlChips *self)
     WlLabel on_timeline = wl_format_count(wl_listing_count(&ticked));
     g_autofree char *text =
         listed.parts[0].events == ticked.parts[0].events
-            ? g_strdup_printf(_("%s of %s events"), in_list.text, all.text)
+            ? g_strdup_printf(
+                  ngettext("%s of %s event", "%s of %s events", wl_listing_count(&events)),
+                  in_list.text, all.text)
             : g_strdup_printf(_("%s listed, %s on the timeline"), in_list.text, on_timeline.text);
     gtk_spinner_set_spinning(self->spinner, wl_filters_are_busy(filters));
     gtk_label_set_text(self->filter_tally, wl_filters_are_busy(filters) ? _("Filtering…") : text);
@@ -116,8 +117,7 @@ static gboolean rebuild(gpointer data)
     WlFilters *filters = wl_filters_of(self->document);
     self->rebuilding = 0;
     gboolean had_focus = gtk_widget_get_focus_child(GTK_WIDGET(self)) != NULL;
-    for (GtkWidget *chip; (chip = gtk_widget_get_first_child(GTK_WIDGET(self->chips)));)
-        gtk_box_remove(self->chips, chip);
+    wl_box_clear(self->chips);
     guint count = g_variant_n_children(wl_filters_state(filters));
     for (guint i = 0; i < count; i++)
         gtk_box_append(self->chips, new_chip(self, filters, i));

@@ -4,7 +4,7 @@
 
 #include "arrange/companions.h"
 #include "menus.h"
-#include "rows/rows.h"
+#include "rows/toggling.h"
 
 /* Takes the labels. */
 static void add_pair(GMenu *menu, const char *column, const char *value, char *only, char *hide)

@@ -243,7 +243,7 @@ static const WlKey keys[] = {
     {"Menu <Shift>F10", "list.show-menu", N_("Menu of the selected event")},
 };
 
-void wl_event_list_list_keys(void)
+void wl_event_view_list_keys(void)
 {
     wl_keys_list(N_("Events"), keys, G_N_ELEMENTS(keys));
 }

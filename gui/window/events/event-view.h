@@ -18,4 +18,4 @@ GtkWidget *wl_event_list_new(WlDocument *document, WlSearch *search);
 const WlScreenful *wl_event_view_screenful(WlEventView *self);
 /* How many of the listed events are selected, and the first one's place in the list. */
 guint64 wl_event_view_selection(WlEventView *self, guint64 *first_line);
-void wl_event_list_list_keys(void);
+void wl_event_view_list_keys(void);

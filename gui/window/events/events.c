@@ -7,6 +7,7 @@
 #include "events/event-view.h"
 #include "events/filters.h"
 #include "events/plots.h"
+#include "events/pointer-line.h"
 #include "events/saving.h"
 #include "events/search-bar.h"
 #include "menus.h"
@@ -104,6 +105,7 @@ static void attach(WlWindow *window, GtkToggleButton *toggle)
     wl_workspace_add_page(workspace, WL_PAGE_EVENTS, "events", _("Events"), list);
     wl_workspace_add_page(workspace, WL_PAGE_MORE_AT_SIDE, "details", _("Details"),
                           wl_details_new(document));
+    wl_timeline_add_pointer_line(timeline, wl_workspace_pointer_line(workspace));
     g_signal_connect(timeline, "populate-menu", G_CALLBACK(populate_menu), NULL);
     g_signal_connect_object(wl_filters_of(document), "changed", G_CALLBACK(publish_filters), window,
                             G_CONNECT_SWAPPED);
@@ -150,7 +152,7 @@ void wl_events_install(WlWindow *window)
     wl_window_add_document_actions(window, entries, G_N_ELEMENTS(entries));
     wl_window_add_keys(window, N_("Events"), keys, G_N_ELEMENTS(keys));
     wl_search_bar_list_keys();
-    wl_event_list_list_keys();
+    wl_event_view_list_keys();
     fill_menu(wl_window_menu(window, WL_MENU_EDIT));
     GMenu *section = wl_menu_add_section(wl_window_menu(window, WL_MENU_VIEW));
     g_menu_append(section, _("Event _Details"), "win.show-details");
@@ -160,8 +162,7 @@ void wl_events_install(WlWindow *window)
     GtkWidget *toggle =
         g_object_new(GTK_TYPE_TOGGLE_BUTTON, "icon-name", "system-search-symbolic", "tooltip-text",
                      _("Search or filter"), "sensitive", FALSE, NULL);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(toggle), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   _("Search or filter"), -1);
+
     wl_window_add_header_button(window, toggle);
     g_signal_connect(window, "document-changed", G_CALLBACK(attach), toggle);
 }

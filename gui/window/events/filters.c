@@ -2,6 +2,7 @@
 
 #include "arrange/companions.h"
 #include "background.h"
+#include "widgets.h"
 
 typedef enum {
     TARGET_BOTH,
@@ -223,10 +224,8 @@ static void wl_filters_finalize(GObject *object)
 static void wl_filters_class_init(WlFiltersClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = wl_filters_finalize;
-    g_signal_new("changed", WL_TYPE_FILTERS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                 0);
-    g_signal_new("applied", WL_TYPE_FILTERS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                 0);
+    wl_class_add_signal(class, "changed");
+    wl_class_add_signal(class, "applied");
 }
 
 static void wl_filters_init(WlFilters *self)

@@ -9,6 +9,7 @@ window_sources += files(
   'picker.c',
   'plot-dialog.c',
   'plots-page.c',
+  'pointer-line.c',
   'query-entry.c',
   'saving.c',
   'screenful.c',

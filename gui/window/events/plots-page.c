@@ -1,10 +1,11 @@
 #include <glib/gi18n.h>
 
 #include "background.h"
+#include "chart-view.h"
 #include "events/plots.h"
-#include "incidents/chart-view.h"
 #include "plots/plot-rows.h"
 #include "plots/plot.h"
+#include "query.h"
 
 struct _WlPlotsPage {
     AdwBin parent;
@@ -131,7 +132,7 @@ static void refresh(WlPlotsPage *self)
     const WlScene *scene = wl_document_scene(self->document);
     Study study = {.trace = wl_trace_ref(scene->trace),
                    .definition = chosen_plot(self),
-                   .range = scene->selection.from == WL_NO_TIME ? WL_ALL_TIME : scene->selection};
+                   .range = wl_scope_range(scene)};
     wl_background_start(&self->charting, &work, g_memdup2(&study, sizeof study), self);
 }
 

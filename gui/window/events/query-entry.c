@@ -1,6 +1,7 @@
 #include "events/query-entry.h"
 
 #include "arrange/companions.h"
+#include "widgets.h"
 
 #define MOST_SHOWN 10
 
@@ -86,8 +87,7 @@ static void show_offers(WlQueryEntry *self)
         close_offers(self);
         return;
     }
-    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->list, 0));)
-        gtk_list_box_remove(self->list, GTK_WIDGET(row));
+    wl_list_box_clear(self->list);
     for (guint i = 0; i < count; i++)
         gtk_list_box_append(self->list, new_offer_row(&offers[i]));
 

@@ -112,7 +112,7 @@ static void report(gpointer owner, gpointer result)
 /* The selection; without one, the view. */
 static WlRange range_to_cut(WlWindow *window)
 {
-    const WlScene *scene = wl_document_scene(wl_window_document(window));
+    const WlScene *scene = wl_window_scene(window);
     return scene->selection.from != WL_NO_TIME ? scene->selection : scene->view;
 }
 
@@ -170,18 +170,13 @@ static void ask(WlWindow *window, const char *title, const char *ending, WlChose
                         "win.stop-saving");
         return;
     }
-    g_autofree char *stem =
-        g_filename_display_basename(wl_document_trace(wl_window_document(window))->path);
-    char *dot = strrchr(stem, '.');
-    if (dot)
-        *dot = '\0';
-    g_autofree char *name = g_strconcat(stem, ending, NULL);
+    g_autofree char *name = wl_name_after(wl_window_scene(window)->trace->path, ending);
     wl_choose_file_to_save(GTK_WINDOW(window), title, name, chosen, window);
 }
 
 static void cut(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    const WlScene *scene = wl_document_scene(wl_window_document(window));
+    const WlScene *scene = wl_window_scene(window);
     gboolean is_dat = g_str_equal(g_action_get_name(G_ACTION(action)), "cut");
     const char *title =
         scene->selection.from != WL_NO_TIME ? _("Save the Selection") : _("Save What Is in View");

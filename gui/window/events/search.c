@@ -5,6 +5,7 @@
 #include "arrange/companions.h"
 #include "background.h"
 #include "events/filters.h"
+#include "widgets.h"
 
 struct _WlSearch {
     GObject parent;
@@ -143,7 +144,7 @@ char *wl_search_tally(WlSearch *self)
     if (!wl_search_has_found(self, event))
         return g_strdup_printf(ngettext("%s match", "%s matches", count),
                                wl_format_count(count).text);
-    return g_strdup_printf(_("%s of %s"),
+    return g_strdup_printf(C_("place among the matches", "%s of %s"),
                            wl_format_count(wl_listing_line_of(&hits, event) + 1).text,
                            wl_format_count(count).text);
 }
@@ -179,7 +180,7 @@ static void wl_search_finalize(GObject *object)
 static void wl_search_class_init(WlSearchClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = wl_search_finalize;
-    g_signal_new("changed", WL_TYPE_SEARCH, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+    wl_class_add_signal(class, "changed");
 }
 
 static void wl_search_init(WlSearch *self)

@@ -3,14 +3,15 @@
 #include <glib/gi18n.h>
 
 #include "arrange/arrange.h"
+#include "chart-view.h"
 #include "choosers.h"
-#include "figures/delivery.h"
+#include "figures/figure-files.h"
 #include "figures/figure-view.h"
 #include "figures/legend.h"
 #include "figures/task-style-row.h"
 #include "figures/wording.h"
-#include "incidents/chart-view.h"
 #include "picture.h"
+#include "widgets.h"
 
 #define STYLE_KEY "figure-style"
 #define MOST_LISTED_TASKS 40
@@ -109,17 +110,10 @@ static void on_words_edited(WlExportDialog *self, GtkEditable *entry)
     on_changed(self);
 }
 
-static void empty(GtkListBox *list)
-{
-    GtkListBoxRow *row;
-    while ((row = gtk_list_box_get_row_at_index(list, 0)))
-        gtk_list_box_remove(list, GTK_WIDGET(row));
-}
-
 static void list_rows(WlExportDialog *self)
 {
     const WlScene *scene = self->figure->scene;
-    empty(self->rows);
+    wl_list_box_clear(self->rows);
     for (guint i = 0; i < scene->rows->len; i++) {
         g_autofree char *title = wl_row_key_title(scene, wl_row_key(scene->rows->pdata[i]));
         GtkWidget *label =
@@ -137,7 +131,7 @@ static void list_rows(WlExportDialog *self)
 static void list_tasks(WlExportDialog *self)
 {
     g_autoptr(GPtrArray) cast = wl_figure_cast(self->figure);
-    empty(self->tasks);
+    wl_list_box_clear(self->tasks);
     for (guint i = 0; i < MIN(cast->len, MOST_LISTED_TASKS); i++) {
         GtkWidget *row = wl_task_style_row_new(self->figure, cast->pdata[i]);
         g_signal_connect_swapped(row, "restyled", G_CALLBACK(on_changed), self);
@@ -222,6 +216,8 @@ void wl_export_dialog_open(WlWindow *window, WlExportSubject subject)
     self->is_filling = FALSE;
     on_subject_chosen(self);
     gtk_window_present(GTK_WINDOW(self));
+    /* Or Enter would cancel. */
+    gtk_widget_grab_focus(gtk_window_get_default_widget(GTK_WINDOW(self)));
 }
 
 static void on_drawn(WlExportDialog *self, const char *status, gboolean succeeded)

@@ -3,15 +3,15 @@
 #include <glib/gi18n.h>
 
 #include "choosers.h"
-#include "figures/delivery.h"
 #include "figures/export-dialog.h"
+#include "figures/figure-files.h"
 #include "figures/incident.h"
 #include "figures/presentation.h"
 #include "picture.h"
 
 static gboolean looks_at_incident(WlWindow *window)
 {
-    const WlScene *scene = wl_document_scene(wl_window_document(window));
+    const WlScene *scene = wl_window_scene(window);
     return wl_incident_fills_view(scene) && scene->focus->subject.start >= scene->view.from &&
            scene->focus->subject.end <= scene->view.to;
 }

@@ -1,6 +1,6 @@
 window_sources += files(
-  'delivery.c',
   'export-dialog.c',
+  'figure-files.c',
   'figure-view.c',
   'figures.c',
   'presentation.c',

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "picture.h"
+#include "widgets.h"
 
 #define COLORS_PER_LINE 6
 
@@ -63,8 +64,7 @@ GtkWidget *wl_task_style_row_new(WlFigure *figure, const WlTask *task)
 static void wl_task_style_row_class_init(WlTaskStyleRowClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    g_signal_new("restyled", WL_TYPE_TASK_STYLE_ROW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
+    wl_class_add_signal(class, "restyled");
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 WL_RESOURCES "/figures/task-style-row.ui");
     gtk_widget_class_bind_template_child(widget_class, WlTaskStyleRow, color);

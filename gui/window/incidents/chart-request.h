@@ -2,7 +2,7 @@
 #pragma once
 
 #include "chart.h"
-#include "incidents/query.h"
+#include "query.h"
 
 typedef enum {
     WL_PLOT_LATENCY,

@@ -3,10 +3,11 @@
 
 #include "analysis/compare.h"
 #include "background.h"
-#include "incidents/chart-view.h"
+#include "chart-view.h"
 #include "incidents/pages.h"
 #include "incidents/table-view.h"
 #include "readers/load.h"
+#include "widgets.h"
 
 #define WL_TYPE_COMPARE_WINDOW (wl_compare_window_get_type())
 G_DECLARE_FINAL_TYPE(WlCompareWindow, wl_compare_window, WL, COMPARE_WINDOW, AdwWindow)
@@ -45,7 +46,7 @@ static void clear_comparison(gpointer data)
 
 static void release_comparison(gpointer comparison)
 {
-    g_rc_box_release_full(comparison, clear_comparison);
+    g_atomic_rc_box_release_full(comparison, clear_comparison);
 }
 
 static gpointer compare(gpointer input, WlJob *job)
@@ -105,13 +106,14 @@ static void show_row(WlCompareWindow *self, guint row)
 {
     static const WlWork work = {make_chart, show_chart, free_choice,
                                 (GDestroyNotify)wl_chart_unref};
-    Choice choice = {g_rc_box_acquire(self->comparison),
+    Choice choice = {g_atomic_rc_box_acquire(self->comparison),
                      g_array_index(self->comparison->rows, WlCompareRow, row).name};
     wl_background_start(&self->charting, &work, g_memdup2(&choice, sizeof choice), self);
 }
 
-static WlTableData *tabulate(const GArray *rows)
+static WlTableData *tabulate(gconstpointer comparison, WlJob *job)
 {
+    const GArray *rows = ((const Comparison *)comparison)->rows;
     const WlTableColumn columns[] = {
         {N_("Task"), WL_CELL_TEXT},           {N_("Max before"), WL_CELL_DURATION},
         {N_("Max after"), WL_CELL_DURATION},  {N_("Change"), WL_CELL_CHANGE},
@@ -137,8 +139,7 @@ static WlTableData *tabulate(const GArray *rows)
             after->p50,
             (gint64)before->count,
             (gint64)after->count};
-        wl_table_data_add_row(data, cells,
-                              (WlRowTarget){.task = WL_NO_TASK, .cpu = -1, .span = WL_NO_RANGE});
+        wl_table_data_add_row(data, cells, (WlRowTarget){.task = WL_NO_TASK, .span = WL_NO_RANGE});
     }
     return data;
 }
@@ -164,7 +165,8 @@ static void show_comparison(gpointer owner, gpointer result)
                                (const char *)comparison->before->warnings->pdata[i]);
     gtk_label_set_text(self->warnings, g_strchomp(warnings->str));
     gtk_widget_set_visible(GTK_WIDGET(self->warnings), warnings->len > 0);
-    wl_table_view_take(self->table, tabulate(comparison->rows));
+    wl_table_view_take(self->table, tabulate(comparison, NULL),
+                       &(WlTableRecipe){tabulate, self->comparison, clear_comparison});
     show_row(self, 0);
     gtk_stack_set_visible_child_name(self->stack, "result");
 }
@@ -172,9 +174,9 @@ static void show_comparison(gpointer owner, gpointer result)
 void wl_compare_window_open(WlWindow *parent, const char *path)
 {
     static const WlWork work = {compare, show_comparison, release_comparison, NULL};
-    const WlScene *scene = wl_document_scene(wl_window_document(parent));
+    const WlScene *scene = wl_window_scene(parent);
     WlCompareWindow *self = g_object_new(WL_TYPE_COMPARE_WINDOW, "transient-for", parent, NULL);
-    self->comparison = g_rc_box_new(Comparison);
+    self->comparison = g_atomic_rc_box_new(Comparison);
     *self->comparison = (Comparison){
         .path = g_strdup(path), .after = wl_trace_ref(scene->trace), .kind = scene->kind};
 
@@ -184,7 +186,7 @@ void wl_compare_window_open(WlWindow *parent, const char *path)
     adw_window_title_set_title(self->title, wl_latency_kind_label(scene->kind));
     adw_window_title_set_subtitle(self->title, subtitle);
     wl_chart_view_set_look(self->chart, (WlChartLook){.style = WL_CHART_TAIL});
-    wl_background_start(&self->comparing, &work, g_rc_box_acquire(self->comparison), self);
+    wl_background_start(&self->comparing, &work, g_atomic_rc_box_acquire(self->comparison), self);
     gtk_window_present(GTK_WINDOW(self));
 }
 
@@ -224,4 +226,5 @@ static void wl_compare_window_class_init(WlCompareWindowClass *class)
 static void wl_compare_window_init(WlCompareWindow *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    wl_name_by_tooltips(GTK_WIDGET(self));
 }

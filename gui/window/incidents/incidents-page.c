@@ -3,8 +3,9 @@
 
 #include "analysis/incidents.h"
 #include "background.h"
-#include "incidents/duration-entry.h"
 #include "incidents/pages.h"
+#include "typed-time.h"
+#include "widgets.h"
 
 /* Making and laying out all entries at once would hold up a frame. */
 #define ENTRIES_PER_FRAME 12
@@ -116,8 +117,7 @@ static void show_incidents(gpointer owner, gpointer result)
     WlIncidentsPage *self = owner;
     g_autoptr(WlIncidents) previous = self->incidents;
     const WlIncidents *incidents = self->incidents = result;
-    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->list, 0));)
-        gtk_list_box_remove(self->list, GTK_WIDGET(row));
+    wl_list_box_clear(self->list);
     self->n_entries = 0;
     if (!self->filling)
         self->filling = gtk_widget_add_tick_callback(owner, add_more_entries, NULL, NULL);

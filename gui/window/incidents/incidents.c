@@ -50,17 +50,6 @@ static void compare(GSimpleAction *action, GVariant *parameter, gpointer window)
     wl_choose_file_to_open(window, _("Compare With an Earlier Trace"), open_comparison, window);
 }
 
-static void load_style(GdkDisplay *display)
-{
-    if (g_object_get_data(G_OBJECT(display), "incidents-style"))
-        return;
-    GtkCssProvider *provider = gtk_css_provider_new();
-    gtk_css_provider_load_from_resource(provider, WL_RESOURCES "/incidents/style.css");
-    gtk_style_context_add_provider_for_display(display, GTK_STYLE_PROVIDER(provider),
-                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
-    g_object_set_data_full(G_OBJECT(display), "incidents-style", provider, g_object_unref);
-}
-
 void wl_incidents_install(WlWindow *window)
 {
     static const GActionEntry entries[] = {
@@ -71,7 +60,6 @@ void wl_incidents_install(WlWindow *window)
         {"n", "win.step-incident(1)", N_("Next incident")},
         {"p <Shift>n", "win.step-incident(-1)", N_("Previous incident")},
     };
-    load_style(gtk_widget_get_display(GTK_WIDGET(window)));
     wl_window_add_document_actions(window, entries, G_N_ELEMENTS(entries));
     wl_window_add_keys(window, N_("Incidents"), keys, G_N_ELEMENTS(keys));
     g_menu_append(wl_window_menu(window, WL_MENU_GO), _("_Next Incident"), "win.step-incident(1)");

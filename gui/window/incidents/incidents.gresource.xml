@@ -7,7 +7,6 @@
     <file>latency-page.ui</file>
     <file>parts-view.ui</file>
     <file>statistics-page.ui</file>
-    <file>style.css</file>
     <file>why-page.ui</file>
   </gresource>
 </gresources>

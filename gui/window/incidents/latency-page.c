@@ -3,10 +3,11 @@
 
 #include "analysis/samples.h"
 #include "background.h"
+#include "chart-view.h"
 #include "incidents/chart-request.h"
-#include "incidents/chart-view.h"
-#include "incidents/duration-entry.h"
 #include "incidents/pages.h"
+#include "incidents/visit.h"
+#include "typed-time.h"
 
 /* The drop-down lists the latency kinds, then periods, then markers. */
 #define PERIODS WL_N_LATENCY_KINDS

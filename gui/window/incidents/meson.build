@@ -1,16 +1,15 @@
 window_sources += files(
   'chart-request.c',
-  'chart-view.c',
   'compare-window.c',
-  'duration-entry.c',
   'incidents-page.c',
   'incidents.c',
   'latency-page.c',
   'parts-view.c',
-  'query.c',
   'statistics-page.c',
+  'statistics.c',
   'table-data.c',
   'table-view.c',
+  'visit.c',
   'why-page.c',
 )
 window_sources += gnome.compile_resources(

@@ -6,6 +6,7 @@
 #include "focus.h"
 #include "picture.h"
 #include "swatch.h"
+#include "widgets.h"
 
 struct _WlPartsView {
     GtkBox parent;
@@ -86,7 +87,8 @@ static GtkWidget *new_row(const WlTrace *trace, const WlExplanation *focus, cons
     wl_swatch_set_colors(WL_SWATCH(swatch), wl_part_color(wl_theme_find("light"), trace, part),
                          wl_part_color(wl_theme_find("dark"), trace, part));
     double percent = 100 * share_of(focus, part);
-    WlLabel share = percent < 0.1 ? (WlLabel){"< 0.1%"} : wl_format_percent(percent, 1);
+    g_autofree char *share =
+        g_strconcat(percent < 0.1 ? "< " : "", wl_format_percent(MAX(percent, 0.1), 1).text, NULL);
 
     GtkBox *row = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8));
     gtk_box_append(row, swatch);
@@ -94,7 +96,7 @@ static GtkWidget *new_row(const WlTrace *trace, const WlExplanation *focus, cons
                                      part->label, "xalign", 0.0, "hexpand", TRUE, "ellipsize",
                                      PANGO_ELLIPSIZE_END, NULL));
     gtk_box_append(row, new_figure(wl_format_duration_digits(part->length, 4).text, 8, FALSE));
-    gtk_box_append(row, new_figure(share.text, 6, TRUE));
+    gtk_box_append(row, new_figure(share, 6, TRUE));
     return GTK_WIDGET(row);
 }
 
@@ -102,8 +104,7 @@ void wl_parts_view_show(WlPartsView *self, WlDocument *document)
 {
     self->document = document;
     const WlExplanation *focus = focus_of(self);
-    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->list, 0));)
-        gtk_list_box_remove(self->list, GTK_WIDGET(row));
+    wl_list_box_clear(self->list);
     for (guint i = 0; i < focus->parts->len; i++)
         gtk_list_box_append(self->list, new_row(wl_document_trace(document), focus,
                                                 &g_array_index(focus->parts, WlPart, i)));

@@ -1,16 +1,12 @@
 /* The table of tasks, and every kind of totals, for the selection or else the whole trace. */
 #include <glib/gi18n.h>
-#include <math.h>
 
-#include "analysis/stats.h"
-#include "analysis/task-stats.h"
 #include "background.h"
-#include "base/program.h"
-#include "choosers.h"
-#include "figures/delivery.h"
 #include "incidents/pages.h"
-#include "incidents/query.h"
+#include "incidents/statistics.h"
 #include "incidents/table-view.h"
+#include "incidents/visit.h"
+#include "query.h"
 
 #define WL_TYPE_STATISTICS_PAGE (wl_statistics_page_get_type())
 G_DECLARE_FINAL_TYPE(WlStatisticsPage, wl_statistics_page, WL, STATISTICS_PAGE, GtkBox)
@@ -23,145 +19,17 @@ struct _WlStatisticsPage {
     GtkDropDown *by;
     GtkLabel *scope;
     GtkWidget *spinner;
-    const WlStatsKind *kind; /* Of the last request. */
+    const WlStatsKind *kind;     /* Of the last request, */
+    const WlTableRecipe *recipe; /* which holds this until it is done. */
     WlTableView *table;
 };
 
 G_DEFINE_FINAL_TYPE(WlStatisticsPage, wl_statistics_page, GTK_TYPE_BOX)
 
-typedef struct {
-    WlQuery query;
-    const WlStatsKind *kind; /* NULL for the table of tasks. */
-    GArray *order;           /* Of the rows, for a file; may be NULL. */
-} Request;
-
-static WlRowTarget longest_of(const WlDistribution *items, guint32 task, int cpu)
-{
-    return (WlRowTarget){task,
-                         cpu,
-                         items->count ? (WlRange){items->max_at, items->max_at + items->max}
-                                      : WL_NO_RANGE,
-                         {0}};
-}
-
-static gint64 figure(const WlDistribution *items, gint64 value)
-{
-    return items->count ? value : WL_EMPTY_CELL;
-}
-
-static WlTableData *tabulate_tasks(const WlQuery *query)
-{
-    const WlTableColumn columns[] = {
-        {N_("Task"), WL_CELL_TEXT},         {N_("PID"), WL_CELL_NUMBER},
-        {N_("Priority"), WL_CELL_PRIORITY}, {N_("Running"), WL_CELL_DURATION},
-        {N_("Waiting"), WL_CELL_DURATION},  {N_("Sleeping"), WL_CELL_DURATION},
-        {N_("Blocked"), WL_CELL_DURATION},  {N_("Switches"), WL_CELL_COUNT},
-        {N_("Migrations"), WL_CELL_COUNT},  {N_("Waits"), WL_CELL_COUNT},
-        {N_("Mean"), WL_CELL_DURATION},     {N_("p50"), WL_CELL_DURATION},
-        {N_("p99"), WL_CELL_DURATION},      {N_("p99.9"), WL_CELL_DURATION},
-        {N_("Max"), WL_CELL_DURATION},      {N_("Uncertain"), WL_CELL_COUNT},
-        {N_("Stopped"), WL_CELL_DURATION},  {N_("Unknown"), WL_CELL_DURATION},
-    };
-    WlTableData *data = wl_table_data_new(columns, G_N_ELEMENTS(columns));
-    g_autoptr(GArray) rows = wl_task_stats(query->trace, query->kind, query->range);
-    for (guint i = 0; i < rows->len; i++) {
-        const WlTaskStats *row = &g_array_index(rows, WlTaskStats, i);
-        const WlTask *task = wl_trace_task(query->trace, row->task);
-        const WlDistribution *waits = &row->waits;
-        const gint64 cells[G_N_ELEMENTS(columns)] = {wl_table_data_text(data, task->name),
-                                                     task->pid,
-                                                     task->priority,
-                                                     row->time[WL_STATE_RUNNING],
-                                                     row->time[WL_STATE_WOKEN] +
-                                                         row->time[WL_STATE_PREEMPTED],
-                                                     row->time[WL_STATE_SLEEPING],
-                                                     row->time[WL_STATE_BLOCKED],
-                                                     row->switches,
-                                                     row->migrations,
-                                                     (gint64)waits->count,
-                                                     figure(waits, waits->mean),
-                                                     figure(waits, waits->p50),
-                                                     figure(waits, waits->p99),
-                                                     figure(waits, waits->p999),
-                                                     figure(waits, waits->max),
-                                                     (gint64)row->uncertain,
-                                                     row->time[WL_STATE_STOPPED],
-                                                     row->time[WL_STATE_UNKNOWN]};
-        wl_table_data_add_row(data, cells, longest_of(waits, task->id, -1));
-    }
-    return data;
-}
-
-static WlTableColumn column_of(const WlStatsColumn *column)
-{
-    static const WlCellKind kinds[] = {
-        [WL_STATS_DURATION] = WL_CELL_DURATION, [WL_STATS_COUNT] = WL_CELL_COUNT,
-        [WL_STATS_RATE] = WL_CELL_RATE,         [WL_STATS_PERCENT] = WL_CELL_PERCENT,
-        [WL_STATS_TEXT] = WL_CELL_TEXT,
-    };
-    return (WlTableColumn){column->heading, kinds[column->unit]};
-}
-
-static gint64 cell_of(WlTableData *data, const WlStatsCell *cell, WlStatsUnit unit)
-{
-    if (!cell->known)
-        return WL_EMPTY_CELL;
-    if (unit == WL_STATS_TEXT)
-        return wl_table_data_text(data, cell->text);
-    return llround(cell->number * (unit == WL_STATS_RATE || unit == WL_STATS_PERCENT ? 100 : 1));
-}
-
-static WlRowTarget target_of(const WlTrace *trace, const WlStatsRow *row)
-{
-    WlTime start = row->items.max_at, length = trace->timeless ? 0 : row->items.max;
-    return (WlRowTarget){row->task, row->cpu, {start, start + length}, row->first};
-}
-
-static WlTableData *tabulate_totals(const WlQuery *query, const WlStatsKind *kind, WlJob *job)
-{
-    enum {
-        N_UNTIMED = 2,
-        N_TIMED = 7
-    };
-    WlTableColumn columns[N_TIMED + WL_MAX_STATS_COLUMNS] = {
-        {kind->heading, WL_CELL_TEXT},   {kind->count_heading, WL_CELL_COUNT},
-        {N_("Total"), WL_CELL_DURATION}, {N_("Mean"), WL_CELL_DURATION},
-        {N_("p50"), WL_CELL_DURATION},   {N_("p99"), WL_CELL_DURATION},
-        {N_("Max"), WL_CELL_DURATION},
-    };
-    g_autoptr(GArray) rows =
-        wl_stats(query->trace, kind, &(WlScope){.range = query->range, .job = job});
-    gboolean has_clock = kind->needs_no_clock || !query->trace->timeless;
-    guint shown[WL_MAX_STATS_COLUMNS], n_own = has_clock ? wl_stats_columns(kind, rows, shown) : 0;
-    guint first = has_clock && wl_stats_are_timed(kind, rows) ? N_TIMED : N_UNTIMED;
-    for (guint i = 0; i < n_own; i++)
-        columns[first + i] = column_of(&kind->columns[shown[i]]);
-
-    WlTableData *data = wl_table_data_new(columns, first + n_own);
-    for (guint r = 0; r < rows->len; r++) {
-        const WlStatsRow *row = &g_array_index(rows, WlStatsRow, r);
-        const WlDistribution *items = &row->items;
-        gint64 cells[G_N_ELEMENTS(columns)] = {wl_table_data_text(data, row->name),
-                                               (gint64)items->count,
-                                               items->total,
-                                               items->mean,
-                                               items->p50,
-                                               items->p99,
-                                               items->max};
-        for (guint i = N_UNTIMED; row->untimed && i < N_TIMED; i++)
-            cells[i] = WL_EMPTY_CELL;
-        for (guint i = 0; i < n_own; i++)
-            cells[first + i] = cell_of(data, &row->cells[shown[i]], kind->columns[shown[i]].unit);
-        wl_table_data_add_row(data, cells, target_of(query->trace, row));
-    }
-    return data;
-}
-
 static gpointer tabulate(gpointer input, WlJob *job)
 {
-    const Request *request = input;
-    return request->kind ? tabulate_totals(&request->query, request->kind, job)
-                         : tabulate_tasks(&request->query);
+    const WlTableRecipe *recipe = input;
+    return recipe->make(recipe->subject, job);
 }
 
 /* Until the new table is there, the old one must not pass for what the drop-down names. */
@@ -174,16 +42,9 @@ static void hide_table(WlStatisticsPage *self, gboolean hidden)
 static void show_table(gpointer owner, gpointer data)
 {
     WlStatisticsPage *self = owner;
-    wl_table_view_take(self->table, data);
+    wl_table_view_take(self->table, data, g_steal_pointer(&self->recipe));
     hide_table(self, FALSE);
     gtk_widget_set_visible(self->spinner, FALSE);
-}
-
-static void free_request(gpointer request)
-{
-    wl_query_clear(&((Request *)request)->query);
-    g_clear_pointer(&((Request *)request)->order, g_array_unref);
-    g_free(request);
 }
 
 static gboolean has_task_table(const WlTrace *trace)
@@ -201,35 +62,35 @@ static const WlStatsKind *offered_kind(const WlTrace *trace, guint position)
     return kind;
 }
 
-static Request *new_request(WlStatisticsPage *self)
+/* NULL for the table of tasks. */
+static const WlStatsKind *chosen_kind(WlStatisticsPage *self)
 {
-    Request *request = g_new0(Request, 1);
-    wl_query_init(&request->query, self->document);
-    guint position = gtk_drop_down_get_selected(self->by),
-          first = has_task_table(request->query.trace);
-    request->kind = position < first ? NULL : offered_kind(request->query.trace, position - first);
-    return request;
+    const WlTrace *trace = wl_document_trace(self->document);
+    guint position = gtk_drop_down_get_selected(self->by), first = has_task_table(trace);
+    return position < first ? NULL : offered_kind(trace, position - first);
 }
 
 static void refresh(WlStatisticsPage *self)
 {
-    static const WlWork work = {tabulate, show_table, free_request,
+    static const WlWork work = {tabulate, show_table, (GDestroyNotify)wl_table_recipe_free,
                                 (GDestroyNotify)wl_table_data_free};
     self->stale = !gtk_widget_get_mapped(GTK_WIDGET(self));
     if (self->stale)
         return;
-    Request *request = new_request(self);
-    g_autofree char *scope = wl_scope_label(request->query.trace, request->query.range);
+    const WlScene *scene = wl_document_scene(self->document);
+    const WlStatsKind *kind = chosen_kind(self);
+    g_autofree char *scope = wl_scope_label(scene->trace, wl_scope_range(scene));
     g_autofree char *waits =
-        g_strdup_printf(_("Waits are of one kind: %s"), wl_latency_kind_label(request->query.kind));
-    g_autofree char *text =
-        g_strjoin(" · ", scope, request->kind ? _(request->kind->description) : waits, NULL);
+        g_strdup_printf(_("Waits are of one kind: %s"), wl_latency_kind_label(scene->kind));
+    g_autofree char *text = g_strjoin(" · ", scope, kind ? _(kind->description) : waits, NULL);
     gtk_label_set_text(self->scope, text);
-    if (request->kind != self->kind)
+    if (kind != self->kind)
         hide_table(self, TRUE);
-    self->kind = request->kind;
+    self->kind = kind;
     gtk_widget_set_visible(self->spinner, TRUE);
-    wl_background_start(&self->counting, &work, request, self);
+    WlTableRecipe *recipe = wl_statistics_recipe_new(self->document, kind);
+    self->recipe = recipe;
+    wl_background_start(&self->counting, &work, recipe, self);
 }
 
 static void on_mapped(WlStatisticsPage *self)
@@ -247,43 +108,12 @@ static void on_row_activated(WlStatisticsPage *self, guint row)
     else if (target.task != WL_NO_TASK)
         wl_document_show_task(self->document, target.task);
     if (target.event.stream)
-        wl_document_select_event(self->document,
-                                 wl_order_row_of(wl_document_trace(self->document), target.event));
-}
-
-/* Made again, since the table that is shown has translated names in it. */
-static GBytes *make_csv(gconstpointer input, WlFormat format, GError **error)
-{
-    const Request *request = input;
-    WlSpeech speech = wl_speech_begin_plain();
-    g_autoptr(WlTableData) data = tabulate((gpointer)request, NULL);
-    wl_speech_end(speech);
-    g_autoptr(GArray) order = g_array_ref(request->order);
-    /* The table that was shown may have been that of an earlier selection. */
-    if (order->len != data->targets->len) {
-        g_array_set_size(order, data->targets->len);
-        for (guint32 row = 0; row < order->len; row++)
-            g_array_index(order, guint32, row) = row;
-    }
-    return g_string_free_to_bytes(wl_table_data_to_csv(data, order));
-}
-
-static void write_csv(gpointer owner, const char *path)
-{
-    WlStatisticsPage *self = owner;
-    GtkRoot *root = gtk_widget_get_root(owner);
-    if (!WL_IS_WINDOW(root))
-        return;
-    Request *request = new_request(self);
-    request->order = wl_table_view_order(self->table);
-    wl_deliver(WL_WINDOW(root), (WlMaking){.make = make_csv, .free = free_request}, request, path);
+        wl_document_select_listed(self->document, (WlListed){0, target.event});
 }
 
 static void on_save(WlStatisticsPage *self)
 {
-    if (wl_table_view_data(self->table))
-        wl_choose_file_to_save(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))),
-                               _("Save the Table"), "table.csv", write_csv, self);
+    wl_table_view_save_csv(self->table);
 }
 
 static void on_changed(WlStatisticsPage *self, WlChange what)

@@ -100,9 +100,22 @@ static void append_cell(GString *csv, const WlTableData *data, guint row, guint 
     }
 }
 
-GString *wl_table_data_to_csv(const WlTableData *data, const GArray *order)
+WlTableRecipe *wl_table_recipe_copy(const WlTableRecipe *recipe)
+{
+    g_atomic_rc_box_acquire(recipe->subject);
+    return g_memdup2(recipe, sizeof *recipe);
+}
+
+void wl_table_recipe_free(WlTableRecipe *recipe)
+{
+    g_atomic_rc_box_release_full(recipe->subject, recipe->clear_subject);
+    g_free(recipe);
+}
+
+GString *wl_table_recipe_to_csv(const WlTableRecipe *recipe, const GArray *order)
 {
     WlSpeech speech = wl_speech_begin_plain();
+    g_autoptr(WlTableData) data = recipe->make(recipe->subject, NULL);
     GString *csv = g_string_new(NULL);
     guint count = data->columns->len;
     for (guint column = 0; column < count; column++) {
@@ -116,9 +129,11 @@ GString *wl_table_data_to_csv(const WlTableData *data, const GArray *order)
         wl_append_csv_cell(csv, title);
         g_string_append_c(csv, column + 1 < count ? ',' : '\n');
     }
-    for (guint i = 0; i < order->len; i++) {
+    /* Rows are told apart by name, which a translation may have given to two of them. */
+    gboolean is_same = order->len == data->targets->len;
+    for (guint i = 0; i < data->targets->len; i++) {
         for (guint column = 0; column < count; column++) {
-            append_cell(csv, data, g_array_index(order, guint32, i), column);
+            append_cell(csv, data, is_same ? g_array_index(order, guint32, i) : i, column);
             g_string_append_c(csv, column + 1 < count ? ',' : '\n');
         }
     }

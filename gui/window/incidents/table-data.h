@@ -1,6 +1,7 @@
 /* A table of figures, made off the main thread and then shown by a WlTableView. */
 #pragma once
 
+#include "base/job.h"
 #include "events/order.h"
 
 typedef enum {
@@ -24,7 +25,6 @@ typedef struct {
 /* Where a click on a row goes. */
 typedef struct {
     guint32 task;     /* Or WL_NO_TASK. */
-    int cpu;          /* Or -1. */
     WlRange span;     /* From WL_NO_TIME if there is none. */
     WlEventRef event; /* The stream is NULL unless it is one event. */
 } WlRowTarget;
@@ -47,5 +47,17 @@ void wl_table_data_add_row(WlTableData *data, const gint64 *cells, WlRowTarget t
 
 char *wl_table_data_format(const WlTableData *data, guint row, guint column);
 int wl_table_data_compare(const WlTableData *data, guint row, guint other_row, guint column);
-/* With durations in nanoseconds. `order` lists every row, as guint32. */
-GString *wl_table_data_to_csv(const WlTableData *data, const GArray *order);
+
+/* How a table is made. It is made again for a file, since the one shown has translated names. */
+typedef struct {
+    WlTableData *(*make)(gconstpointer subject, WlJob *job); /* Thread-safe. */
+    gpointer subject;                                        /* An atomic GRcBox. */
+    GDestroyNotify clear_subject;
+} WlTableRecipe;
+
+/* Takes a reference to the subject. */
+WlTableRecipe *wl_table_recipe_copy(const WlTableRecipe *recipe);
+void wl_table_recipe_free(WlTableRecipe *recipe);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlTableRecipe, wl_table_recipe_free)
+/* In English, with durations in nanoseconds. `order` lists the rows, as guint32. */
+GString *wl_table_recipe_to_csv(const WlTableRecipe *recipe, const GArray *order);

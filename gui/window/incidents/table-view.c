@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "choosers.h"
+#include "delivery.h"
 #include "index-model.h"
 
 /* GTK makes widgets for this many rows at once, which for a wide table takes half a second. */
@@ -13,6 +14,7 @@
 struct _WlTableView {
     AdwBin parent;
     WlTableData *data;
+    WlTableRecipe *recipe;
     WlIndexModel *rows;
     GtkSliceListModel *revealed; /* The first of the sorted rows; it grows frame by frame. */
     guint revealing;
@@ -80,8 +82,12 @@ static void align_titles(WlTableView *self)
     for (guint i = 0; title && i < self->data->columns->len;
          i++, title = gtk_widget_get_next_sibling(title)) {
         GtkWidget *content = gtk_widget_get_first_child(title);
-        if (content && g_array_index(self->data->columns, WlTableColumn, i).kind != WL_CELL_TEXT)
-            gtk_widget_set_halign(content, GTK_ALIGN_END);
+        if (!GTK_IS_BOX(content) ||
+            g_array_index(self->data->columns, WlTableColumn, i).kind == WL_CELL_TEXT)
+            continue;
+        gtk_widget_set_halign(content, GTK_ALIGN_END);
+        /* The sort arrow takes room even while it is hidden. */
+        gtk_box_reorder_child_after(GTK_BOX(content), gtk_widget_get_last_child(content), NULL);
     }
 }
 
@@ -136,8 +142,10 @@ static void start_revealing(WlTableView *self)
     go_on_revealing(self);
 }
 
-void wl_table_view_take(WlTableView *self, WlTableData *data)
+void wl_table_view_take(WlTableView *self, WlTableData *data, const WlTableRecipe *recipe)
 {
+    g_clear_pointer(&self->recipe, wl_table_recipe_free);
+    self->recipe = wl_table_recipe_copy(recipe);
     wl_index_model_count_to(self->rows, 0);
     g_autoptr(WlTableData) old = self->data;
     self->data = data;
@@ -163,26 +171,34 @@ static guint32 row_at(WlTableView *self, guint position)
     return wl_index_of_item(item);
 }
 
-GArray *wl_table_view_order(WlTableView *self)
+typedef struct {
+    WlTableRecipe *recipe;
+    GArray *rows; /* guint32, as they are sorted. */
+} CsvOrder;
+
+static GBytes *make_csv(gconstpointer data, WlFormat format, GError **error)
 {
-    GArray *order = g_array_new(FALSE, FALSE, sizeof(guint32));
-    for (guint i = 0; i < self->data->targets->len; i++)
-        g_array_append_vals(order, &(guint32){row_at(self, i)}, 1);
-    return order;
+    const CsvOrder *order = data;
+    return g_string_free_to_bytes(wl_table_recipe_to_csv(order->recipe, order->rows));
+}
+
+static void free_csv_order(gpointer data)
+{
+    CsvOrder *order = data;
+    wl_table_recipe_free(order->recipe);
+    g_array_unref(order->rows);
+    g_free(order);
 }
 
 static void write_csv(gpointer owner, const char *path)
 {
     WlTableView *self = owner;
-    g_autoptr(GArray) order = wl_table_view_order(self);
-    g_autoptr(GString) csv = wl_table_data_to_csv(self->data, order);
-    g_autoptr(GError) error = NULL;
-    if (g_file_set_contents(path, csv->str, (gssize)csv->len, &error))
-        return;
-    GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(owner)),
-                                               _("Cannot Save the Table"), error->message);
-    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
-    gtk_window_present(GTK_WINDOW(dialog));
+    CsvOrder order = {wl_table_recipe_copy(self->recipe),
+                      g_array_new(FALSE, FALSE, sizeof(guint32))};
+    for (guint i = 0; i < self->data->targets->len; i++)
+        g_array_append_vals(order.rows, &(guint32){row_at(self, i)}, 1);
+    wl_deliver(owner, (WlMaking){.make = make_csv, .free = free_csv_order},
+               g_memdup2(&order, sizeof order), path);
 }
 
 void wl_table_view_save_csv(WlTableView *self)
@@ -214,6 +230,7 @@ static void wl_table_view_finalize(GObject *object)
 {
     WlTableView *self = WL_TABLE_VIEW(object);
     g_clear_pointer(&self->data, wl_table_data_free);
+    g_clear_pointer(&self->recipe, wl_table_recipe_free);
     g_clear_object(&self->rows);
     G_OBJECT_CLASS(wl_table_view_parent_class)->finalize(object);
 }

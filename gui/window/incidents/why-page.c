@@ -5,8 +5,9 @@
 #include "background.h"
 #include "incidents/pages.h"
 #include "incidents/parts-view.h"
-#include "incidents/query.h"
+#include "query.h"
 #include "swatch.h"
+#include "widgets.h"
 
 #define WL_TYPE_WHY_PAGE (wl_why_page_get_type())
 G_DECLARE_FINAL_TYPE(WlWhyPage, wl_why_page, WL, WHY_PAGE, AdwBin)
@@ -122,8 +123,7 @@ static void on_link_clicked(WlWhyPage *self, GObject *button)
 
 static void show_chain(WlWhyPage *self, const WlExplanation *focus)
 {
-    for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(self->chain)));)
-        gtk_box_remove(self->chain, child);
+    wl_box_clear(self->chain);
     for (guint i = 0; i < focus->chain->len; i++) {
         const WlLink *link = &g_array_index(focus->chain, WlLink, i);
         GtkWidget *button =

@@ -13,15 +13,10 @@ typedef struct {
     guint index; /* Of the note that is edited; G_MAXUINT for a new one. */
 } Draft;
 
-static WlScene *scene_of(gpointer window)
-{
-    return wl_document_scene(wl_window_document(window));
-}
-
 static gboolean take_text(WlWindow *window, const char *text, gpointer data, gboolean for_real)
 {
     const Draft *draft = data;
-    WlScene *scene = scene_of(window);
+    WlScene *scene = wl_window_scene(window);
     if (!*text || !for_real)
         return *text != '\0';
     g_autofree char *printable = wl_printable(text);
@@ -36,14 +31,14 @@ static void ask(WlWindow *window, Draft draft, const char *text)
 {
     static const WlPrompt adding = {N_("Add a Note"), N_("_Add"), take_text};
     static const WlPrompt editing = {N_("Edit the Note"), N_("_Save"), take_text};
-    g_autofree char *place = wl_describe_range(scene_of(window)->trace, draft.range);
+    g_autofree char *place = wl_describe_range(wl_window_scene(window)->trace, draft.range);
     wl_prompt(window, draft.index == G_MAXUINT ? &adding : &editing, place, text,
               g_memdup2(&draft, sizeof draft));
 }
 
 static void ask_for_new(WlWindow *window, WlRange range)
 {
-    const WlScene *scene = scene_of(window);
+    const WlScene *scene = wl_window_scene(window);
     WlRange extent = wl_scene_extent(scene);
     range = (WlRange){CLAMP(range.from, extent.from, extent.to),
                       CLAMP(range.to, extent.from, extent.to)};
@@ -56,14 +51,14 @@ static void ask_for_new(WlWindow *window, WlRange range)
 
 static void add(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    WlRange selection = scene_of(window)->selection;
+    WlRange selection = wl_window_scene(window)->selection;
     WlTime time = wl_timeline_snapped_anchor(wl_workspace_timeline(wl_window_workspace(window)));
     ask_for_new(window, selection.from != WL_NO_TIME ? selection : (WlRange){time, time});
 }
 
 static void add_at(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    WlRange selection = scene_of(window)->selection;
+    WlRange selection = wl_window_scene(window)->selection;
     WlTime time = g_variant_get_int64(parameter);
     ask_for_new(window,
                 time >= selection.from && time <= selection.to ? selection : (WlRange){time, time});
@@ -71,7 +66,7 @@ static void add_at(GSimpleAction *action, GVariant *parameter, gpointer window)
 
 static const WlNote *note_of(WlWindow *window, GVariant *parameter)
 {
-    const GArray *notes = scene_of(window)->notes;
+    const GArray *notes = wl_window_scene(window)->notes;
     guint index = g_variant_get_uint32(parameter);
     return index < notes->len ? &g_array_index(notes, WlNote, index) : NULL;
 }
@@ -90,9 +85,9 @@ static void restore(GSimpleAction *action, GVariant *parameter, gpointer window)
     const char *text;
     g_variant_get(parameter, "(xxx&s)", &start, &range.from, &range.to, &text);
     /* The offer to undo may outlive the trace. */
-    if (start != scene_of(window)->trace->start)
+    if (start != wl_window_scene(window)->trace->start)
         return;
-    wl_scene_add_note(scene_of(window), range, text);
+    wl_scene_add_note(wl_window_scene(window), range, text);
     wl_document_changed(wl_window_document(window), WL_CHANGE_NOTES);
 }
 
@@ -101,10 +96,11 @@ static void remove_note(GSimpleAction *action, GVariant *index, gpointer window)
     const WlNote *note = note_of(window, index);
     if (!note)
         return;
-    g_autoptr(GVariant) target = g_variant_ref_sink(g_variant_new(
-        "(xxxs)", scene_of(window)->trace->start, note->range.from, note->range.to, note->text));
+    g_autoptr(GVariant) target =
+        g_variant_ref_sink(g_variant_new("(xxxs)", wl_window_scene(window)->trace->start,
+                                         note->range.from, note->range.to, note->text));
     g_autofree char *undo = g_action_print_detailed_name("win.restore-note", target);
-    g_array_remove_index(scene_of(window)->notes, g_variant_get_uint32(index));
+    g_array_remove_index(wl_window_scene(window)->notes, g_variant_get_uint32(index));
     wl_document_changed(wl_window_document(window), WL_CHANGE_NOTES);
     wl_window_offer(window, _("Note removed"), _("_Undo"), undo);
 }
@@ -112,7 +108,7 @@ static void remove_note(GSimpleAction *action, GVariant *index, gpointer window)
 static void show(WlWindow *window, const WlNote *note)
 {
     WlDocument *document = wl_window_document(window);
-    WlRange whole = wl_scene_whole(scene_of(window));
+    WlRange whole = wl_scene_whole(wl_window_scene(window));
     WlRange range = {CLAMP(note->range.from, whole.from, whole.to),
                      CLAMP(note->range.to, whole.from, whole.to)};
     if (range.from < range.to)
@@ -129,7 +125,7 @@ static void go_to(GSimpleAction *action, GVariant *index, gpointer window)
 
 static void step(GSimpleAction *action, GVariant *direction, gpointer window)
 {
-    const WlScene *scene = scene_of(window);
+    const WlScene *scene = wl_window_scene(window);
     const WlNote *notes = (const WlNote *)scene->notes->data;
     guint count = scene->notes->len, before = 0;
     gboolean forward = g_variant_get_int32(direction) > 0;

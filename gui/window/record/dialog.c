@@ -4,6 +4,7 @@
 
 #include "record/run-page.h"
 #include "record/setup-page.h"
+#include "widgets.h"
 
 struct _WlRecordDialog {
     AdwWindow parent;
@@ -221,4 +222,5 @@ static void wl_record_dialog_init(WlRecordDialog *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     wl_setup_page_attach(self->setup, self->events);
+    wl_name_by_tooltips(GTK_WIDGET(self));
 }

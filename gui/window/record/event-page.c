@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "record/event-choice.h"
 #include "record/recorder.h"
+#include "widgets.h"
 
 struct _WlEventPage {
     AdwBin parent;
@@ -52,7 +53,7 @@ static GListModel *children_of(gpointer item, gpointer data)
 
 static void fill_tree(WlEventPage *self)
 {
-    g_autofree char *search = g_strstrip(g_strdup(gtk_editable_get_text(self->event_search)));
+    g_autofree char *search = wl_entry_text(self->event_search);
     GListStore *systems = g_list_store_new(GTK_TYPE_STRING_OBJECT);
     g_autoptr(GObject) system = NULL;
     for (guint i = 0; i < self->events->len; i++) {
@@ -80,6 +81,12 @@ static WlEventPage *page_of(GtkTreeExpander *expander)
     return g_object_get_data(G_OBJECT(expander), "page");
 }
 
+static char *describe_share(guint chosen, guint count)
+{
+    return g_strdup_printf(C_("chosen events", "%s of %s"), wl_format_count(chosen).text,
+                           wl_format_count(count).text);
+}
+
 static void show_row(GtkTreeExpander *expander)
 {
     g_autoptr(GObject) item = gtk_tree_expander_get_item(expander);
@@ -97,8 +104,8 @@ static void show_row(GtkTreeExpander *expander)
     gtk_check_button_set_active(check, chosen == events->len);
     gtk_check_button_set_inconsistent(check, chosen > 0 && chosen < events->len);
     page_of(expander)->showing = FALSE;
-    g_autofree char *count = chosen ? g_strdup_printf(_("%u of %u"), chosen, events->len)
-                                    : g_strdup_printf("%u", events->len);
+    g_autofree char *count =
+        chosen ? describe_share(chosen, events->len) : g_strdup(wl_format_count(events->len).text);
     gtk_label_set_text(GTK_LABEL(gtk_widget_get_last_child(box)),
                        g_object_get_data(item, "is-system") ? count : "");
 }
@@ -208,8 +215,7 @@ char *wl_event_page_describe(WlEventPage *self)
     guint chosen = 0;
     for (guint i = 0; i < self->events->len; i++)
         chosen += wl_kernel_event_is_chosen(&g_array_index(self->events, WlKernelEvent, i));
-    return g_strdup_printf(_("%s of %s"), wl_format_count(chosen).text,
-                           wl_format_count(self->events->len).text);
+    return describe_share(chosen, self->events->len);
 }
 
 static void wl_event_page_finalize(GObject *object)
@@ -226,8 +232,7 @@ static void wl_event_page_class_init(WlEventPageClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = wl_event_page_finalize;
-    g_signal_new("changed", WL_TYPE_EVENT_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                 0);
+    wl_class_add_signal(class, "changed");
     g_signal_new("tracer", WL_TYPE_EVENT_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                  1, JSON_TYPE_OBJECT);
     gtk_widget_class_set_template_from_resource(widget, WL_RESOURCES "/record/event-page.ui");

@@ -5,6 +5,7 @@
 
 #include "choosers.h"
 #include "record/recorder.h"
+#include "widgets.h"
 
 #define SUFFIX ".preset"
 #define EXCLUSION "exclude="
@@ -175,7 +176,7 @@ static void write_preset(gpointer owner, const char *name_or_path)
 static char *typed_name(AdwMessageDialog *dialog)
 {
     GtkEditable *entry = GTK_EDITABLE(adw_message_dialog_get_extra_child(dialog));
-    return g_strstrip(g_strdup(gtk_editable_get_text(entry)));
+    return wl_entry_text(entry);
 }
 
 static void judge_name(AdwMessageDialog *dialog)
@@ -271,10 +272,8 @@ static void wl_preset_row_finalize(GObject *object)
 static void wl_preset_row_class_init(WlPresetRowClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = wl_preset_row_finalize;
-    g_signal_new("changed", WL_TYPE_PRESET_ROW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                 0);
-    g_signal_new("adopted", WL_TYPE_PRESET_ROW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                 0);
+    wl_class_add_signal(class, "changed");
+    wl_class_add_signal(class, "adopted");
 }
 
 static void wl_preset_row_init(WlPresetRow *self)

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "widgets.h"
+
 static const struct {
     const char *option, *label, *example;
 } kinds[] = {
@@ -56,6 +58,7 @@ void wl_probe_list_add(WlProbeList *self, const char *option)
     GtkWidget *remove =
         g_object_new(GTK_TYPE_BUTTON, "icon-name", "user-trash-symbolic", "tooltip-text",
                      _("Remove Probe"), "valign", GTK_ALIGN_CENTER, "has-frame", FALSE, NULL);
+    wl_name_by_tooltips(remove);
     adw_entry_row_add_suffix(ADW_ENTRY_ROW(row), remove);
     g_object_set_data(G_OBJECT(row), "option", (gpointer)kinds[kind].option);
     g_signal_connect_swapped(remove, "clicked", G_CALLBACK(remove_row), row);
@@ -76,7 +79,7 @@ void wl_probe_list_add_arguments(WlProbeList *self, GStrvBuilder *arguments)
 {
     for (guint i = 0; i < self->rows->len; i++) {
         gpointer row = self->rows->pdata[i];
-        g_autofree char *probe = g_strstrip(g_strdup(gtk_editable_get_text(row)));
+        g_autofree char *probe = wl_entry_text(row);
         if (*probe)
             g_strv_builder_add_many(arguments, g_object_get_data(row, "option"), probe, NULL);
     }
@@ -91,8 +94,7 @@ static void wl_probe_list_finalize(GObject *object)
 static void wl_probe_list_class_init(WlProbeListClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = wl_probe_list_finalize;
-    g_signal_new("changed", WL_TYPE_PROBE_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                 0);
+    wl_class_add_signal(class, "changed");
 }
 
 static void wl_probe_list_init(WlProbeList *self)

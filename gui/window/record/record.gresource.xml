@@ -5,6 +5,5 @@
     <file>event-page.ui</file>
     <file>run-page.ui</file>
     <file>setup-page.ui</file>
-    <file>style.css</file>
   </gresource>
 </gresources>

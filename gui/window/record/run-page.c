@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "record/live-plot.h"
 #include "record/recorder.h"
+#include "widgets.h"
 
 #define OUTPUT_KEPT 16384
 
@@ -95,8 +96,7 @@ static void refresh(WlRunPage *self)
     gtk_label_set_text(self->size, size);
     gtk_label_set_text(self->worst, worst);
     gtk_label_set_text(self->lost, wl_format_count(self->lost_events).text);
-    (self->lost_events ? gtk_widget_add_css_class
-                       : gtk_widget_remove_css_class)(GTK_WIDGET(self->lost), "error");
+    wl_set_css_class(GTK_WIDGET(self->lost), "error", self->lost_events > 0);
     wl_live_plot_advance(self->plot, self->now);
     show_output(self);
 }
@@ -241,8 +241,7 @@ static void wl_run_page_class_init(WlRunPageClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = wl_run_page_finalize;
-    g_signal_new("state-changed", WL_TYPE_RUN_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                 G_TYPE_NONE, 0);
+    wl_class_add_signal(class, "state-changed");
     g_type_ensure(WL_TYPE_LIVE_PLOT);
     gtk_widget_class_set_template_from_resource(widget, WL_RESOURCES "/record/run-page.ui");
     gtk_widget_class_bind_template_child(widget, WlRunPage, stack);

@@ -10,6 +10,8 @@
 #include "record/preset-row.h"
 #include "record/probe-list.h"
 #include "record/tracer-row.h"
+#include "typed-time.h"
+#include "widgets.h"
 
 struct _WlSetupPage {
     AdwBin parent;
@@ -37,14 +39,9 @@ typedef struct {
     const char *problem; /* The first. */
 } Reading;
 
-static char *text_of(GtkEditable *field)
-{
-    return g_strstrip(g_strdup(gtk_editable_get_text(field)));
-}
-
 static gboolean judge(Reading *reading, GtkEditable *field, gboolean valid, const char *problem)
 {
-    (valid ? gtk_widget_remove_css_class : gtk_widget_add_css_class)(GTK_WIDGET(field), "error");
+    wl_set_css_class(GTK_WIDGET(field), "error", !valid);
     if (!valid && !reading->problem)
         reading->problem = problem;
     return valid;
@@ -79,7 +76,7 @@ static void read_tracer(WlSetupPage *self, Reading *reading)
 
 static void read_limits(WlSetupPage *self, Reading *reading)
 {
-    g_autofree char *cpus = text_of(self->cpus), *buffer = text_of(self->buffer);
+    g_autofree char *cpus = wl_entry_text(self->cpus), *buffer = wl_entry_text(self->buffer);
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(guint32));
     judge(reading, self->cpus, !*cpus || wl_parse_cpu_list(cpus, list),
           _("The CPUs must be a list, such as 1,4-7."));
@@ -94,7 +91,7 @@ static void read_limits(WlSetupPage *self, Reading *reading)
 
 WlTime wl_setup_page_threshold(WlSetupPage *self)
 {
-    g_autofree char *text = g_strdelimit(text_of(self->threshold), ",", '.');
+    g_autofree char *text = wl_with_decimal_point(gtk_editable_get_text(self->threshold));
     WlTime threshold;
     return wl_parse_duration(text, &threshold) ? threshold : 0;
 }
@@ -110,8 +107,9 @@ static char *format_threshold(WlTime time)
 
 static void read_stops(WlSetupPage *self, Reading *reading)
 {
-    g_autofree char *seconds = g_strdelimit(text_of(self->duration), ",", '.');
-    g_autofree char *typed_threshold = text_of(self->threshold), *task = text_of(self->task);
+    g_autofree char *seconds = wl_with_decimal_point(gtk_editable_get_text(self->duration));
+    g_autofree char *typed_threshold = wl_entry_text(self->threshold),
+                    *task = wl_entry_text(self->task);
     WlTime duration, threshold = wl_setup_page_threshold(self);
     judge(reading, self->duration,
           !*seconds || (wl_parse_seconds(seconds, &duration) && duration > 0),
@@ -138,7 +136,7 @@ char *wl_setup_page_output(WlSetupPage *self)
 
 static void read_run(WlSetupPage *self, Reading *reading)
 {
-    g_autofree char *output = wl_setup_page_output(self), *command = text_of(self->command);
+    g_autofree char *output = wl_setup_page_output(self), *command = wl_entry_text(self->command);
     judge(reading, self->output, !g_file_test(output, G_FILE_TEST_IS_DIR),
           _("The trace needs a file name."));
     g_strv_builder_add_many(reading->words, "-o", output, *command ? "--" : NULL, NULL);
@@ -154,8 +152,7 @@ static void show_command_line(WlSetupPage *self, const char *problem)
     g_autoptr(PangoAttrList) attributes = wl_command_line_keep_words_whole(valid);
     gtk_label_set_text(self->command_line, valid);
     gtk_label_set_attributes(self->command_line, attributes);
-    (problem ? gtk_widget_add_css_class
-             : gtk_widget_remove_css_class)(GTK_WIDGET(self->command_line), "error");
+    wl_set_css_class(GTK_WIDGET(self->command_line), "error", problem != NULL);
 }
 
 static void update(WlSetupPage *self)
@@ -266,7 +263,7 @@ static void copy(GtkWidget *widget, const char *action, GVariant *parameter)
     WlSetupPage *self = WL_SETUP_PAGE(widget);
     gdk_clipboard_set_text(gtk_widget_get_clipboard(widget),
                            gtk_label_get_text(self->command_line));
-    adw_toast_overlay_add_toast(self->toasts, adw_toast_new(_("Command line copied")));
+    adw_toast_overlay_add_toast(self->toasts, wl_toast_new(_("Command line copied")));
 }
 
 static void choose_output(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -317,8 +314,7 @@ static void wl_setup_page_class_init(WlSetupPageClass *class)
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = wl_setup_page_dispose;
     G_OBJECT_CLASS(class)->finalize = wl_setup_page_finalize;
-    g_signal_new("changed", WL_TYPE_SETUP_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                 0);
+    wl_class_add_signal(class, "changed");
     g_type_ensure(WL_TYPE_PRESET_ROW);
     g_type_ensure(WL_TYPE_PROBE_LIST);
     gtk_widget_class_set_template_from_resource(widget, WL_RESOURCES "/record/setup-page.ui");

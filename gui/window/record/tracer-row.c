@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "record/recorder.h"
+#include "widgets.h"
 
 static const struct {
     const char *name, *description;
@@ -31,7 +32,7 @@ static void describe(AdwComboRow *row)
     g_autofree char *subtitle = remedy ? g_strdup_printf(_("Not available: %s"), remedy)
                                        : g_strdup(description ? _(description) : "");
     adw_action_row_set_subtitle(ADW_ACTION_ROW(row), subtitle);
-    (remedy ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(row), "error");
+    wl_set_css_class(GTK_WIDGET(row), "error", remedy != NULL);
 }
 
 void wl_tracer_row_set_up(AdwComboRow *row)

@@ -4,7 +4,7 @@
 
 #include "arrange/companions.h"
 #include "index-model.h"
-#include "rows/rows.h"
+#include "rows/toggling.h"
 
 /* Of one kind. Typing finds the rest. */
 #define MOST_OFFERS 600

@@ -1,68 +1,18 @@
 /* What can be done to the selected row, by key or from a menu. */
-#include "rows/rows.h"
 
 #include <glib/gi18n.h>
 
 #include "arrange/companions.h"
 #include "menus.h"
 #include "parts.h"
+#include "rows/toggling.h"
 #include "threads/processes.h"
 
 #define HEIGHT_STEP 12.0
 
-void wl_document_show_row(WlDocument *document, WlRowKey key)
-{
-    WlScene *scene = wl_document_scene(document);
-    guint kept = scene->rows->len;
-    if (key.source == 0 && key.kind == &wl_task_row)
-        wl_scene_add_task(scene, key.id);
-    wl_scene_file_new_rows(scene, kept);
-    WlRow *row = wl_scene_place_key(scene, key);
-    row->transient = FALSE;
-    if (key.source == 0 && key.kind == &wl_process_row) {
-        wl_scene_add_tasks(scene, wl_process_threads(scene->trace, key.id));
-        wl_scene_gather_threads(scene, row);
-    }
-    wl_document_changed(document, WL_CHANGE_ROWS);
-    wl_document_select_row(document, row);
-}
-
-void wl_document_toggle_row(WlDocument *document, WlRowKey key)
-{
-    WlRow *row = wl_scene_find_key(wl_document_scene(document), key);
-    if (!row) {
-        wl_document_show_row(document, key);
-        return;
-    }
-    wl_scene_remove_family(wl_document_scene(document), row);
-    wl_document_changed(document, WL_CHANGE_ROWS);
-}
-
-static void add_toggle(GMenu *menu, const char *label, WlRowKey key)
-{
-    guint kind = 0;
-    while (wl_offered_row_kind(kind) != key.kind)
-        kind++;
-    wl_menu_add_literal(menu, label, "win.toggle-row",
-                        g_variant_new("(uuu)", key.source, kind, key.id));
-}
-
-void wl_menu_add_row_toggle(GMenu *menu, const WlScene *scene, WlRowKey key)
-{
-    g_autofree char *title = wl_row_key_title(scene, key);
-    g_autofree char *label = g_strdup_printf(
-        wl_scene_find_key(scene, key) ? _("Remove the Row of %s") : _("Add a Row for %s"), title);
-    add_toggle(menu, label, key);
-}
-
-static WlScene *scene_of(gpointer window)
-{
-    return wl_document_scene(wl_window_document(window));
-}
-
 static WlRow *selected_row(WlWindow *window)
 {
-    WlRow *row = wl_scene_selected_row(scene_of(window));
+    WlRow *row = wl_scene_selected_row(wl_window_scene(window));
     if (!row)
         wl_document_say(wl_window_document(window), _("Select a row first"));
     return row;
@@ -101,8 +51,8 @@ static void move(GSimpleAction *action, GVariant *direction, gpointer window)
     WlRow *row = selected_row(window);
     if (!row)
         return;
-    wl_scene_nudge_family(scene_of(window), row, g_variant_get_int32(direction));
-    wl_scene_unfold_to(scene_of(window), row);
+    wl_scene_nudge_family(wl_window_scene(window), row, g_variant_get_int32(direction));
+    wl_scene_unfold_to(wl_window_scene(window), row);
     rows_changed(window);
 }
 
@@ -113,7 +63,7 @@ static void resize(GSimpleAction *action, GVariant *parameter, gpointer window)
     if (!row)
         return;
     int steps = g_variant_get_int32(parameter);
-    const WlTrace *trace = wl_scene_trace_of(scene_of(window), row->source);
+    const WlTrace *trace = wl_scene_trace_of(wl_window_scene(window), row->source);
     row->height = steps == 0 ? wl_row_key(row).kind->natural_height(trace, row->id)
                              : CLAMP(row->height + steps * HEIGHT_STEP, WL_LEAST_ROW_HEIGHT,
                                      WL_MOST_ROW_HEIGHT);
@@ -126,7 +76,7 @@ static void pin(GSimpleAction *action, GVariant *parameter, gpointer window)
     WlRow *row = selected_row(window);
     if (!row)
         return;
-    wl_scene_pin_family(scene_of(window), row, !row->pinned);
+    wl_scene_pin_family(wl_window_scene(window), row, !row->pinned);
     rows_changed(window);
 }
 
@@ -142,7 +92,7 @@ static void collapse(GSimpleAction *action, GVariant *parameter, gpointer window
 /* Expands them all instead, if any is collapsed. */
 static void collapse_all(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    const GPtrArray *rows = scene_of(window)->rows;
+    const GPtrArray *rows = wl_window_scene(window)->rows;
     gboolean any = FALSE;
     for (guint i = 0; i < rows->len; i++)
         any |= ((const WlRow *)rows->pdata[i])->collapsed;
@@ -158,14 +108,15 @@ static void remove_row(GSimpleAction *action, GVariant *parameter, gpointer wind
         return;
     WlRow *above = neighbour(window, -1);
     WlRowKey key = wl_row_key(above ? above : row);
-    wl_scene_remove_family(scene_of(window), row);
+    wl_scene_remove_family(wl_window_scene(window), row);
     wl_document_changed(wl_window_document(window), WL_CHANGE_ROWS);
-    wl_document_select_row(wl_window_document(window), wl_scene_find_key(scene_of(window), key));
+    wl_document_select_row(wl_window_document(window),
+                           wl_scene_find_key(wl_window_scene(window), key));
 }
 
 static void remove_tasks(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    GPtrArray *rows = scene_of(window)->rows;
+    GPtrArray *rows = wl_window_scene(window)->rows;
     for (guint i = rows->len; i-- > 0;) {
         const WlRow *row = rows->pdata[i];
         if (wl_row_key(row).kind->scope == WL_SCOPE_TASK && wl_row_key(row).kind != &wl_vcpu_row &&
@@ -177,7 +128,7 @@ static void remove_tasks(GSimpleAction *action, GVariant *parameter, gpointer wi
 
 static void group(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    guint count = wl_scene_group_by_process(scene_of(window));
+    guint count = wl_scene_group_by_process(wl_window_scene(window));
     rows_changed(window);
     if (count == 0)
         wl_window_toast(window, _("The trace does not show that any of these threads share a "
@@ -186,7 +137,7 @@ static void group(GSimpleAction *action, GVariant *parameter, gpointer window)
 
 static void add_tasks_of_cpu(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    WlScene *scene = scene_of(window);
+    WlScene *scene = wl_window_scene(window);
     const WlRow *row = wl_scene_selected_row(scene);
     if (!row || wl_row_key(row).kind->scope != WL_SCOPE_CPU) {
         wl_document_say(wl_window_document(window), _("Select a CPU’s row first"));
@@ -228,7 +179,7 @@ static GMenuModel *make_related_menu(const WlScene *scene, WlRowKey own)
             wl_scene_find_key(scene, key))
             continue;
         g_autofree char *title = wl_row_key_title(scene, key);
-        add_toggle(menu, title, key);
+        wl_menu_add_labelled_toggle(menu, title, key);
     }
     return G_MENU_MODEL(menu);
 }

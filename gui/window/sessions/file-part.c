@@ -3,23 +3,12 @@
 
 #include "parts.h"
 #include "prompt.h"
-
-/* Two times in seconds, with a dash, a word or just a space between. */
-static gboolean parse_range(const char *text, WlRange *range)
-{
-    g_autoptr(GRegex) pattern = g_regex_new("^([0-9.]+)[^0-9.,]+([0-9.]+) ?s?$", 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(pattern, text, 0, &match))
-        return FALSE;
-    g_autofree char *from = g_match_info_fetch(match, 1), *to = g_match_info_fetch(match, 2);
-    return wl_parse_seconds(from, &range->from) && wl_parse_seconds(to, &range->to) &&
-           range->from < range->to;
-}
+#include "typed-time.h"
 
 static gboolean take_range(WlWindow *window, const char *text, gpointer path, gboolean for_real)
 {
     WlRange part;
-    if (!parse_range(text, &part))
+    if (!wl_parse_time_range(text, &part))
         return FALSE;
     if (for_real) {
         WlOpening *opening = wl_opening_new(path);

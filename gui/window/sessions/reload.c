@@ -51,7 +51,7 @@ static void watch_file(Watch *watch, const char *path)
 
 static void watch_files(Watch *watch)
 {
-    const WlScene *scene = wl_document_scene(wl_window_document(watch->window));
+    const WlScene *scene = wl_window_scene(watch->window);
     if (watch->offer)
         adw_toast_dismiss(watch->offer);
     g_ptr_array_set_size(watch->monitors, 0);

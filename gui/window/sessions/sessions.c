@@ -11,7 +11,7 @@
 WlSession *wl_window_session(WlWindow *window)
 {
     g_autoptr(GVariant) filters = wl_window_filters(window);
-    return wl_session_of_scene(wl_document_scene(wl_window_document(window)), filters);
+    return wl_session_of_scene(wl_window_scene(window), filters);
 }
 
 WlOpening *wl_opening_new_reload(WlSession *session)
@@ -38,10 +38,7 @@ static void save(GSimpleAction *action, GVariant *parameter, gpointer window)
         wl_window_toast(window, _("A session needs a trace that is in a file"));
         return;
     }
-    g_autofree char *stem = g_filename_display_basename(path);
-    if (strrchr(stem, '.') > stem)
-        *strrchr(stem, '.') = '\0';
-    g_autofree char *name = g_strconcat(stem, WL_SESSION_SUFFIX, NULL);
+    g_autofree char *name = wl_name_after(path, WL_SESSION_SUFFIX);
     wl_choose_file_to_save(window, _("Save the Session"), name, write_session, window);
 }
 
@@ -76,7 +73,7 @@ static void open_last(GSimpleAction *action, GVariant *parameter, gpointer windo
 
 static void apply_chosen(gpointer window, const char *path)
 {
-    WlOpening *opening = wl_opening_new_again(wl_document_scene(wl_window_document(window)));
+    WlOpening *opening = wl_opening_new_again(wl_window_scene(window));
     opening->session_path = g_strdup(path);
     wl_window_open(window, opening);
 }
@@ -89,7 +86,7 @@ static void apply_layout(GSimpleAction *action, GVariant *parameter, gpointer wi
 static void reset_view(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
     g_action_group_activate_action(window, "clear-filters", NULL);
-    wl_window_open(window, wl_opening_new_again(wl_document_scene(wl_window_document(window))));
+    wl_window_open(window, wl_opening_new_again(wl_window_scene(window)));
 }
 
 void wl_sessions_install(WlWindow *window)

@@ -7,16 +7,11 @@
 #include "parts.h"
 #include "prompt.h"
 #include "sessions/sessions.h"
-#include "travel/landmarks.h"
-
-static WlScene *scene_of(gpointer window)
-{
-    return wl_document_scene(wl_window_document(window));
-}
+#include "typed-time.h"
 
 static gboolean is_companion(gpointer window, guint source)
 {
-    return source > 0 && source <= scene_of(window)->companions->len;
+    return source > 0 && source <= wl_window_scene(window)->companions->len;
 }
 
 static void append_chosen(gpointer window, const char *path)
@@ -26,7 +21,7 @@ static void append_chosen(gpointer window, const char *path)
     if (wl_is_file_of_script_lines(path)) {
         opening = wl_opening_new_reload(session);
     } else {
-        opening = wl_opening_new_again(scene_of(window));
+        opening = wl_opening_new_again(wl_window_scene(window));
         opening->session = session;
     }
     wl_opening_append(opening, path);
@@ -60,13 +55,13 @@ static void ask_for_offset(GSimpleAction *action, GVariant *parameter, gpointer 
     guint source = g_variant_get_uint32(parameter);
     if (is_companion(window, source))
         wl_prompt(window, &prompt, _("This is added to each of its times, as in “-2.5 ms”."),
-                  wl_offset_label(wl_scene_offset_of(scene_of(window), source)).text,
+                  wl_offset_label(wl_scene_offset_of(wl_window_scene(window), source)).text,
                   g_memdup2(&source, sizeof source));
 }
 
 static void shift_by_marks(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    const WlScene *scene = scene_of(window);
+    const WlScene *scene = wl_window_scene(window);
     guint source = g_variant_get_uint32(parameter);
     if (is_companion(window, source) && scene->marks[0] != WL_NO_TIME &&
         scene->marks[1] != WL_NO_TIME)
@@ -85,7 +80,7 @@ static void make_main(GSimpleAction *action, GVariant *source, gpointer window)
 {
     if (!is_companion(window, g_variant_get_uint32(source)))
         return;
-    WlScene *scene = wl_scene_promote(scene_of(window), g_variant_get_uint32(source));
+    WlScene *scene = wl_scene_promote(wl_window_scene(window), g_variant_get_uint32(source));
     g_autoptr(GVariant) filters = wl_window_filters(window);
     WlOpening *opening = wl_opening_new(scene->trace->path);
     opening->scene = scene;

@@ -60,21 +60,6 @@ static int compare_names(gconstpointer a, gconstpointer b, gpointer data)
                               wl_trace_task(trace, *(const guint32 *)b)->name);
 }
 
-/* `wanted` is in lower case. */
-static gboolean holds_ascii(const char *name, const char *wanted)
-{
-    for (gsize at = 0; name[at] && wanted[at];) {
-        if ((g_ascii_isupper(name[at]) ? name[at] + ('a' - 'A') : name[at]) == wanted[at]) {
-            if (!wanted[++at])
-                return TRUE;
-        } else {
-            name++;
-            at = 0;
-        }
-    }
-    return FALSE;
-}
-
 static gboolean matches(const WlTask *task, const char *wanted)
 {
     char pid[16];
@@ -83,7 +68,7 @@ static gboolean matches(const WlTask *task, const char *wanted)
         return TRUE;
     /* Folding 100,000 names would hold up each key. */
     if (g_str_is_ascii(task->name))
-        return holds_ascii(task->name, wanted);
+        return strcasestr(task->name, wanted) != NULL;
     g_autofree char *name = g_utf8_casefold(task->name, -1);
     return strstr(name, wanted) != NULL;
 }

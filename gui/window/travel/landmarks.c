@@ -121,15 +121,3 @@ guint32 wl_find_task_state(const WlTask *task, WlTime time, int direction, gbool
             return step;
     return WL_NO_STEP;
 }
-
-gboolean wl_parse_signed_time(const char *text, WlTime *time)
-{
-    gboolean is_negative = *text == '-' || g_str_has_prefix(text, "−");
-    if (is_negative || *text == '+')
-        text = g_utf8_next_char(text);
-    text += strspn(text, " ");
-    if (!wl_parse_seconds(text, time) && !wl_parse_duration(text, time))
-        return FALSE;
-    *time = is_negative ? -*time : *time;
-    return TRUE;
-}

@@ -15,6 +15,3 @@ WlEventRef wl_find_task_event(const WlTrace *trace, const WlTask *task, WlEventR
                               int direction);
 /* The step of the task's states that starts next to `time`, or WL_NO_STEP. */
 guint32 wl_find_task_state(const WlTask *task, WlTime time, int direction, gboolean only_wakes);
-
-/* Seconds, or a number with a unit; either may have a sign. */
-gboolean wl_parse_signed_time(const char *text, WlTime *time);

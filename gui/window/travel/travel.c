@@ -5,6 +5,7 @@
 #include "parts.h"
 #include "prompt.h"
 #include "travel/landmarks.h"
+#include "typed-time.h"
 
 /* How much is shown around a time that was typed, at most. */
 #define VIEW_AT (20 * WL_MILLISECOND)
@@ -33,7 +34,7 @@ static gboolean take_time(WlWindow *window, const char *text, gpointer data, gbo
         return FALSE;
     if (counts_from_mark(scene))
         time += scene->marks[0];
-    else if (!g_ascii_isdigit(*text) && *text != '.')
+    else if (!strchr("0123456789.,", *text))
         time += position(scene, 0);
     WlRange extent = wl_scene_extent(scene);
     if (time < extent.from || time > extent.to)
@@ -49,7 +50,7 @@ static gboolean take_time(WlWindow *window, const char *text, gpointer data, gbo
 static void ask_for_time(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
     static const WlPrompt prompt = {N_("Go to a Time"), N_("_Go"), take_time};
-    const WlScene *scene = wl_document_scene(wl_window_document(window));
+    const WlScene *scene = wl_window_scene(window);
     WlRange extent = wl_scene_extent(scene);
     g_autofree char *body =
         counts_from_mark(scene)

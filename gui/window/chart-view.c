@@ -1,4 +1,4 @@
-#include "incidents/chart-view.h"
+#include "chart-view.h"
 
 #include <glib/gi18n.h>
 

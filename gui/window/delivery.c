@@ -1,12 +1,11 @@
-#include "figures/delivery.h"
+#include "delivery.h"
 
 #include <glib/gi18n.h>
-#include <string.h>
 
-#include "figures/report.h"
+#include "widgets.h"
 
 typedef struct {
-    GWeakRef window;
+    GWeakRef toasts;
     WlMaking making;
     gpointer order;
     char *path; /* NULL for the clipboard. */
@@ -15,7 +14,7 @@ typedef struct {
 static void free_delivery(gpointer data)
 {
     Delivery *delivery = data;
-    g_weak_ref_clear(&delivery->window);
+    g_weak_ref_clear(&delivery->toasts);
     delivery->making.free(delivery->order);
     g_free(delivery->path);
     g_free(delivery);
@@ -50,61 +49,23 @@ static void finish(GObject *application, GAsyncResult *result, gpointer data)
         gdk_clipboard_set_content(gdk_display_get_clipboard(gdk_display_get_default()), image);
         message = g_strdup(_("Figure copied"));
     }
-    g_autoptr(WlWindow) window = g_weak_ref_get(&delivery->window);
-    if (window && wl_window_document(window))
-        wl_window_toast(window, message);
+    g_autoptr(AdwToastOverlay) toasts = g_weak_ref_get(&delivery->toasts);
+    if (toasts)
+        adw_toast_overlay_add_toast(toasts, wl_toast_new(message));
     g_application_release(G_APPLICATION(application));
 }
 
 /* Unlike other background work, it outlasts both a later request and the window. */
-void wl_deliver(WlWindow *window, WlMaking making, gpointer order, const char *path)
+void wl_deliver(GtkWidget *origin, WlMaking making, gpointer order, const char *path)
 {
     if (path)
         wl_format_of_path(path, &making.format);
     Delivery *delivery = g_new(Delivery, 1);
     *delivery = (Delivery){.making = making, .order = order, .path = g_strdup(path)};
-    g_weak_ref_init(&delivery->window, window);
-    GtkApplication *application = gtk_window_get_application(GTK_WINDOW(window));
-    g_application_hold(G_APPLICATION(application));
+    g_weak_ref_init(&delivery->toasts, gtk_widget_get_ancestor(origin, ADW_TYPE_TOAST_OVERLAY));
+    GApplication *application = g_application_get_default();
+    g_application_hold(application);
     g_autoptr(GTask) task = g_task_new(application, NULL, finish, delivery);
     g_task_set_task_data(task, delivery, free_delivery);
     g_task_run_in_thread(task, make);
-}
-
-static GBytes *make_figure(gconstpointer figure, WlFormat format, GError **error)
-{
-    return wl_figure_encode(figure, format, error);
-}
-
-static GBytes *make_report(gconstpointer figure, WlFormat format, GError **error)
-{
-    return wl_report_encode(figure, &WL_DEFAULT_INCIDENT_OPTIONS, NULL, error);
-}
-
-void wl_deliver_file(WlWindow *window, WlFigure *figure, WlFormat format, const char *path)
-{
-    wl_deliver(window, (WlMaking){make_figure, (GDestroyNotify)wl_figure_free, format}, figure,
-               path);
-}
-
-void wl_deliver_report(WlWindow *window, WlFigure *figure, const char *path)
-{
-    wl_deliver(window, (WlMaking){make_report, (GDestroyNotify)wl_figure_free, WL_FORMAT_PDF},
-               figure, path);
-}
-
-void wl_deliver_to_clipboard(WlWindow *window, WlFigure *figure)
-{
-    wl_deliver_file(window, figure, WL_FORMAT_PNG, NULL);
-}
-
-char *wl_suggest_file_name(const WlFigure *figure, const char *what, WlFormat format)
-{
-    if (figure->neutral)
-        return g_strconcat(what, wl_format_suffix(format), NULL);
-    g_autofree char *stem = g_filename_display_basename(figure->scene->trace->path);
-    char *dot = strrchr(stem, '.');
-    if (dot)
-        *dot = '\0';
-    return g_strconcat(stem, "-", what, wl_format_suffix(format), NULL);
 }

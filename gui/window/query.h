@@ -12,7 +12,7 @@ typedef struct {
 
 void wl_query_init(WlQuery *query, WlDocument *document);
 void wl_query_clear(WlQuery *query);
+/* The selection, or else all time. */
+WlRange wl_scope_range(const WlScene *scene);
 /* "Whole trace" or "Selection, 12.3 ms" */
 char *wl_scope_label(const WlTrace *trace, WlRange range);
-/* Goes to a task's wait of this kind, or else its span, that starts at `span.from`. */
-void wl_go_to_span(WlDocument *document, guint32 task, WlRange span, WlLatencyKind kind);

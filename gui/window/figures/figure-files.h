@@ -1,5 +1,4 @@
-/* Figures on their way to a file or the clipboard, off the main thread. A toast tells the result.
- */
+/* Figures on their way to a file or the clipboard. */
 #pragma once
 
 #include "figures/output.h"
@@ -11,12 +10,3 @@ void wl_deliver_report(WlWindow *window, WlFigure *figure, const char *path);
 void wl_deliver_to_clipboard(WlWindow *window, WlFigure *figure);
 /* The trace's name, with `what` and the format's suffix in place of its own. */
 char *wl_suggest_file_name(const WlFigure *figure, const char *what, WlFormat format);
-
-typedef struct {
-    GBytes *(*make)(gconstpointer order, WlFormat format, GError **error); /* Runs in a thread. */
-    GDestroyNotify free;
-    WlFormat format; /* Unless the path's ending names another. */
-} WlMaking;
-
-/* The same for any file. Takes `order`. A NULL path means the clipboard. */
-void wl_deliver(WlWindow *window, WlMaking making, gpointer order, const char *path);

@@ -1,4 +1,4 @@
-#include "accessible.h"
+#include "widgets.h"
 
 static const char *icon_of(GtkWidget *widget)
 {
@@ -25,4 +25,41 @@ void wl_name_by_tooltips(GtkWidget *root)
     for (GtkWidget *child = gtk_widget_get_first_child(root); child;
          child = gtk_widget_get_next_sibling(child))
         wl_name_by_tooltips(child);
+}
+
+void wl_set_css_class(GtkWidget *widget, const char *name, gboolean is_set)
+{
+    if (is_set)
+        gtk_widget_add_css_class(widget, name);
+    else
+        gtk_widget_remove_css_class(widget, name);
+}
+
+void wl_box_clear(GtkBox *box)
+{
+    for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(box)));)
+        gtk_box_remove(box, child);
+}
+
+void wl_list_box_clear(GtkListBox *list)
+{
+    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(list, 0));)
+        gtk_list_box_remove(list, GTK_WIDGET(row));
+}
+
+char *wl_entry_text(GtkEditable *entry)
+{
+    return g_strstrip(g_strdup(gtk_editable_get_text(entry)));
+}
+
+AdwToast *wl_toast_new(const char *text)
+{
+    g_autofree char *markup = g_markup_escape_text(text, -1);
+    return adw_toast_new(markup);
+}
+
+void wl_class_add_signal(gpointer class, const char *name)
+{
+    g_signal_new(name, G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 0);
 }

@@ -1,0 +1,7 @@
+/* From a sample in a chart or a row of a table to its place on the timeline. */
+#pragma once
+
+#include "document.h"
+
+/* Goes to a task's wait of this kind, or else its span, that starts at `span.from`. */
+void wl_go_to_span(WlDocument *document, guint32 task, WlRange span, WlLatencyKind kind);

@@ -1,0 +1,16 @@
+/* Small jobs on widgets for which GTK 4.8 and libadwaita 1.2 have no call. */
+#pragma once
+
+#include <adwaita.h>
+
+/* Gives each button below `root` that shows only an icon its tooltip as its accessible name. */
+void wl_name_by_tooltips(GtkWidget *root);
+void wl_set_css_class(GtkWidget *widget, const char *name, gboolean is_set);
+void wl_box_clear(GtkBox *box);
+void wl_list_box_clear(GtkListBox *list);
+/* Without the white space around it. */
+char *wl_entry_text(GtkEditable *entry);
+/* With plain text. */
+AdwToast *wl_toast_new(const char *text);
+/* A signal with no arguments. */
+void wl_class_add_signal(gpointer class, const char *name);
