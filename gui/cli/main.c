@@ -43,13 +43,13 @@ static const struct {
 static void print_help(void)
 {
     printf("%s\n\n", _("Record and show Linux kernel traces."));
-    printf("  wakeline %s\n%36s%s\n", _("[FILE…] [--task T] [--cpu LIST] [--at SECONDS]"), "",
+    printf("  wakeline %s\n%37s%s\n", _("[FILE…] [--task T] [--cpu LIST] [--at SECONDS]"), "",
            _("Open the window"));
-    printf("%36s%s\n", "", _("It also takes --from, --to, --pid, -a FILE, -s SESSION and -l"));
+    printf("%37s%s\n", "", _("It also takes --from, --to, --pid, -a FILE, -s SESSION and -l"));
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
         const char *operands = commands[i].operands ? _(commands[i].operands) : NULL;
         g_autofree char *usage = g_strjoin(" ", commands[i].name, operands, NULL);
-        printf("  wakeline %s%*s%s\n", usage, MAX(25 - (int)g_utf8_strlen(usage, -1), 1), "",
+        printf("  wakeline %s%*s%s\n", usage, MAX(26 - (int)g_utf8_strlen(usage, -1), 1), "",
                _(commands[i].summary));
     }
     printf("\n%s\n", _("“wakeline COMMAND --help” lists a command’s options. FILE may be “-”, for "
