@@ -90,7 +90,7 @@ static void link_by_process_ids(const WlTrace *trace, guint32 *links)
 static gpointer find_processes(const WlTrace *trace, guint unused)
 {
     Processes *processes = g_new(Processes, 1);
-    guint32 *links = processes->heads = g_new(guint32, trace->tasks->len + 1);
+    guint32 *links = processes->heads = g_new0(guint32, trace->tasks->len + 1);
     processes->threads = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     for (guint32 id = 0; id < trace->tasks->len; id++)
         links[id] = WL_NO_TASK;

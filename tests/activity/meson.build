@@ -1,1 +1,0 @@
-# C tests: every executable named test-* is collected by tests/test_c_programs.py.
