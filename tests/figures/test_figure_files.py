@@ -44,6 +44,13 @@ def test_the_dimension_spans_the_wait_on_the_ruler(tmp_path):
     assert guides[-1] == pytest.approx(start + length * per_ms, abs=4)
 
 
+def test_an_incidents_ruler_has_even_steps(tmp_path):
+    text = text_of(export(TRACES / "rt-pi-boost.dat", tmp_path / "a.pdf", "--incident", 2))
+    ticks = [float(number) / (1000 if unit == "µs" else 1)
+             for number, unit in re.findall(r"\+([\d.]+) (ms|µs)", text)]
+    assert len(ticks) > 2 and ticks == pytest.approx([ticks[0] * n for n in range(1, len(ticks) + 1)])
+
+
 def test_the_legend_lists_only_what_appears(tmp_path):
     def legend(source, *options):
         words = text_of(export(source, tmp_path / "a.pdf", *FIRST, *options))

@@ -16,6 +16,7 @@
 #define MOST_NAMED_HEADING_WIDTH 220.0
 #define RULER_HEIGHT 24.0
 #define TICK_SPACING 48.0
+#define LABEL_GAP 8.0
 #define MOST_STRETCH 1.7
 #define PART_TEXT_SIZE 13.0
 #define LEAST_PART_WIDTH 300.0
@@ -161,6 +162,26 @@ static double place_rows(const WlFigure *figure, WlCanvas *canvas, WlLayout *lay
     return y;
 }
 
+static char *name_tick(WlTime offset)
+{
+    WlLabel length = wl_format_duration_exact(ABS(offset));
+    return offset ? g_strconcat(offset < 0 ? "−" : "+", length.text, NULL) : g_strdup("0");
+}
+
+static gboolean labels_fit(const WlFrame *frame, WlTime zero, WlTime step)
+{
+    const WlViewport *viewport = &frame->viewport;
+    WlRange view = viewport->view;
+    double room = viewport->width * (double)step / (double)wl_range_length(view) - LABEL_GAP;
+    for (WlTime offset = (view.from - zero) / step * step; zero + offset <= view.to;
+         offset += step) {
+        g_autofree char *label = name_tick(offset);
+        if (wl_canvas_text_width(frame->canvas, label, WL_TEXT_SMALL) > room)
+            return FALSE;
+    }
+    return TRUE;
+}
+
 /* An incident's ruler counts from its start, so that lengths can be read off. */
 static void paint_incident_ruler(const WlFrame *frame, const WlLayout *layout, WlBox rows)
 {
@@ -168,6 +189,8 @@ static void paint_incident_ruler(const WlFrame *frame, const WlLayout *layout, W
     WlRange view = frame->viewport.view;
     WlTime zero = frame->scene->focus->subject.start;
     WlTime step = wl_round_step(MAX(wl_viewport_duration(&frame->viewport, TICK_SPACING), 1));
+    while (step < wl_range_length(view) / 2 && !labels_fit(frame, zero, step))
+        step = wl_round_step(step + 1);
     WlBox line = {layout->bounds.x + HEADING_INDENT, layout->ruler.y, 0, RULER_HEIGHT - 6};
     line.width = rows.x - line.x;
     g_autofree char *origin = g_strconcat(wl_format_seconds(zero, 6).text, " s", NULL);
@@ -179,14 +202,11 @@ static void paint_incident_ruler(const WlFrame *frame, const WlLayout *layout, W
         double x = wl_viewport_x(&frame->viewport, zero + offset);
         if (x < rows.x)
             continue;
-        WlLabel length = wl_format_duration_exact(ABS(offset));
-        g_autofree char *label =
-            offset ? g_strconcat(offset < 0 ? "−" : "+", length.text, NULL) : g_strdup("0");
+        g_autofree char *label = name_tick(offset);
         double width = wl_canvas_text_width(canvas, label, WL_TEXT_SMALL);
         wl_canvas_fill(canvas, (WlBox){x - 0.5, line.y + RULER_HEIGHT - 5, 1, 4},
                        frame->theme->sleeping);
-        gboolean is_crowded = width + 8 > wl_viewport_x(&frame->viewport, zero + offset + step) - x;
-        if (x + width / 2 <= rows.x + rows.width && !(is_crowded && offset / step % 2))
+        if (x + width / 2 <= rows.x + rows.width)
             wl_canvas_text(canvas, (WlBox){x - width / 2, line.y, width, line.height}, label,
                            WL_TEXT_SMALL, frame->theme->dim_text);
     }
