@@ -7,7 +7,7 @@ import pytest
 from desktop import until
 from drawings import INVERSION, count_near, text_of
 from PIL import Image
-from window.dialogs import choose, type_path
+from window.dialogs import type_path
 
 DARK = (30, 30, 30)
 
@@ -24,10 +24,10 @@ def test_the_dialog_previews_and_saves_what_was_chosen(launch, tmp_path):
     window.read("1920 × 1080 pixels")
     preview = window.find(id="preview")["box"]
     assert count_near(window.picture(preview), DARK, 0) < 1000
-    choose(window, "theme", "Dark")
+    window.choose("theme", "Dark")
     until(lambda: count_near(window.picture(preview), DARK, 0) > 100_000, "a dark preview")
-    choose(window, "subject", "Incident")
-    choose(window, "size", "Paper column")
+    window.choose("subject", "Incident")
+    window.choose("size", "Paper column")
     window.read("1050 × ")
     window.click(id="title", type="AdwEntryRow")
     window.key("ctrl+a")

@@ -275,5 +275,6 @@ class Dat:
         return out + self.section(0, options + self.option(0, bytes(8))) + self.section(15, b"s\0")
 
     def write(self, path):
+        assert all(cpu < self.cpus for _, cpu in self.records), "events on a CPU that the file lacks"
         path.write_bytes(self.version6() if self.version == 6 else self.version7())
         return path

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from desktop import until
 from support import BUILD, ROOT, trace, wakeline
-from window.dialogs import choose, type_path
+from window.dialogs import type_path
 
 # One worker builds the locales once.
 pytestmark = pytest.mark.xdist_group("translations")
@@ -178,7 +178,7 @@ def test_a_table_is_saved_alike_in_every_language(launch, speaking, tmp_path):
         window = launch(INVERSION, env={**speaking[language], "XDG_STATE_HOME": str(tmp_path / language)})
         window.timeline(lambda timeline: timeline.get("focus"))
         window.click(text=say("Statistics"))
-        choose(window, "by", say("Interrupt"))
+        window.choose("by", say("Interrupt"))
         window.read("local_timer")
         window.click(id="save_table")
         type_path(window, tmp_path / f"{language}.csv", saving=True)

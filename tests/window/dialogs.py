@@ -2,7 +2,7 @@
 import subprocess
 import time
 
-from desktop import Window, until
+from desktop import until
 
 
 def type_path(window, path, saving=False):
@@ -23,6 +23,3 @@ def type_path(window, path, saving=False):
         return False
 
     until(accepted, "the file chooser to close")
-
-
-choose = Window.choose
