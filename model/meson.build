@@ -1,4 +1,5 @@
 model_sources = files(
+  'base/arena.c',
   'base/column.c',
   'base/cpu-list.c',
   'base/decimals.c',

@@ -2,6 +2,9 @@
 
 #include <glib/gi18n-lib.h>
 
+/* Longer tracks are in huge pages already. */
+#define MOST_STATES_TO_PACK (1u << 18)
+
 const char *wl_state_label(WlState state)
 {
     static const char *const labels[] = {
@@ -37,8 +40,33 @@ void wl_task_free(WlTask *task)
     wl_steps_clear(&task->cpus);
     wl_nest_clear(&task->markers);
     wl_nest_clear(&task->async_markers);
-    g_free(task->wakes);
+    if (task->wakes_capacity > 0)
+        g_free(task->wakes);
     g_free(task);
+}
+
+WlWake *wl_task_add_wake(WlTask *task)
+{
+    if (G_UNLIKELY(task->n_wakes >= task->wakes_capacity)) {
+        if (task->wakes_capacity == 0)
+            task->wakes = g_memdup2(task->wakes, task->n_wakes * sizeof *task->wakes);
+        task->wakes_capacity = MAX(2 * task->n_wakes, 1);
+        task->wakes = g_renew(WlWake, task->wakes, task->wakes_capacity);
+    }
+    return &task->wakes[task->n_wakes++];
+}
+
+void wl_task_pack(WlTask *task, WlArena *arena)
+{
+    /* Only once, since a zombie may seem to die again and again. */
+    if (task->is_packed || task->states.length > MOST_STATES_TO_PACK)
+        return;
+    task->is_packed = TRUE;
+    wl_steps_pack(&task->states, arena);
+    wl_steps_pack(&task->cpus, arena);
+    g_autofree WlWake *wakes = task->wakes;
+    task->wakes = task->n_wakes ? wl_arena_copy(arena, wakes, task->n_wakes * sizeof *wakes) : NULL;
+    task->wakes_capacity = 0;
 }
 
 int wl_task_priority_at(const WlTask *task, WlTime time)

@@ -40,7 +40,6 @@ typedef struct {
     guint8 waker_kind;
     guint8 start_unseen : 1; /* The trace has sched_waking, but not this one's. */
     guint8 due_doubtful : 1; /* The timer may have been set again unseen. */
-    guint8 is_first : 1;     /* Of a new task. */
     guint8 raced : 1;        /* The waking came before the switch-out where the step starts. */
     guint8 remote : 1;       /* The target CPU finished the wake-up, not the waker's. */
 } WlWake;
@@ -58,13 +57,15 @@ typedef struct {
     WlTime superseded;    /* When the next task with this pid was born, or WL_TIME_MAX. */
     gboolean is_idle;     /* An idle task's id is its CPU, and it has no states. */
     gboolean partial;     /* The recording's filter may have left out some of its switches. */
+    gboolean is_packed;
 
     WlSteps states;
     WlSteps names;      /* WlName */
     WlSteps priorities; /* As gint32, boosts included, from when an event first showed each. */
     WlSteps cpus;       /* Where it runs or is queued. */
     WlWake *wakes;      /* In the order of their steps. */
-    guint32 n_wakes, wakes_capacity;
+    guint32 n_wakes;
+    guint32 wakes_capacity; /* 0 while they lie in an arena. */
     WlNest markers;       /* B| and E| */
     WlNest async_markers; /* S| and F|, under the task that began them. */
 
@@ -74,6 +75,10 @@ typedef struct {
 
 WlTask *wl_task_new(guint32 id, int pid);
 void wl_task_free(WlTask *task);
+/* Room for one more. */
+WlWake *wl_task_add_wake(WlTask *task);
+/* Moves a dead task's tracks into `arena`, so that later tasks grow in the memory that it leaves. */
+void wl_task_pack(WlTask *task, WlArena *arena);
 
 /* Before the first event that shows a priority, that first one. */
 int wl_task_priority_at(const WlTask *task, WlTime time);

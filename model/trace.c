@@ -91,6 +91,7 @@ static void clear_trace(gpointer data)
     g_hash_table_unref(trace->process_ids);
     g_hash_table_unref(trace->vcpu_threads);
     g_ptr_array_unref(trace->tasks);
+    wl_arena_clear(&trace->dead_tracks);
     wl_steps_clear(&trace->blind);
     for (guint cpu = 0; trace->cpus && cpu < trace->n_cpus; cpu++)
         clear_cpu(&trace->cpus[cpu]);

@@ -118,6 +118,7 @@ typedef struct {
     WlCpu *cpus;
     WlSteps blind; /* Class 1 while any CPU is. */
     GPtrArray *tasks;
+    WlArena dead_tracks; /* See wl_task_pack(). */
     GHashTable *last_task_of_pid;
     GHashTable *process_ids; /* By thread id, where the file gives them; see threads/processes.h. */
     GHashTable *vcpu_threads; /* WlVcpuThread, by thread id. */

@@ -1,7 +1,5 @@
 #include "base/names.h"
 
-#include <string.h>
-
 #include "base/text.h"
 
 struct WlNames {
@@ -54,18 +52,6 @@ const char *wl_names_get(WlNames *names, WlName name)
     const char *text = names->texts->pdata[name];
     g_mutex_unlock(&names->lock);
     return text;
-}
-
-WlName wl_names_add_comm(WlNames *names, WlNameCache *cache, const char *comm)
-{
-    guint64 key[2];
-    memcpy(key, comm, sizeof key);
-    gsize slot = ((key[0] ^ key[1] * 31) * 0x9e3779b97f4a7c15u) >> 56;
-    if (G_UNLIKELY(memcmp(cache->slots[slot].text, key, sizeof key) != 0)) {
-        memcpy(cache->slots[slot].text, key, sizeof key);
-        cache->slots[slot].name = wl_names_add(names, comm, strnlen(comm, WL_COMM_SIZE));
-    }
-    return cache->slots[slot].name;
 }
 
 WlName wl_names_add_cached(WlNames *names, WlNameCache *cache, const char *text, gsize length)

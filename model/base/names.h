@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <string.h>
 
 typedef guint32 WlName;
 
@@ -26,5 +27,16 @@ typedef struct {
 } WlNameCache;
 
 WlName wl_names_add_cached(WlNames *names, WlNameCache *cache, const char *text, gsize length);
+
 /* Likewise, for a name that ends at a NUL or after WL_COMM_SIZE bytes, all of which can be read. */
-WlName wl_names_add_comm(WlNames *names, WlNameCache *cache, const char *comm);
+static inline WlName wl_names_add_comm(WlNames *names, WlNameCache *cache, const char *comm)
+{
+    guint64 key[2];
+    memcpy(key, comm, sizeof key);
+    gsize slot = ((key[0] ^ key[1] * 31) * 0x9e3779b97f4a7c15u) >> 56;
+    if (G_UNLIKELY(cache->slots[slot].text[0] != key[0] || cache->slots[slot].text[1] != key[1])) {
+        memcpy(cache->slots[slot].text, comm, sizeof key);
+        cache->slots[slot].name = wl_names_add(names, comm, strnlen(comm, WL_COMM_SIZE));
+    }
+    return cache->slots[slot].name;
+}

@@ -4,11 +4,16 @@
 
 #include "base/text.h"
 
+/* Where the last event read from a stream lay. A scan moves forward, which spares it a search. */
+typedef struct {
+    guint32 run, anchor;
+} Bookmark;
+
 struct WlDecoder {
     const WlTrace *trace;
     gpointer state;
     GString *raw, *text;
-    guint32 *runs; /* By stream: that of the last event read. */
+    Bookmark *bookmarks; /* By stream. */
 };
 
 WlDecoder *wl_decoder_new(const WlTrace *trace)
@@ -16,7 +21,7 @@ WlDecoder *wl_decoder_new(const WlTrace *trace)
     WlDecoder *decoder = g_new0(WlDecoder, 1);
     decoder->trace = trace;
     decoder->state = trace->source_class->open(trace->source);
-    decoder->runs = g_new0(guint32, trace->streams->len);
+    decoder->bookmarks = g_new0(Bookmark, trace->streams->len);
     decoder->raw = g_string_new(NULL);
     decoder->text = g_string_new(NULL);
     return decoder;
@@ -27,21 +32,8 @@ void wl_decoder_free(WlDecoder *decoder)
     decoder->trace->source_class->close(decoder->state);
     g_string_free(decoder->raw, TRUE);
     g_string_free(decoder->text, TRUE);
-    g_free(decoder->runs);
+    g_free(decoder->bookmarks);
     g_free(decoder);
-}
-
-/* A scan moves forward along each stream, which spares it the search. */
-static int find_pid(WlDecoder *decoder, WlEventRef ref)
-{
-    const WlRun *runs = (const WlRun *)ref.stream->runs->data;
-    guint32 count = ref.stream->runs->len, run = decoder->runs[ref.stream->id];
-    for (guint step = 0; step < 4 && run + 1 < count && runs[run + 1].first <= ref.index; step++)
-        run++;
-    if (runs[run].first > ref.index || (run + 1 < count && runs[run + 1].first <= ref.index))
-        run = wl_stream_find_run(ref.stream, ref.index);
-    decoder->runs[ref.stream->id] = run;
-    return runs[run].pid;
 }
 
 static inline void set_stored(WlEvent *event, WlTime time, const WlEventType *type, int cpu,
@@ -52,15 +44,17 @@ static inline void set_stored(WlEvent *event, WlTime time, const WlEventType *ty
 
 gboolean wl_decoder_read(WlDecoder *decoder, WlEventRef ref, WlEvent *event)
 {
-    const WlBlock *block = wl_stream_find_block(ref.stream, ref.index);
-    WlTime time = block->time + ref.stream->times[ref.index];
-    const WlEventType *type = wl_trace_type(decoder->trace, ref.stream->types[ref.index]);
-    int pid = find_pid(decoder, ref);
-    set_stored(event, time, type, ref.stream->cpu, pid);
-    if (decoder->trace->source_class->fetch(
-            decoder->state, ref.stream, block->location + ref.stream->locations[ref.index], event))
+    const WlStream *stream = ref.stream;
+    Bookmark *bookmark = &decoder->bookmarks[stream->id];
+    bookmark->run = wl_stream_find_holder_near(stream->runs, sizeof(WlRun), ref.index, bookmark->run);
+    int pid = g_array_index(stream->runs, WlRun, bookmark->run).pid;
+    guint64 location = wl_stream_location(stream, ref.index, &bookmark->anchor);
+    WlTime time = wl_stream_time(stream, ref.index);
+    const WlEventType *type = wl_trace_type(decoder->trace, stream->types[ref.index]);
+    set_stored(event, time, type, stream->cpu, pid);
+    if (decoder->trace->source_class->fetch(decoder->state, stream, location, event))
         return TRUE;
-    set_stored(event, time, type, ref.stream->cpu, pid);
+    set_stored(event, time, type, stream->cpu, pid);
     return FALSE;
 }
 

@@ -10,6 +10,7 @@ WlStream *wl_stream_new(guint32 id, const char *buffer, int cpu)
     stream->cpu = cpu;
     stream->last_pid = G_MININT32;
     stream->blocks = g_array_new(FALSE, FALSE, sizeof(WlBlock));
+    stream->anchors = g_array_new(FALSE, FALSE, sizeof(WlAnchor));
     stream->runs = g_array_new(FALSE, FALSE, sizeof(WlRun));
     stream->gaps = g_array_new(FALSE, FALSE, sizeof(WlGap));
     return stream;
@@ -19,6 +20,7 @@ void wl_stream_free(WlStream *stream)
 {
     wl_stream_set_capacity(stream, 0);
     g_array_unref(stream->blocks);
+    g_array_unref(stream->anchors);
     g_array_unref(stream->runs);
     g_array_unref(stream->gaps);
     g_aligned_free(stream);
@@ -37,10 +39,13 @@ void wl_stream_make_way(WlStream *stream, WlTime time, int pid, guint64 location
     guint32 index = stream->length;
     if (index == stream->capacity)
         wl_stream_set_capacity(stream, MAX(wl_column_next_capacity(index), 256));
-    WlBlock *block = &stream->last_block;
-    if (index == 0 || ((time - block->time) | (location - block->location)) >> 32) {
-        *block = (WlBlock){index, time, location};
-        g_array_append_vals(stream->blocks, block, 1);
+    if (index == 0 || time - stream->last_block.time > G_MAXUINT32) {
+        stream->last_block = (WlBlock){index, time};
+        g_array_append_val(stream->blocks, stream->last_block);
+    }
+    if (index == 0 || location - stream->last_anchor.location > G_MAXUINT16) {
+        stream->last_anchor = (WlAnchor){index, location};
+        g_array_append_val(stream->anchors, stream->last_anchor);
     }
     if (pid != stream->last_pid) {
         WlRun run = {index, pid};

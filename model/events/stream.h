@@ -1,9 +1,10 @@
 /*
- * The events of one CPU of one buffer, in time order, in ten bytes each.
+ * The events of one CPU of one buffer, in time order, in eight bytes each.
  *
- * Columns hold a 32-bit time and a 32-bit location, both counted from the base of the event's
- * block, and a type. A block ends only when an offset no longer fits. The task changes seldom, so
- * it is kept per run of events. Fields stay in the file; the location leads the reader back there.
+ * Columns hold a type, a 32-bit time counted from the event's block, and a 16-bit location counted
+ * from its anchor. A new block or anchor begins only when the offset no longer fits. The task
+ * changes seldom, so it is kept per run of events. Fields stay in the file; the location leads the
+ * reader back there.
  */
 #pragma once
 
@@ -12,8 +13,12 @@
 typedef struct {
     guint32 first;
     WlTime time;
-    guint64 location;
 } WlBlock;
+
+typedef struct {
+    guint32 first;
+    guint64 location;
+} WlAnchor;
 
 typedef struct {
     guint32 first;
@@ -35,10 +40,11 @@ typedef struct {
     gpointer reader_data;
 
     guint32 length, capacity;
-    guint32 *times, *locations;
-    guint16 *types;
-    GArray *blocks, *runs, *gaps;
+    guint32 *times;
+    guint16 *locations, *types;
+    GArray *blocks, *anchors, *runs, *gaps;
     WlBlock last_block;
+    WlAnchor last_anchor;
     gint32 last_pid;
 } WlStream;
 
@@ -54,17 +60,16 @@ static inline void wl_stream_append(WlStream *stream, WlTime time, guint16 type,
                                     guint64 location)
 {
     guint32 index = stream->length;
-    const WlBlock *block = &stream->last_block;
     if (G_UNLIKELY(index == stream->capacity || pid != stream->last_pid ||
-                   ((time - block->time) | (location - block->location)) >> 32))
+                   time - stream->last_block.time > G_MAXUINT32 || location - stream->last_anchor.location > G_MAXUINT16))
         wl_stream_make_way(stream, time, pid, location);
-    stream->times[index] = time - block->time;
-    stream->locations[index] = location - block->location;
+    stream->times[index] = time - stream->last_block.time;
+    stream->locations[index] = location - stream->last_anchor.location;
     stream->types[index] = type;
     stream->length = index + 1;
 }
 
-/* Blocks and runs both begin with the index of their first event. */
+/* Blocks, anchors and runs all begin with the index of their first event. */
 static inline guint32 wl_stream_find_holder(const GArray *array, gsize element_size, guint32 index)
 {
     guint32 low = 0;
@@ -72,6 +77,19 @@ static inline guint32 wl_stream_find_holder(const GArray *array, gsize element_s
         if (*(const guint32 *)(array->data + (low + count / 2) * element_size) <= index)
             low += count / 2;
     return low;
+}
+
+/* Likewise, but quick when the answer is `guess` or one of the next few. */
+static inline guint32 wl_stream_find_holder_near(const GArray *array, gsize element_size,
+                                                 guint32 index, guint32 guess)
+{
+    const char *at = array->data + guess * element_size;
+    for (guint step = 0; step < 4 && *(const guint32 *)at <= index; step++, guess++) {
+        at += element_size;
+        if (guess + 1 == array->len || *(const guint32 *)at > index)
+            return guess;
+    }
+    return wl_stream_find_holder(array, element_size, index);
 }
 
 static inline const WlBlock *wl_stream_find_block(const WlStream *stream, guint32 index)
@@ -83,6 +101,13 @@ static inline const WlBlock *wl_stream_find_block(const WlStream *stream, guint3
 static inline WlTime wl_stream_time(const WlStream *stream, guint32 index)
 {
     return wl_stream_find_block(stream, index)->time + stream->times[index];
+}
+
+/* `anchor` speeds up a scan: start it at 0, and keep it between calls. */
+static inline guint64 wl_stream_location(const WlStream *stream, guint32 index, guint32 *anchor)
+{
+    *anchor = wl_stream_find_holder_near(stream->anchors, sizeof(WlAnchor), index, *anchor);
+    return g_array_index(stream->anchors, WlAnchor, *anchor).location + stream->locations[index];
 }
 
 int wl_stream_pid(const WlStream *stream, guint32 index);

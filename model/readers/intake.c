@@ -33,20 +33,29 @@ gboolean wl_intake_is_done(const WlIntake *intake)
 static void add_gap_edge(WlIntake *intake, WlFactKind kind, guint32 index)
 {
     *wl_fact_log_next(&intake->log) = (WlFact){.index = index, .kind = kind};
-    wl_fact_log_commit(&intake->log, intake->last_time);
+    wl_fact_log_commit(&intake->log);
+}
+
+static void begin_gap(WlIntake *intake, guint32 next)
+{
+    intake->in_gap = TRUE;
+    intake->plain_end = 0;
+    WlGap gap = {next, 0};
+    g_array_append_val(intake->log.stream->gaps, gap);
+    if (next > 0)
+        add_gap_edge(intake, WL_FACT_GAP_BEGIN, next - 1);
+}
+
+static void end_gap(WlIntake *intake, guint32 next)
+{
+    intake->in_gap = intake->in_loss = FALSE;
+    add_gap_edge(intake, WL_FACT_GAP_END, next);
 }
 
 void wl_intake_add_hole(WlIntake *intake)
 {
-    WlStream *stream = intake->log.stream;
-    if (intake->in_gap || intake->skipped_late)
-        return;
-    intake->in_gap = TRUE;
-    intake->plain_end = 0;
-    WlGap gap = {stream->length, 0};
-    g_array_append_val(stream->gaps, gap);
-    if (stream->length > 0)
-        add_gap_edge(intake, WL_FACT_GAP_BEGIN, stream->length - 1);
+    if (!intake->in_gap && !intake->skipped_late)
+        begin_gap(intake, intake->log.stream->length);
 }
 
 void wl_intake_add_loss(WlIntake *intake, guint64 count)
@@ -79,17 +88,19 @@ void wl_intake_count_losses(WlIntake *intake, guint64 total)
         intake->uncounted_losses = total;
 }
 
-void wl_intake_take_fact(WlIntake *intake, const WlEvent *event)
+void wl_intake_take_fact(WlIntake *intake, const WlEvent *event, guint32 index)
 {
     WlFact *fact = wl_fact_log_next(&intake->log);
-    fact->index = intake->log.stream->length - 1;
+    fact->index = index;
     WlFactResult result = wl_fact_take(&intake->plans[event->type->id], event, intake->names,
                                        &intake->name_cache, fact);
     if (result == WL_FACT_TAKEN) {
-        wl_fact_log_commit(&intake->log, intake->last_time);
+        wl_fact_log_commit(&intake->log);
     } else if (result == WL_FACT_UNREADABLE) {
         intake->unreadable++;
-        wl_intake_add_hole(intake);
+        begin_gap(intake, index + 1);
+        if (index + 1 < intake->log.stream->length)
+            end_gap(intake, index + 1);
     }
 }
 
@@ -139,11 +150,9 @@ void wl_intake_add_with_care(WlIntake *intake, const WlEvent *event, guint64 loc
         wl_fact_log_admit_type(&intake->log, type);
     intake->log.type_counts[type]++;
 
-    if (intake->in_gap) {
-        intake->in_gap = intake->in_loss = FALSE;
-        add_gap_edge(intake, WL_FACT_GAP_END, stream->length - 1);
-    }
+    if (intake->in_gap)
+        end_gap(intake, stream->length - 1);
     intake->plain_end = MIN(stream->length | (EVENTS_PER_OUTLINE_STEP - 1), WL_MAX_STREAM_EVENTS);
     if (intake->plans[type].kind != WL_FACT_NONE)
-        wl_intake_take_fact(intake, event);
+        wl_intake_take_fact(intake, event, stream->length - 1);
 }

@@ -22,6 +22,7 @@ model_sources += files(
   'ftrace/printer.c',
   'ftrace/state-bits.c',
   'intake.c',
+  'lane.c',
   'layers.c',
   'load.c',
   'part.c',

@@ -31,38 +31,26 @@ void wl_fact_log_clear(WlFactLog *log)
     g_array_unref(log->thread_execs);
 }
 
-static void survey(WlFactLog *log, const WlFact *fact, WlTime time)
+void wl_fact_log_survey(WlFactLog *log, const WlFact *fact)
 {
-    if (fact->kind == WL_FACT_SWITCH) {
-        log->n_switches++;
-        log->n_jumps += log->switched_in != WL_NO_PID && log->switched_in != fact->task.pid;
-        log->switched_in = fact->other.pid;
-    } else if (fact->kind == WL_FACT_GAP_END) {
+    if (fact->kind == WL_FACT_GAP_END) {
         log->switched_in = WL_NO_PID;
     } else if (fact->kind == WL_FACT_EXEC && fact->task.pid != fact->other.pid) {
         g_array_append_vals(log->thread_execs, fact, 1);
     } else if (fact->kind == WL_FACT_TIMER_ENTRY && (guint64)fact->timer.time <= WL_TIME_MAX) {
+        WlTime time = wl_stream_time(log->stream, fact->index);
         WlClockSample sample = {time, time - fact->timer.time};
         g_array_append_val(log->clock_samples, sample);
     }
 }
 
-WlFact *wl_fact_log_next(WlFactLog *log)
+void wl_fact_log_add_chunk(WlFactLog *log)
 {
-    if (G_UNLIKELY(!log->last || log->last->length == log->last->capacity)) {
-        gsize size = log->last ? MIN(2 * log->last->size, WL_HUGE_PAGE_SIZE) : FIRST_CHUNK_SIZE;
-        WlFactChunk *chunk = wl_column_resize(NULL, 0, size);
-        *chunk = (WlFactChunk){.capacity = (size - sizeof *chunk) / sizeof(WlFact), .size = size};
-        *(log->last ? &log->last->next : &log->first) = chunk;
-        log->last = chunk;
-    }
-    return &log->last->facts[log->last->length];
-}
-
-void wl_fact_log_commit(WlFactLog *log, WlTime time)
-{
-    log->n_facts++;
-    survey(log, &log->last->facts[log->last->length++], time);
+    gsize size = log->last ? MIN(2 * log->last->size, WL_HUGE_PAGE_SIZE) : FIRST_CHUNK_SIZE;
+    WlFactChunk *chunk = wl_column_resize(NULL, 0, size);
+    *chunk = (WlFactChunk){.capacity = (size - sizeof *chunk) / sizeof(WlFact), .size = size};
+    *(log->last ? &log->last->next : &log->first) = chunk;
+    log->last = chunk;
 }
 
 void wl_fact_log_admit_type(WlFactLog *log, guint type)

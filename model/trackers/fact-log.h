@@ -28,11 +28,33 @@ typedef struct {
 
 void wl_fact_log_init(WlFactLog *log, WlStream *stream);
 void wl_fact_log_clear(WlFactLog *log);
-/* Where the next fact goes. It counts only after wl_fact_log_commit(). */
-WlFact *wl_fact_log_next(WlFactLog *log);
-void wl_fact_log_commit(WlFactLog *log, WlTime time);
 void wl_fact_log_admit_type(WlFactLog *log, guint type);
 void wl_fact_log_drop_chunk(WlFactLog *log);
+
+/* The rare parts of the next two. */
+void wl_fact_log_add_chunk(WlFactLog *log);
+void wl_fact_log_survey(WlFactLog *log, const WlFact *fact);
+
+/* Where the next fact goes. It counts only after wl_fact_log_commit(). */
+static inline WlFact *wl_fact_log_next(WlFactLog *log)
+{
+    if (G_UNLIKELY(!log->last || log->last->length == log->last->capacity))
+        wl_fact_log_add_chunk(log);
+    return &log->last->facts[log->last->length];
+}
+
+static inline void wl_fact_log_commit(WlFactLog *log)
+{
+    const WlFact *fact = &log->last->facts[log->last->length++];
+    log->n_facts++;
+    if (fact->kind == WL_FACT_SWITCH) {
+        log->n_switches++;
+        log->n_jumps += log->switched_in != WL_NO_PID && log->switched_in != fact->task.pid;
+        log->switched_in = fact->other.pid;
+    } else if (fact->kind != WL_FACT_WAKING && fact->kind != WL_FACT_WAKEUP) {
+        wl_fact_log_survey(log, fact);
+    }
+}
 
 static inline guint32 wl_fact_log_count(const WlFactLog *log, guint type)
 {

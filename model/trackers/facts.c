@@ -50,6 +50,27 @@ static WlName name_before_suffix(const WlEventType *type, WlNames *names)
     return wl_names_add(names, type->name, strrchr(type->name, '_') - type->name);
 }
 
+typedef struct {
+    char name[WL_COMM_SIZE];
+    gint32 pid, priority;
+} PackedMention;
+
+static gboolean is_number_at(const WlField *field, gsize offset)
+{
+    return field && wl_field_is_number(field) && field->size == 4 && field->offset == offset;
+}
+
+static guint16 find_packed_mention(const WlEventType *type, const WlField *const *fields)
+{
+    const WlField *name = fields[1];
+    if (type->swap || !name || name->kind != WL_FIELD_TEXT || name->size != WL_COMM_SIZE ||
+        name->offset > G_MAXUINT16 ||
+        !is_number_at(fields[0], name->offset + offsetof(PackedMention, pid)) ||
+        !is_number_at(fields[2], name->offset + offsetof(PackedMention, priority)))
+        return 0;
+    return name->offset;
+}
+
 WlFactPlan wl_fact_plan(const WlEventType *type, WlNames *names)
 {
     WlFactPlan plan = {.kind = WL_FACT_NONE};
@@ -69,6 +90,8 @@ WlFactPlan wl_fact_plan(const WlEventType *type, WlNames *names)
                 return (WlFactPlan){.kind = WL_FACT_NONE};
         }
         plan.kind = known_events[i].kind;
+        plan.packed[0] = find_packed_mention(type, plan.fields);
+        plan.packed[1] = find_packed_mention(type, plan.fields + 3);
         if (g_str_has_prefix(type->name, "ipi_"))
             plan.name = name_before_suffix(type, names);
     }
@@ -78,6 +101,7 @@ WlFactPlan wl_fact_plan(const WlEventType *type, WlNames *names)
 typedef struct {
     const WlEvent *event;
     const WlField *const *fields;
+    const guint16 *packed;
     WlNames *names;
     WlNameCache *cache;
 } Source;
@@ -103,7 +127,12 @@ static inline WlName take_name(const Source *source, int field)
     return wl_names_add_cached(source->names, source->cache, (const char *)text, size);
 }
 
-static inline gboolean take_mention(const Source *source, int field, WlMention *mention)
+static inline gint16 checked_priority(gint32 priority)
+{
+    return (gint16)(priority < 140 ? MAX(priority, -1) : WL_NO_PRIORITY);
+}
+
+static gboolean take_scattered_mention(const Source *source, int field, WlMention *mention)
 {
     /* Since Linux 6.14, task_rename has no pid. */
     gint64 pid = source->event->pid, priority;
@@ -112,9 +141,22 @@ static inline gboolean take_mention(const Source *source, int field, WlMention *
     mention->pid = (gint32)pid;
     mention->name = take_name(source, field + 1);
     mention->priority = WL_NO_PRIORITY;
-    if (take_number(source, field + 2, &priority) && (gint32)priority < 140)
-        mention->priority = (gint16)MAX((gint32)priority, -1);
+    if (take_number(source, field + 2, &priority))
+        mention->priority = checked_priority((gint32)priority);
     return pid >= 0 && pid <= WL_MAX_PID;
+}
+
+G_ALWAYS_INLINE static inline gboolean take_mention(const Source *source, int field, WlMention *mention)
+{
+    gsize offset = source->packed[field / 3];
+    if (offset == 0 || offset + sizeof(PackedMention) > source->event->size)
+        return take_scattered_mention(source, field, mention);
+    const guint8 *packed = source->event->record + offset;
+    guint32 pid = wl_load32(packed + offsetof(PackedMention, pid), FALSE);
+    guint32 priority = wl_load32(packed + offsetof(PackedMention, priority), FALSE);
+    *mention = (WlMention){(gint32)pid, wl_names_add_comm(source->names, source->cache, (const char *)packed),
+                           checked_priority((gint32)priority)};
+    return pid <= WL_MAX_PID;
 }
 
 static gboolean take_state(const Source *source, int field, guint16 *state)
@@ -233,7 +275,7 @@ static WlContext context_of(guint flags)
 WlFactResult wl_fact_take(const WlFactPlan *plan, const WlEvent *event, WlNames *names,
                           WlNameCache *cache, WlFact *fact)
 {
-    const Source source = {event, plan->fields, names, cache};
+    const Source source = {event, plan->fields, plan->packed, names, cache};
     fact->kind = plan->kind;
     fact->context = context_of(event->flags);
     fact->detail = 0;

@@ -72,6 +72,11 @@ typedef struct {
     };
 } WlFact;
 
+static inline gboolean wl_fact_may_be_unpaired(const WlFact *fact)
+{
+    return fact->kind >= WL_FACT_HARD_ENTRY && fact->kind <= WL_FACT_TIMER_EXIT;
+}
+
 /* A fact in its place, as trackers receive it. */
 typedef struct {
     const WlFact *fact;
@@ -87,6 +92,8 @@ typedef struct {
     WlFactKind kind;
     WlName name;
     const WlField *fields[7];
+    /* For each mention, where its name, pid and priority lie as the kernel packs them; or 0. */
+    guint16 packed[2];
 } WlFactPlan;
 
 WlFactPlan wl_fact_plan(const WlEventType *type, WlNames *names);

@@ -21,7 +21,6 @@ static inline gboolean locate(WlFactLog *log, Position *at, WlTime *time)
     if (at->fact + FACTS_AHEAD < log->first->length) {
         __builtin_prefetch(fact + FACTS_AHEAD);
         __builtin_prefetch(&stream->times[fact[FACTS_AHEAD / 2].index]);
-        __builtin_prefetch(&stream->types[fact[FACTS_AHEAD / 2].index]);
     }
     const WlRun *runs = (const WlRun *)stream->runs->data;
     while (at->run + 1 < stream->runs->len && runs[at->run + 1].first <= fact->index)
@@ -72,7 +71,7 @@ void wl_moments_fill(WlMoments *self, WlMomentBatch *batch)
             .time = merge.heads[0].time,
             .cpu = stream->cpu,
             .pid = g_array_index(stream->runs, WlRun, at->run).pid,
-            .unpaired = self->survey->unpaired[stream->types[fact->index]],
+            .unpaired = wl_fact_may_be_unpaired(fact) && self->survey->unpaired[stream->types[fact->index]],
         };
         length += is_heard(self->survey, stream, fact);
         WlTime time;

@@ -235,6 +235,8 @@ static void switch_tasks(WlScheduler *self, const WlMoment *moment)
     /* If CPUs' clocks differ, the task may already have been seen to start on another. */
     if (wl_waits_runs_on(waits_of(self, previous), moment->cpu))
         wl_waits_switch_out(waits_of(self, previous), moment->time, moment->cpu, fact->detail);
+    if (G_UNLIKELY(is_dead(previous)))
+        wl_task_pack(previous, &self->trace->dead_tracks);
 
     WlTask *next = meet(self, moment, &fact->other);
     occupy(self, moment->cpu, next, moment->time);
@@ -319,8 +321,7 @@ static void wake_task(WlScheduler *self, const WlMoment *moment)
         WlWake wake = {.due = WL_NO_TIME,
                        .waker = task->parent,
                        .waker_kind = task->parent == WL_NO_TASK ? WL_WAKER_UNKNOWN : WL_WAKER_TASK,
-                       .waker_cpu = moment->cpu,
-                       .is_first = TRUE};
+                       .waker_cpu = moment->cpu};
         wl_waits_wakeup(waits_of(self, task), moment->time, &wake);
     } else if (wl_waits_wakeup_starts(waits_of(self, task), self->trace, moment->time)) {
         WlWake wake = describe_wakeup(self, moment);

@@ -14,13 +14,9 @@ static void enter(WlWaits *waits, WlTime time, WlState state, int cpu)
 
 static void begin_wait(WlWaits *waits, WlTime time, const WlWake *wake)
 {
-    WlTask *task = waits->task;
-    if (task->n_wakes == task->wakes_capacity) {
-        task->wakes_capacity = MAX(2 * task->wakes_capacity, 1);
-        task->wakes = g_renew(WlWake, task->wakes, task->wakes_capacity);
-    }
-    task->wakes[task->n_wakes] = *wake;
-    task->wakes[task->n_wakes++].step = task->states.length;
+    WlWake *added = wl_task_add_wake(waits->task);
+    *added = *wake;
+    added->step = waits->task->states.length;
     enter(waits, time, WL_STATE_WOKEN, 0);
 }
 

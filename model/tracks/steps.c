@@ -1,5 +1,7 @@
 #include "tracks/steps.h"
 
+#include <string.h>
+
 #include "base/column.h"
 #include "tracks/pyramid.h"
 
@@ -20,13 +22,32 @@ void wl_steps_clear(WlSteps *steps)
     for (guint level = 1; steps->pyramid && level < WL_N_LEVELS; level++)
         g_free(steps->pyramid->levels[level]);
     g_free(steps->pyramid);
-    set_capacity(steps, 0);
+    if (steps->capacity > 0)
+        set_capacity(steps, 0);
     *steps = (WlSteps){0};
 }
 
 void wl_steps_grow(WlSteps *steps)
 {
-    set_capacity(steps, wl_column_next_capacity(steps->capacity));
+    WlSteps old = *steps;
+    if (old.capacity == 0)
+        *steps = (WlSteps){.length = old.length};
+    set_capacity(steps, wl_column_next_capacity(old.length));
+    if (old.capacity < old.length) {
+        memcpy(steps->times, old.times, old.length * sizeof *old.times);
+        memcpy(steps->values, old.values, old.length * sizeof *old.values);
+    }
+}
+
+void wl_steps_pack(WlSteps *steps, WlArena *arena)
+{
+    if (steps->length == 0 || steps->capacity == 0)
+        return;
+    WlTime *times = wl_arena_copy(arena, steps->times, steps->length * sizeof *times);
+    guint32 *values = wl_arena_copy(arena, steps->values, steps->length * sizeof *values);
+    set_capacity(steps, 0);
+    steps->times = times;
+    steps->values = values;
 }
 
 static guint32 bisect(const WlSteps *steps, WlTime time, guint32 low, guint32 count)

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/arena.h"
 #include "base/units.h"
 
 #define WL_N_CLASSES 8
@@ -30,18 +31,21 @@ static inline guint32 wl_span_payload(guint32 value)
 typedef struct {
     WlTime *times;
     guint32 *values;
-    guint32 length, capacity;
+    guint32 length;
+    guint32 capacity; /* 0 while the steps lie in an arena. */
     struct WlStepPyramid *pyramid; /* Built at the first digest that needs it. */
 } WlSteps;
 
 void wl_steps_clear(WlSteps *steps);
 void wl_steps_grow(WlSteps *steps);
+/* Moves steps that are unlikely to grow into `arena`, which must outlive them. */
+void wl_steps_pack(WlSteps *steps, WlArena *arena);
 
 /* A time before the last step's counts as that step's. */
 static inline void wl_steps_append(WlSteps *steps, WlTime time, guint32 value)
 {
     guint32 index = steps->length;
-    if (G_UNLIKELY(index == steps->capacity))
+    if (G_UNLIKELY(index >= steps->capacity))
         wl_steps_grow(steps);
     steps->times[index] = index ? MAX(time, steps->times[index - 1]) : time;
     steps->values[index] = value;

@@ -49,8 +49,7 @@ static void check_row(const WlTrace *trace, WlEventRef ref, const Plain *expecte
     g_assert_cmpuint(ref.stream->id, ==, expected->stream);
     g_assert_cmpuint(ref.index, ==, expected->index);
     g_assert_cmpint(wl_stream_time(ref.stream, ref.index), ==, expected->time);
-    const WlBlock *block = wl_stream_find_block(ref.stream, ref.index);
-    g_assert_cmpuint(block->location + ref.stream->locations[ref.index], ==, expected->location);
+    g_assert_cmpuint(wl_stream_location(ref.stream, ref.index, &(guint32){0}), ==, expected->location);
     g_assert_cmpint(wl_stream_pid(ref.stream, ref.index), ==, expected->pid);
     g_assert_cmpuint(wl_order_row_of(trace, ref), ==, row);
 }

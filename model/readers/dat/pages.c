@@ -19,6 +19,13 @@ typedef struct {
     gboolean is_usual; /* Little-endian like this machine, with times that need no correction. */
 } Walk;
 
+typedef struct {
+    const guint8 *bytes;
+    gsize at, end;
+    guint64 position;      /* Of `bytes` in the stream. */
+    guint64 stamp, latest; /* So far, and the most that is credible. */
+} Page;
+
 static inline guint header_type(const WlFtrace *ftrace, guint32 header)
 {
     return ftrace->big_endian ? header >> DELTA_BITS : header & 31;
@@ -51,52 +58,109 @@ static guint64 absolute_stamp(guint64 previous, guint64 low_bits)
     return previous >> STAMP_BITS && stamp < previous ? stamp + ((guint64)1 << STAMP_BITS) : stamp;
 }
 
-/*
- * Returns FALSE at the first record that cannot be right. It is compiled twice, since knowing that
- * a file `is_usual` saves a fifth of the work.
- */
-G_ALWAYS_INLINE static inline gboolean walk_records(Walk *walk, const guint8 *page, gsize at,
-                                                    gsize end, guint64 position, guint64 latest,
-                                                    gboolean is_usual)
+/* The lane, just closed, holds only records whose size is in their header. */
+static void take_noted_facts(const Walk *walk, const Page *page, WlLane lane, const WlLaneNotes *notes)
 {
     const WlFtrace usual = {.types = walk->context->ftrace->types};
-    const WlFtrace *ftrace = is_usual ? &usual : walk->context->ftrace;
-    const WlDatClock *clock = &walk->stream->chunks.layout->clock;
     WlIntake *intake = walk->stream->intake;
-    WlEvent event = {.cpu = (int)walk->stream->extent.cpu};
-    guint64 stamp = wl_load64(page, ftrace->swap);
-    while (end - at >= 4) {
-        guint32 header = wl_load32(page + at, ftrace->swap), delta = header_delta(ftrace, header);
-        guint type = header_type(ftrace, header);
-        if (G_LIKELY(type < TYPE_PADDING)) {
-            guint32 size = 0;
-            const guint8 *record = find_payload(ftrace, type, page + at, end - at, &size);
-            stamp += delta;
-            event.time = (WlTime)(is_usual ? stamp : wl_dat_clock_convert(clock, event.cpu, stamp));
-            if (!record || stamp > latest || (guint64)event.time > WL_TIME_MAX)
-                return FALSE;
-            wl_ftrace_read_record(ftrace, record, size, &event);
-            if (G_UNLIKELY(!event.type))
-                event.type = walk->context->unknown_type;
-            wl_intake_add(intake, &event, position + at);
-            walk->last_stamp = stamp;
-            at = record + size - page;
-            continue;
-        }
-        if (type == TYPE_PADDING && delta == 0)
-            return TRUE;
-        if (end - at < 8)
-            return FALSE;
-        guint64 word = wl_load32(page + at + 4, ftrace->swap);
-        if (type == TYPE_PADDING && (word < 4 || word > end - at - 4))
-            return FALSE;
-        if (type == TYPE_TIME_STAMP)
-            stamp = absolute_stamp(stamp, word << DELTA_BITS | delta);
-        else
-            stamp += type == TYPE_TIME_EXTEND ? word << DELTA_BITS | delta : delta;
-        at += type == TYPE_PADDING ? 4 + word : 8;
+    const WlStream *stream = intake->log.stream;
+    guint32 first = stream->length - lane.length;
+    guint64 anchor = stream->last_anchor.location - page->position;
+    WlEvent event = {.cpu = stream->cpu};
+    for (const guint32 *fact = notes->facts; fact < notes->facts + lane.n_facts; fact++) {
+        const guint8 *header = page->bytes + (anchor + notes->locations[*fact]);
+        event.time = stream->last_block.time + notes->times[*fact];
+        wl_ftrace_read_record(&usual, header + 4, 4 * header_type(&usual, wl_load32(header, FALSE)), &event);
+        wl_intake_take_fact(intake, &event, first + *fact);
     }
+}
+
+/* Takes as many ordinary records of a usual file as fit in a lane. */
+static G_GNUC_NO_INLINE void walk_lane(Walk *walk, Page *page)
+{
+    const WlFtrace usual = {0};
+    WlIntake *intake = walk->stream->intake;
+    guint64 first = page->position + page->at - intake->log.stream->last_anchor.location;
+    WlLaneNotes notes;
+    WlLane lane;
+    if (first > G_MAXUINT16 || !wl_lane_open(&lane, intake, page->stamp, page->latest))
+        return;
+    const WlRoute *routes = walk->context->routes;
+    const guint8 *at = page->bytes + page->at;
+    gsize offset = first, end = MIN(first + page->end - page->at, G_MAXUINT16);
+    while (offset + 4 <= end) {
+        guint32 header = wl_load32(at, FALSE);
+        gsize words = header_type(&usual, header), size = 4 + 4 * words;
+        if (words < WL_FTRACE_COMMON_SIZE / 4 || words >= TYPE_PADDING || offset + size > end ||
+            !wl_lane_add(&lane, &notes, header_delta(&usual, header), routes[wl_load16(at + 4, FALSE)],
+                         (gint32)wl_load32(at + 8, FALSE), offset))
+            break;
+        at += size;
+        offset += size;
+    }
+    if (lane.length == 0)
+        return;
+    wl_lane_close(lane, &notes, intake);
+    page->at += offset - first;
+    walk->last_stamp = page->stamp = intake->last_time;
+    take_noted_facts(walk, page, lane, &notes);
+}
+
+static gboolean add_record(Walk *walk, Page *page, guint type, guint32 delta)
+{
+    const WlFtrace *ftrace = walk->context->ftrace;
+    guint32 size = 0;
+    const guint8 *record = find_payload(ftrace, type, page->bytes + page->at, page->end - page->at, &size);
+    page->stamp += delta;
+    WlEvent event = {.cpu = (int)walk->stream->extent.cpu};
+    event.time = (WlTime)wl_dat_clock_convert(&walk->stream->chunks.layout->clock, event.cpu, page->stamp);
+    if (!record || page->stamp > page->latest || (guint64)event.time > WL_TIME_MAX)
+        return FALSE;
+    wl_ftrace_read_record(ftrace, record, size, &event);
+    if (!event.type)
+        event.type = walk->context->unknown_type;
+    wl_intake_add(walk->stream->intake, &event, page->position + page->at);
+    walk->last_stamp = page->stamp;
+    page->at = record + size - page->bytes;
     return TRUE;
+}
+
+/* Padding, or a time too long for a header. */
+static gboolean pass_filler(const WlFtrace *ftrace, Page *page, guint type, guint32 delta)
+{
+    gsize left = page->end - page->at;
+    if (type == TYPE_PADDING && delta == 0) {
+        page->at = page->end;
+        return TRUE;
+    }
+    if (left < 8)
+        return FALSE;
+    guint64 word = wl_load32(page->bytes + page->at + 4, ftrace->swap);
+    if (type == TYPE_PADDING && (word < 4 || word > left - 4))
+        return FALSE;
+    if (type == TYPE_TIME_STAMP)
+        page->stamp = absolute_stamp(page->stamp, word << DELTA_BITS | delta);
+    else
+        page->stamp += type == TYPE_TIME_EXTEND ? word << DELTA_BITS | delta : delta;
+    page->at += type == TYPE_PADDING ? 4 + word : 8;
+    return TRUE;
+}
+
+/* Returns FALSE at the first record that cannot be right. */
+static gboolean walk_records(Walk *walk, Page *page)
+{
+    const WlFtrace *ftrace = walk->context->ftrace;
+    for (;;) {
+        if (walk->is_usual)
+            walk_lane(walk, page);
+        if (page->end - page->at < 4)
+            return TRUE;
+        guint32 header = wl_load32(page->bytes + page->at, ftrace->swap);
+        guint32 type = header_type(ftrace, header), delta = header_delta(ftrace, header);
+        if (type < TYPE_PADDING ? !add_record(walk, page, type, delta)
+                                : !pass_filler(ftrace, page, type, delta))
+            return FALSE;
+    }
 }
 
 /* `size` is less than a page where the file is cut. `next_stamp` is 0 if there is none. */
@@ -127,10 +191,7 @@ static gboolean walk_page(Walk *walk, const guint8 *page, gsize size, guint64 po
     /* One wrong time would drag all later events along, so the next page has to bear it out. */
     gboolean next_is_usable = next_stamp != 0 && next_stamp >= walk->last_stamp;
     guint64 latest = next_is_usable ? MAX(next_stamp, next_stamp + TOLERANCE) : G_MAXUINT64;
-    gsize stop = MIN(end, size);
-    return (walk->is_usual ? walk_records(walk, page, start, stop, position, latest, TRUE)
-                           : walk_records(walk, page, start, stop, position, latest, FALSE)) &&
-           end <= size;
+    return walk_records(walk, &(Page){page, start, MIN(end, size), position, stamp, latest}) && end <= size;
 }
 
 static guint64 count_pages(const WlDatStream *stream)

@@ -6,6 +6,7 @@
 
 #include "readers/dat/chunks.h"
 #include "readers/ftrace/formats.h"
+#include "readers/lane.h"
 
 typedef struct {
     WlDatExtent extent;
@@ -18,6 +19,7 @@ typedef struct {
 typedef struct {
     const WlFtrace *ftrace;
     const WlEventType *unknown_type;
+    const WlRoute *routes; /* By the id in records. */
     WlJob *job;
     WlRange kept;
 } WlPageContext;

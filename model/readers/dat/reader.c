@@ -121,6 +121,14 @@ static int compare_sizes(gconstpointer a, gconstpointer b)
     return (left < right) - (left > right);
 }
 
+static WlRoute *make_routes(const WlFtrace *ftrace, const WlBuilder *builder)
+{
+    WlRoute *routes = g_new(WlRoute, WL_FTRACE_N_RECORD_TYPES);
+    for (guint id = 0; id < WL_FTRACE_N_RECORD_TYPES; id++)
+        routes[id] = ftrace->types[id] ? wl_route_of(ftrace->types[id], builder->plans) : WL_NO_ROUTE;
+    return routes;
+}
+
 static gboolean read_streams(WlDatSource *source, WlBuilder *builder, gboolean *has_whole_symbols,
                              GError **error)
 {
@@ -129,9 +137,10 @@ static gboolean read_streams(WlDatSource *source, WlBuilder *builder, gboolean *
     for (guint i = 0; i < source->n_streams; i++)
         g_ptr_array_add(order, &source->streams[i]);
     g_ptr_array_sort(order, compare_sizes);
+    g_autofree WlRoute *routes = make_routes(source->ftrace, builder);
     Loading loading = {
         .source = source,
-        .pages = {source->ftrace, source->unknown_type, builder->job, builder->kept},
+        .pages = {source->ftrace, source->unknown_type, routes, builder->job, builder->kept},
         .order = order,
         .extents = extents,
     };

@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "readers/ftrace/state-bits.h"
 
-#define N_RECORD_TYPES 65536
 #define MAX_RECORD_OFFSET 65535
 #define MAX_FIELDS 1024
 
@@ -25,7 +24,7 @@ WlFtrace *wl_ftrace_new(gboolean big_endian, guint long_size)
     ftrace->big_endian = big_endian;
     ftrace->swap = big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN);
     ftrace->long_size = long_size;
-    ftrace->types = g_new0(const WlEventType *, N_RECORD_TYPES);
+    ftrace->types = g_new0(const WlEventType *, WL_FTRACE_N_RECORD_TYPES);
     ftrace->formats = g_array_new(FALSE, TRUE, sizeof(WlFtraceFormat));
     g_array_set_clear_func(ftrace->formats, clear_format);
     return ftrace;

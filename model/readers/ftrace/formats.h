@@ -6,6 +6,8 @@
 /* Every record begins with u16 type, u8 flags, u8 preempt count, i32 pid. */
 #define WL_FTRACE_COMMON_SIZE 8
 
+#define WL_FTRACE_N_RECORD_TYPES 65536
+
 typedef struct {
     char *text;
     gboolean printable; /* libtraceevent survives it; see wl_ftrace_vet(). */

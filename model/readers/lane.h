@@ -1,0 +1,81 @@
+/*
+ * A quick way into an intake, for a stretch of ordinary events.
+ *
+ * A lane does what wl_intake_add() does, from a local variable that the compiler can keep in
+ * registers, and with no branch that depends on an event's type or task. Events that hold facts
+ * are only noted; the reader hands them to wl_intake_take_fact() once the lane is closed.
+ */
+#pragma once
+
+#include "readers/intake.h"
+
+#define WL_LANE_LENGTH 256
+
+/* A type's id, and whether its events hold facts. */
+typedef guint32 WlRoute;
+
+#define WL_NO_ROUTE ((WlRoute)G_MAXUINT16)
+
+static inline WlRoute wl_route_of(const WlEventType *type, const WlFactPlan *plans)
+{
+    return type->id | (plans[type->id].kind != WL_FACT_NONE) << 16;
+}
+
+/* A lane's events, until it closes. */
+typedef struct {
+    guint32 times[WL_LANE_LENGTH];
+    guint16 locations[WL_LANE_LENGTH], types[WL_LANE_LENGTH];
+    WlRun runs[WL_LANE_LENGTH];
+    guint32 facts[WL_LANE_LENGTH]; /* Which of them hold one. */
+} WlLaneNotes;
+
+typedef struct {
+    gsize length, room, n_runs, n_facts;
+    guint32 n_types;
+    gint32 pid;
+    guint64 time, latest; /* Counted from the stream's last block. */
+} WlLane;
+
+/* For events from `earliest` to `latest`. Fails when the next event needs care. */
+static inline gboolean wl_lane_open(WlLane *lane, const WlIntake *intake, guint64 earliest,
+                                    guint64 latest)
+{
+    const WlStream *stream = intake->log.stream;
+    guint32 end = MIN(intake->plain_end, stream->capacity);
+    latest = MIN(latest, (guint64)intake->kept.to);
+    *lane = (WlLane){
+        .room = MIN(end - stream->length, WL_LANE_LENGTH),
+        .n_types = intake->log.n_types,
+        .pid = stream->last_pid,
+        .time = earliest - stream->last_block.time,
+        .latest = MIN(latest - stream->last_block.time, G_MAXUINT32),
+    };
+    return stream->length < end && earliest >= (guint64)intake->last_time && earliest <= latest;
+}
+
+/*
+ * `delay` counts from the event before, and `offset` from the stream's last anchor. Fails, adding
+ * nothing, at an event for wl_intake_add().
+ */
+static inline gboolean wl_lane_add(WlLane *lane, WlLaneNotes *notes, guint32 delay, WlRoute route,
+                                   int pid, guint16 offset)
+{
+    gsize index = lane->length;
+    guint16 type = route;
+    if (G_UNLIKELY(index == lane->room || lane->time + delay > lane->latest ||
+                   type >= lane->n_types || (guint)pid > WL_MAX_PID))
+        return FALSE;
+    notes->times[index] = lane->time += delay;
+    notes->locations[index] = offset;
+    notes->types[index] = type;
+    notes->runs[lane->n_runs] = (WlRun){index, pid};
+    lane->n_runs += pid != lane->pid;
+    notes->facts[lane->n_facts] = index;
+    lane->n_facts += route >> 16;
+    lane->pid = pid;
+    lane->length++;
+    return TRUE;
+}
+
+/* Stores the events, of which there is at least one. */
+void wl_lane_close(WlLane lane, WlLaneNotes *notes, WlIntake *intake);
