@@ -40,6 +40,7 @@ model_sources = files(
   'trackers/survey.c',
   'trackers/timers.c',
   'trackers/waits.c',
+  'tracks/gather.c',
   'tracks/nest.c',
   'tracks/series.c',
   'tracks/steps.c',

@@ -28,13 +28,6 @@ double wl_axis_place(const WlAxis *axis, double value)
     return axis->start + share * axis->length;
 }
 
-double wl_axis_value(const WlAxis *axis, double place)
-{
-    double share = (place - axis->start) / axis->length;
-    return axis->is_log ? axis->low * pow(axis->high / axis->low, share)
-                        : axis->low + share * (axis->high - axis->low);
-}
-
 static WlAxisTick make_tick(const WlAxis *axis, gint64 value)
 {
     WlAxisTick tick = {value, wl_axis_place(axis, (double)value), {"0"}};

@@ -22,7 +22,6 @@ typedef struct {
 void wl_axis_fit(WlAxis *axis, gint64 least, gint64 most);
 /* Values beyond the ends lie on them. */
 double wl_axis_place(const WlAxis *axis, double value);
-double wl_axis_value(const WlAxis *axis, double place);
 /* Returns how many there are, at least `spacing` apart. */
 guint wl_axis_ticks(const WlAxis *axis, double spacing, WlAxisTick ticks[WL_MAX_AXIS_TICKS]);
 /* For an upward axis: grid lines across `box`, and labels to its left. */

@@ -150,6 +150,11 @@ void wl_canvas_set_color(WlCanvas *canvas, WlColor color)
     wl_color_set_source(color, canvas->cr);
 }
 
+static inline guint weight_of(guint8 opacity)
+{
+    return opacity + (opacity >> 7);
+}
+
 /* `weight` is of 256; `over` is opaque ARGB. Two channels at a time. */
 static inline guint32 blend(guint32 under, guint32 over, guint weight)
 {
@@ -178,7 +183,7 @@ void wl_canvas_fill(WlCanvas *canvas, WlBox box, WlColor color)
         return;
     }
     guint32 opaque = color >> 8 | 0xff000000;
-    guint weight = (color & 255) + ((color & 255) >> 7);
+    guint weight = weight_of(color & 255);
     int width = area.right - area.left, stride = canvas->stride;
     guint32 *line = canvas->pixels + (gsize)area.top * stride + area.left;
     guint32 *end = line + (gsize)(area.bottom - area.top) * stride;
@@ -196,6 +201,40 @@ void wl_canvas_fill(WlCanvas *canvas, WlBox box, WlColor color)
         wl_canvas_set_color(canvas, color);
         trace_pixels(canvas, area);
         cairo_fill(canvas->cr);
+    }
+}
+
+static void tint_pixels(WlCanvas *canvas, WlPixelBox area, WlColor color, const guint8 *opacities)
+{
+    gsize stride = canvas->stride;
+    guint32 *top = canvas->pixels + area.top * stride, *end = canvas->pixels + area.bottom * stride;
+    for (int x = area.left; x < area.right; x++, opacities++) {
+        if (!*opacities)
+            continue;
+        guint weight = weight_of(*opacities);
+        /* A strip's backdrop is mostly the same from top to bottom. */
+        guint32 under = top[x], tinted = blend(under, color >> 8 | 0xff000000, weight);
+        for (guint32 *line = top; line < end; line += stride)
+            line[x] = line[x] == under ? tinted : blend(line[x], color >> 8 | 0xff000000, weight);
+    }
+}
+
+void wl_canvas_tint_columns(WlCanvas *canvas, WlBox strip, WlColor color, const guint8 *opacities, guint count)
+{
+    int left = wl_canvas_pixel(canvas, strip.x);
+    strip.width = count / canvas->scale;
+    WlPixelBox area = to_clipped_pixels(canvas, strip);
+    area.right = MIN(area.right, left + (int)count);
+    if (area.top >= area.bottom)
+        return;
+    if (canvas->pixels)
+        tint_pixels(canvas, area, color, opacities + (area.left - left));
+    for (int x = area.left, first = x; !canvas->pixels && x < area.right; first = x) {
+        guint8 opacity = opacities[first - left];
+        while (x < area.right && opacities[x - left] == opacity)
+            x++;
+        if (opacity > 0)
+            wl_batch_add_box(canvas->batch, (WlPixelBox){first, area.top, x, area.bottom}, (color & ~255u) | opacity);
     }
 }
 
@@ -266,19 +305,19 @@ void wl_canvas_dot(WlCanvas *canvas, double x, double y, double radius, WlColor 
         wl_batch_add_dot(canvas->batch, x * scale, y * scale, radius * scale, color);
         return;
     }
-    double reach = radius + 1 / canvas->scale;
+    double reach = radius + 0.5 / canvas->scale;
     WlPixelBox area =
         to_clipped_pixels(canvas, (WlBox){x - reach, y - reach, 2 * reach, 2 * reach});
     float center_x = x * canvas->scale - 0.5, center_y = y * canvas->scale - 0.5;
     float edge = radius * canvas->scale + 0.5;
+    guint32 opaque = color >> 8 | 0xff000000;
+    float opacity = (float)(color & 255);
     for (int row = area.top; row < area.bottom; row++) {
         guint32 *line = canvas->pixels + (gsize)row * canvas->stride;
+        float dy = row - center_y;
         for (int column = area.left; column < area.right; column++) {
-            float dx = column - center_x, dy = row - center_y;
-            float cover = edge - sqrtf(dx * dx + dy * dy);
-            if (cover > 0)
-                line[column] = blend(line[column], color >> 8 | 0xff000000,
-                                     (guint)(MIN(cover, 1) * (color & 255)));
+            float dx = column - center_x, cover = edge - sqrtf(dx * dx + dy * dy);
+            line[column] = blend(line[column], opaque, (int)(CLAMP(cover, 0, 1) * opacity));
         }
     }
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+/* From this many steps in a column, its edges give way to those of the summaries. */
+#define CROWD 20
 #define LABEL_PADDING 4
 #define LABEL_GAP 6
 /* Any narrower, a shortened name is little more than its ellipsis. */
@@ -52,7 +54,7 @@ static WlRange range_of(const WlSweep *sweep, guint32 step)
 
 WlSweep wl_sweep(const WlFrame *frame, const WlSteps *steps)
 {
-    WlSweep sweep = {frame, steps, frame->n_columns, 0};
+    WlSweep sweep = {frame, steps, frame->n_columns, 0, WL_NO_TIME};
     if (steps->length > 0)
         sweep.column = CLAMP(floor(place_of(frame, steps->times[0])), 0, frame->n_columns);
     return sweep;
@@ -75,45 +77,80 @@ static guint last_column(const WlSweep *sweep, guint32 step)
     return CLAMP(floor(end), 0, frame->n_columns);
 }
 
-gboolean wl_sweep_next(WlSweep *sweep, WlPiece *piece)
+static void mix_column(WlSweep *sweep, WlRange own, gboolean roughly, WlPiece *piece)
+{
+    const WlFrame *frame = sweep->frame;
+    gboolean resumes = sweep->resume != WL_NO_TIME;
+    WlTime from = resumes ? sweep->resume : own.from;
+    WlTime to = MIN(own.to, frame->trace->end);
+    piece->is_mixed = TRUE;
+    piece->width = frame->column_width;
+    piece->range = (WlRange){from, own.to};
+    sweep->resume = WL_NO_TIME;
+    /* The last column has no neighbour to leave anything to. */
+    if (++sweep->column == frame->n_columns || to == frame->trace->end || !roughly) {
+        wl_steps_digest(sweep->steps, from, to, &sweep->position, &piece->digest);
+    } else {
+        piece->range.to =
+            wl_steps_digest_roughly(sweep->steps, MAX(from, sweep->steps->times[0]), to,
+                                    to - own.from - 1, resumes, &sweep->position, &piece->digest);
+        sweep->resume = piece->range.to == to ? WL_NO_TIME : piece->range.to;
+    }
+    piece->step = piece->digest.longest;
+    piece->value = piece->digest.longest_value;
+}
+
+static gboolean starts_before(const WlSteps *steps, guint32 step, WlTime time)
+{
+    return step < steps->length && steps->times[step] < time;
+}
+
+/* The piece may be empty. */
+static void take_piece(WlSweep *sweep, WlRange own, WlTime time, WlPiece *piece)
 {
     const WlFrame *frame = sweep->frame;
     const WlSteps *steps = sweep->steps;
+    if (sweep->resume != WL_NO_TIME) {
+        mix_column(sweep, own, TRUE, piece);
+        return;
+    }
+    guint32 step = sweep->position =
+        wl_steps_find_from(steps, MAX(time, steps->times[0]), sweep->position);
+    if (starts_before(steps, step + 2, MIN(own.to, frame->trace->end))) {
+        mix_column(sweep, own, starts_before(steps, step + CROWD, own.to), piece);
+        return;
+    }
+    guint column = sweep->column, end = last_column(sweep, step);
+    /* This column was given to the next step, which starts in its first half. */
+    if (end <= column && step + 1 < steps->length &&
+        place_of(frame, steps->times[step + 1]) - place_of(frame, steps->times[step]) >= 2 &&
+        place_of(frame, range_of(sweep, step + 1).to) - place_of(frame, steps->times[step + 1]) >= 2)
+        end = last_column(sweep, ++step);
+    if (end <= column) {
+        mix_column(sweep, own, FALSE, piece);
+        return;
+    }
+    piece->is_mixed = FALSE;
+    piece->width = (end - column) * frame->column_width;
+    piece->range = range_of(sweep, step);
+    piece->step = step;
+    piece->value = steps->values[step];
+    sweep->column = end;
+}
+
+gboolean wl_sweep_next(WlSweep *sweep, WlPiece *piece)
+{
+    const WlFrame *frame = sweep->frame;
     while (sweep->column < frame->n_columns) {
-        guint column = sweep->column;
-        WlRange own = {frame->edges[column], frame->edges[column + 1]};
+        WlRange own = {frame->edges[sweep->column], frame->edges[sweep->column + 1]};
         /* Zoomed in below a nanosecond to a column, most columns start no nanosecond. */
         WlTime time = own.from - (own.from == own.to);
         if (time > frame->trace->end)
             return FALSE;
-        guint32 step = sweep->position =
-            wl_steps_find_from(steps, MAX(time, steps->times[0]), sweep->position);
-        gboolean is_crowded =
-            step + 2 < steps->length && steps->times[step + 2] < MIN(own.to, frame->trace->end);
-        guint end = is_crowded ? column : last_column(sweep, step);
-        /* This column was given to the next step, which starts in its first half. */
-        if (!is_crowded && end <= column && step + 1 < steps->length &&
-            place_of(frame, steps->times[step + 1]) - place_of(frame, steps->times[step]) >= 2 &&
-            place_of(frame, range_of(sweep, step + 1).to) -
-                    place_of(frame, steps->times[step + 1]) >=
-                2)
-            end = last_column(sweep, ++step);
-
-        piece->x = wl_frame_column_x(frame, column);
-        piece->is_mixed = end <= column;
-        sweep->column = MAX(end, column + 1);
-        piece->width = (sweep->column - column) * frame->column_width;
-        piece->range = piece->is_mixed ? own : range_of(sweep, step);
-        if (piece->is_mixed) {
-            wl_steps_digest(steps, own.from, MIN(own.to, frame->trace->end), &sweep->position,
-                            &piece->digest);
-            step = piece->digest.longest;
-        }
-        if (step != WL_NO_STEP && wl_span_class(steps->values[step]) != 0) {
-            piece->step = step;
-            piece->value = steps->values[step];
+        piece->x = wl_frame_column_x(frame, sweep->column);
+        take_piece(sweep, own, time, piece);
+        if (wl_span_class(piece->value) != 0)
             return TRUE;
-        }
     }
     return FALSE;
 }
@@ -142,24 +179,21 @@ void wl_frame_label(const WlFrame *frame, WlBox bar, const char *name, const cha
     wl_canvas_text(canvas, bar, detail, plain, wl_color_fade(color, 0.8));
 }
 
-/* Shades go by powers of two and stop short of black, so a busy row stays calm. */
-static guint shade_of(guint32 count)
-{
-    return 31 - __builtin_clz(MIN(count, 512) * 2 + 1);
-}
-
 void wl_frame_ticks(const WlFrame *frame, WlBox strip, const guint32 *counts)
 {
-    for (guint column = 0; column < frame->n_columns;) {
-        guint shade = shade_of(counts[column]), first = column;
-        while (++column < frame->n_columns && shade_of(counts[column]) == shade)
-            continue;
-        if (shade == 0)
-            continue;
-        WlBox tick = {wl_frame_column_x(frame, first), strip.y,
-                      (column - first) * frame->column_width, strip.height};
-        wl_canvas_fill(frame->canvas, tick, wl_color_fade(frame->theme->tick, 0.22 + 0.05 * shade));
+    /* Shades go by powers of two and stop short of black, so a busy row stays calm. */
+    guint8 shades[11] = {0};
+    for (guint i = 1; i < G_N_ELEMENTS(shades); i++)
+        shades[i] = wl_color_fade(frame->theme->tick, 0.22 + 0.05 * i) & 255;
+    /* In a figure, a column may be several pixels wide. */
+    guint n_pixels = MAX(lround(frame->n_columns * frame->column_width * frame->canvas->scale), 1);
+    g_autofree guint8 *opacities = g_malloc(n_pixels);
+    for (guint x = 0; x < n_pixels; x++) {
+        guint column = n_pixels == frame->n_columns ? x : (guint64)x * frame->n_columns / n_pixels;
+        opacities[x] = shades[31 - __builtin_clz(MIN(counts[column], 512) * 2 + 1)];
     }
+    strip.x = frame->viewport.x;
+    wl_canvas_tint_columns(frame->canvas, strip, frame->theme->tick, opacities, n_pixels);
 }
 
 void wl_frame_blind(const WlFrame *frame, const WlSteps *blind, WlBox box, const char *label)

@@ -34,7 +34,7 @@ typedef struct {
     double x, width;
     gboolean is_mixed;
     guint32 step, value; /* Of a mixed column, the longest that is not empty. */
-    WlRange range;       /* The whole step's, within the trace; or the column's. */
+    WlRange range;       /* The whole step's, within the trace; or what the column sums up. */
     WlDigest digest;     /* Of a mixed column. */
 } WlPiece;
 
@@ -43,9 +43,11 @@ typedef struct {
     const WlSteps *steps;
     guint column;
     guint32 position;
+    WlTime resume; /* Where the last column ended, if not at its edge; else WL_NO_TIME. */
 } WlSweep;
 
-/* Goes through what is not empty of a track, from left to right, in at most one piece a column. */
+/* Goes through what is not empty of a track, from left to right, in at most one piece a column.
+ * What is drawn lies within half a column of its time. */
 WlSweep wl_sweep(const WlFrame *frame, const WlSteps *steps);
 gboolean wl_sweep_next(WlSweep *sweep, WlPiece *piece);
 

@@ -78,11 +78,6 @@ void wl_layout_clear(WlLayout *layout)
     g_clear_pointer(&layout->rows, g_array_unref);
 }
 
-double wl_layout_natural_height(const WlScene *scene, WlLayoutOptions options)
-{
-    return top_height(options) + height_of_rows(scene, TRUE) + height_of_rows(scene, FALSE);
-}
-
 WlViewport wl_layout_overview_viewport(const WlLayout *layout, const WlTrace *trace)
 {
     return (WlViewport){wl_view_whole(trace), layout->overview.x, layout->overview.width};

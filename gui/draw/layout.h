@@ -32,8 +32,6 @@ void wl_layout_init_with_notes(WlLayout *layout, const WlScene *scene, WlBox bou
 void wl_layout_clear(WlLayout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlLayout, wl_layout_clear)
 
-/* The height at which nothing scrolls. */
-double wl_layout_natural_height(const WlScene *scene, WlLayoutOptions options);
 /* The whole trace, as the overview shows it. */
 WlViewport wl_layout_overview_viewport(const WlLayout *layout, const WlTrace *trace);
 /* The part of the layout in which the row can be seen. */

@@ -29,10 +29,27 @@ static WlBox visible_part(const WlLayout *layout, const WlPlacedRow *placed)
     return (WlBox){area.x, top, area.width, bottom - top};
 }
 
+/* The rows' boxes together. */
+static WlBox area_of_rows(const WlLayout *layout)
+{
+    double bottom = layout->scrolling.y + MIN(layout->scrolling.height, layout->content_height);
+    return (WlBox){layout->viewport.x, layout->pinned.y, layout->viewport.width, bottom - layout->pinned.y};
+}
+
+static void paint_backdrop(const WlFrame *frame, WlBox rows)
+{
+    wl_ruler_paint_grid(frame, rows);
+    wl_overlay_paint_under(frame, rows);
+}
+
 static void paint_row(const WlFrame *frame, const WlLayout *layout, const WlPlacedRow *placed)
 {
     WlBox part = visible_part(layout, placed), box = placed->box;
     WlPixelBox outer = wl_canvas_clip(frame->canvas, part);
+    if (frame->canvas->pixels) {
+        wl_canvas_fill(frame->canvas, part, frame->theme->background);
+        paint_backdrop(frame, area_of_rows(layout));
+    }
     if (placed->row->collapsed)
         paint_collapsed(frame, placed);
     else
@@ -40,6 +57,26 @@ static void paint_row(const WlFrame *frame, const WlLayout *layout, const WlPlac
     wl_canvas_fill(frame->canvas, (WlBox){part.x, box.y + box.height - 1, part.width, 1},
                    frame->theme->rule);
     wl_canvas_unclip(frame->canvas, outer);
+}
+
+/* On an image each row paints its own backdrop, which keeps its pixels in one core's cache. */
+static void paint_surroundings(const WlFrame *frame, const WlLayout *layout)
+{
+    WlCanvas *canvas = frame->canvas;
+    WlBox bounds = layout->bounds, rows = area_of_rows(layout);
+    double bottom = rows.y + rows.height;
+    WlBox above = {bounds.x, bounds.y, bounds.width, rows.y - bounds.y};
+    WlBox below = {bounds.x, bottom, bounds.width, bounds.y + bounds.height - bottom};
+    wl_canvas_fill(canvas, canvas->pixels ? above : bounds, frame->theme->background);
+    if (!canvas->pixels)
+        paint_backdrop(frame, rows);
+    else if (below.height > 0)
+        wl_canvas_fill(canvas, below, frame->theme->background);
+    WlPixelBox outer = wl_canvas_clip(canvas, above);
+    if (layout->overview.height > 0)
+        wl_overview_paint(canvas, frame->scene, layout);
+    wl_ruler_paint(frame, layout);
+    wl_canvas_unclip(canvas, outer);
 }
 
 /* Rows share no pixel, so several threads can each take the next one. */
@@ -53,6 +90,8 @@ typedef struct {
 static void paint_share(guint painter, gpointer data)
 {
     Crew *crew = data;
+    if (painter == 0)
+        paint_surroundings(&crew->frames[0], crew->layout);
     for (guint i = crew->next++; i < crew->rows->len; i = crew->next++)
         paint_row(&crew->frames[painter], crew->layout, crew->rows->pdata[i]);
 }
@@ -71,43 +110,34 @@ static void paint_together(const WlFrame *frame, const WlLayout *layout, GPtrArr
         wl_canvas_end(crew.frames[i].canvas);
 }
 
-static void paint_rows(const WlFrame *frame, const WlLayout *layout)
+static void paint_all_but_overlay(const WlFrame *frame, const WlLayout *layout)
 {
     gboolean may_share = frame->canvas->pixels && !frame->canvas->labels && !frame->canvas->aliases;
     g_autoptr(GPtrArray) shared = g_ptr_array_new();
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
     for (guint i = 0; i < layout->rows->len; i++) {
         WlPlacedRow *placed = &g_array_index(layout->rows, WlPlacedRow, i);
         double pixels = visible_part(layout, placed).height * frame->canvas->scale;
         /* A thinner one is widened to a pixel, which may be its neighbour's. */
-        if (may_share && placed->row->kind->draws_on_any_thread && pixels >= 1)
-            g_ptr_array_add(shared, placed);
-        else if (pixels > 0)
-            paint_row(frame, layout, placed);
+        gboolean shares = may_share && placed->row->kind->draws_on_any_thread && pixels >= 1;
+        if (pixels > 0)
+            g_ptr_array_add(shares ? shared : others, placed);
     }
-    if (shared->len > 0)
-        paint_together(frame, layout, shared);
+    paint_together(frame, layout, shared);
+    for (guint i = 0; i < others->len; i++)
+        paint_row(frame, layout, others->pdata[i]);
 }
 
 void wl_paint(WlCanvas *canvas, const WlScene *scene, const WlLayout *layout)
 {
     const WlTheme *theme = canvas->theme;
-    WlBox bounds = layout->bounds;
+    WlBox bounds = layout->bounds, rows = area_of_rows(layout);
     WlPixelBox outer = wl_canvas_clip(canvas, bounds);
-    wl_canvas_fill(canvas, bounds, theme->background);
-    if (layout->overview.height > 0)
-        wl_overview_paint(canvas, scene, layout);
-
     g_auto(WlFrame) frame = {0};
     wl_frame_init(&frame, canvas, scene, layout->viewport);
-    double rows_bottom =
-        layout->scrolling.y + MIN(layout->scrolling.height, layout->content_height);
-    WlBox rows = {layout->viewport.x, layout->pinned.y, layout->viewport.width,
-                  rows_bottom - layout->pinned.y};
-    wl_ruler_paint(&frame, layout, rows);
-    wl_overlay_paint_under(&frame, rows);
-    paint_rows(&frame, layout);
+    paint_all_but_overlay(&frame, layout);
     wl_canvas_fill(canvas, (WlBox){bounds.x, rows.y - 1, bounds.width, 1}, theme->rule);
-    wl_canvas_fill(canvas, (WlBox){rows.x - 1, bounds.y, 1, rows_bottom - bounds.y}, theme->rule);
+    wl_canvas_fill(canvas, (WlBox){rows.x - 1, bounds.y, 1, rows.y + rows.height - bounds.y}, theme->rule);
     wl_overlay_paint_over(&frame, layout, rows);
     wl_canvas_unclip(canvas, outer);
 }

@@ -36,7 +36,7 @@ static WlTime choose_origin(WlRange view, WlTime *unit)
     for (*unit = 1; *unit < wl_range_length(view) && *unit < WL_SECOND;)
         *unit *= 10;
     if (*unit == WL_SECOND && view.from >= LONG_TIME)
-        *unit = 100 * WL_SECOND;
+        *unit = wl_range_length(view) > WL_SECOND ? 100 * WL_SECOND : WL_SECOND;
     else if (*unit == WL_SECOND && wl_range_length(view) > WL_SECOND / 5)
         return WL_NO_TIME;
     return round_down(MAX(view.from, 0), *unit);
@@ -77,24 +77,35 @@ static void paint_origin(const WlFrame *frame, const WlLayout *layout, WlTime or
                    frame->theme->text);
 }
 
-void wl_ruler_paint(const WlFrame *frame, const WlLayout *layout, WlBox rows)
+static WlTime first_tick(const WlFrame *frame, WlTime *step)
+{
+    *step = wl_round_step(MAX(wl_viewport_duration(&frame->viewport, LABEL_SPACING), 1));
+    WlTime phase = counts_from_mark(frame->scene) ? frame->scene->marks[0] : 0;
+    return phase + round_down(frame->viewport.view.from - phase + *step - 1, *step);
+}
+
+void wl_ruler_paint_grid(const WlFrame *frame, WlBox rows)
+{
+    const WlViewport *viewport = &frame->viewport;
+    for (WlTime step, time = first_tick(frame, &step); time < viewport->view.to; time += step)
+        wl_canvas_fill(frame->canvas, (WlBox){wl_viewport_x(viewport, time), rows.y, 1, rows.height}, frame->theme->grid);
+}
+
+void wl_ruler_paint(const WlFrame *frame, const WlLayout *layout)
 {
     WlCanvas *canvas = frame->canvas;
     const WlViewport *viewport = &frame->viewport;
     WlBox ruler = layout->ruler;
-    WlTime step = wl_round_step(MAX(wl_viewport_duration(viewport, LABEL_SPACING), 1)), unit;
-    WlTime origin = choose_origin(viewport->view, &unit);
-    WlTime phase = 0;
+    double bottom = layout->measure.y + layout->measure.height;
+    WlTime unit, origin = choose_origin(viewport->view, &unit);
     if (counts_from_mark(frame->scene))
-        phase = origin = frame->scene->marks[0];
+        origin = frame->scene->marks[0];
     if (origin != WL_NO_TIME)
         paint_origin(frame, layout, origin, unit);
 
-    for (WlTime time = phase + round_down(viewport->view.from - phase + step - 1, step);
-         time < viewport->view.to; time += step) {
+    for (WlTime step, time = first_tick(frame, &step); time < viewport->view.to; time += step) {
         double x = wl_viewport_x(viewport, time);
-        wl_canvas_fill(canvas, (WlBox){x, rows.y, 1, rows.height}, frame->theme->grid);
-        wl_canvas_fill(canvas, (WlBox){x, ruler.y + 6, 1, rows.y - ruler.y - 6},
+        wl_canvas_fill(canvas, (WlBox){x, ruler.y + 6, 1, bottom - ruler.y - 6},
                        frame->theme->rule);
         WlLabel label = tick_label(frame->trace, time, origin, step);
         double width = wl_canvas_text_width(canvas, label.text, WL_TEXT_SMALL);

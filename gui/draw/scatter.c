@@ -34,9 +34,15 @@ static void paint_dot(const WlFrame *frame, const WlPoint *point, const WlAxis *
                   wl_axis_place(axis, (double)point->value), radius, wl_color_fade(color, 0.85));
 }
 
-static gboolean has_band(const WlSeriesDigest *digest, guint band)
+/* The first from `band` that is present, or absent; else WL_N_BANDS. */
+static guint find_band(const WlSeriesDigest *digest, guint band, gboolean present)
 {
-    return digest->bands[band / 64] >> band % 64 & 1;
+    for (; band < WL_N_BANDS; band = (band | 63) + 1) {
+        guint64 rest = (present ? digest->bands[band / 64] : ~digest->bands[band / 64]) >> band % 64;
+        if (rest)
+            return band + __builtin_ctzll(rest);
+    }
+    return WL_N_BANDS;
 }
 
 static void paint_cloud(const WlFrame *frame, const WlSeries *series, const WlAxis *axis)
@@ -58,16 +64,13 @@ static void paint_cloud(const WlFrame *frame, const WlSeries *series, const WlAx
 
         /* The highest band is left to the dot, which is exact. */
         guint highest = wl_band_of(digest.most);
-        for (guint band = wl_band_of(digest.least); band < highest; band++) {
-            guint lowest = band;
-            while (band < highest && has_band(&digest, band))
-                band++;
-            if (band > lowest)
-                wl_canvas_fill(frame->canvas,
-                               (WlBox){wl_frame_column_x(frame, column), places[band] - 0.5,
-                                       (next - column) * frame->column_width,
-                                       places[lowest] - places[band] + 1},
-                               color);
+        for (guint lowest = wl_band_of(digest.least), band; lowest < highest; lowest = find_band(&digest, band, TRUE)) {
+            band = MIN(find_band(&digest, lowest, FALSE), highest);
+            wl_canvas_fill(frame->canvas,
+                           (WlBox){wl_frame_column_x(frame, column), places[band] - 0.5,
+                                   (next - column) * frame->column_width,
+                                   places[lowest] - places[band] + 1},
+                           color);
         }
         paint_dot(frame, &series->points[digest.highest], axis, DOT_RADIUS * 0.75);
     }

@@ -61,11 +61,6 @@ WlRange wl_view_clamp(const WlTrace *trace, WlRange view)
     return wl_view_clamp_within(wl_view_whole(trace), view);
 }
 
-WlRange wl_view_zoom(const WlTrace *trace, WlRange view, double factor, WlTime anchor)
-{
-    return wl_view_zoom_within(wl_view_whole(trace), view, factor, anchor);
-}
-
 WlRange wl_view_pan(const WlTrace *trace, WlRange view, WlTime shift)
 {
     return wl_view_clamp(trace, wl_range_shift(view, shift));

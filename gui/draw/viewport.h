@@ -20,8 +20,6 @@ WlTime wl_viewport_duration(const WlViewport *viewport, double width);
 WlRange wl_view_whole(const WlTrace *trace);
 /* The nearest view of the same length that stays inside the whole. */
 WlRange wl_view_clamp(const WlTrace *trace, WlRange view);
-/* `factor` times as long, with `anchor` staying where it is. */
-WlRange wl_view_zoom(const WlTrace *trace, WlRange view, double factor, WlTime anchor);
 WlRange wl_view_pan(const WlTrace *trace, WlRange view, WlTime shift);
 /* A view of `span` with room on both sides. */
 WlRange wl_view_frame(const WlTrace *trace, WlRange span);
@@ -29,6 +27,7 @@ WlRange wl_view_frame(const WlTrace *trace, WlRange span);
 /* The same, for an axis that holds more than one trace. `whole` is the widest view. */
 WlRange wl_view_around(WlRange extent);
 WlRange wl_view_clamp_within(WlRange whole, WlRange view);
+/* `factor` times as long, with `anchor` staying where it is. */
 WlRange wl_view_zoom_within(WlRange whole, WlRange view, double factor, WlTime anchor);
 WlRange wl_view_frame_within(WlRange whole, WlRange span);
 

@@ -16,6 +16,7 @@ typedef struct WlBackground WlBackground;
 
 /* Cancels what `slot` holds, and starts `work` in its place. The slot is cleared at its end. */
 void wl_background_start(WlBackground **slot, const WlWork *work, gpointer input, gpointer owner);
+/* The same, with an outline for the job to fill in. */
 void wl_background_load(WlBackground **slot, const WlWork *work, gpointer input, gpointer owner);
 /* The owner must call this before it goes. */
 void wl_background_cancel(WlBackground **slot);

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "menus.h"
+#include "appearance.h"
 #include "picture.h"
 
 #define MOST_SAMPLES_LISTED 12

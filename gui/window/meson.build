@@ -1,4 +1,5 @@
 window_sources = files(
+  'appearance.c',
   'application.c',
   'arguments.c',
   'background.c',

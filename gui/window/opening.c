@@ -131,6 +131,9 @@ static void apply_session(WlOpening *opening)
     if (!wl_session_fits(opening->session, opening->scene->trace))
         g_ptr_array_add(opening->remarks,
                         g_strdup(_("This is another recording, so only the layout was applied")));
+    const char *lost_marker = wl_session_marker_warning(opening->session, opening->scene);
+    if (lost_marker)
+        g_ptr_array_add(opening->remarks, g_strdup(lost_marker));
     if (missing > 0)
         g_ptr_array_add(
             opening->remarks,

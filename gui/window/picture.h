@@ -22,11 +22,3 @@ void wl_picture_clear(WlPicture *picture);
 void wl_picture_invalidate(WlPicture *picture, GtkWidget *widget);
 void wl_picture_snapshot(WlPicture *picture, GtkWidget *widget, GtkSnapshot *snapshot,
                          WlPaintFunc paint);
-
-/* How much larger than usual the desktop wants text, from 1 to 2. */
-double wl_text_zoom(GtkWidget *widget);
-
-const WlTheme *wl_current_theme(void);
-/* Redraws the widget whenever the desktop goes from light to dark or back. */
-void wl_follow_theme(GtkWidget *widget);
-GdkRGBA wl_color_to_rgba(WlColor color);

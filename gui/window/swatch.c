@@ -1,6 +1,6 @@
 #include "swatch.h"
 
-#include "picture.h"
+#include "appearance.h"
 
 #define SIZE 10
 

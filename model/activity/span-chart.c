@@ -184,10 +184,13 @@ const WlSpanChart *wl_cpu_chart(const WlTrace *trace, WlSpanSource source, guint
 
 typedef struct {
     const WlTrace *trace;
+    guint8 possible; /* The sources that the trace has. */
     guint8 *sources; /* A bit for each source, by type, */
     guint8 *masks;   /* and by task, followed by CPU. */
     GMutex lock;
 } Survey;
+
+#define RECENT_BITS 10
 
 static void survey_stream(guint id, gpointer data)
 {
@@ -195,22 +198,28 @@ static void survey_stream(guint id, gpointer data)
     const WlTrace *trace = survey->trace;
     const WlStream *stream = wl_trace_stream(trace, id);
     g_autofree guint8 *masks = g_new0(guint8, trace->tasks->len + 1);
-    const WlTask *recent[256] = {0};
+    /* The task that a pid stands for, up to an event. */
+    struct {
+        int pid;
+        guint32 end, slot;
+    } recent[1 << RECENT_BITS] = {0}, *emitter;
+    const WlRun *runs = (const WlRun *)stream->runs->data;
     guint8 of_cpu = 0;
-    for (guint32 run = 0, index = 0; index < stream->length; run++) {
-        guint8 mask = 0;
-        guint32 first = index;
+    for (guint32 run = 0; run < stream->runs->len; run++) {
+        guint32 index = runs[run].first;
+        emitter = &recent[wl_pid_hash(runs[run].pid, RECENT_BITS)];
+        if (emitter->pid != runs[run].pid || index >= emitter->end) {
+            emitter->pid = runs[run].pid;
+            const WlTask *task = wl_trace_task_at(trace, emitter->pid, stream->cpu, wl_stream_time(stream, index));
+            emitter->slot = task ? task->id : trace->tasks->len;
+            emitter->end = task && task->superseded < WL_TIME_MAX ? wl_stream_count_before(stream, task->superseded, index) : stream->length;
+        }
+        guint8 mask = masks[emitter->slot];
+        if (mask == survey->possible)
+            continue;
         for (guint32 end = wl_stream_run_end(stream, run); index < end; index++)
             mask |= survey->sources[stream->types[index]];
-        if (!mask)
-            continue;
-        int pid = g_array_index(stream->runs, WlRun, run).pid;
-        const WlTask **task = &recent[(guint)pid % G_N_ELEMENTS(recent)];
-        WlTime time = wl_stream_time(stream, first);
-        if (!*task || (*task)->pid != pid || time >= (*task)->superseded)
-            *task = wl_trace_task_at(trace, pid, stream->cpu, time);
-        masks[*task ? (*task)->id : trace->tasks->len] |= mask;
-        of_cpu |= mask;
+        of_cpu |= masks[emitter->slot] = mask;
     }
     g_mutex_lock(&survey->lock);
     for (guint32 task = 0; task < trace->tasks->len; task++)
@@ -224,20 +233,20 @@ static gpointer make_presence(const WlTrace *trace, guint unused)
 {
     G_STATIC_ASSERT(WL_N_SPAN_SOURCES <= 8);
     g_autofree guint8 *sources = g_new0(guint8, trace->types->len + 1);
-    gboolean any = FALSE;
+    guint8 possible = 0;
     for (WlSpanSource source = 0; source < WL_N_SPAN_SOURCES; source++) {
         if (!wl_trace_has_spans(trace, source))
             continue;
         g_autofree guint8 *roles = wl_roles_new(trace, wl_span_roles(trace, source));
         for (guint id = 0; id < trace->types->len; id++)
             sources[id] |= (roles[id] != 0) << source;
-        any = TRUE;
+        possible |= 1 << source;
     }
     Survey survey = {.trace = trace,
-                     .sources = sources,
+                     .possible = possible, .sources = sources,
                      .masks = g_new0(guint8, trace->tasks->len + trace->n_cpus + 1)};
     g_mutex_init(&survey.lock);
-    if (any)
+    if (possible)
         wl_parallel_for(trace->streams->len, survey_stream, &survey);
     g_mutex_clear(&survey.lock);
     return survey.masks;

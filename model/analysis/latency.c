@@ -2,6 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "tracks/gather.h"
+
 #include "analysis/samples.h"
 
 static const struct {
@@ -91,33 +93,47 @@ gboolean wl_wait_of_wake(const WlTrace *trace, const WlTask *task, const WlWake 
     return measure(trace, task, wake->step, wake, kind, wait);
 }
 
+/* Finds the task's next wait from `*position`, which starts at 0. */
+static inline gboolean next_wait(const WlTrace *trace, const WlTask *task, WlLatencyKind kind, guint32 *position, WlWait *wait)
+{
+    guint32 count = kind == WL_LATENCY_PREEMPT ? task->states.length : task->n_wakes;
+    for (guint32 i = *position; i < count; i++) {
+        const WlWake *wake = kind == WL_LATENCY_PREEMPT ? NULL : &task->wakes[i];
+        if (measure(trace, task, wake ? wake->step : i, wake, kind, wait)) {
+            *position = i + 1;
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static inline WlPoint point_of(const WlWait *wait)
+{
+    return (WlPoint){wait->start, wait->end - wait->start, wait->task, wait->cpu};
+}
+
 static void collect(const WlTrace *trace, const WlTask *task, WlLatencyKind kind, WlSeries *certain,
                     WlSeries *uncertain)
 {
-    guint32 count = kind == WL_LATENCY_PREEMPT ? task->states.length : task->n_wakes;
-    for (guint32 i = 0; i < count; i++) {
-        const WlWake *wake = kind == WL_LATENCY_PREEMPT ? NULL : &task->wakes[i];
-        WlWait wait;
-        if (measure(trace, task, wake ? wake->step : i, wake, kind, &wait))
-            wl_series_append(wait.uncertain ? uncertain : certain,
-                             (WlPoint){wait.start, wait.end - wait.start, task->id, wait.cpu});
-    }
+    WlWait wait;
+    for (guint32 position = 0; next_wait(trace, task, kind, &position, &wait);)
+        wl_series_append(wait.uncertain ? uncertain : certain, point_of(&wait));
     wl_series_sort(certain);
     wl_series_sort(uncertain);
 }
 
 static void collect_all(const WlTrace *trace, WlLatencyKind kind, WlLatencies *all)
 {
-    guint count = trace->tasks->len;
-    g_autofree WlSeries *certain = g_new0(WlSeries, count);
-    g_autofree WlSeries *uncertain = g_new0(WlSeries, count);
-    for (guint id = 0; id < count; id++)
-        collect(trace, wl_trace_task(trace, id), kind, &certain[id], &uncertain[id]);
-    wl_series_merge(&all->certain, certain, count);
-    wl_series_merge(&all->uncertain, uncertain, count);
-    for (guint id = 0; id < count; id++) {
-        wl_series_clear(&certain[id]);
-        wl_series_clear(&uncertain[id]);
+    WlGather gathers[2]; /* Certain and uncertain. */
+    wl_gather_init(&gathers[0], &all->certain, (WlRange){trace->start, trace->end});
+    wl_gather_init(&gathers[1], &all->uncertain, (WlRange){trace->start, trace->end});
+    for (guint pass = 0; pass < WL_GATHER_PASSES; pass++) {
+        WlWait wait;
+        for (guint id = 0; id < trace->tasks->len; id++)
+            for (guint32 position = 0; next_wait(trace, wl_trace_task(trace, id), kind, &position, &wait);)
+                wl_gather_add(&gathers[wait.uncertain], point_of(&wait));
+        wl_gather_end_pass(&gathers[0]);
+        wl_gather_end_pass(&gathers[1]);
     }
 }
 

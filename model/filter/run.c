@@ -12,7 +12,8 @@
 /* Multiples of 64, so that no two threads write to one word. */
 #define SLICE_LENGTH (1u << 21)
 #define EVENTS_PER_REPORT (1u << 15)
-#define MOST_TASKS_KEPT 2048
+#define TASK_BITS 11
+#define MOST_TASKS_KEPT (1 << TASK_BITS)
 #define NOT_JUDGED 0xff
 
 typedef struct {
@@ -49,7 +50,7 @@ static WlTime next_change(const WlTask *task, WlTime time)
 
 static Emitter *find_emitter(Worker *worker, int pid, guint32 index)
 {
-    Emitter *emitter = &worker->emitters[(guint)pid % MOST_TASKS_KEPT];
+    Emitter *emitter = &worker->emitters[wl_pid_hash(pid, TASK_BITS)];
     if (G_LIKELY(emitter->pid == pid && index < emitter->end))
         return emitter;
     const WlFilter *filter = worker->run->filter;

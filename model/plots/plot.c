@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "events/decoder.h"
+#include "tracks/gather.h"
 
 #define EVENTS_PER_REPORT 65536
 #define FROM 1
@@ -176,6 +177,19 @@ static void pair_up(const WlTrace *trace, const WlSeries *ends, WlPlot *plot)
     wl_series_sort(&plot->points);
 }
 
+/* `parts` is by stream. */
+static void merge_parts(const WlTrace *trace, const WlSeries *parts, WlSeries *all)
+{
+    WlGather gather;
+    wl_gather_init(&gather, all, (WlRange){trace->start, trace->end});
+    for (guint pass = 0; pass < WL_GATHER_PASSES; pass++) {
+        for (guint id = 0; id < trace->streams->len; id++)
+            for (guint32 i = 0; i < parts[id].length; i++)
+                wl_gather_add(&gather, parts[id].points[i]);
+        wl_gather_end_pass(&gather);
+    }
+}
+
 static WlPlot *make_plot(const WlTrace *trace, GQuark quark, WlJob *job)
 {
     g_auto(Definition) definition = parse(quark);
@@ -190,7 +204,7 @@ static WlPlot *make_plot(const WlTrace *trace, GQuark quark, WlJob *job)
     gboolean is_wanted = wl_job_check(job, NULL);
     g_auto(WlSeries) all = {0};
     if (is_wanted && !scan.file_changed)
-        wl_series_merge(&all, parts, trace->streams->len);
+        merge_parts(trace, parts, &all);
     for (guint id = 0; id < trace->streams->len; id++)
         wl_series_clear(&parts[id]);
     if (!is_wanted)

@@ -4,7 +4,7 @@
 #include "base/merge.h"
 #include "trackers/survey.h"
 
-#define WL_MOMENTS_PER_BATCH 16384
+#define WL_MOMENTS_PER_BATCH 65536
 
 typedef struct {
     guint length;

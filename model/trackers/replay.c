@@ -9,6 +9,9 @@
 #include "trackers/moments.h"
 #include "trackers/scheduler.h"
 
+/* With more, most events would wait for their task to come from memory. */
+#define TASKS_IN_CACHE 8192
+
 typedef struct {
     WlTrace *trace;
     WlFactLog *const *logs;
@@ -95,8 +98,14 @@ static void feed_or_merge(guint job, gpointer data)
         wl_moments_fill(round->moments, round->next);
         return;
     }
-    for (guint i = 0; i < round->current->length; i++)
-        dispatch(round->replay, &round->current->moments[i]);
+    Replay *replay = round->replay;
+    const WlMoment *moment = round->current->moments, *end = moment + round->current->length;
+    gboolean is_crowded = replay->trace->tasks->len > TASKS_IN_CACHE;
+    for (; moment < end; moment++) {
+        if (is_crowded && end - moment > WL_MOMENTS_FORESEEN)
+            wl_scheduler_foresee(replay->scheduler, moment);
+        dispatch(replay, moment);
+    }
 }
 
 static gboolean feed_all(Replay *replay, WlJob *job, GError **error)

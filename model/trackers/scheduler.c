@@ -343,6 +343,41 @@ static void boost(WlScheduler *self, const WlMoment *moment)
     wl_boosts_change(self->boosts, moment, task, wl_scheduler_emitter(self, moment));
 }
 
+/* Of the two in a switch, the one that has not just run. */
+static WlTask *const *holder_needed(const WlScheduler *self, const WlFact *fact)
+{
+    static WlTask *const nobody = NULL;
+    guint pid = fact->kind == WL_FACT_SWITCH ? fact->other.pid : fact->task.pid;
+    return fact->kind <= WL_FACT_WAKEUP && pid < self->roster->n_holders ? &self->roster->holders[pid] : &nobody;
+}
+
+/* Left to itself, GCC drops the calls, since they have no effect. */
+G_ALWAYS_INLINE static inline void prefetch_last(const WlSteps *steps)
+{
+    if (steps->length > 0) {
+        __builtin_prefetch(&steps->times[steps->length - 1]);
+        __builtin_prefetch(&steps->values[steps->length - 1]);
+    }
+}
+
+void wl_scheduler_foresee(const WlScheduler *self, const WlMoment *moment)
+{
+    __builtin_prefetch(holder_needed(self, moment[WL_MOMENTS_FORESEEN].fact));
+    const WlTask *task = *holder_needed(self, moment[WL_MOMENTS_FORESEEN * 2 / 3].fact);
+    for (gsize at = 0; task && at < offsetof(WlTask, markers); at += WL_CACHE_LINE_SIZE)
+        __builtin_prefetch((const char *)task + at);
+    task = *holder_needed(self, moment[WL_MOMENTS_FORESEEN / 3].fact);
+    if (!task || task->id >= self->waits->len)
+        return;
+    __builtin_prefetch(&g_array_index(self->waits, WlWaits, task->id));
+    prefetch_last(&task->states);
+    prefetch_last(&task->names);
+    prefetch_last(&task->priorities);
+    prefetch_last(&task->cpus);
+    if (task->n_wakes > 0)
+        __builtin_prefetch(&task->wakes[task->n_wakes - 1]);
+}
+
 void wl_scheduler_feed(WlScheduler *self, const WlMoment *moment)
 {
     const WlFact *fact = moment->fact;
@@ -385,9 +420,15 @@ void wl_scheduler_feed(WlScheduler *self, const WlMoment *moment)
     }
 }
 
+static void finish_task(guint id, gpointer data)
+{
+    WlScheduler *self = data;
+    wl_waits_finish(waits_of(self, self->trace->tasks->pdata[id]), self->trace->end);
+}
+
 guint64 wl_scheduler_finish(WlScheduler *self)
 {
-    for (guint id = 0; id < self->trace->tasks->len; id++)
-        wl_waits_finish(waits_of(self, self->trace->tasks->pdata[id]), self->trace->end);
+    g_array_set_size(self->waits, self->trace->tasks->len);
+    wl_parallel_for(self->trace->tasks->len, finish_task, self);
     return self->contradictions;
 }

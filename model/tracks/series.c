@@ -1,9 +1,12 @@
 #include "tracks/series.h"
 
+#include <string.h>
+
 #include "base/column.h"
-#include "base/merge.h"
 #include "tracks/pyramid.h"
 
+#define SORT_SLICES 2048
+#define FEW_POINTS 16
 #define EMPTY_DIGEST ((WlSeriesDigest){.highest = WL_NO_POINT, .lowest = WL_NO_POINT})
 
 struct WlSeriesPyramid {
@@ -32,45 +35,58 @@ void wl_series_append(WlSeries *series, WlPoint point)
     series->points[series->length++] = point;
 }
 
-static int compare_times(gconstpointer a, gconstpointer b, gpointer unused)
+void wl_series_set_length(WlSeries *series, guint32 length)
 {
-    WlTime left = ((const WlPoint *)a)->time, right = ((const WlPoint *)b)->time;
-    return (left > right) - (left < right);
+    set_capacity(series, length);
+    series->length = length;
+}
+
+static void sort_by_insertion(WlPoint *points, guint32 count)
+{
+    for (guint32 i = 1; i < count; i++) {
+        WlPoint point = points[i];
+        guint32 at = i;
+        for (; at > 0 && points[at - 1].time > point.time; at--)
+            points[at] = points[at - 1];
+        points[at] = point;
+    }
+}
+
+/* Deals the points into slices of time, and crowded slices again, until each is nearly in place. */
+static void deal(WlPoint *points, WlPoint *scratch, guint32 count)
+{
+    WlTime least = points[0].time, most = least;
+    for (guint32 i = 1; i < count; i++) {
+        least = MIN(least, points[i].time);
+        most = MAX(most, points[i].time);
+    }
+    guint shift = 0, n_slices = MIN(2 * (guint64)count, SORT_SLICES);
+    while ((most - least) >> shift >= n_slices)
+        shift++;
+    guint32 places[SORT_SLICES + 1];
+    memset(places, 0, (n_slices + 1) * sizeof *places);
+    for (guint32 i = 0; i < count; i++)
+        places[((points[i].time - least) >> shift) + 1]++;
+    for (guint slice = 1; slice < n_slices; slice++)
+        places[slice] += places[slice - 1];
+    memcpy(scratch, points, count * sizeof *points);
+    for (guint32 i = 0; i < count; i++)
+        points[places[(scratch[i].time - least) >> shift]++] = scratch[i];
+    for (guint32 slice = 0, first = 0; shift > 0 && slice < n_slices; first = places[slice++])
+        if (places[slice] - first > FEW_POINTS)
+            deal(points + first, scratch, places[slice] - first);
 }
 
 void wl_series_sort(WlSeries *series)
 {
-    for (guint32 i = 1; i < series->length; i++) {
-        if (series->points[i].time < series->points[i - 1].time) {
-            g_qsort_with_data(series->points, (int)series->length, sizeof(WlPoint), compare_times,
-                              NULL);
-            return;
-        }
-    }
-}
-
-/* A part joins the heap only when its first point is due, so short-lived tasks keep it small. */
-void wl_series_merge(WlSeries *series, const WlSeries *parts, guint n_parts)
-{
-    g_autofree WlMergeHead *heads = g_new(WlMergeHead, 2 * (gsize)n_parts);
-    g_autofree guint32 *positions = g_new0(guint32, n_parts);
-    WlMerge begun = {heads, 0}, to_come = {heads + n_parts, 0};
-    for (guint i = 0; i < n_parts; i++)
-        if (parts[i].length)
-            wl_merge_add(&to_come, i, parts[i].points[0].time);
-    while (begun.count || to_come.count) {
-        if (!begun.count || (to_come.count && wl_merge_precedes(to_come.heads[0], heads[0]))) {
-            wl_merge_add(&begun, to_come.heads[0].source, to_come.heads[0].time);
-            wl_merge_drop(&to_come);
-        }
-        const WlSeries *part = &parts[heads[0].source];
-        guint32 next = ++positions[heads[0].source];
-        wl_series_append(series, part->points[next - 1]);
-        if (next < part->length)
-            wl_merge_advance(&begun, part->points[next].time);
-        else
-            wl_merge_drop(&begun);
-    }
+    guint32 in_order = 1;
+    while (in_order < series->length && series->points[in_order].time >= series->points[in_order - 1].time)
+        in_order++;
+    if (in_order >= series->length)
+        return;
+    g_autofree WlPoint *scratch = g_new(WlPoint, series->length);
+    deal(series->points, scratch, series->length);
+    sort_by_insertion(series->points, series->length);
 }
 
 guint32 wl_series_count_before(const WlSeries *series, WlTime time)

@@ -27,10 +27,10 @@ typedef struct {
 void wl_series_clear(WlSeries *series);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlSeries, wl_series_clear)
 void wl_series_append(WlSeries *series, WlPoint point);
-/* Queries need time order; call this if points may have come in another. */
+/* New points are left unset. */
+void wl_series_set_length(WlSeries *series, guint32 length);
+/* Queries need time order; call this if points may have come in another. Ties keep theirs. */
 void wl_series_sort(WlSeries *series);
-/* Fills the empty `series` with the points of sorted `parts`. */
-void wl_series_merge(WlSeries *series, const WlSeries *parts, guint n_parts);
 guint32 wl_series_count_before(const WlSeries *series, WlTime time);
 /* The same for each of `count` ascending times, into `indices`. */
 void wl_series_count_before_each(const WlSeries *series, const WlTime *times, guint count,

@@ -91,6 +91,7 @@ static inline void add_step(WlDigest *digest, const WlSteps *steps, guint32 inde
     if (span_class != 0 && length > digest->longest_time) {
         digest->longest_time = length;
         digest->longest = index;
+        digest->longest_value = steps->values[index];
     }
 }
 
@@ -101,6 +102,7 @@ static inline void add_digest(WlDigest *digest, const WlDigest *part)
     if (part->longest_time > digest->longest_time) {
         digest->longest_time = part->longest_time;
         digest->longest = part->longest;
+        digest->longest_value = part->longest_value;
     }
 }
 
@@ -168,4 +170,71 @@ void wl_steps_digest(const WlSteps *steps, WlTime from, WlTime to, guint32 *posi
     add_step(digest, steps, at, to - from);
     if (position)
         *position = at;
+}
+
+static inline WlTime length_of(const WlDigest *node)
+{
+    WlTime length = 0;
+    for (guint i = 0; i < WL_N_CLASSES; i++)
+        length += node->time[i];
+    return length;
+}
+
+/* Adds short nodes of one level, from `node`, while their middles lie before `to`. */
+static inline const WlDigest *add_short_nodes(WlDigest *digest, const WlDigest *node, const WlDigest *end,
+                                              WlTime *from, WlTime to, WlTime grain)
+{
+    typedef WlTime Pair __attribute__((vector_size(16), aligned(8), may_alias));
+    G_STATIC_ASSERT(WL_N_CLASSES == 8);
+    Pair *sums = (Pair *)digest->time, a = sums[0], b = sums[1], c = sums[2], d = sums[3];
+    const WlDigest *longest = digest;
+    WlTime time = *from, longest_time = digest->longest_time;
+    for (; node < end && time < to; node++) {
+        const Pair *part = (const Pair *)node->time;
+        Pair halves = part[0] + part[1] + part[2] + part[3];
+        WlTime length = halves[0] + halves[1];
+        if (length >= grain || time + length / 2 >= to)
+            break;
+        a += part[0], b += part[1], c += part[2], d += part[3];
+        longest = node->longest_time > longest_time ? node : longest;
+        longest_time = MAX(longest_time, node->longest_time);
+        time += length;
+    }
+    sums[0] = a, sums[1] = b, sums[2] = c, sums[3] = d;
+    digest->longest_time = longest_time;
+    digest->longest = longest->longest;
+    digest->longest_value = longest->longest_value;
+    *from = time;
+    return node;
+}
+
+WlTime wl_steps_digest_roughly(const WlSteps *steps, WlTime from, WlTime to, WlTime grain,
+                               gboolean is_whole, guint32 *position, WlDigest *digest)
+{
+    wl_steps_prepare(steps);
+    *digest = (WlDigest){.longest = WL_NO_STEP};
+    WlDigest *const *levels = steps->pyramid->levels;
+    guint32 at = *position, last = steps->length - 1;
+    for (; from < to; is_whole = TRUE) {
+        guint level = is_whole && at < last ? wl_pyramid_level(at, last) : 0;
+        while (level > 0 && length_of(&levels[level][wl_pyramid_node(at, level)]) >= grain)
+            level--;
+        if (level == 0) {
+            WlTime end = wl_steps_end(steps, at);
+            add_step(digest, steps, at, MIN(end, to) - from);
+            from = MIN(end, to);
+            at += end <= to;
+            continue;
+        }
+        /* No further than its siblings, since the next parent may be short too. */
+        guint32 node = wl_pyramid_node(at, level);
+        const WlDigest *first = &levels[level][node];
+        const WlDigest *end = &levels[level][MIN((node | (WL_FANOUT - 1)) + 1, wl_pyramid_node(last, level))];
+        guint32 taken = add_short_nodes(digest, first, end, &from, to, grain) - first;
+        if (taken == 0)
+            break;
+        at += taken * wl_pyramid_width(level);
+    }
+    *position = at;
+    return from;
 }

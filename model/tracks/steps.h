@@ -79,7 +79,8 @@ guint32 wl_steps_at(const WlSteps *steps, WlTime time, guint32 otherwise);
 typedef struct {
     WlTime time[WL_N_CLASSES]; /* Spent in each class. */
     WlTime longest_time;
-    guint32 longest; /* The step that fills most of the range and is not empty, or WL_NO_STEP. */
+    guint32 longest; /* The step that fills most of the range and is not empty, or WL_NO_STEP, */
+    guint32 longest_value; /* and its value, or 0. */
 } WlDigest;
 
 /*
@@ -88,5 +89,13 @@ typedef struct {
  */
 void wl_steps_digest(const WlSteps *steps, WlTime from, WlTime to, guint32 *position,
                      WlDigest *digest);
+/*
+ * The same for a sweep over a crowded track, with no search: each node of the pyramid that is
+ * shorter than `grain` counts whole if its middle lies before `to`. Returns the time reached, which
+ * is within half a grain of `to`. `*position` is the step at `from`, and becomes that at the result.
+ * `is_whole` promises that it starts at `from`, as it does after a result other than `to`.
+ */
+WlTime wl_steps_digest_roughly(const WlSteps *steps, WlTime from, WlTime to, WlTime grain, gboolean is_whole,
+                               guint32 *position, WlDigest *digest);
 /* Builds the pyramid now, to spare the first frame. */
 void wl_steps_prepare(const WlSteps *steps);

@@ -18,19 +18,20 @@ static void check_sweep(const WlFrame *frame, const WlSteps *steps)
         g_assert_cmpfloat(piece.x, >=, right);
         right = piece.x + piece.width;
         memset(painted + (int)piece.x, 1, (gsize)piece.width);
-        /* A piece strays from its step by a column at most. */
+        /* A piece strays from its step by a column at most, and by half another in a crowd. */
+        double reach = piece.is_mixed ? 1.501 : 1.001;
         g_assert_cmpfloat(wl_viewport_x(&frame->viewport, steps->times[piece.step]), <=,
-                          piece.x + 1.001);
+                          piece.x + reach);
         g_assert_cmpfloat(wl_viewport_x(&frame->viewport, wl_steps_end(steps, piece.step)), >=,
-                          right - 1.001);
+                          right - reach);
     }
     for (guint32 i = 0; i + 1 < steps->length; i++) {
         WlRange view = frame->viewport.view;
         if (!steps->values[i] || steps->times[i] == steps->times[i + 1] ||
             steps->times[i] < view.from || steps->times[i + 1] > view.to)
             continue;
-        int first = (int)wl_viewport_x(&frame->viewport, steps->times[i]);
-        int last = MIN((int)wl_viewport_x(&frame->viewport, steps->times[i + 1]), WIDTH - 1);
+        int first = MAX((int)(wl_viewport_x(&frame->viewport, steps->times[i]) - 0.5), 0);
+        int last = MIN((int)(wl_viewport_x(&frame->viewport, steps->times[i + 1]) + 0.5), WIDTH - 1);
         g_assert_nonnull(memchr(painted + first, 1, last - first + 1));
     }
 }

@@ -1,6 +1,7 @@
 /* The summaries against brute force, on bursty data. */
 #include "analysis/distribution.h"
 #include "made-up.h"
+#include "tracks/gather.h"
 
 #define N_SEEDS 12
 #define N_QUERIES 150
@@ -41,6 +42,81 @@ static void test_steps(void)
             check_digest(&steps, from, from + (time_between(random, 0, time) >> (query % 24)));
         }
         wl_steps_clear(&steps);
+    }
+}
+
+static void test_rough_sweeps(void)
+{
+    for (guint32 seed = 1; seed < N_SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        WlSteps steps = {0};
+        WlTime time = 0;
+        for (guint i = 0; i < seed * 1000; i++)
+            wl_steps_append(&steps, time += bursty_step(random) % 200000, g_rand_int(random));
+        WlTime grain = time / g_rand_int_range(random, 3, 300), from = steps.times[0];
+        guint32 position = wl_steps_find(&steps, from), n_rough = 0;
+        gboolean is_whole = FALSE;
+        for (WlTime to = from + grain; to < time + grain; to += grain) {
+            WlDigest digest, exact;
+            WlTime end = wl_steps_digest_roughly(&steps, from, to, grain - 1, is_whole, &position, &digest);
+            g_assert_cmpint(ABS(end - to), <=, grain / 2);
+            check_digest(&steps, from, end);
+            wl_steps_digest(&steps, from, end, NULL, &exact);
+            g_assert_cmpmem(digest.time, sizeof digest.time, exact.time, sizeof exact.time);
+            g_assert_cmpuint(digest.longest, ==, exact.longest);
+            g_assert_cmpuint(digest.longest_value, ==, exact.longest == WL_NO_STEP ? 0 : steps.values[exact.longest]);
+            is_whole = end != to;
+            n_rough += is_whole;
+            from = end;
+        }
+        g_assert_true(n_rough > 0 || seed < 3);
+        wl_steps_clear(&steps);
+    }
+}
+
+static void test_packed_steps_can_grow(void)
+{
+    WlArena arena = {0};
+    WlSteps steps = {0};
+    for (guint32 i = 0; i < 2000; i++) {
+        wl_steps_append(&steps, 10 * (WlTime)i, i);
+        if (i % 300 == 0)
+            wl_steps_pack(&steps, &arena);
+    }
+    for (guint32 i = 0; i < 2000; i++)
+        g_assert_cmpuint(wl_steps_at(&steps, 10 * (WlTime)i + 5, WL_NO_STEP), ==, i);
+    wl_steps_clear(&steps);
+    wl_arena_clear(&arena);
+}
+
+static int compare_points(gconstpointer a, gconstpointer b)
+{
+    const WlPoint *left = a, *right = b;
+    if (left->time != right->time)
+        return left->time < right->time ? -1 : 1;
+    return (left->value > right->value) - (left->value < right->value);
+}
+
+static void test_gathering(void)
+{
+    for (guint32 seed = 0; seed < N_SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(WlPoint));
+        WlTime time = 0;
+        for (gint64 i = 0; i < (gint64)seed * seed * 700; i++) {
+            time = g_rand_int_range(random, 0, 300) ? time + bursty_step(random) : 0;
+            g_array_append_vals(points, &(WlPoint){.time = time, .value = i}, 1);
+        }
+        g_auto(WlSeries) series = {0};
+        WlGather gather;
+        wl_gather_init(&gather, &series, (WlRange){100, 5 * WL_SECOND});
+        for (guint pass = 0; pass < WL_GATHER_PASSES; pass++) {
+            for (guint i = 0; i < points->len; i++)
+                wl_gather_add(&gather, g_array_index(points, WlPoint, i));
+            wl_gather_end_pass(&gather);
+        }
+        g_array_sort(points, compare_points);
+        g_assert_cmpmem(series.points, series.length * sizeof(WlPoint), points->data, points->len * sizeof(WlPoint));
     }
 }
 
@@ -124,6 +200,9 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/tracks/steps", test_steps);
+    g_test_add_func("/tracks/rough-sweeps", test_rough_sweeps);
+    g_test_add_func("/tracks/packed-steps", test_packed_steps_can_grow);
+    g_test_add_func("/tracks/gathering", test_gathering);
     g_test_add_func("/tracks/series", test_series);
     g_test_add_func("/tracks/distribution", test_distribution);
     return g_test_run();

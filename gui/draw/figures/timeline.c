@@ -257,10 +257,12 @@ double wl_figure_timeline_paint(const WlFigure *figure, WlCanvas *canvas, WlBox 
     wl_frame_init(&frame, &(WlCanvas){.scale = canvas->scale / grain, .theme = canvas->theme},
                   scene, viewport);
     frame.canvas = canvas;
-    if (figure->is_incident)
+    if (figure->is_incident) {
         paint_incident_ruler(&frame, &layout, rows);
-    else
-        wl_ruler_paint(&frame, &layout, rows);
+    } else {
+        wl_ruler_paint_grid(&frame, rows);
+        wl_ruler_paint(&frame, &layout);
+    }
     paint_rule(&frame, &layout, rows.y);
     paint_rows(figure, &frame, &layout);
     wl_dimensions_paint(&frame, rows);

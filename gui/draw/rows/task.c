@@ -122,12 +122,12 @@ static void draw_mixture(const WlFrame *frame, WlColor color, const WlPiece *pie
     double running = wl_piece_share(piece, WL_STATE_RUNNING);
     double waiting =
         wl_piece_share(piece, WL_STATE_WOKEN) + wl_piece_share(piece, WL_STATE_PREEMPTED);
-    if (piece->digest.time[WL_STATE_BLOCKED] > 0)
+    if (running > 0)
+        wl_canvas_fill(canvas, band(box, 8 + (box.height - 8) * MIN(2 * running, 1)), color);
+    else if (piece->digest.time[WL_STATE_BLOCKED] > 0)
         wl_canvas_fill(canvas, band(box, 6), theme->blocked);
     else if (piece->digest.time[WL_STATE_SLEEPING] > 0)
         wl_canvas_fill(canvas, band(box, 2), theme->sleeping);
-    if (running > 0)
-        wl_canvas_fill(canvas, band(box, 8 + (box.height - 8) * MIN(2 * running, 1)), color);
     if (waiting > 0) {
         gboolean blind = wl_trace_is_blind(frame->trace, piece->range.from, piece->range.to);
         wl_canvas_fill(canvas, band(box, 2 + 16 * waiting),

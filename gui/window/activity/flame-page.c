@@ -8,7 +8,7 @@
 #include "choosers.h"
 #include "delivery.h"
 #include "figures/flame-figure.h"
-#include "picture.h"
+#include "appearance.h"
 #include "query.h"
 
 struct _WlFlamePage {

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "activity/flame-painter.h"
+#include "appearance.h"
 #include "picture.h"
 
 struct _WlFlameView {

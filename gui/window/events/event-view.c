@@ -8,7 +8,7 @@
 #include "events/filters.h"
 #include "keys.h"
 #include "menus.h"
-#include "picture.h"
+#include "appearance.h"
 
 #define LINES_PER_NOTCH 3
 

@@ -1,6 +1,6 @@
 #include "events/screenful.h"
 
-#include "picture.h"
+#include "appearance.h"
 
 #define CELL_PADDING 8
 

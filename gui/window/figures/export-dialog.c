@@ -10,7 +10,7 @@
 #include "figures/legend.h"
 #include "figures/task-style-row.h"
 #include "figures/wording.h"
-#include "picture.h"
+#include "appearance.h"
 #include "widgets.h"
 
 #define STYLE_KEY "figure-style"

@@ -5,7 +5,7 @@
 
 #include "background.h"
 #include "figures/output.h"
-#include "picture.h"
+#include "appearance.h"
 
 #define CHECK_SIZE 12
 

@@ -7,7 +7,7 @@
 #include "figures/figure-files.h"
 #include "figures/incident.h"
 #include "figures/presentation.h"
-#include "picture.h"
+#include "appearance.h"
 
 static gboolean looks_at_incident(WlWindow *window)
 {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "picture.h"
+#include "appearance.h"
 #include "widgets.h"
 
 #define COLORS_PER_LINE 6

@@ -4,7 +4,7 @@
 
 #include "base/decimals.h"
 #include "focus.h"
-#include "picture.h"
+#include "appearance.h"
 #include "swatch.h"
 #include "widgets.h"
 

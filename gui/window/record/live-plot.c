@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "axis.h"
+#include "appearance.h"
 #include "picture.h"
 
 #define SHORTEST_SPAN (5 * WL_SECOND)

@@ -5,6 +5,7 @@
 #include "arrange/arrange.h"
 #include "arrange/companions.h"
 #include "paint.h"
+#include "appearance.h"
 #include "picture.h"
 #include "settings.h"
 #include "timeline/description.h"
