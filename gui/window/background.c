@@ -1,5 +1,11 @@
 #include "background.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* So that the main loop, and the display server, come first on busy cores. */
+#define NICENESS 7
+
 struct WlBackground {
     const WlWork *work;
     gpointer input, owner, result;
@@ -7,14 +13,7 @@ struct WlBackground {
     WlJob job;
 };
 
-static void run(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-    WlBackground *self = data;
-    self->result = self->work->work(self->input, &self->job);
-    g_task_return_boolean(task, TRUE);
-}
-
-static void finish(GObject *source, GAsyncResult *result, gpointer data)
+static gboolean finish(gpointer data)
 {
     WlBackground *self = data;
     if (!g_cancellable_is_cancelled(self->job.cancellable)) {
@@ -28,6 +27,18 @@ static void finish(GObject *source, GAsyncResult *result, gpointer data)
     g_object_unref(self->job.cancellable);
     g_clear_pointer(&self->job.outline, wl_outline_unref);
     g_free(self);
+    return G_SOURCE_REMOVE;
+}
+
+/* Threads that the work starts inherit its niceness, which a pool's could never shed again. */
+static gpointer run(gpointer data)
+{
+    WlBackground *self = data;
+    id_t thread = gettid();
+    setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + NICENESS);
+    self->result = self->work->work(self->input, &self->job);
+    g_idle_add_full(G_PRIORITY_DEFAULT, finish, self, NULL);
+    return NULL;
 }
 
 static void start(WlBackground **slot, const WlWork *work, gpointer input, gpointer owner,
@@ -41,10 +52,7 @@ static void start(WlBackground **slot, const WlWork *work, gpointer input, gpoin
     self->slot = slot;
     self->job.cancellable = g_cancellable_new();
     self->job.outline = outline;
-
-    g_autoptr(GTask) task = g_task_new(NULL, NULL, finish, self);
-    g_task_set_task_data(task, self, NULL);
-    g_task_run_in_thread(task, run);
+    g_thread_unref(g_thread_new("background", run, self));
 }
 
 void wl_background_start(WlBackground **slot, const WlWork *work, gpointer input, gpointer owner)

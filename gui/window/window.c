@@ -23,7 +23,7 @@ struct _WlWindow {
     AdwApplicationWindow parent;
     WlDocument *document;
     WlBackground *loading;
-    guint progress_timer;
+    guint progress_timer, arrival_idle;
 
     AdwWindowTitle *title;
     AdwToastOverlay *toasts;
@@ -135,10 +135,16 @@ static void show_title(WlWindow *self, const WlTrace *trace)
     gtk_window_set_title(GTK_WINDOW(self), title);
 }
 
-static void stop_loading(WlWindow *self)
+static void cancel_loading(WlWindow *self)
 {
     wl_background_cancel(&self->loading);
     g_clear_handle_id(&self->progress_timer, g_source_remove);
+    g_clear_handle_id(&self->arrival_idle, g_source_remove);
+}
+
+static void stop_loading(WlWindow *self)
+{
+    cancel_loading(self);
     gtk_stack_set_visible_child_name(self->stack, self->document ? "workspace" : "welcome");
     if (self->document)
         gtk_widget_grab_focus(GTK_WIDGET(wl_workspace_timeline(wl_window_workspace(self))));
@@ -150,13 +156,13 @@ static gpointer load(gpointer opening, WlJob *job)
     return opening;
 }
 
-static void show_document(WlWindow *self, WlDocument *document, gboolean keeps_pages)
+static void show_document(WlWindow *self, WlDocument *document, WlWorkspace *workspace,
+                          gboolean keeps_pages)
 {
     g_signal_emit_by_name(self, "document-leaving");
     WlWorkspace *earlier = self->document ? g_object_ref(wl_window_workspace(self)) : NULL;
     WlDocument *previous = self->document;
-    self->document = document;
-    WlWorkspace *workspace = wl_workspace_new(document);
+    self->document = g_object_ref(document);
     gtk_window_set_focus(GTK_WINDOW(self), NULL);
     wl_timeline_lend_actions(wl_workspace_timeline(workspace), GTK_WIDGET(self));
     adw_bin_set_child(self->workspace_bin, GTK_WIDGET(workspace));
@@ -187,30 +193,87 @@ static void show_error(WlWindow *self, const WlOpening *opening)
     gtk_actionable_set_action_name(GTK_ACTIONABLE(self->open_part), "win.open-part");
 }
 
+/* A loaded trace on its way into the window. Each step gets a turn of the main loop to itself. */
+typedef struct {
+    WlWindow *window;
+    WlOpening *opening;
+    WlDocument *document;
+    WlWorkspace *workspace;
+    char *complaint;
+    guint step;
+} Arrival;
+
+static void free_arrival(gpointer data)
+{
+    Arrival *arrival = data;
+    g_clear_object(&arrival->workspace);
+    g_clear_object(&arrival->document);
+    wl_opening_free(arrival->opening);
+    g_free(arrival->complaint);
+    g_free(arrival);
+}
+
+static void make_workspace(Arrival *arrival)
+{
+    arrival->document = wl_opening_make_document(arrival->opening, &arrival->complaint);
+    arrival->workspace = g_object_ref_sink(wl_workspace_new(arrival->document));
+}
+
+static void move_in(Arrival *arrival)
+{
+    WlWindow *self = arrival->window;
+    const WlOpening *opening = arrival->opening;
+    show_document(self, arrival->document, arrival->workspace,
+                  opening->session && !opening->resumed);
+    if (opening->session)
+        g_action_group_change_action_state(G_ACTION_GROUP(self), "filters",
+                                           opening->session->filters);
+    show_title(self, opening->trace);
+    wl_recent_add(opening->hides_path ? opening->trace->path : opening->path);
+}
+
+/* Loads the fonts and styles, which would be half of the first frame. */
+static void measure_workspace(Arrival *arrival)
+{
+    gtk_widget_get_preferred_size(GTK_WIDGET(arrival->workspace), NULL, &(GtkRequisition){0});
+}
+
+static void reveal(Arrival *arrival)
+{
+    WlWindow *self = arrival->window;
+    const WlOpening *opening = arrival->opening;
+    stop_loading(self);
+    if (arrival->complaint)
+        wl_window_toast(self, arrival->complaint);
+    for (guint i = 0; i < opening->remarks->len; i++)
+        wl_window_toast(self, opening->remarks->pdata[i]);
+    if (opening->resumed)
+        wl_window_offer(self, _("Continuing where you left off"), _("_Reset View"),
+                        "win.reset-view");
+}
+
+/* The last step removes the source. */
+static gboolean take_step(gpointer data)
+{
+    static void (*const steps[])(Arrival *) = {make_workspace, move_in, measure_workspace, reveal};
+    Arrival *arrival = data;
+    steps[arrival->step++](arrival);
+    return G_SOURCE_CONTINUE;
+}
+
 static void on_loaded(gpointer owner, gpointer result)
 {
     WlWindow *self = owner;
     WlOpening *opening = result;
     if (!opening->trace) {
         show_error(self, opening);
+        wl_opening_free(opening);
         return;
     }
-    g_autofree char *complaint = NULL;
-    WlDocument *document = wl_opening_make_document(opening, &complaint);
-    show_document(self, document, opening->session && !opening->resumed);
-    if (opening->session)
-        g_action_group_change_action_state(G_ACTION_GROUP(self), "filters",
-                                           opening->session->filters);
-    show_title(self, opening->trace);
-    stop_loading(self);
-    wl_recent_add(opening->hides_path ? opening->trace->path : opening->path);
-    if (complaint)
-        wl_window_toast(self, complaint);
-    for (guint i = 0; i < opening->remarks->len; i++)
-        wl_window_toast(self, opening->remarks->pdata[i]);
-    if (opening->resumed)
-        wl_window_offer(self, _("Continuing where you left off"), _("_Reset View"),
-                        "win.reset-view");
+    cancel_loading(self);
+    Arrival *arrival = g_new(Arrival, 1);
+    *arrival = (Arrival){.window = self, .opening = opening};
+    self->arrival_idle = g_idle_add_full(G_PRIORITY_DEFAULT, take_step, arrival, free_arrival);
 }
 
 static gboolean show_progress(gpointer data)
@@ -225,7 +288,8 @@ static gboolean show_progress(gpointer data)
 
 void wl_window_open(WlWindow *self, WlOpening *opening)
 {
-    static const WlWork work = {load, on_loaded, (GDestroyNotify)wl_opening_free, NULL};
+    static const WlWork work = {load, on_loaded, NULL, (GDestroyNotify)wl_opening_free};
+    cancel_loading(self);
     g_autofree char *name = g_filename_display_basename(opening->path);
     g_autofree char *markup = g_markup_escape_text(name, -1);
     adw_status_page_set_description(self->loading_page, markup);
@@ -234,8 +298,7 @@ void wl_window_open(WlWindow *self, WlOpening *opening)
     opening->may_resume &= g_settings_get_boolean(wl_settings(), "resume");
     wl_background_load(&self->loading, &work, opening, self);
     show_progress(self);
-    if (!self->progress_timer)
-        self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress, self);
+    self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress, self);
 }
 
 static void open_chosen(gpointer window, const char *path)
@@ -302,8 +365,7 @@ static gboolean wl_window_close_request(GtkWindow *window)
 static void wl_window_dispose(GObject *object)
 {
     WlWindow *self = WL_WINDOW(object);
-    wl_background_cancel(&self->loading);
-    g_clear_handle_id(&self->progress_timer, g_source_remove);
+    cancel_loading(self);
     g_signal_handlers_disconnect_by_data(gtk_recent_manager_get_default(), self);
     g_clear_object(&self->document);
     G_OBJECT_CLASS(wl_window_parent_class)->dispose(object);

@@ -14,6 +14,7 @@
 
 typedef struct {
     guint32 index, end, run;
+    const WlTask *task; /* Of the last event seen. */
 } Position;
 
 typedef struct {
@@ -130,11 +131,11 @@ gboolean wl_pass_next(WlPass *pass, WlSighting *sighting)
         WlMergeHead head = pass->merge.heads[0];
         const WlStream *stream = wl_trace_stream(pass->trace, head.source);
         Position *at = &pass->positions[head.source];
+        int pid = pid_of_run(stream, at->run);
+        if (!at->task || at->task->pid != pid || head.time >= at->task->superseded)
+            at->task = wl_trace_task_at(pass->trace, pid, stream->cpu, head.time);
         *sighting = (WlSighting){
-            {stream, at->index},
-            head.time,
-            pass->roles[stream->types[at->index]],
-            wl_trace_task_at(pass->trace, pid_of_run(stream, at->run), stream->cpu, head.time)};
+            {stream, at->index}, head.time, pass->roles[stream->types[at->index]], at->task};
         at->index++;
         if (settle(pass, stream, at))
             wl_merge_advance(&pass->merge, wl_stream_time(stream, at->index));

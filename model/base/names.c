@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+#define FIRST_CACHE_BITS 6
+#define MOST_CACHE_BITS 12
+
 struct WlNames {
     GMutex lock;
     GPtrArray *texts;
@@ -52,6 +55,35 @@ const char *wl_names_get(WlNames *names, WlName name)
     const char *text = names->texts->pdata[name];
     g_mutex_unlock(&names->lock);
     return text;
+}
+
+void wl_name_cache_init(WlNameCache *cache)
+{
+    *cache = (WlNameCache){g_new0(WlCachedName, 1 << FIRST_CACHE_BITS), FIRST_CACHE_BITS, 0};
+}
+
+void wl_name_cache_clear(WlNameCache *cache)
+{
+    g_free(cache->slots);
+}
+
+WlName wl_names_add_missed(WlNames *names, WlNameCache *cache, WlCachedName *slot, const char *comm)
+{
+    /* What a slot held before is kept beside it. */
+    WlCachedName *spare = &cache->slots[(slot - cache->slots) ^ 1];
+    if (memcmp(spare->text, comm, WL_COMM_SIZE) == 0)
+        return spare->name;
+    WlName name = wl_names_add(names, comm, strnlen(comm, WL_COMM_SIZE));
+    if (slot->name != WL_NO_NAME)
+        *spare = *slot;
+    memcpy(slot->text, comm, WL_COMM_SIZE);
+    slot->name = name;
+    if (++cache->misses >> cache->bits && cache->bits < MOST_CACHE_BITS) {
+        guint bits = cache->bits + 2;
+        wl_name_cache_clear(cache);
+        *cache = (WlNameCache){g_new0(WlCachedName, 1 << bits), bits, 0};
+    }
+    return name;
 }
 
 WlName wl_names_add_cached(WlNames *names, WlNameCache *cache, const char *text, gsize length)

@@ -18,25 +18,32 @@ WlName wl_names_add(WlNames *names, const char *text, gsize length);
 /* Valid as long as `names`. */
 const char *wl_names_get(WlNames *names, WlName name);
 
-/* Spares one thread the lock for the short names that it meets again and again. Starts zeroed. */
 typedef struct {
-    struct {
-        guint64 text[2];
-        WlName name;
-    } slots[256];
+    guint64 text[2];
+    WlName name;
+} WlCachedName;
+
+/* Spares one thread the lock for the short names that it meets again and again. */
+typedef struct {
+    WlCachedName *slots;
+    guint bits, misses; /* It grows while it misses often. */
 } WlNameCache;
 
+void wl_name_cache_init(WlNameCache *cache);
+void wl_name_cache_clear(WlNameCache *cache);
 WlName wl_names_add_cached(WlNames *names, WlNameCache *cache, const char *text, gsize length);
+/* The rare part of the next. */
+WlName wl_names_add_missed(WlNames *names, WlNameCache *cache, WlCachedName *slot,
+                           const char *comm);
 
 /* Likewise, for a name that ends at a NUL or after WL_COMM_SIZE bytes, all of which can be read. */
 static inline WlName wl_names_add_comm(WlNames *names, WlNameCache *cache, const char *comm)
 {
     guint64 key[2];
     memcpy(key, comm, sizeof key);
-    gsize slot = ((key[0] ^ key[1] * 31) * 0x9e3779b97f4a7c15u) >> 56;
-    if (G_UNLIKELY(cache->slots[slot].text[0] != key[0] || cache->slots[slot].text[1] != key[1])) {
-        memcpy(cache->slots[slot].text, comm, sizeof key);
-        cache->slots[slot].name = wl_names_add(names, comm, strnlen(comm, WL_COMM_SIZE));
-    }
-    return cache->slots[slot].name;
+    guint64 hash = (key[0] ^ key[0] >> 29 ^ key[1] * 31) * 0x9e3779b97f4a7c15u;
+    WlCachedName *slot = &cache->slots[hash >> (64 - cache->bits)];
+    if (G_LIKELY(slot->text[0] == key[0] && slot->text[1] == key[1]))
+        return slot->name;
+    return wl_names_add_missed(names, cache, slot, comm);
 }

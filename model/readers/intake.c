@@ -7,6 +7,7 @@ WlIntake *wl_intake_new(WlStream *stream, const WlFactPlan *plans, WlNames *name
 {
     WlIntake *intake = g_aligned_alloc0(1, sizeof *intake, WL_CACHE_LINE_SIZE);
     wl_fact_log_init(&intake->log, stream);
+    wl_name_cache_init(&intake->name_cache);
     intake->plans = plans;
     intake->names = names;
     intake->kept = kept;
@@ -17,6 +18,7 @@ WlIntake *wl_intake_new(WlStream *stream, const WlFactPlan *plans, WlNames *name
 void wl_intake_free(WlIntake *intake)
 {
     wl_fact_log_clear(&intake->log);
+    wl_name_cache_clear(&intake->name_cache);
     g_aligned_free(intake);
 }
 

@@ -1,34 +1,68 @@
 #include "trackers/moments.h"
 
-#define FACTS_AHEAD 6
+#define FACTS_AHEAD 12
 
+/* All that a step along one log needs, in one place. */
 typedef struct WlLogPosition {
-    guint32 fact, run, block;
+    const WlFact *fact, *chunk_end;
+    const WlStream *stream;
+    const guint32 *times;
+    WlTime base;
+    guint32 run;
+    guint32 run_end, block_end; /* Indices of events. */
+    gint32 pid;
+    int cpu;
+    gboolean is_all_heard;
 } Position;
+
+static gboolean enter_chunk(WlFactLog *log, Position *at)
+{
+    if (at->fact)
+        wl_fact_log_drop_chunk(log);
+    /* Only the last can be empty. */
+    if (!log->first || log->first->length == 0)
+        return FALSE;
+    at->fact = log->first->facts;
+    at->chunk_end = at->fact + log->first->length;
+    return TRUE;
+}
+
+static void enter_block(Position *at, guint32 index)
+{
+    const WlBlock *block = wl_stream_find_block(at->stream, index);
+    at->base = block->time;
+    at->block_end = block->first == at->stream->last_block.first ? G_MAXUINT32 : block[1].first;
+}
+
+static inline void enter_run(Position *at, guint32 index)
+{
+    const WlRun *runs = (const WlRun *)at->stream->runs->data;
+    guint32 run = at->run, last = at->stream->runs->len - 1;
+    while (run < last && runs[run + 1].first <= index)
+        run++;
+    __builtin_prefetch(&runs[MIN(run + 8, last)]);
+    at->run = run;
+    at->pid = runs[run].pid;
+    at->run_end = run < last ? runs[run + 1].first : G_MAXUINT32;
+}
 
 /* Moves `at` to its fact's event. Fails when the log has no more. */
 static inline gboolean locate(WlFactLog *log, Position *at, WlTime *time)
 {
-    while (log->first && at->fact == log->first->length) {
-        wl_fact_log_drop_chunk(log);
-        at->fact = 0;
-    }
-    if (!log->first)
+    if (G_UNLIKELY(at->fact == at->chunk_end) && !enter_chunk(log, at))
         return FALSE;
-    const WlStream *stream = log->stream;
-    const WlFact *fact = &log->first->facts[at->fact];
+    const WlFact *fact = at->fact;
     /* The processor foresees a few streams, but not hundreds. */
-    if (at->fact + FACTS_AHEAD < log->first->length) {
+    if (at->chunk_end - fact > FACTS_AHEAD) {
         __builtin_prefetch(fact + FACTS_AHEAD);
-        __builtin_prefetch(&stream->times[fact[FACTS_AHEAD / 2].index]);
+        __builtin_prefetch(&at->times[fact[FACTS_AHEAD / 2].index]);
     }
-    const WlRun *runs = (const WlRun *)stream->runs->data;
-    while (at->run + 1 < stream->runs->len && runs[at->run + 1].first <= fact->index)
-        at->run++;
-    const WlBlock *blocks = (const WlBlock *)stream->blocks->data;
-    while (at->block + 1 < stream->blocks->len && blocks[at->block + 1].first <= fact->index)
-        at->block++;
-    *time = blocks[at->block].time + stream->times[fact->index];
+    guint32 index = fact->index;
+    if (G_UNLIKELY(index >= at->block_end))
+        enter_block(at, index);
+    *time = at->base + at->times[index];
+    if (index >= at->run_end)
+        enter_run(at, index);
     return TRUE;
 }
 
@@ -36,9 +70,16 @@ void wl_moments_init(WlMoments *self, WlFactLog *const *logs, guint n_logs, cons
 {
     *self = (WlMoments){logs, survey, g_new0(Position, n_logs), {g_new(WlMergeHead, n_logs), 0}};
     WlTime time;
-    for (guint id = 0; id < n_logs; id++)
+    for (guint id = 0; id < n_logs; id++) {
+        const WlStream *stream = logs[id]->stream;
+        self->positions[id] =
+            (Position){.stream = stream,
+                       .times = stream->times,
+                       .cpu = stream->cpu,
+                       .is_all_heard = survey->heard[id] && !survey->muted->pdata[id]};
         if (locate(logs[id], &self->positions[id], &time))
             wl_merge_add(&self->merge, id, time);
+    }
 }
 
 void wl_moments_clear(WlMoments *self)
@@ -61,19 +102,20 @@ void wl_moments_fill(WlMoments *self, WlMomentBatch *batch)
     while (merge.count && length < WL_MOMENTS_PER_BATCH) {
         WlFactLog *log = self->logs[merge.heads[0].source];
         Position *at = &self->positions[merge.heads[0].source];
-        const WlStream *stream = log->stream;
-        const WlFact *fact = &log->first->facts[at->fact++];
+        const WlStream *stream = at->stream;
+        const WlFact *fact = at->fact++;
         batch->facts[length] = *fact;
         batch->moments[length] = (WlMoment){
             .fact = &batch->facts[length],
             .stream = stream,
             .run = at->run,
             .time = merge.heads[0].time,
-            .cpu = stream->cpu,
-            .pid = g_array_index(stream->runs, WlRun, at->run).pid,
-            .unpaired = wl_fact_may_be_unpaired(fact) && self->survey->unpaired[stream->types[fact->index]],
+            .cpu = at->cpu,
+            .pid = at->pid,
+            .unpaired =
+                wl_fact_may_be_unpaired(fact) && self->survey->unpaired[stream->types[fact->index]],
         };
-        length += is_heard(self->survey, stream, fact);
+        length += at->is_all_heard || is_heard(self->survey, stream, fact);
         WlTime time;
         if (locate(log, at, &time))
             wl_merge_advance(&merge, time);

@@ -1,8 +1,10 @@
 /* measure FILE [WHAT...]: times the model and the drawing on one trace, and prints JSON. */
 #include <stdio.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "analysis/incidents.h"
+#include "base/column.h"
 #include "base/program.h"
 #include "events/decoder.h"
 #include "events/order.h"
@@ -14,6 +16,7 @@
 #define FRAME_WIDTH 1920
 #define FRAME_HEIGHT 1000
 #define FRAME_ROWS 40
+#define TOUCHED_MB 512
 #define ZOOM_STEP 0.8
 
 /* In seconds. With $MEASURE_CPU, CPU time, which a busy machine disturbs less. */
@@ -71,6 +74,31 @@ static void measure_walk(const WlTrace *trace)
     print("walk_s", now() - start);
     g_assert_cmpuint(count, ==, trace->n_events);
     g_assert_cmpuint(checksum, !=, 0);
+}
+
+static void print_use_so_far(void)
+{
+    struct rusage use;
+    getrusage(RUSAGE_SELF, &use);
+    print("load_user_s", (double)use.ru_utime.tv_sec + (double)use.ru_utime.tv_usec / 1e6);
+    print("load_system_s", (double)use.ru_stime.tv_sec + (double)use.ru_stime.tv_usec / 1e6);
+    print("load_mb", (double)use.ru_maxrss / 1024);
+}
+
+/* A virtual machine may give idle memory back to its host, which makes the first touch dear. */
+static void measure_memory(const WlTrace *trace)
+{
+    static const char *const keys[] = {"idle_ms_per_mb", "recent_ms_per_mb"};
+    g_usleep(8 * (gulong)G_USEC_PER_SEC);
+    for (gsize i = 0; i < G_N_ELEMENTS(keys); i++) {
+        gsize size = (gsize)TOUCHED_MB << 20;
+        double start = now();
+        volatile char *bytes = wl_column_resize(NULL, 0, size);
+        for (gsize at = 0; at < size; at += 4096)
+            bytes[at] = 1;
+        print(keys[i], (now() - start) * 1000 / TOUCHED_MB);
+        wl_column_resize((char *)bytes, size, 0);
+    }
 }
 
 static void measure_analysis(const WlTrace *trace)
@@ -208,7 +236,7 @@ int main(int argc, char **argv)
         void (*measure)(const WlTrace *trace);
     } measures[] = {
         {"walk", measure_walk},       {"analysis", measure_analysis}, {"jumps", measure_jumps},
-        {"filters", measure_filters}, {"frames", measure_frames},
+        {"filters", measure_filters}, {"frames", measure_frames},     {"memory", measure_memory},
     };
     wl_program_init();
     g_autoptr(GError) error = NULL;
@@ -220,6 +248,7 @@ int main(int argc, char **argv)
     }
     printf("{\"events\": %" G_GUINT64_FORMAT, trace->n_events);
     print("load_s", now() - start);
+    print_use_so_far();
     for (gsize i = 0; i < G_N_ELEMENTS(measures); i++)
         if (argc == 2 || g_strv_contains((const char *const *)argv + 2, measures[i].name))
             measures[i].measure(trace);

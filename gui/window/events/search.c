@@ -7,6 +7,10 @@
 #include "events/filters.h"
 #include "widgets.h"
 
+/* In a large trace, a search waits to see whether another key follows. */
+#define MANY_EVENTS 10000000
+#define TYPING_PAUSE_US 150000
+
 struct _WlSearch {
     GObject parent;
     WlDocument *document;
@@ -24,6 +28,7 @@ typedef struct {
     GPtrArray *filter;
     WlListing *events;
     GError *error;
+    gboolean pauses;
 } Request;
 
 static void free_request(gpointer data)
@@ -38,7 +43,10 @@ static void free_request(gpointer data)
 static gpointer run(gpointer input, WlJob *job)
 {
     Request *request = input;
-    wl_listing_narrow(request->events, request->filter, job, &request->error);
+    if (request->pauses)
+        g_usleep(TYPING_PAUSE_US);
+    if (wl_job_check(job, &request->error))
+        wl_listing_narrow(request->events, request->filter, job, &request->error);
     return request;
 }
 
@@ -77,7 +85,9 @@ static void restart(WlSearch *self)
             ? wl_listing_parse_filter(&listed, self->text, &self->fault, &self->error)
             : NULL;
     if (filter) {
-        Request request = {.filter = filter, .events = wl_listing_copy(&listed)};
+        Request request = {.filter = filter,
+                           .events = wl_listing_copy(&listed),
+                           .pauses = wl_document_trace(self->document)->n_events > MANY_EVENTS};
         wl_background_start(&self->running, &work, g_memdup2(&request, sizeof request), self);
     }
     show_hits(self, NULL);
