@@ -13,7 +13,7 @@ static gboolean is_outside(const WlTask *task)
     return task->is_idle || task->partial;
 }
 
-static void go_through_switches(const WlTrace *trace, Census *census)
+static void go_through_switches(const WlTrace *trace, gboolean patchy, Census *census)
 {
     census->switches = census->unaccounted = census->impossible = 0;
     for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
@@ -29,6 +29,9 @@ static void go_through_switches(const WlTrace *trace, Census *census)
             census->switches++;
             census->unaccounted += !census->followed[out->id] && !census->followed[in->id];
             census->impossible += is_outside(in) && is_outside(out);
+            /* No filter would have kept this one, which settles it. */
+            if (census->impossible > 0 && !patchy)
+                return;
         }
     }
 }
@@ -38,11 +41,11 @@ void wl_settle_coverage(WlTrace *trace, guint64 contradictions, gboolean patchy)
     g_autofree guint8 *followed = g_new0(guint8, trace->tasks->len);
     Census census = {.followed = followed};
     if (contradictions > 0)
-        go_through_switches(trace, &census);
+        go_through_switches(trace, patchy, &census);
     /* A followed task that mostly swaps with idle leaves few contradictions. Then the
      * filter shows in that followed tasks, now that all are known, account for the switches. */
     if (contradictions > 0 && !patchy && census.impossible == 0)
-        go_through_switches(trace, &census);
+        go_through_switches(trace, patchy, &census);
     trace->filtered = contradictions > 0 &&
                       (patchy || (census.impossible == 0 &&
                                   census.unaccounted <= census.switches / UNACCOUNTED_SHARE));

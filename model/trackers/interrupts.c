@@ -101,8 +101,8 @@ void wl_interrupts_free(WlInterrupts *self)
     g_free(self);
 }
 
-static void show(WlInterrupts *self, int cpu, WlInterruptLevel level, WlTime time, guint32 id,
-                 WlInterruptClass how)
+static inline void show(WlInterrupts *self, int cpu, WlInterruptLevel level, WlTime time,
+                        guint32 id, WlInterruptClass how)
 {
     WlSteps *track = &self->trace->cpus[cpu].interrupts[level];
     if (id != NONE)

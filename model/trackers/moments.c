@@ -47,7 +47,7 @@ static inline void enter_run(Position *at, guint32 index)
 }
 
 /* Moves `at` to its fact's event. Fails when the log has no more. */
-static inline gboolean locate(WlFactLog *log, Position *at, WlTime *time)
+G_ALWAYS_INLINE static inline gboolean locate(WlFactLog *log, Position *at, WlTime *time)
 {
     if (G_UNLIKELY(at->fact == at->chunk_end) && !enter_chunk(log, at))
         return FALSE;

@@ -11,6 +11,8 @@
 
 /* With more, most events would wait for their task to come from memory. */
 #define TASKS_IN_CACHE 8192
+/* A batch comes from the cache of the core that merged it. */
+#define MOMENTS_AHEAD 48
 
 typedef struct {
     WlTrace *trace;
@@ -102,6 +104,10 @@ static void feed_or_merge(guint job, gpointer data)
     const WlMoment *moment = round->current->moments, *end = moment + round->current->length;
     gboolean is_crowded = replay->trace->tasks->len > TASKS_IN_CACHE;
     for (; moment < end; moment++) {
+        if (end - moment > MOMENTS_AHEAD) {
+            __builtin_prefetch(moment + MOMENTS_AHEAD);
+            __builtin_prefetch(moment->fact + MOMENTS_AHEAD);
+        }
         if (is_crowded && end - moment > WL_MOMENTS_FORESEEN)
             wl_scheduler_foresee(replay->scheduler, moment);
         dispatch(replay, moment);

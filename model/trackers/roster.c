@@ -51,16 +51,6 @@ WlTask *wl_roster_add(WlRoster *roster, int pid, WlTime born)
     return roster->holders[pid] = task;
 }
 
-void wl_roster_note(WlTask *task, const WlMention *mention, WlTime time)
-{
-    if (task->is_idle)
-        return;
-    if (mention->name != WL_NO_NAME)
-        wl_steps_change(&task->names, time, mention->name);
-    if (mention->priority != WL_NO_PRIORITY)
-        wl_steps_change(&task->priorities, time, (gint32)mention->priority);
-}
-
 static int usual_priority(const WlTask *task, WlTime trace_end)
 {
     const WlSteps *steps = &task->priorities;

@@ -23,7 +23,17 @@ static inline WlTask *wl_roster_peek(const WlRoster *roster, int pid, int cpu)
 
 /* Starts a lifetime of `pid`. `born` is WL_NO_TIME for a task that is older than the trace. */
 WlTask *wl_roster_add(WlRoster *roster, int pid, WlTime born);
+
 /* Notes the name and priority that an event gives. */
-void wl_roster_note(WlTask *task, const WlMention *mention, WlTime time);
+static inline void wl_roster_note(WlTask *task, const WlMention *mention, WlTime time)
+{
+    if (task->is_idle)
+        return;
+    if (mention->name != WL_NO_NAME)
+        wl_steps_change(&task->names, time, mention->name);
+    if (mention->priority != WL_NO_PRIORITY)
+        wl_steps_change(&task->priorities, time, (gint32)mention->priority);
+}
+
 /* Adds the tasks that only emitted events, and settles names. `saved_names` maps pid to WlName. */
 void wl_roster_finish(WlRoster *roster, GHashTable *saved_names);

@@ -59,7 +59,7 @@ static gboolean has_states(const WlScheduler *self, const WlTask *task)
     return !task->is_idle && self->trace->contents & WL_HAS_SWITCH;
 }
 
-static void occupy(WlScheduler *self, int cpu, WlTask *task, WlTime time)
+static inline void occupy(WlScheduler *self, int cpu, WlTask *task, WlTime time)
 {
     self->current[cpu] = task;
     guint32 value =
@@ -154,7 +154,7 @@ static gboolean revive(WlScheduler *self, WlTask *task, const WlMention *mention
 }
 
 /* The living task that an event mentions. */
-static WlTask *meet(WlScheduler *self, const WlMoment *moment, const WlMention *mention)
+static inline WlTask *meet(WlScheduler *self, const WlMoment *moment, const WlMention *mention)
 {
     WlTask *task = wl_roster_peek(self->roster, mention->pid, moment->cpu);
     if (G_UNLIKELY(!task || is_dead(task))) {
@@ -244,7 +244,7 @@ static void switch_tasks(WlScheduler *self, const WlMoment *moment)
         wl_waits_switch_in(waits_of(self, next), self->trace, moment->time, moment->cpu);
 }
 
-static WlWake describe_wake(WlScheduler *self, const WlMoment *moment)
+G_ALWAYS_INLINE static inline WlWake describe_wake(WlScheduler *self, const WlMoment *moment)
 {
     WlWake wake = {.queued = WL_NO_TIME, .due = WL_NO_TIME, .waker_cpu = moment->cpu};
     if (wl_interrupts_claim_wake(self->interrupts, moment, &wake))
@@ -348,7 +348,9 @@ static WlTask *const *holder_needed(const WlScheduler *self, const WlFact *fact)
 {
     static WlTask *const nobody = NULL;
     guint pid = fact->kind == WL_FACT_SWITCH ? fact->other.pid : fact->task.pid;
-    return fact->kind <= WL_FACT_WAKEUP && pid < self->roster->n_holders ? &self->roster->holders[pid] : &nobody;
+    return fact->kind <= WL_FACT_WAKEUP && pid < self->roster->n_holders
+               ? &self->roster->holders[pid]
+               : &nobody;
 }
 
 /* Left to itself, GCC drops the calls, since they have no effect. */
