@@ -4,6 +4,8 @@
 
 /* With more CPU rows than this, the tasks' rows go right under the CPU that matters. */
 #define FEW_CPUS 6
+/* From the middle of a bar to just beyond its text. */
+#define CLEAR_OF_LABEL 10.0
 #define MOST_ARROWS 24
 #define DIMMING 0.62
 
@@ -158,7 +160,8 @@ static gboolean paint_edge(const WlFrame *frame, const WlLayout *layout, const W
         !find_row_middle(layout, &wl_cpu_row, edge->to_cpu, &to_y))
         return FALSE;
     if (from_y != to_y)
-        paint_arrow(frame, wl_viewport_x(&frame->viewport, edge->time), from_y, to_y, !is_wake);
+        paint_arrow(frame, wl_viewport_x(&frame->viewport, edge->time),
+                    from_y + copysign(CLEAR_OF_LABEL, to_y - from_y), to_y, !is_wake);
     return TRUE;
 }
 

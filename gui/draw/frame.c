@@ -124,7 +124,8 @@ static void take_piece(WlSweep *sweep, WlRange own, WlTime time, WlPiece *piece)
     /* This column was given to the next step, which starts in its first half. */
     if (end <= column && step + 1 < steps->length &&
         place_of(frame, steps->times[step + 1]) - place_of(frame, steps->times[step]) >= 2 &&
-        place_of(frame, range_of(sweep, step + 1).to) - place_of(frame, steps->times[step + 1]) >= 2)
+        place_of(frame, range_of(sweep, step + 1).to) - place_of(frame, steps->times[step + 1]) >=
+            2)
         end = last_column(sweep, ++step);
     if (end <= column) {
         mix_column(sweep, own, FALSE, piece);
@@ -165,6 +166,14 @@ void wl_frame_label(const WlFrame *frame, WlBox bar, const char *name, const cha
     bar.width -= 2 * LABEL_PADDING;
     WlTextStyle plain = style & ~WL_TEXT_BOLD;
     double name_width = wl_canvas_text_width(canvas, name, style);
+    /* A figure shortens no name, so a smaller one is better than none. */
+    if (name_width > bar.width && canvas->labels && !(style & WL_TEXT_TINY)) {
+        wl_canvas_text(
+            canvas,
+            (WlBox){bar.x - LABEL_PADDING / 2.0, bar.y, bar.width + LABEL_PADDING, bar.height},
+            name, WL_TEXT_TINY | WL_TEXT_CENTER, color);
+        return;
+    }
     if (name_width > bar.width && bar.width < LEAST_SHORTENED_WIDTH)
         return;
     double detail_width = detail && *detail ? wl_canvas_text_width(canvas, detail, plain) : 0;

@@ -5,6 +5,8 @@
 
 /* So that the main loop, and the display server, come first on busy cores. */
 #define NICENESS 7
+#define MANY_EVENTS 20000000
+#define PAUSE_US 150000
 
 struct WlBackground {
     const WlWork *work;
@@ -63,6 +65,13 @@ void wl_background_start(WlBackground **slot, const WlWork *work, gpointer input
 void wl_background_load(WlBackground **slot, const WlWork *work, gpointer input, gpointer owner)
 {
     start(slot, work, input, owner, wl_outline_new());
+}
+
+gboolean wl_background_hold_back(guint64 n_events, WlJob *job)
+{
+    if (n_events > MANY_EVENTS)
+        g_usleep(PAUSE_US);
+    return wl_job_check(job, NULL);
 }
 
 void wl_background_cancel(WlBackground **slot)

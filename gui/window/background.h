@@ -18,6 +18,8 @@ typedef struct WlBackground WlBackground;
 void wl_background_start(WlBackground **slot, const WlWork *work, gpointer input, gpointer owner);
 /* The same, with an outline for the job to fill in. */
 void wl_background_load(WlBackground **slot, const WlWork *work, gpointer input, gpointer owner);
+/* For `work` that is heavy on many events: then pauses a moment. FALSE if cancelled meanwhile. */
+gboolean wl_background_hold_back(guint64 n_events, WlJob *job);
 /* The owner must call this before it goes. */
 void wl_background_cancel(WlBackground **slot);
 double wl_background_progress(WlBackground *self);

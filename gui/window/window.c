@@ -273,7 +273,7 @@ static void on_loaded(gpointer owner, gpointer result)
     cancel_loading(self);
     Arrival *arrival = g_new(Arrival, 1);
     *arrival = (Arrival){.window = self, .opening = opening};
-    self->arrival_idle = g_idle_add_full(G_PRIORITY_DEFAULT, take_step, arrival, free_arrival);
+    self->arrival_idle = g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, take_step, arrival, free_arrival);
 }
 
 static gboolean show_progress(gpointer data)

@@ -7,10 +7,6 @@
 #include "events/filters.h"
 #include "widgets.h"
 
-/* In a large trace, a search waits to see whether another key follows. */
-#define MANY_EVENTS 10000000
-#define TYPING_PAUSE_US 150000
-
 struct _WlSearch {
     GObject parent;
     WlDocument *document;
@@ -28,7 +24,7 @@ typedef struct {
     GPtrArray *filter;
     WlListing *events;
     GError *error;
-    gboolean pauses;
+    guint64 n_events;
 } Request;
 
 static void free_request(gpointer data)
@@ -43,9 +39,8 @@ static void free_request(gpointer data)
 static gpointer run(gpointer input, WlJob *job)
 {
     Request *request = input;
-    if (request->pauses)
-        g_usleep(TYPING_PAUSE_US);
-    if (wl_job_check(job, &request->error))
+    /* Another key may follow. */
+    if (wl_background_hold_back(request->n_events, job))
         wl_listing_narrow(request->events, request->filter, job, &request->error);
     return request;
 }
@@ -87,7 +82,7 @@ static void restart(WlSearch *self)
     if (filter) {
         Request request = {.filter = filter,
                            .events = wl_listing_copy(&listed),
-                           .pauses = wl_document_trace(self->document)->n_events > MANY_EVENTS};
+                           .n_events = wl_document_trace(self->document)->n_events};
         wl_background_start(&self->running, &work, g_memdup2(&request, sizeof request), self);
     }
     show_hits(self, NULL);

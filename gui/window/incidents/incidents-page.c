@@ -134,6 +134,9 @@ static void show_incidents(gpointer owner, gpointer result)
 static gpointer find(gpointer input, WlJob *job)
 {
     Search *search = input;
+    /* The first frame needs the cores more. */
+    if (!wl_background_hold_back(search->trace->n_events, job))
+        return NULL;
     return wl_find_incidents(search->trace, &search->options, job, NULL);
 }
 
