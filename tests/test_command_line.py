@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from support import BUILD, ROOT, WAKELINE, report, trace, wakeline
 
-COMMANDS = ["info", "events", "latency", "incidents", "explain", "stats", "compare", "export"]
+COMMANDS = ["info", "events", "latency", "incidents", "explain", "stats", "compare", "export", "cut"]
 
 
 @pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)], ids=str)

@@ -230,6 +230,13 @@ static void move_in(Arrival *arrival)
                                            opening->session->filters);
     show_title(self, opening->trace);
     wl_recent_add(opening->hides_path ? opening->trace->path : opening->path);
+    if (arrival->complaint)
+        wl_window_toast(self, arrival->complaint);
+    for (guint i = 0; i < opening->remarks->len; i++)
+        wl_window_toast(self, opening->remarks->pdata[i]);
+    if (opening->resumed)
+        wl_window_offer(self, _("Continuing where you left off"), _("_Reset View"),
+                        "win.reset-view");
 }
 
 /* Loads the fonts and styles, which would be half of the first frame. */
@@ -240,16 +247,7 @@ static void measure_workspace(Arrival *arrival)
 
 static void reveal(Arrival *arrival)
 {
-    WlWindow *self = arrival->window;
-    const WlOpening *opening = arrival->opening;
-    stop_loading(self);
-    if (arrival->complaint)
-        wl_window_toast(self, arrival->complaint);
-    for (guint i = 0; i < opening->remarks->len; i++)
-        wl_window_toast(self, opening->remarks->pdata[i]);
-    if (opening->resumed)
-        wl_window_offer(self, _("Continuing where you left off"), _("_Reset View"),
-                        "win.reset-view");
+    stop_loading(arrival->window);
 }
 
 /* The last step removes the source. */

@@ -178,9 +178,18 @@ static void show_page(GtkWidget *widget, const char *action, GVariant *name)
     wl_workspace_show_page(WL_WORKSPACE(widget), g_variant_get_string(name, NULL));
 }
 
+static void wl_workspace_dispose(GObject *object)
+{
+    g_autoptr(GArray) never_arranged = g_steal_pointer(&WL_WORKSPACE(object)->new_pages);
+    for (guint i = 0; never_arranged && i < never_arranged->len; i++)
+        g_object_unref(g_object_ref_sink(g_array_index(never_arranged, Page, i).widget));
+    G_OBJECT_CLASS(wl_workspace_parent_class)->dispose(object);
+}
+
 static void wl_workspace_class_init(WlWorkspaceClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = wl_workspace_dispose;
     g_type_ensure(WL_TYPE_TIMELINE);
     g_type_ensure(WL_TYPE_TOOLBAR);
     gtk_widget_class_install_action(widget_class, "workspace.show-page", "s", show_page);

@@ -2,7 +2,7 @@
 #include "events/density.h"
 #include "events/order.h"
 #include "made-up.h"
-#include "readers/lane.h"
+#include "readers/express.h"
 
 #define N_CPUS 5
 #define N_EDGES 40
@@ -50,7 +50,8 @@ static void check_row(const WlTrace *trace, WlEventRef ref, const Plain *expecte
     g_assert_cmpuint(ref.stream->id, ==, expected->stream);
     g_assert_cmpuint(ref.index, ==, expected->index);
     g_assert_cmpint(wl_stream_time(ref.stream, ref.index), ==, expected->time);
-    g_assert_cmpuint(wl_stream_location(ref.stream, ref.index, &(guint32){0}), ==, expected->location);
+    g_assert_cmpuint(wl_stream_location(ref.stream, ref.index, &(guint32){0}), ==,
+                     expected->location);
     g_assert_cmpint(wl_stream_pid(ref.stream, ref.index), ==, expected->pid);
     g_assert_cmpuint(wl_order_row_of(trace, ref), ==, row);
 }
@@ -131,18 +132,20 @@ static void test_reused_pid(void)
 static guint add_in_lane(WlBuilder *builder, WlIntake *intake, const WlEvent *events, guint first)
 {
     const WlStream *stream = wl_intake_stream(intake);
-    WlLane lane;
-    WlLaneNotes notes;
-    if (first == 0 || !wl_lane_open(&lane, intake, events[first - 1].time, WL_TIME_MAX))
+    WlExpressLane lane;
+    WlExpressNotes notes;
+    if (first == 0 || !wl_express_open(&lane, intake, events[first - 1].time, WL_TIME_MAX))
         return 0;
     for (guint i = first; i < N_LANE_EVENTS; i++) {
-        guint64 delay = events[i].time - events[i - 1].time, offset = i * 40 - stream->last_anchor.location;
+        guint64 delay = events[i].time - events[i - 1].time,
+                offset = i * 40 - stream->last_anchor.location;
         if (delay > G_MAXUINT32 || offset > G_MAXUINT16 ||
-            !wl_lane_add(&lane, &notes, delay, wl_route_of(events[i].type, builder->plans), events[i].pid, offset))
+            !wl_express_add(&lane, &notes, delay, wl_route_of(events[i].type, builder->plans),
+                            events[i].pid, offset))
             break;
     }
     if (lane.length > 0)
-        wl_lane_close(lane, &notes, intake);
+        wl_express_close(lane, &notes, intake);
     for (gsize i = 0; i < lane.n_facts; i++)
         wl_intake_take_fact(intake, &events[first + notes.facts[i]], first + notes.facts[i]);
     return lane.length;
@@ -155,7 +158,8 @@ static WlTrace *make_damaged_trace(gboolean uses_lanes)
     g_autoptr(WlBuilder) builder = wl_builder_new("made up", NULL);
     const WlEventType *types[] = {
         add_type(builder, "tick", NULL),
-        add_type(builder, "sched_switch", (const char *[]){"prev_pid", "next_pid", "prev_state", NULL})};
+        add_type(builder, "sched_switch",
+                 (const char *[]){"prev_pid", "next_pid", "prev_state", NULL})};
     static const gint64 records[][3] = {{1, 2, 0}, {2, 1, 1}, {1, -5, 0}};
     g_autofree WlEvent *events = g_new(WlEvent, N_LANE_EVENTS);
     WlEvent event = {.size = sizeof records[0]};
@@ -181,7 +185,8 @@ static void check_same_steps(const WlSteps *a, const WlSteps *b)
 {
     g_assert_cmpuint(a->length, >, 100);
     g_assert_cmpmem(a->times, a->length * sizeof *a->times, b->times, b->length * sizeof *b->times);
-    g_assert_cmpmem(a->values, a->length * sizeof *a->values, b->values, b->length * sizeof *b->values);
+    g_assert_cmpmem(a->values, a->length * sizeof *a->values, b->values,
+                    b->length * sizeof *b->values);
 }
 
 static void test_lanes(void)

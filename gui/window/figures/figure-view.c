@@ -3,9 +3,9 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "appearance.h"
 #include "background.h"
 #include "figures/output.h"
-#include "appearance.h"
 
 #define CHECK_SIZE 12
 
@@ -44,11 +44,11 @@ static gpointer draw(gpointer input, WlJob *job)
     WlFigure *figure = drawing->figure;
     g_autoptr(GError) error = NULL;
     int width, height;
-    if (wl_figure_measure(figure, &width, &height, &error)) {
+    if (wl_job_check(job, &error) && wl_figure_measure(figure, &width, &height, &error)) {
         drawing->status = g_strdup_printf(_("%ld × %ld pixels"), lround(width * figure->density),
                                           lround(height * figure->density));
         figure->density = MIN((double)drawing->width / width, (double)drawing->height / height);
-        drawing->image = wl_figure_draw(figure, &error);
+        drawing->image = wl_job_check(job, &error) ? wl_figure_draw(figure, &error) : NULL;
     }
     if (error) {
         g_free(drawing->status);

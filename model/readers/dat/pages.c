@@ -59,7 +59,8 @@ static guint64 absolute_stamp(guint64 previous, guint64 low_bits)
 }
 
 /* The lane, just closed, holds only records whose size is in their header. */
-static void take_noted_facts(const Walk *walk, const Page *page, WlLane lane, const WlLaneNotes *notes)
+static void take_noted_facts(const Walk *walk, const Page *page, WlExpressLane lane,
+                             const WlExpressNotes *notes)
 {
     const WlFtrace usual = {.types = walk->context->ftrace->types};
     WlIntake *intake = walk->stream->intake;
@@ -70,7 +71,8 @@ static void take_noted_facts(const Walk *walk, const Page *page, WlLane lane, co
     for (const guint32 *fact = notes->facts; fact < notes->facts + lane.n_facts; fact++) {
         const guint8 *header = page->bytes + (anchor + notes->locations[*fact]);
         event.time = stream->last_block.time + notes->times[*fact];
-        wl_ftrace_read_record(&usual, header + 4, 4 * header_type(&usual, wl_load32(header, FALSE)), &event);
+        wl_ftrace_read_record(&usual, header + 4, 4 * header_type(&usual, wl_load32(header, FALSE)),
+                              &event);
         wl_intake_take_fact(intake, &event, first + *fact);
     }
 }
@@ -81,9 +83,9 @@ static G_GNUC_NO_INLINE void walk_lane(Walk *walk, Page *page)
     const WlFtrace usual = {0};
     WlIntake *intake = walk->stream->intake;
     guint64 first = page->position + page->at - intake->log.stream->last_anchor.location;
-    WlLaneNotes notes;
-    WlLane lane;
-    if (first > G_MAXUINT16 || !wl_lane_open(&lane, intake, page->stamp, page->latest))
+    WlExpressNotes notes;
+    WlExpressLane lane;
+    if (first > G_MAXUINT16 || !wl_express_open(&lane, intake, page->stamp, page->latest))
         return;
     const WlRoute *routes = walk->context->routes;
     const guint8 *at = page->bytes + page->at;
@@ -92,15 +94,16 @@ static G_GNUC_NO_INLINE void walk_lane(Walk *walk, Page *page)
         guint32 header = wl_load32(at, FALSE);
         gsize words = header_type(&usual, header), size = 4 + 4 * words;
         if (words < WL_FTRACE_COMMON_SIZE / 4 || words >= TYPE_PADDING || offset + size > end ||
-            !wl_lane_add(&lane, &notes, header_delta(&usual, header), routes[wl_load16(at + 4, FALSE)],
-                         (gint32)wl_load32(at + 8, FALSE), offset))
+            !wl_express_add(&lane, &notes, header_delta(&usual, header),
+                            routes[wl_load16(at + 4, FALSE)], (gint32)wl_load32(at + 8, FALSE),
+                            offset))
             break;
         at += size;
         offset += size;
     }
     if (lane.length == 0)
         return;
-    wl_lane_close(lane, &notes, intake);
+    wl_express_close(lane, &notes, intake);
     page->at += offset - first;
     walk->last_stamp = page->stamp = intake->last_time;
     take_noted_facts(walk, page, lane, &notes);
@@ -110,10 +113,12 @@ static gboolean add_record(Walk *walk, Page *page, guint type, guint32 delta)
 {
     const WlFtrace *ftrace = walk->context->ftrace;
     guint32 size = 0;
-    const guint8 *record = find_payload(ftrace, type, page->bytes + page->at, page->end - page->at, &size);
+    const guint8 *record =
+        find_payload(ftrace, type, page->bytes + page->at, page->end - page->at, &size);
     page->stamp += delta;
     WlEvent event = {.cpu = (int)walk->stream->extent.cpu};
-    event.time = (WlTime)wl_dat_clock_convert(&walk->stream->chunks.layout->clock, event.cpu, page->stamp);
+    event.time =
+        (WlTime)wl_dat_clock_convert(&walk->stream->chunks.layout->clock, event.cpu, page->stamp);
     if (!record || page->stamp > page->latest || (guint64)event.time > WL_TIME_MAX)
         return FALSE;
     wl_ftrace_read_record(ftrace, record, size, &event);
@@ -191,7 +196,8 @@ static gboolean walk_page(Walk *walk, const guint8 *page, gsize size, guint64 po
     /* One wrong time would drag all later events along, so the next page has to bear it out. */
     gboolean next_is_usable = next_stamp != 0 && next_stamp >= walk->last_stamp;
     guint64 latest = next_is_usable ? MAX(next_stamp, next_stamp + TOLERANCE) : G_MAXUINT64;
-    return walk_records(walk, &(Page){page, start, MIN(end, size), position, stamp, latest}) && end <= size;
+    return walk_records(walk, &(Page){page, start, MIN(end, size), position, stamp, latest}) &&
+           end <= size;
 }
 
 static guint64 count_pages(const WlDatStream *stream)

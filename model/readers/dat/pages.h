@@ -5,8 +5,8 @@
 #pragma once
 
 #include "readers/dat/chunks.h"
+#include "readers/express.h"
 #include "readers/ftrace/formats.h"
-#include "readers/lane.h"
 
 typedef struct {
     WlDatExtent extent;

@@ -28,7 +28,7 @@ state() {
   )
 }
 
-# Anything but a case that changes the state must call this afterwards.
+# Whatever changes the state outside a case must call this afterwards.
 note_state() {
   known_state=$(state)
 }

@@ -1,15 +1,15 @@
 /*
  * A quick way into an intake, for a stretch of ordinary events.
  *
- * A lane does what wl_intake_add() does, from a local variable that the compiler can keep in
- * registers, and with no branch that depends on an event's type or task. Events that hold facts
+ * An express lane does what wl_intake_add() does, from a local variable that the compiler can keep
+ * in registers, and with no branch that depends on an event's type or task. Events that hold facts
  * are only noted; the reader hands them to wl_intake_take_fact() once the lane is closed.
  */
 #pragma once
 
 #include "readers/intake.h"
 
-#define WL_LANE_LENGTH 256
+#define WL_EXPRESS_LENGTH 256
 
 /* A type's id, and whether its events hold facts. */
 typedef guint32 WlRoute;
@@ -23,28 +23,28 @@ static inline WlRoute wl_route_of(const WlEventType *type, const WlFactPlan *pla
 
 /* A lane's events, until it closes. */
 typedef struct {
-    guint32 times[WL_LANE_LENGTH];
-    guint16 locations[WL_LANE_LENGTH], types[WL_LANE_LENGTH];
-    WlRun runs[WL_LANE_LENGTH];
-    guint32 facts[WL_LANE_LENGTH]; /* Which of them hold one. */
-} WlLaneNotes;
+    guint32 times[WL_EXPRESS_LENGTH];
+    guint16 locations[WL_EXPRESS_LENGTH], types[WL_EXPRESS_LENGTH];
+    WlRun runs[WL_EXPRESS_LENGTH];
+    guint32 facts[WL_EXPRESS_LENGTH]; /* Which of them hold one. */
+} WlExpressNotes;
 
 typedef struct {
     gsize length, room, n_runs, n_facts;
     guint32 n_types;
     gint32 pid;
     guint64 time, latest; /* Counted from the stream's last block. */
-} WlLane;
+} WlExpressLane;
 
 /* For events from `earliest` to `latest`. Fails when the next event needs care. */
-static inline gboolean wl_lane_open(WlLane *lane, const WlIntake *intake, guint64 earliest,
-                                    guint64 latest)
+static inline gboolean wl_express_open(WlExpressLane *lane, const WlIntake *intake,
+                                       guint64 earliest, guint64 latest)
 {
     const WlStream *stream = intake->log.stream;
     guint32 end = MIN(intake->plain_end, stream->capacity);
     latest = MIN(latest, (guint64)intake->kept.to);
-    *lane = (WlLane){
-        .room = MIN(end - stream->length, WL_LANE_LENGTH),
+    *lane = (WlExpressLane){
+        .room = MIN(end - stream->length, WL_EXPRESS_LENGTH),
         .n_types = intake->log.n_types,
         .pid = stream->last_pid,
         .time = earliest - stream->last_block.time,
@@ -57,8 +57,8 @@ static inline gboolean wl_lane_open(WlLane *lane, const WlIntake *intake, guint6
  * `delay` counts from the event before, and `offset` from the stream's last anchor. Fails, adding
  * nothing, at an event for wl_intake_add().
  */
-static inline gboolean wl_lane_add(WlLane *lane, WlLaneNotes *notes, guint32 delay, WlRoute route,
-                                   int pid, guint16 offset)
+static inline gboolean wl_express_add(WlExpressLane *lane, WlExpressNotes *notes, guint32 delay,
+                                      WlRoute route, int pid, guint16 offset)
 {
     gsize index = lane->length;
     guint16 type = route;
@@ -78,4 +78,4 @@ static inline gboolean wl_lane_add(WlLane *lane, WlLaneNotes *notes, guint32 del
 }
 
 /* Stores the events, of which there is at least one. */
-void wl_lane_close(WlLane lane, WlLaneNotes *notes, WlIntake *intake);
+void wl_express_close(WlExpressLane lane, WlExpressNotes *notes, WlIntake *intake);

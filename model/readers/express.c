@@ -1,6 +1,6 @@
-#include "readers/lane.h"
+#include "readers/express.h"
 
-void wl_lane_close(WlLane lane, WlLaneNotes *notes, WlIntake *intake)
+void wl_express_close(WlExpressLane lane, WlExpressNotes *notes, WlIntake *intake)
 {
     WlStream *stream = intake->log.stream;
     guint32 first = stream->length, *counts = intake->log.type_counts;
