@@ -99,6 +99,11 @@ WlPass *wl_pass_new(const WlTrace *trace, WlRoleFunc role_of, const WlTask *task
     pass->names = g_hash_table_new(NULL, NULL);
     if (wl_count_events(trace, role_of) == 0)
         return pass;
+    /* At other times its pid is another task's. */
+    if (task && task->namesake != WL_NO_TASK)
+        range.from = MAX(range.from, task->born);
+    if (task)
+        range.to = MIN(range.to, task->superseded);
 
     for (guint id = 0; id < trace->streams->len; id++) {
         const WlStream *stream = wl_trace_stream(trace, id);
