@@ -66,8 +66,8 @@ typedef struct {
     WlWake *wakes;      /* In the order of their steps. */
     guint32 n_wakes;
     guint32 wakes_capacity; /* 0 while they lie in an arena. */
-    WlNest markers;       /* B| and E| */
-    WlNest async_markers; /* S| and F|, under the task that began them. */
+    WlNest markers;         /* B| and E| */
+    WlNest async_markers;   /* S| and F|, under the task that began them. */
 
     WlTime run_time;
     guint32 switches; /* Times switched in. */
@@ -83,7 +83,8 @@ WlTask *wl_task_new(guint32 id, int pid);
 void wl_task_free(WlTask *task);
 /* Room for one more. */
 WlWake *wl_task_add_wake(WlTask *task);
-/* Moves a dead task's tracks into `arena`, so that later tasks grow in the memory that it leaves. */
+/* Moves a dead task's tracks into `arena`, so that later tasks grow in the memory that it leaves.
+ */
 void wl_task_pack(WlTask *task, WlArena *arena);
 
 /* Before the first event that shows a priority, that first one. */

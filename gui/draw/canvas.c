@@ -219,7 +219,8 @@ static void tint_pixels(WlCanvas *canvas, WlPixelBox area, WlColor color, const 
     }
 }
 
-void wl_canvas_tint_columns(WlCanvas *canvas, WlBox strip, WlColor color, const guint8 *opacities, guint count)
+void wl_canvas_tint_columns(WlCanvas *canvas, WlBox strip, WlColor color, const guint8 *opacities,
+                            guint count)
 {
     int left = wl_canvas_pixel(canvas, strip.x);
     strip.width = count / canvas->scale;
@@ -234,7 +235,8 @@ void wl_canvas_tint_columns(WlCanvas *canvas, WlBox strip, WlColor color, const 
         while (x < area.right && opacities[x - left] == opacity)
             x++;
         if (opacity > 0)
-            wl_batch_add_box(canvas->batch, (WlPixelBox){first, area.top, x, area.bottom}, (color & ~255u) | opacity);
+            wl_batch_add_box(canvas->batch, (WlPixelBox){first, area.top, x, area.bottom},
+                             (color & ~255u) | opacity);
     }
 }
 

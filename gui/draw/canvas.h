@@ -74,7 +74,8 @@ void wl_canvas_set_color(WlCanvas *canvas, WlColor color);
 /* At least one device pixel in each direction. */
 void wl_canvas_fill(WlCanvas *canvas, WlBox box, WlColor color);
 /* Fills `count` device pixels from the strip's left edge, each with its own opacity, of 255. */
-void wl_canvas_tint_columns(WlCanvas *canvas, WlBox strip, WlColor color, const guint8 *opacities, guint count);
+void wl_canvas_tint_columns(WlCanvas *canvas, WlBox strip, WlColor color, const guint8 *opacities,
+                            guint count);
 void wl_canvas_outline(WlCanvas *canvas, WlBox box, double thickness, WlColor color);
 void wl_canvas_fill_rounded(WlCanvas *canvas, WlBox box, double radius, WlColor color);
 void wl_canvas_hatch(WlCanvas *canvas, WlBox box, WlColor color);

@@ -33,7 +33,8 @@ static WlBox visible_part(const WlLayout *layout, const WlPlacedRow *placed)
 static WlBox area_of_rows(const WlLayout *layout)
 {
     double bottom = layout->scrolling.y + MIN(layout->scrolling.height, layout->content_height);
-    return (WlBox){layout->viewport.x, layout->pinned.y, layout->viewport.width, bottom - layout->pinned.y};
+    return (WlBox){layout->viewport.x, layout->pinned.y, layout->viewport.width,
+                   bottom - layout->pinned.y};
 }
 
 static void paint_backdrop(const WlFrame *frame, WlBox rows)
@@ -137,7 +138,8 @@ void wl_paint(WlCanvas *canvas, const WlScene *scene, const WlLayout *layout)
     wl_frame_init(&frame, canvas, scene, layout->viewport);
     paint_all_but_overlay(&frame, layout);
     wl_canvas_fill(canvas, (WlBox){bounds.x, rows.y - 1, bounds.width, 1}, theme->rule);
-    wl_canvas_fill(canvas, (WlBox){rows.x - 1, bounds.y, 1, rows.y + rows.height - bounds.y}, theme->rule);
+    wl_canvas_fill(canvas, (WlBox){rows.x - 1, bounds.y, 1, rows.y + rows.height - bounds.y},
+                   theme->rule);
     wl_overlay_paint_over(&frame, layout, rows);
     wl_canvas_unclip(canvas, outer);
 }

@@ -88,7 +88,9 @@ void wl_ruler_paint_grid(const WlFrame *frame, WlBox rows)
 {
     const WlViewport *viewport = &frame->viewport;
     for (WlTime step, time = first_tick(frame, &step); time < viewport->view.to; time += step)
-        wl_canvas_fill(frame->canvas, (WlBox){wl_viewport_x(viewport, time), rows.y, 1, rows.height}, frame->theme->grid);
+        wl_canvas_fill(frame->canvas,
+                       (WlBox){wl_viewport_x(viewport, time), rows.y, 1, rows.height},
+                       frame->theme->grid);
 }
 
 void wl_ruler_paint(const WlFrame *frame, const WlLayout *layout)

@@ -38,7 +38,8 @@ static void paint_dot(const WlFrame *frame, const WlPoint *point, const WlAxis *
 static guint find_band(const WlSeriesDigest *digest, guint band, gboolean present)
 {
     for (; band < WL_N_BANDS; band = (band | 63) + 1) {
-        guint64 rest = (present ? digest->bands[band / 64] : ~digest->bands[band / 64]) >> band % 64;
+        guint64 rest =
+            (present ? digest->bands[band / 64] : ~digest->bands[band / 64]) >> band % 64;
         if (rest)
             return band + __builtin_ctzll(rest);
     }
@@ -64,7 +65,8 @@ static void paint_cloud(const WlFrame *frame, const WlSeries *series, const WlAx
 
         /* The highest band is left to the dot, which is exact. */
         guint highest = wl_band_of(digest.most);
-        for (guint lowest = wl_band_of(digest.least), band; lowest < highest; lowest = find_band(&digest, band, TRUE)) {
+        for (guint lowest = wl_band_of(digest.least), band; lowest < highest;
+             lowest = find_band(&digest, band, TRUE)) {
             band = MIN(find_band(&digest, lowest, FALSE), highest);
             wl_canvas_fill(frame->canvas,
                            (WlBox){wl_frame_column_x(frame, column), places[band] - 0.5,

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "menus.h"
 #include "appearance.h"
+#include "menus.h"
 #include "picture.h"
 
 #define MOST_SAMPLES_LISTED 12

@@ -210,9 +210,12 @@ static void survey_stream(guint id, gpointer data)
         emitter = &recent[wl_pid_hash(runs[run].pid, RECENT_BITS)];
         if (emitter->pid != runs[run].pid || index >= emitter->end) {
             emitter->pid = runs[run].pid;
-            const WlTask *task = wl_trace_task_at(trace, emitter->pid, stream->cpu, wl_stream_time(stream, index));
+            const WlTask *task =
+                wl_trace_task_at(trace, emitter->pid, stream->cpu, wl_stream_time(stream, index));
             emitter->slot = task ? task->id : trace->tasks->len;
-            emitter->end = task && task->superseded < WL_TIME_MAX ? wl_stream_count_before(stream, task->superseded, index) : stream->length;
+            emitter->end = task && task->superseded < WL_TIME_MAX
+                               ? wl_stream_count_before(stream, task->superseded, index)
+                               : stream->length;
         }
         guint8 mask = masks[emitter->slot];
         if (mask == survey->possible)
@@ -243,7 +246,8 @@ static gpointer make_presence(const WlTrace *trace, guint unused)
         possible |= 1 << source;
     }
     Survey survey = {.trace = trace,
-                     .possible = possible, .sources = sources,
+                     .possible = possible,
+                     .sources = sources,
                      .masks = g_new0(guint8, trace->tasks->len + trace->n_cpus + 1)};
     g_mutex_init(&survey.lock);
     if (possible)

@@ -94,7 +94,8 @@ gboolean wl_wait_of_wake(const WlTrace *trace, const WlTask *task, const WlWake 
 }
 
 /* Finds the task's next wait from `*position`, which starts at 0. */
-static inline gboolean next_wait(const WlTrace *trace, const WlTask *task, WlLatencyKind kind, guint32 *position, WlWait *wait)
+static inline gboolean next_wait(const WlTrace *trace, const WlTask *task, WlLatencyKind kind,
+                                 guint32 *position, WlWait *wait)
 {
     guint32 count = kind == WL_LATENCY_PREEMPT ? task->states.length : task->n_wakes;
     for (guint32 i = *position; i < count; i++) {
@@ -130,7 +131,8 @@ static void collect_all(const WlTrace *trace, WlLatencyKind kind, WlLatencies *a
     for (guint pass = 0; pass < WL_GATHER_PASSES; pass++) {
         WlWait wait;
         for (guint id = 0; id < trace->tasks->len; id++)
-            for (guint32 position = 0; next_wait(trace, wl_trace_task(trace, id), kind, &position, &wait);)
+            for (guint32 position = 0;
+                 next_wait(trace, wl_trace_task(trace, id), kind, &position, &wait);)
                 wl_gather_add(&gathers[wait.uncertain], point_of(&wait));
         wl_gather_end_pass(&gathers[0]);
         wl_gather_end_pass(&gathers[1]);

@@ -25,7 +25,8 @@ gpointer wl_arena_copy(WlArena *arena, gconstpointer data, gsize size)
 {
     gsize rounded = (size + 7) & ~(gsize)7;
     if (!arena->last || rounded > arena->last->size - arena->used) {
-        gsize usual = arena->last ? MIN(2 * arena->last->size, LARGEST_BLOCK_SIZE) : FIRST_BLOCK_SIZE;
+        gsize usual =
+            arena->last ? MIN(2 * arena->last->size, LARGEST_BLOCK_SIZE) : FIRST_BLOCK_SIZE;
         gsize wanted = MAX(usual, sizeof(Block) + rounded);
         Block *block = wl_column_resize(NULL, 0, wanted);
         *block = (Block){arena->last, wanted};

@@ -46,7 +46,8 @@ gboolean wl_decoder_read(WlDecoder *decoder, WlEventRef ref, WlEvent *event)
 {
     const WlStream *stream = ref.stream;
     Bookmark *bookmark = &decoder->bookmarks[stream->id];
-    bookmark->run = wl_stream_find_holder_near(stream->runs, sizeof(WlRun), ref.index, bookmark->run);
+    bookmark->run =
+        wl_stream_find_holder_near(stream->runs, sizeof(WlRun), ref.index, bookmark->run);
     int pid = g_array_index(stream->runs, WlRun, bookmark->run).pid;
     guint64 location = wl_stream_location(stream, ref.index, &bookmark->anchor);
     WlTime time = wl_stream_time(stream, ref.index);

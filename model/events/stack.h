@@ -23,7 +23,8 @@ void wl_stack_reader_free(WlStackReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlStackReader, wl_stack_reader_free)
 
 gboolean wl_event_type_has_stack(const WlEventType *type);
-/* The event's WlStackFrames, innermost first; perhaps none. The array is valid until the next call. */
+/* The event's WlStackFrames, innermost first; perhaps none. The array is valid until the next call.
+ */
 const GArray *wl_stack_reader_frames(WlStackReader *reader, const WlEvent *event);
 /*
  * The name, as in a WlStackFrame, of the function in a field such as func, ip or parent_ip, which

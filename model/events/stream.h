@@ -61,7 +61,8 @@ static inline void wl_stream_append(WlStream *stream, WlTime time, guint16 type,
 {
     guint32 index = stream->length;
     if (G_UNLIKELY(index == stream->capacity || pid != stream->last_pid ||
-                   time - stream->last_block.time > G_MAXUINT32 || location - stream->last_anchor.location > G_MAXUINT16))
+                   time - stream->last_block.time > G_MAXUINT32 ||
+                   location - stream->last_anchor.location > G_MAXUINT16))
         wl_stream_make_way(stream, time, pid, location);
     stream->times[index] = time - stream->last_block.time;
     stream->locations[index] = location - stream->last_anchor.location;

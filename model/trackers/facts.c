@@ -146,7 +146,8 @@ static gboolean take_scattered_mention(const Source *source, int field, WlMentio
     return pid >= 0 && pid <= WL_MAX_PID;
 }
 
-G_ALWAYS_INLINE static inline gboolean take_mention(const Source *source, int field, WlMention *mention)
+G_ALWAYS_INLINE static inline gboolean take_mention(const Source *source, int field,
+                                                    WlMention *mention)
 {
     gsize offset = source->packed[field / 3];
     if (offset == 0 || offset + sizeof(PackedMention) > source->event->size)
@@ -154,7 +155,8 @@ G_ALWAYS_INLINE static inline gboolean take_mention(const Source *source, int fi
     const guint8 *packed = source->event->record + offset;
     guint32 pid = wl_load32(packed + offsetof(PackedMention, pid), FALSE);
     guint32 priority = wl_load32(packed + offsetof(PackedMention, priority), FALSE);
-    *mention = (WlMention){(gint32)pid, wl_names_add_comm(source->names, source->cache, (const char *)packed),
+    *mention = (WlMention){(gint32)pid,
+                           wl_names_add_comm(source->names, source->cache, (const char *)packed),
                            checked_priority((gint32)priority)};
     return pid <= WL_MAX_PID;
 }

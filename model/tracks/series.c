@@ -80,7 +80,8 @@ static void deal(WlPoint *points, WlPoint *scratch, guint32 count)
 void wl_series_sort(WlSeries *series)
 {
     guint32 in_order = 1;
-    while (in_order < series->length && series->points[in_order].time >= series->points[in_order - 1].time)
+    while (in_order < series->length &&
+           series->points[in_order].time >= series->points[in_order - 1].time)
         in_order++;
     if (in_order >= series->length)
         return;

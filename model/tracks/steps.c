@@ -181,8 +181,9 @@ static inline WlTime length_of(const WlDigest *node)
 }
 
 /* Adds short nodes of one level, from `node`, while their middles lie before `to`. */
-static inline const WlDigest *add_short_nodes(WlDigest *digest, const WlDigest *node, const WlDigest *end,
-                                              WlTime *from, WlTime to, WlTime grain)
+static inline const WlDigest *add_short_nodes(WlDigest *digest, const WlDigest *node,
+                                              const WlDigest *end, WlTime *from, WlTime to,
+                                              WlTime grain)
 {
     typedef WlTime Pair __attribute__((vector_size(16), aligned(8), may_alias));
     G_STATIC_ASSERT(WL_N_CLASSES == 8);
@@ -229,7 +230,8 @@ WlTime wl_steps_digest_roughly(const WlSteps *steps, WlTime from, WlTime to, WlT
         /* No further than its siblings, since the next parent may be short too. */
         guint32 node = wl_pyramid_node(at, level);
         const WlDigest *first = &levels[level][node];
-        const WlDigest *end = &levels[level][MIN((node | (WL_FANOUT - 1)) + 1, wl_pyramid_node(last, level))];
+        const WlDigest *end =
+            &levels[level][MIN((node | (WL_FANOUT - 1)) + 1, wl_pyramid_node(last, level))];
         guint32 taken = add_short_nodes(digest, first, end, &from, to, grain) - first;
         if (taken == 0)
             break;

@@ -32,7 +32,7 @@ typedef struct {
     WlTime *times;
     guint32 *values;
     guint32 length;
-    guint32 capacity; /* 0 while the steps lie in an arena. */
+    guint32 capacity;              /* 0 while the steps lie in an arena. */
     struct WlStepPyramid *pyramid; /* Built at the first digest that needs it. */
 } WlSteps;
 
@@ -92,10 +92,10 @@ void wl_steps_digest(const WlSteps *steps, WlTime from, WlTime to, guint32 *posi
 /*
  * The same for a sweep over a crowded track, with no search: each node of the pyramid that is
  * shorter than `grain` counts whole if its middle lies before `to`. Returns the time reached, which
- * is within half a grain of `to`. `*position` is the step at `from`, and becomes that at the result.
- * `is_whole` promises that it starts at `from`, as it does after a result other than `to`.
+ * is within half a grain of `to`. `*position` is the step at `from`, and becomes that at the
+ * result. `is_whole` promises that it starts at `from`, as it does after a result other than `to`.
  */
-WlTime wl_steps_digest_roughly(const WlSteps *steps, WlTime from, WlTime to, WlTime grain, gboolean is_whole,
-                               guint32 *position, WlDigest *digest);
+WlTime wl_steps_digest_roughly(const WlSteps *steps, WlTime from, WlTime to, WlTime grain,
+                               gboolean is_whole, guint32 *position, WlDigest *digest);
 /* Builds the pyramid now, to spare the first frame. */
 void wl_steps_prepare(const WlSteps *steps);

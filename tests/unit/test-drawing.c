@@ -31,7 +31,8 @@ static void check_sweep(const WlFrame *frame, const WlSteps *steps)
             steps->times[i] < view.from || steps->times[i + 1] > view.to)
             continue;
         int first = MAX((int)(wl_viewport_x(&frame->viewport, steps->times[i]) - 0.5), 0);
-        int last = MIN((int)(wl_viewport_x(&frame->viewport, steps->times[i + 1]) + 0.5), WIDTH - 1);
+        int last =
+            MIN((int)(wl_viewport_x(&frame->viewport, steps->times[i + 1]) + 0.5), WIDTH - 1);
         g_assert_nonnull(memchr(painted + first, 1, last - first + 1));
     }
 }

@@ -58,13 +58,15 @@ static void test_rough_sweeps(void)
         gboolean is_whole = FALSE;
         for (WlTime to = from + grain; to < time + grain; to += grain) {
             WlDigest digest, exact;
-            WlTime end = wl_steps_digest_roughly(&steps, from, to, grain - 1, is_whole, &position, &digest);
+            WlTime end =
+                wl_steps_digest_roughly(&steps, from, to, grain - 1, is_whole, &position, &digest);
             g_assert_cmpint(ABS(end - to), <=, grain / 2);
             check_digest(&steps, from, end);
             wl_steps_digest(&steps, from, end, NULL, &exact);
             g_assert_cmpmem(digest.time, sizeof digest.time, exact.time, sizeof exact.time);
             g_assert_cmpuint(digest.longest, ==, exact.longest);
-            g_assert_cmpuint(digest.longest_value, ==, exact.longest == WL_NO_STEP ? 0 : steps.values[exact.longest]);
+            g_assert_cmpuint(digest.longest_value, ==,
+                             exact.longest == WL_NO_STEP ? 0 : steps.values[exact.longest]);
             is_whole = end != to;
             n_rough += is_whole;
             from = end;
@@ -116,7 +118,8 @@ static void test_gathering(void)
             wl_gather_end_pass(&gather);
         }
         g_array_sort(points, compare_points);
-        g_assert_cmpmem(series.points, series.length * sizeof(WlPoint), points->data, points->len * sizeof(WlPoint));
+        g_assert_cmpmem(series.points, series.length * sizeof(WlPoint), points->data,
+                        points->len * sizeof(WlPoint));
     }
 }
 

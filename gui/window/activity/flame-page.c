@@ -3,12 +3,12 @@
 #include <glib/gi18n.h>
 
 #include "activity/flame-view.h"
+#include "appearance.h"
 #include "background.h"
 #include "base/program.h"
 #include "choosers.h"
 #include "delivery.h"
 #include "figures/flame-figure.h"
-#include "appearance.h"
 #include "query.h"
 
 struct _WlFlamePage {

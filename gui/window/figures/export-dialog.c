@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "appearance.h"
 #include "arrange/arrange.h"
 #include "chart-view.h"
 #include "choosers.h"
@@ -10,7 +11,6 @@
 #include "figures/legend.h"
 #include "figures/task-style-row.h"
 #include "figures/wording.h"
-#include "appearance.h"
 #include "widgets.h"
 
 #define STYLE_KEY "figure-style"

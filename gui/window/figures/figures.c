@@ -2,12 +2,12 @@
 
 #include <glib/gi18n.h>
 
+#include "appearance.h"
 #include "choosers.h"
 #include "figures/export-dialog.h"
 #include "figures/figure-files.h"
 #include "figures/incident.h"
 #include "figures/presentation.h"
-#include "appearance.h"
 
 static gboolean looks_at_incident(WlWindow *window)
 {

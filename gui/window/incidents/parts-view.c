@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "appearance.h"
 #include "base/decimals.h"
 #include "focus.h"
-#include "appearance.h"
 #include "swatch.h"
 #include "widgets.h"
 

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "axis.h"
 #include "appearance.h"
+#include "axis.h"
 #include "picture.h"
 
 #define SHORTEST_SPAN (5 * WL_SECOND)

@@ -2,10 +2,10 @@
 
 #include <glib/gi18n.h>
 
+#include "appearance.h"
 #include "arrange/arrange.h"
 #include "arrange/companions.h"
 #include "paint.h"
-#include "appearance.h"
 #include "picture.h"
 #include "settings.h"
 #include "timeline/description.h"

@@ -125,7 +125,8 @@ static WlRoute *make_routes(const WlFtrace *ftrace, const WlBuilder *builder)
 {
     WlRoute *routes = g_new(WlRoute, WL_FTRACE_N_RECORD_TYPES);
     for (guint id = 0; id < WL_FTRACE_N_RECORD_TYPES; id++)
-        routes[id] = ftrace->types[id] ? wl_route_of(ftrace->types[id], builder->plans) : WL_NO_ROUTE;
+        routes[id] =
+            ftrace->types[id] ? wl_route_of(ftrace->types[id], builder->plans) : WL_NO_ROUTE;
     return routes;
 }
 
