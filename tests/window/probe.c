@@ -122,9 +122,12 @@ static void add_events(JsonBuilder *json, WlEventView *view)
     json_builder_end_array(json);
 }
 
-/* On the screen, in logical pixels. */
+/* On the screen, in logical pixels; empty until the widget's first layout. */
 static WlBox place_of(GtkWidget *widget)
 {
+    /* Until then its bounds are its padding, in the window's corner. */
+    if (gtk_widget_get_width(widget) == 0 && gtk_widget_get_height(widget) == 0)
+        return (WlBox){0};
     GtkNative *native = gtk_widget_get_native(widget);
     GdkSurface *surface = gtk_native_get_surface(native);
     Display *display = GDK_SURFACE_XDISPLAY(surface);
