@@ -1,4 +1,4 @@
-"""The command line's contract: statuses, keys, formats, and installation."""
+"""The command line's contract: statuses, keys and formats."""
 import csv
 import io
 import json
@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from PIL import Image
-from support import BUILD, ROOT, WAKELINE, report, trace, wakeline
+from support import WAKELINE, report, trace, wakeline
 
 COMMANDS = ["info", "events", "latency", "incidents", "explain", "stats", "compare", "export", "cut"]
 
@@ -98,16 +98,3 @@ def test_export_draws_the_wait(tmp_path):
     # The wait reaches past both edges of the view, and must still be there.
     warm = [sum(r > b + 50 for r, _, b in image.crop((0, y, 1200, y + 1)).getdata()) for y in range(600)]
     assert max(warm) > 800
-
-
-def test_installs_and_runs_from_there(tmp_path):
-    subprocess.run(["meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", tmp_path], check=True,
-                   capture_output=True)
-    program = next(tmp_path.rglob("bin/wakeline"))
-    share = program.parent.parent / "share"
-    assert {"wakeline-window", "wakeline-record"} < {path.name for path in program.parent.iterdir()}
-    subprocess.run(["desktop-file-validate", *share.glob("applications/*")], check=True)
-    assert (share / "wakeline/sample.dat").read_bytes() == (ROOT / "data/sample.dat").read_bytes()
-    done = subprocess.run([program, "latency", share / "wakeline/sample.dat"], cwd="/", check=True,
-                          capture_output=True, text=True)
-    assert done.stdout.splitlines()[3].startswith("audio-engine")

@@ -77,7 +77,7 @@ static gboolean parse_color(const char *text, WlColor *color)
     return is_sound;
 }
 
-/* N_("SECONDS=TEXT") or "FROM-TO=TEXT" */
+/* "SECONDS=TEXT" or "FROM-TO=TEXT" */
 static gboolean parse_note(const char *pair, WlRange *range, const char **text)
 {
     g_autofree char *times = split_pair(pair, text);

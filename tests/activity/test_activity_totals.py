@@ -189,6 +189,35 @@ def test_interrupts_delays_threads_and_wakes(tmp_path):
     assert pick(rows["BLOCK softirq"], *keys) == [500000, "0", 200, None, "app (1)"]
 
 
+def test_an_interrupts_thread_has_no_delay_where_a_filter_may_hide_its_switches(tmp_path):
+    dat, thread = Plant(), (9, "irq/25-disk", 49)
+    dat.switch(0, 0, IDLE, APP)
+    for start in (1000, 11000):
+        dat.switch(start, 0, thread, APP)
+        dat.event(start + 100, 0, "irq_handler_entry", 7, 8, irq=25, name="disk")
+        dat.waking(start + 110, 0, 9, "irq/25-disk", by=7, flags=8)
+        dat.event(start + 200, 0, "irq_handler_exit", 7, 8, irq=25)
+        dat.switch(start + 5000, 0, APP, thread)
+        dat.switch(start + 6000, 0, (8, "other"), APP)
+    path = dat.write(tmp_path / "trace.dat")
+    waits = report("latency", path, "--task", 9)["tasks"][0]
+    assert pick(waits, "count", "uncertain") == [0, 2]
+    row = totals(path, "irq")["disk (IRQ 25)"]
+    assert pick(row, "threads", "max_delay_ns") == ["irq/25-disk (2)", None]
+
+
+def test_a_reused_pids_system_calls_go_to_their_own_task(tmp_path):
+    dat = Plant()
+    for start, task, length in ((1000, (7, "first"), 100), (5000, (7, "second"), 300)):
+        dat.switch(start, 0, IDLE, task)
+        dat.syscall(start + 10, 0)
+        dat.syscall(start + 10 + length, 0, result=1)
+        dat.switch(start + 1000, 0, task, IDLE, "X")
+    path = dat.write(tmp_path / "trace.dat")
+    for name, length in (("first", 100), ("second", 300)):
+        assert pick(totals(path, "syscall", "--task", name)["read"], "count", "max_ns") == [1, length]
+
+
 def test_an_interrupt_is_not_joined_across_lost_events(tmp_path):
     dat = Plant()
     dat.event(1000, 0, "softirq_entry", 7, 16, vec=3)

@@ -13,6 +13,7 @@ from drawings import (HACKBENCH, INVERSION, PREEMPTED, WAITING, assert_labels_ar
 from PIL import Image, ImageChops, ImageStat
 from readers.datfile import Dat
 from support import ROOT, TRACES, report, wakeline
+from workbench.bench import write_ftrace
 
 FIRST = ("--incident", 1)
 REAL_NAMES = ("control-loop", "logger", "video-encode", "cycle", "queue depth", "rt-inversion",
@@ -255,11 +256,24 @@ def test_a_plot_of_too_many_tasks_keeps_the_worst(tmp_path):
     assert "peaks at 12.0 ms" in text and "4 more left out" in text
 
 
-def test_a_sessions_filters_choose_the_ticks(tmp_path):
+def test_a_vcpu_leaves_the_guest_by_lines_of_any_layout(tmp_path):
+    exits = ["reason=HLT", "vcpu=0 reason=MSR_WRITE", "reason=HLT"]
+    host = write_ftrace(tmp_path / "host.txt", [
+        ("qemu", 500, 0, 1_000_000 + 1000 * n + offset, *line) for n, text in enumerate(exits)
+        for offset, line in ((0, ("kvm_entry", "vcpu_id=0")), (800, ("kvm_exit", text)))])
+    (tmp_path / "a.wakeline").write_text(json.dumps({
+        "format": "wakeline-session", "version": 1, "traces": [{"path": str(host)}],
+        "rows": [{"kind": "vcpu", "task": "qemu", "pid": 500}]}))
+    assert text_of(export(tmp_path / "a.wakeline", tmp_path / "a.pdf")).count("in the guest") == 3
+
+
+@pytest.mark.parametrize("drawn", [0, 1], ids=["first trace", "added trace"])
+def test_a_sessions_filters_choose_the_ticks(tmp_path, drawn):
     def draw(*filters):
         (tmp_path / "a.wakeline").write_text(json.dumps({
-            "format": "wakeline-session", "version": 1, "traces": [{"path": str(PREEMPTED)}],
-            "rows": [{"kind": "cpu", "cpu": 1}],
+            "format": "wakeline-session", "version": 1,
+            "traces": [{"path": str(PREEMPTED)}] * (drawn + 1),
+            "rows": [{"kind": "cpu", "cpu": 1, "trace": drawn}],
             "filters": [{"target": target, "expression": text} for target, text in filters]}))
         done = wakeline("export", "--session", tmp_path / "a.wakeline", "-o", tmp_path / "a.png")
         return (tmp_path / "a.png").read_bytes(), done.stderr
