@@ -124,12 +124,10 @@ static void paint_hits(const WlFrame *frame, WlBox strip)
 {
     if (!wl_event_set_for(frame->scene->hits, frame->trace))
         return;
-    g_autofree guint32 *counts = g_new0(guint32, frame->n_columns);
-    for (guint cpu = 0; cpu < frame->trace->n_cpus; cpu++)
-        wl_density_of_cpu(frame->trace, frame->scene->hits, cpu, frame->edges, frame->n_columns,
-                          counts);
+    g_autofree guint8 *has_hit = g_malloc0(frame->n_columns);
+    wl_mark_members(frame->trace, frame->scene->hits, frame->edges, frame->n_columns, has_hit);
     for (guint column = 0; column < frame->n_columns; column++)
-        if (counts[column] > 0)
+        if (has_hit[column])
             wl_canvas_fill(
                 frame->canvas,
                 (WlBox){wl_frame_column_x(frame, column), strip.y + strip.height - 8, 2, 8},

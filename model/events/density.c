@@ -1,5 +1,7 @@
 #include "events/density.h"
 
+#include <string.h>
+
 /* An unbroken run of one task's events in one stream. */
 typedef struct {
     WlTime start, last; /* Of its first and last event. */
@@ -25,6 +27,32 @@ void wl_density_of_cpu(const WlTrace *trace, const WlEventSet *set, guint cpu, c
         for (guint i = 0; i < count; i++)
             counts[i] += before[i + 1] - before[i];
     }
+}
+
+/* Jumps over the columns that are marked already, and over those with no member. */
+static void mark_stream(const WlStream *stream, const WlEventSet *set, const WlTime *edges,
+                        guint count, guint8 *marks)
+{
+    guint32 index = 0;
+    for (guint8 *mark = memchr(marks, 0, count); mark;) {
+        guint column = mark - marks;
+        index =
+            wl_event_set_next(set, stream, wl_stream_count_before(stream, edges[column], index));
+        WlTime time = index < stream->length ? wl_stream_time(stream, index) : WL_TIME_MAX;
+        if (time >= edges[count])
+            return;
+        while (edges[column + 1] <= time)
+            column++;
+        marks[column] = 1;
+        mark = memchr(marks + column, 0, count - column);
+    }
+}
+
+void wl_mark_members(const WlTrace *trace, const WlEventSet *set, const WlTime *edges, guint count,
+                     guint8 *marks)
+{
+    for (guint id = 0; id < trace->streams->len; id++)
+        mark_stream(wl_trace_stream(trace, id), set, edges, count, marks);
 }
 
 static void clear_presence(gpointer presence)

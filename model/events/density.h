@@ -11,3 +11,7 @@ void wl_density_of_cpu(const WlTrace *trace, const WlEventSet *set, guint cpu, c
                        guint count, guint32 *counts);
 void wl_density_of_task(const WlTrace *trace, const WlEventSet *set, const WlTask *task,
                         const WlTime *edges, guint count, guint32 *counts);
+
+/* Sets `marks[i]` to 1 where any CPU has a member of `set`; at less cost than counting on each. */
+void wl_mark_members(const WlTrace *trace, const WlEventSet *set, const WlTime *edges, guint count,
+                     guint8 *marks);

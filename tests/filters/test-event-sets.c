@@ -64,6 +64,33 @@ static void check_ticks(const WlTrace *trace, const WlEventSet *set, const GArra
     g_assert_cmpuint(of_cpu[0] | of_cpu[1] | of_task[0] | of_task[1], ==, 0);
 }
 
+/* Some columns are empty of time, and some edges fall on a member. */
+static void check_marks(const WlTrace *trace, const WlEventSet *set, const GArray *members,
+                        GRand *random)
+{
+    enum {
+        N_COLUMNS = 200
+    };
+    guint32 length = trace->end - trace->start, widest = 1 + g_rand_int(random) % (length / 50);
+    WlTime edges[N_COLUMNS + 1] = {trace->start - widest + g_rand_int(random) % length};
+    for (guint i = 1; i <= N_COLUMNS; i++)
+        edges[i] = edges[i - 1] + (i % 7 ? g_rand_int(random) % widest : 0);
+    guint8 marks[N_COLUMNS] = {0}, expected[N_COLUMNS] = {0};
+    for (guint i = 0, column = 0; i < members->len; i++) {
+        WlEventRef ref = g_array_index(members, WlEventRef, i);
+        WlTime time = wl_stream_time(ref.stream, ref.index);
+        while (column < N_COLUMNS && edges[column + 1] <= time)
+            column++;
+        if (column == N_COLUMNS || time < edges[0])
+            continue;
+        if (column % 5 == 0 && !expected[column])
+            edges[column] = time;
+        expected[column] = 1;
+    }
+    wl_mark_members(trace, set, edges, N_COLUMNS, marks);
+    g_assert_cmpmem(marks, N_COLUMNS, expected, N_COLUMNS);
+}
+
 static void test_random_sets(void)
 {
     static const double shares[] = {0, 0.001, 0.05, 0.5, 1};
@@ -73,8 +100,10 @@ static void test_random_sets(void)
         g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(WlEventRef));
         g_autoptr(WlEventSet) set = random_set(trace, random, shares[i], members);
         check_list(trace, set, members);
-        for (guint round = 0; round < 100; round++)
+        for (guint round = 0; round < 100; round++) {
             check_ticks(trace, set, members, random);
+            check_marks(trace, set, members, random);
+        }
     }
 }
 
