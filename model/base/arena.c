@@ -21,7 +21,7 @@ void wl_arena_clear(WlArena *arena)
     }
 }
 
-gpointer wl_arena_copy(WlArena *arena, gconstpointer data, gsize size)
+gpointer wl_arena_take(WlArena *arena, gsize size)
 {
     gsize rounded = (size + 7) & ~(gsize)7;
     if (!arena->last || rounded > arena->last->size - arena->used) {
@@ -32,7 +32,12 @@ gpointer wl_arena_copy(WlArena *arena, gconstpointer data, gsize size)
         *block = (Block){arena->last, wanted};
         *arena = (WlArena){block, sizeof *block};
     }
-    gpointer copy = (guint8 *)arena->last + arena->used;
+    gpointer room = (guint8 *)arena->last + arena->used;
     arena->used += rounded;
-    return memcpy(copy, data, size);
+    return room;
+}
+
+gpointer wl_arena_copy(WlArena *arena, gconstpointer data, gsize size)
+{
+    return memcpy(wl_arena_take(arena, size), data, size);
 }

@@ -13,5 +13,6 @@ typedef struct {
 } WlArena;
 
 void wl_arena_clear(WlArena *arena);
-/* The copy is aligned for 64-bit numbers. */
+/* Uninitialised, and aligned for 64-bit numbers. */
+gpointer wl_arena_take(WlArena *arena, gsize size);
 gpointer wl_arena_copy(WlArena *arena, gconstpointer data, gsize size);

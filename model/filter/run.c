@@ -38,6 +38,7 @@ typedef struct {
     const WlStream *stream;
     WlDecoder *decoder;
     Emitter emitters[MOST_TASKS_KEPT];
+    WlArena verdicts;
 } Worker;
 
 static WlTime next_change(const WlTask *task, WlTime time)
@@ -65,7 +66,7 @@ static Emitter *find_emitter(Worker *worker, int pid, guint32 index)
         change == WL_TIME_MAX ? stream->length : wl_stream_count_before(stream, change, index);
     emitter->end = MAX(emitter->end, index + 1);
     if (!emitter->verdicts)
-        emitter->verdicts = g_malloc(filter->types->len);
+        emitter->verdicts = wl_arena_take(&worker->verdicts, filter->types->len);
     memset(emitter->verdicts, NOT_JUDGED, filter->types->len);
     return emitter;
 }
@@ -141,8 +142,7 @@ static void sift_slice(guint index, gpointer data)
             break;
         sift(worker, first, first + count);
     }
-    for (guint i = 0; i < MOST_TASKS_KEPT; i++)
-        g_free(worker->emitters[i].verdicts);
+    wl_arena_clear(&worker->verdicts);
     g_clear_pointer(&worker->decoder, wl_decoder_free);
 }
 
