@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "focus.h"
+
 #define MAX_DOTS_ON_IMAGE 8000
 #define MAX_DOTS_AS_VECTORS 2000
 #define DOT_RADIUS 2.4
@@ -93,6 +95,15 @@ void wl_scatter_paint(const WlFrame *frame, const WlSeries *series, const WlAxis
         paint_dot(frame, &series->points[i], axis, radius);
 }
 
+static gboolean is_crossed_by_focus(const WlFrame *frame, WlBox plate)
+{
+    WlRange focus = wl_focus_range(frame->scene->focus);
+    if (focus.from == WL_NO_TIME)
+        return FALSE;
+    return wl_box_holds(plate, wl_viewport_x(&frame->viewport, focus.from), plate.y) ||
+           wl_box_holds(plate, wl_viewport_x(&frame->viewport, focus.to), plate.y);
+}
+
 void wl_scatter_call_out(const WlFrame *frame, const WlPoint *point, const WlAxis *axis, WlBox box,
                          const char *text)
 {
@@ -104,8 +115,10 @@ void wl_scatter_call_out(const WlFrame *frame, const WlPoint *point, const WlAxi
 
     double width = wl_canvas_text_width(canvas, text, WL_TEXT_SMALL) + 8;
     WlBox plate = {x + 9, MAX(y - 13, box.y + 1), width, 15};
-    if (plate.x + width > box.x + box.width)
-        plate.x = x - 9 - width;
+    double before = x - 9 - width;
+    if (plate.x + width > box.x + box.width ||
+        (before >= box.x && is_crossed_by_focus(frame, plate)))
+        plate.x = before;
     wl_canvas_fill_rounded(canvas, plate, 4, wl_color_fade(frame->theme->background, 0.85));
     wl_canvas_text(canvas, plate, text, WL_TEXT_SMALL | WL_TEXT_CENTER, frame->theme->text);
 }
