@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from desktop import Screen, Window, until  # noqa: E402
+from desktop import Screen, Window, middle, until  # noqa: E402
 from window.dialogs import type_path  # noqa: E402
 
 
@@ -37,6 +37,13 @@ def measure(window, home):
     before = cpu_seconds(window)
     time.sleep(5)
     figures["idle_cpu_ms"] = (cpu_seconds(window) - before) * 1000
+
+    tab = middle(window.find(text="Tasks")["box"])
+    opening = longest_stall(window, lambda: window.click_at(*tab))
+    window.click(type="GtkSearchEntry")
+    figures["tasks"] = max(opening, *(longest_stall(window, lambda: window.key(key))
+                                      for key in ("k", "z", "BackSpace", "BackSpace")))
+    window.click(text="Incidents")
 
     window.click(text="Events")
     window.key("ctrl+f")

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from desktop import middle, until
+from readers.datfile import Dat
 from support import trace, wakeline
 
 WORST = [10073579170, 10073579170 + 36890127]
@@ -147,6 +148,28 @@ def test_task_list_searches_sorts_and_adds_rows(launch):
     until(lambda: names() == ["ksoftirqd/1"])
     window.click(id="name")
     window.timeline(lambda t: (row(t, task="ksoftirqd/1") or {}).get("in_view"))
+
+
+def test_a_long_task_list_is_searched_whole_and_reaches_its_end(launch, tmp_path):
+    dat, idle = Dat(), (0, "swapper")
+    for n in range(1, 9001):
+        task = n, f"late-{n}" if n % 30 == 0 else "other"
+        dat.waking(n * 10**6, 0, *task, flags=8)
+        dat.switch(n * 10**6 + 1000 + n, 0, idle, task)
+        dat.switch(n * 10**6 + 50000, 0, task, idle)
+    window = launch(dat.write(tmp_path / "trace.dat"))
+    window.click(text="Tasks")
+    window.click(id="search")
+    window.type("late-9000")
+    until(lambda: [w["text"] for w in window.find_all(id="name")] == ["late-9000"])
+    window.key(*["BackSpace"] * 4)
+    window.move(*middle(window.find(id="name", text="late-8970")["box"]))
+
+    def at_the_end():
+        window.wheel(-60)
+        return window.find_all(id="name", text="late-30")
+
+    until(at_the_end, "the last of 300 tasks")
 
 
 def test_plot_follows_its_controls(launch):

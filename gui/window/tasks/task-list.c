@@ -2,8 +2,15 @@
 
 #include <glib/gi18n.h>
 
+#include "base/job.h"
 #include "index-model.h"
 #include "tasks/task-entry.h"
+
+/* GTK makes 200 entries as soon as it can, however few are in view, so they come a few at a time.
+ */
+#define ENTRIES_PER_FRAME 25
+#define ENTRIES_KEPT_BY_GTK 200
+#define TASKS_PER_BATCH 8192
 
 /* In the order of the drop-down. */
 typedef enum {
@@ -20,6 +27,7 @@ struct _WlTaskList {
     GArray *sorted;      /* All tasks, as guint32. */
     WlTime *figures;     /* By task; negative for none. */
     gboolean is_stale;
+    guint growing; /* A tick callback. */
     GtkEditable *search;
     GtkDropDown *order;
     GtkLabel *heading;
@@ -73,14 +81,33 @@ static gboolean matches(const WlTask *task, const char *wanted)
     return strstr(name, wanted) != NULL;
 }
 
+typedef struct {
+    const WlTrace *trace;
+    const char *wanted;
+    guint8 *is_match; /* By task. */
+} Matching;
+
+/* By id, as the tasks lie in memory: twice as fast as in the order of the list. */
+static void match_batch(guint batch, gpointer data)
+{
+    const Matching *matching = data;
+    guint32 end = MIN((batch + 1) * TASKS_PER_BATCH, matching->trace->tasks->len);
+    for (guint32 id = batch * TASKS_PER_BATCH; id < end; id++)
+        matching->is_match[id] =
+            !*matching->wanted || matches(wl_trace_task(matching->trace, id), matching->wanted);
+}
+
 static GArray *find_matches(WlTaskList *self)
 {
     const WlTrace *trace = wl_document_trace(self->document);
     g_autofree char *wanted = g_strstrip(g_utf8_casefold(gtk_editable_get_text(self->search), -1));
+    g_autofree guint8 *is_match = g_malloc(trace->tasks->len);
+    wl_parallel_for(trace->tasks->len / TASKS_PER_BATCH + 1, match_batch,
+                    &(Matching){trace, wanted, is_match});
     GArray *ids = g_array_new(FALSE, FALSE, sizeof(guint32));
     for (guint i = 0; i < self->sorted->len; i++) {
         guint32 id = g_array_index(self->sorted, guint32, i);
-        if (!*wanted || matches(wl_trace_task(trace, id), wanted))
+        if (is_match[id])
             g_array_append_val(ids, id);
     }
     return ids;
@@ -97,12 +124,30 @@ static void show_entry(WlTaskList *self, GtkWidget *entry)
     wl_task_entry_show(WL_TASK_ENTRY(entry), task, figure.text);
 }
 
+/* Returns whether the model still lacks some of `shown`. */
+static gboolean resize_model(WlTaskList *self)
+{
+    guint count = g_list_model_get_n_items(G_LIST_MODEL(self->model));
+    count = count < ENTRIES_KEPT_BY_GTK ? count + ENTRIES_PER_FRAME : G_MAXUINT;
+    wl_index_model_recount(self->model, MIN(count, self->shown->len));
+    return count < self->shown->len;
+}
+
+static gboolean grow(GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
+{
+    WlTaskList *self = WL_TASK_LIST(widget);
+    if (!resize_model(self))
+        self->growing = 0;
+    return self->growing ? G_SOURCE_CONTINUE : G_SOURCE_REMOVE;
+}
+
 static void refill(WlTaskList *self)
 {
     g_array_unref(self->shown);
     const GArray *ids = self->shown = find_matches(self);
     gtk_stack_set_visible_child_name(self->stack, ids->len ? "list" : "empty");
-    wl_index_model_recount(self->model, ids->len);
+    if (resize_model(self) && !self->growing)
+        self->growing = gtk_widget_add_tick_callback(GTK_WIDGET(self), grow, NULL, NULL);
     for (GtkWidget *row = gtk_widget_get_first_child(GTK_WIDGET(self->list)); row;
          row = gtk_widget_get_next_sibling(row))
         if (WL_IS_TASK_ENTRY(gtk_widget_get_first_child(row)))
