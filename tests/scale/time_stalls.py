@@ -34,6 +34,7 @@ def longest_stall(window, action):
 def measure(window, home):
     figures = {"load": longest_stall(window, lambda: None)}
     window.timeline(lambda timeline: "focus" in timeline)
+    time.sleep(2)  # The session is saved a second after the last change.
     before = cpu_seconds(window)
     time.sleep(5)
     figures["idle_cpu_ms"] = (cpu_seconds(window) - before) * 1000
