@@ -85,6 +85,7 @@ def test_charts_lead_to_their_samples(launch):
     for style in ("Tail", "Histogram"):
         window.choose("style", style)
         window.click(id="zoom_to_fit")
+        window.timeline(lambda t: t["view"][1] - t["view"][0] > 1e9)
         window.click_at(*window.place(9_500_000_000, {"task": "sensor-fusion"}))
         window.timeline(lambda t: t.get("focus_task") == "sensor-fusion")
         window.click_at(*until(rightmost_mark))
