@@ -1,5 +1,7 @@
 #include "widgets.h"
 
+#define ROWS_WITH_WIDGETS 210
+
 static const char *icon_of(GtkWidget *widget)
 {
     if (GTK_IS_MENU_BUTTON(widget))
@@ -45,6 +47,11 @@ void wl_list_box_clear(GtkListBox *list)
 {
     for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(list, 0));)
         gtk_list_box_remove(list, GTK_WIDGET(row));
+}
+
+guint wl_list_next_count(guint count, guint per_frame, guint total)
+{
+    return count + per_frame < ROWS_WITH_WIDGETS ? MIN(count + per_frame, total) : total;
 }
 
 char *wl_entry_text(GtkEditable *entry)

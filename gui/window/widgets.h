@@ -8,6 +8,11 @@ void wl_name_by_tooltips(GtkWidget *root);
 void wl_set_css_class(GtkWidget *widget, const char *name, gboolean is_set);
 void wl_box_clear(GtkBox *box);
 void wl_list_box_clear(GtkListBox *list);
+/*
+ * How many of `total` rows a list that has `count` may have in the next frame. GTK makes widgets
+ * for some 200 at once, however few are in view, which for a wide table takes half a second.
+ */
+guint wl_list_next_count(guint count, guint per_frame, guint total);
 /* Without the white space around it. */
 char *wl_entry_text(GtkEditable *entry);
 /* With plain text. */

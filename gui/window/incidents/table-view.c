@@ -5,9 +5,8 @@
 #include "choosers.h"
 #include "delivery.h"
 #include "index-model.h"
+#include "widgets.h"
 
-/* GTK makes widgets for this many rows at once, which for a wide table takes half a second. */
-#define ROWS_WITH_WIDGETS 210
 #define CELLS_PER_FRAME 150
 #define PAGES_AHEAD 3
 
@@ -123,9 +122,9 @@ static gboolean reveal_more(GtkWidget *widget, GdkFrameClock *clock, gpointer un
         self->revealing = 0;
         return G_SOURCE_REMOVE;
     }
-    guint size = gtk_slice_list_model_get_size(self->revealed) + rows_per_frame(self);
-    gtk_slice_list_model_set_size(self->revealed,
-                                  size < ROWS_WITH_WIDGETS ? size : self->data->targets->len);
+    guint size = gtk_slice_list_model_get_size(self->revealed);
+    gtk_slice_list_model_set_size(
+        self->revealed, wl_list_next_count(size, rows_per_frame(self), self->data->targets->len));
     return G_SOURCE_CONTINUE;
 }
 

@@ -5,11 +5,9 @@
 #include "base/job.h"
 #include "index-model.h"
 #include "tasks/task-entry.h"
+#include "widgets.h"
 
-/* GTK makes 200 entries as soon as it can, however few are in view, so they come a few at a time.
- */
 #define ENTRIES_PER_FRAME 25
-#define ENTRIES_KEPT_BY_GTK 200
 #define TASKS_PER_BATCH 8192
 
 /* In the order of the drop-down. */
@@ -128,8 +126,8 @@ static void show_entry(WlTaskList *self, GtkWidget *entry)
 static gboolean resize_model(WlTaskList *self)
 {
     guint count = g_list_model_get_n_items(G_LIST_MODEL(self->model));
-    count = count < ENTRIES_KEPT_BY_GTK ? count + ENTRIES_PER_FRAME : G_MAXUINT;
-    wl_index_model_recount(self->model, MIN(count, self->shown->len));
+    count = wl_list_next_count(count, ENTRIES_PER_FRAME, self->shown->len);
+    wl_index_model_recount(self->model, count);
     return count < self->shown->len;
 }
 
