@@ -111,6 +111,13 @@ void wl_trace_unref(WlTrace *trace)
     g_atomic_rc_box_release_full(trace, clear_trace);
 }
 
+void wl_trace_note_process(WlTrace *trace, gint64 thread_id, gint64 process_id)
+{
+    if (thread_id > 0 && thread_id <= WL_MAX_PID && process_id > 0 && process_id <= WL_MAX_PID)
+        g_hash_table_insert(trace->process_ids, GINT_TO_POINTER(thread_id),
+                            GINT_TO_POINTER(process_id));
+}
+
 const WlTask *wl_trace_task_at(const WlTrace *trace, int pid, int cpu, WlTime time)
 {
     if (pid == 0)

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/job.h"
 #include "base/symbols.h"
-#include "events/event.h"
-#include "events/stream.h"
+#include "store/event.h"
+#include "store/stream.h"
 #include "task.h"
 #include "tracks/series.h"
 
@@ -120,7 +120,7 @@ typedef struct {
     GPtrArray *tasks;
     WlArena dead_tracks; /* See wl_task_pack(). */
     GHashTable *last_task_of_pid;
-    GHashTable *process_ids; /* By thread id, where the file gives them; see threads/processes.h. */
+    GHashTable *process_ids;  /* By thread id, where the file gives them; see kernel/processes.h. */
     GHashTable *vcpu_threads; /* WlVcpuThread, by thread id. */
     guint64 recording_id;     /* By which a host's file names its guests'; 0 if there is none. */
     GArray *interrupts, *boosts, *counters;
@@ -164,6 +164,9 @@ static inline gboolean wl_trace_is_part(const WlTrace *trace)
 {
     return trace->part.from != WL_NO_TIME || trace->part.to != WL_TIME_MAX;
 }
+
+/* For readers, on one thread at a time. Of a thread id that is used again, the last call counts. */
+void wl_trace_note_process(WlTrace *trace, gint64 thread_id, gint64 process_id);
 
 /* The task that had `pid` at `time`, or NULL. `cpu` tells the idle tasks apart. */
 const WlTask *wl_trace_task_at(const WlTrace *trace, int pid, int cpu, WlTime time);

@@ -1,7 +1,7 @@
 /* What the subcommands share: options, loading, errors and exit statuses. */
 #pragma once
 
-#include "analysis/latency.h"
+#include "latency/latency.h"
 
 typedef enum {
     WL_EXIT_DONE = 0,

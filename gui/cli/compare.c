@@ -1,4 +1,4 @@
-#include "analysis/compare.h"
+#include "incidents/compare.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include <glib/gi18n.h>
 
 #include "commands.h"
-#include "excerpt/excerpt.h"
 #include "json.h"
+#include "report/excerpt/excerpt.h"
 
 WlExit wl_cut_command(char **argv)
 {

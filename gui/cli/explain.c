@@ -1,10 +1,10 @@
 #include <glib/gi18n.h>
 #include <stdio.h>
 
-#include "analysis/incidents.h"
 #include "commands.h"
 #include "explanation.h"
 #include "incident-search.h"
+#include "incidents/incidents.h"
 
 /* Times are often copied from text that gives only microseconds. */
 #define ROUNDING WL_MICROSECOND

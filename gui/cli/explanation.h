@@ -1,7 +1,7 @@
 /* Printing an explanation, for `explain` and `incidents`. */
 #pragma once
 
-#include "analysis/explain.h"
+#include "explain/explain.h"
 #include "json.h"
 
 void wl_print_explanation(const WlTrace *trace, const WlExplanation *explanation);

@@ -1,8 +1,8 @@
 /* What the commands that look for incidents share. */
 #pragma once
 
-#include "analysis/incidents.h"
 #include "command.h"
+#include "incidents/incidents.h"
 
 /* Leaves `deadline` alone if `text` is NULL. Reports its own error. */
 WlExit wl_parse_deadline(const char *command, const char *text, WlTime *deadline);

@@ -1,4 +1,4 @@
-#include "analysis/incidents.h"
+#include "incidents/incidents.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>

@@ -1,17 +1,17 @@
-#include "analysis/stats.h"
+#include "totals/stats.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 #include <stdio.h>
 
-#include "analysis/task-stats.h"
-#include "analysis/totals/kinds.h"
 #include "base/decimals.h"
 #include "commands.h"
 #include "figures/flame-figure.h"
 #include "json.h"
 #include "progress.h"
 #include "table.h"
+#include "totals/kinds.h"
+#include "totals/task-stats.h"
 
 /* How many columns every kind has. */
 enum {

@@ -1,7 +1,7 @@
 /* Samples such as latencies as a scatter plot, a histogram or a tail plot, alone or overlaid. */
 #pragma once
 
-#include "analysis/distribution.h"
+#include "latency/distribution.h"
 #include "scene.h"
 
 typedef enum {

@@ -1,8 +1,8 @@
 /* A row of the timeline. Each kind is one file in rows/, which fills in a WlRowClass. */
 #pragma once
 
-#include "analysis/latency.h"
 #include "canvas.h"
+#include "latency/latency.h"
 #include "viewport.h"
 
 typedef struct WlFrame WlFrame;

@@ -1,8 +1,8 @@
 /* All that decides what the timeline shows, in the window or in a figure, whatever its size. */
 #pragma once
 
-#include "analysis/explain.h"
 #include "events/event-set.h"
+#include "explain/explain.h"
 #include "row.h"
 
 #define WL_N_MARKS 2

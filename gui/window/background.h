@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/job.h"
-#include "events/outline.h"
+#include "store/outline.h"
 
 typedef struct {
     /* Runs in a thread. May return NULL. */

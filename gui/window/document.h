@@ -8,7 +8,7 @@
 
 #include <glib-object.h>
 
-#include "listing/listing.h"
+#include "filter/listing.h"
 #include "scene.h"
 
 typedef enum {

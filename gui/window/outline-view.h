@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "events/outline.h"
+#include "store/outline.h"
 
 #define WL_TYPE_OUTLINE_VIEW (wl_outline_view_get_type())
 G_DECLARE_FINAL_TYPE(WlOutlineView, wl_outline_view, WL, OUTLINE_VIEW, GtkWidget)

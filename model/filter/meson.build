@@ -2,6 +2,7 @@ model_sources += files(
   'complete.c',
   'condition.c',
   'evaluate.c',
+  'listing.c',
   'parse.c',
   'run.c',
   'tokens.c',

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "events/outline.h"
+#include "store/outline.h"
 #include "trackers/replay.h"
 
 WlBuilder *wl_builder_new(const char *path, WlJob *job)

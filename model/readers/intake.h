@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/limits.h"
-#include "events/outline.h"
+#include "store/outline.h"
 #include "trackers/fact-log.h"
 
 typedef struct {

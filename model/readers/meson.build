@@ -1,5 +1,4 @@
 model_sources += files(
-  '../events/stack.c',
   'builder.c',
   'ctf/child.c',
   'ctf/folders.c',

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "events/event.h"
+#include "store/event.h"
 
 /* Starts zeroed. */
 typedef struct {

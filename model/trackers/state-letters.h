@@ -1,7 +1,7 @@
 /* The state in which sched_switch says that a task left the CPU. */
 #pragma once
 
-#include "events/event.h"
+#include "store/event.h"
 #include "task.h"
 
 /* "R+", "S", "D|K" and so on. */

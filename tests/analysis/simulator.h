@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analysis/latency.h"
+#include "latency/latency.h"
 
 #define SIM_CPUS 3
 

@@ -1,8 +1,8 @@
 /* The data behind the plots, against brute force; and incidents in schedules written out here. */
-#include "analysis/histogram.h"
-#include "analysis/incidents.h"
-#include "analysis/run-queue.h"
-#include "analysis/samples.h"
+#include "incidents/incidents.h"
+#include "latency/histogram.h"
+#include "latency/run-queue.h"
+#include "latency/samples.h"
 #include "recorder.h"
 
 static void fill(WlSeries *series, guint32 count, int bits)

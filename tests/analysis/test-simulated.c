@@ -1,6 +1,6 @@
 /* The scheduler model and the explanations, against the simulator's truth. */
-#include "analysis/incidents.h"
-#include "analysis/run-queue.h"
+#include "incidents/incidents.h"
+#include "latency/run-queue.h"
 #include "simulator.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* The list and the ticks of a random set of events, against a walk over all of them. */
 #include "events/density.h"
-#include "listing/listing.h"
+#include "filter/listing.h"
 #include "readers/load.h"
 
 static WlTrace *load(void)

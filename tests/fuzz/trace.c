@@ -5,14 +5,14 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "activity/flame.h"
-#include "analysis/incidents.h"
-#include "analysis/stats.h"
-#include "analysis/task-stats.h"
 #include "base/limits.h"
 #include "events/decoder.h"
 #include "events/stack.h"
+#include "incidents/incidents.h"
 #include "readers/load.h"
+#include "totals/flame.h"
+#include "totals/stats.h"
+#include "totals/task-stats.h"
 
 /* A few bytes can unpack to millions of events, and printing those would only be slow. */
 #define MOST_EVENTS_PRINTED 20000

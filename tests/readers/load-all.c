@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "events/decoder.h"
+#include "kernel/processes.h"
 #include "readers/load.h"
-#include "threads/processes.h"
 
 static void print_spans(const WlTrace *trace, const WlTask *task)
 {

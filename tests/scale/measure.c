@@ -3,12 +3,12 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#include "analysis/incidents.h"
 #include "base/column.h"
 #include "base/program.h"
 #include "events/decoder.h"
 #include "events/order.h"
 #include "filter/filter.h"
+#include "incidents/incidents.h"
 #include "paint.h"
 #include "readers/dat/source.h"
 #include "readers/load.h"

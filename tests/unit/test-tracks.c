@@ -1,5 +1,5 @@
 /* The summaries against brute force, on bursty data. */
-#include "analysis/distribution.h"
+#include "latency/distribution.h"
 #include "made-up.h"
 #include "tracks/gather.h"
 

@@ -1,9 +1,9 @@
 #include "activity/activity-rows.h"
 
-#include "activity/block.h"
 #include "activity/row-data.h"
-#include "activity/span-chart.h"
-#include "activity/span-sources.h"
+#include "kernel/block.h"
+#include "kernel/span-chart.h"
+#include "kernel/span-sources.h"
 
 /* Under a task or a CPU, in this order: from the outside in. */
 const WlRowClass *const wl_activity_rows[] = {

@@ -1,7 +1,7 @@
 /* The rows that show what the kernel was doing. */
 #pragma once
 
-#include "activity/tracers.h"
+#include "kernel/tracers.h"
 #include "row.h"
 
 extern const WlRowClass wl_probes_row, wl_syscalls_row, wl_work_row, wl_off_cpu_row, wl_samples_row,

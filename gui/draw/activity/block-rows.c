@@ -2,9 +2,9 @@
 #include <glib/gi18n-lib.h>
 
 #include "activity/activity-rows.h"
-#include "activity/block.h"
 #include "activity/duration-plot.h"
 #include "activity/row-data.h"
+#include "kernel/block.h"
 #include "level-painter.h"
 #include "nest-painter.h"
 

@@ -1,8 +1,8 @@
 /* A flame graph that grows downwards, zoomed so that one node fills the width. */
 #pragma once
 
-#include "activity/flame.h"
 #include "canvas.h"
+#include "totals/flame.h"
 
 #define WL_NO_FLAME_NODE G_MAXUINT32
 

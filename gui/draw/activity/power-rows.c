@@ -2,8 +2,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "activity/activity-rows.h"
-#include "activity/power.h"
 #include "activity/row-data.h"
+#include "kernel/power.h"
 #include "level-painter.h"
 #include "nest-painter.h"
 

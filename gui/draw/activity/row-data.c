@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "activity/pass.h"
+#include "kernel/pass.h"
 
 /* Only the main loop's thread touches it. */
 typedef struct {

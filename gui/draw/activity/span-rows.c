@@ -3,9 +3,9 @@
 
 #include "activity/activity-rows.h"
 #include "activity/row-data.h"
-#include "activity/span-chart.h"
-#include "activity/span-text.h"
-#include "activity/stacks.h"
+#include "kernel/span-chart.h"
+#include "kernel/span-text.h"
+#include "kernel/stacks.h"
 #include "nest-painter.h"
 
 #define MARGIN 3.0

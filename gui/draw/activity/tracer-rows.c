@@ -4,7 +4,7 @@
 #include "activity/activity-rows.h"
 #include "activity/duration-plot.h"
 #include "activity/row-data.h"
-#include "activity/tracers.h"
+#include "kernel/tracers.h"
 
 #define WORST_CASE_HEIGHT 38.0
 #define BAR_HEIGHT 20.0

@@ -1,7 +1,7 @@
 #include "arrange/arrange.h"
 
 #include "arrange/companions.h"
-#include "threads/processes.h"
+#include "kernel/processes.h"
 
 const WlRowClass *wl_offered_row_kind(guint index)
 {

@@ -4,7 +4,7 @@
 
 #include "arrange/arrange.h"
 #include "frame.h"
-#include "threads/vcpus.h"
+#include "kernel/vcpus.h"
 
 #define MOST_VCPU_ROWS 512
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "listing/listing.h"
+#include "filter/listing.h"
 #include "scene.h"
 
 #define WL_MAX_COMPANIONS (WL_MAX_LISTED_TRACES - 1)

@@ -2,7 +2,7 @@
 
 #include "arrange/arrange.h"
 #include "frame.h"
-#include "threads/processes.h"
+#include "kernel/processes.h"
 
 static int compare_starts(gconstpointer a, gconstpointer b)
 {

@@ -2,7 +2,7 @@
 
 #include "arrange/arrange.h"
 #include "frame.h"
-#include "threads/vcpus.h"
+#include "kernel/vcpus.h"
 
 #define LANE_HEIGHT 16.0
 

@@ -1,6 +1,6 @@
 #include "charts/chart-data.h"
 
-#include "analysis/samples.h"
+#include "latency/samples.h"
 #include "plots/plot.h"
 
 #define MAX_BINS 72

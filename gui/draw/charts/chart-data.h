@@ -1,8 +1,8 @@
 /* The inside of a chart, shared by its making and its painting. */
 #pragma once
 
-#include "analysis/histogram.h"
 #include "chart.h"
+#include "latency/histogram.h"
 
 typedef struct {
     char *label;

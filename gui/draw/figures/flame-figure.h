@@ -1,8 +1,8 @@
 /* A flame graph as a file. The same graph gives the same bytes. Any thread may ask. */
 #pragma once
 
-#include "activity/flame.h"
 #include "figures/output.h"
+#include "totals/flame.h"
 
 /* Of the node `zoomed` and all within it. */
 GBytes *wl_flame_encode(const WlFlame *flame, guint32 zoomed, const char *title,

@@ -3,9 +3,9 @@
 #include <glib/gi18n-lib.h>
 
 #include "activity/activity-rows.h"
-#include "analysis/tracer-subjects.h"
-#include "analysis/wording.h"
+#include "explain/tracer-subjects.h"
 #include "focus.h"
+#include "report/wording.h"
 
 /* Of the incident's length, on each side. */
 #define ROOM_DIVISOR 7

@@ -1,8 +1,8 @@
 /* A PDF of A4 pages: a summary, the latency table and plots, and a page for each top incident. */
 #pragma once
 
-#include "analysis/incidents.h"
 #include "figures/figure.h"
+#include "incidents/incidents.h"
 
 /*
  * `style` gives the timeline of the first page, and the theme, names, title and caption. `options`

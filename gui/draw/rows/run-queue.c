@@ -1,7 +1,7 @@
 /* How many tasks wait for a CPU. */
 #include <glib/gi18n-lib.h>
 
-#include "analysis/run-queue.h"
+#include "latency/run-queue.h"
 #include "level-painter.h"
 
 static gboolean exists(const WlTrace *trace, guint32 cpu)

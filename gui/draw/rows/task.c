@@ -1,9 +1,9 @@
 /* A task's states. Each has a shape of its own, so they can be told apart without colour. */
 #include <glib/gi18n-lib.h>
 
-#include "activity/whereabouts.h"
 #include "events/density.h"
 #include "frame.h"
+#include "kernel/whereabouts.h"
 
 #define TICK_HEIGHT 3.0
 

@@ -3,7 +3,7 @@
 #include "activity/activity-rows.h"
 #include "activity/flame-page.h"
 #include "activity/row-data.h"
-#include "activity/tracers.h"
+#include "kernel/tracers.h"
 #include "parts.h"
 
 static void on_row_data_ready(gpointer document)

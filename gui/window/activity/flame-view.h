@@ -3,7 +3,7 @@
 
 #include <gtk/gtk.h>
 
-#include "activity/flame.h"
+#include "totals/flame.h"
 
 #define WL_TYPE_FLAME_VIEW (wl_flame_view_get_type())
 G_DECLARE_FINAL_TYPE(WlFlameView, wl_flame_view, WL, FLAME_VIEW, GtkWidget)

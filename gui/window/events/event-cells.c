@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "activity/spans.h"
+#include "kernel/spans.h"
 
 #define DEEPEST_INDENT 40
 #define LONGEST_TEXT 1000

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "events/decoder.h"
-#include "listing/listing.h"
+#include "filter/listing.h"
 
 typedef enum {
     WL_COLUMN_ROW,

@@ -3,7 +3,7 @@
 
 #include <gio/gio.h>
 
-#include "listing/listing.h"
+#include "filter/listing.h"
 #include "scene.h"
 
 /* For the list. `event` may be none. */

@@ -6,8 +6,8 @@
 #include "choosers.h"
 #include "events/event-view.h"
 #include "events/filters.h"
-#include "excerpt/excerpt.h"
 #include "menus.h"
+#include "report/excerpt/excerpt.h"
 
 #define MOST_COPIED 20000
 #define PROGRESS_INTERVAL_MS 200

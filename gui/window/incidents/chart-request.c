@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/samples.h"
-#include "analysis/stats.h"
+#include "latency/samples.h"
+#include "totals/stats.h"
 
 typedef struct {
     guint32 task;

@@ -1,9 +1,9 @@
 /* An earlier trace against the open one: a table by task name, and the tails of one row. */
 #include <glib/gi18n.h>
 
-#include "analysis/compare.h"
 #include "background.h"
 #include "chart-view.h"
+#include "incidents/compare.h"
 #include "incidents/pages.h"
 #include "incidents/table-view.h"
 #include "readers/load.h"

@@ -1,8 +1,8 @@
 /* The ranked list beside the timeline. When it first arrives, the worst incident is put in view. */
 #include <glib/gi18n.h>
 
-#include "analysis/incidents.h"
 #include "background.h"
+#include "incidents/incidents.h"
 #include "incidents/pages.h"
 #include "typed-time.h"
 #include "widgets.h"

@@ -1,8 +1,8 @@
 #include <glib/gi18n.h>
 
-#include "activity/tracers.h"
 #include "choosers.h"
 #include "incidents/pages.h"
+#include "kernel/tracers.h"
 #include "parts.h"
 
 static gboolean has_tracer_samples(const WlTrace *trace)

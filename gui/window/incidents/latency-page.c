@@ -1,12 +1,12 @@
 /* Latencies, periods or marker spans as a chart, for the selection or else the whole trace. */
 #include <glib/gi18n.h>
 
-#include "analysis/samples.h"
 #include "background.h"
 #include "chart-view.h"
 #include "incidents/chart-request.h"
 #include "incidents/pages.h"
 #include "incidents/visit.h"
+#include "latency/samples.h"
 #include "typed-time.h"
 
 /* The drop-down lists the latency kinds, then periods, then markers. */

@@ -3,8 +3,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "analysis/task-stats.h"
 #include "query.h"
+#include "totals/task-stats.h"
 
 typedef struct {
     WlQuery query;

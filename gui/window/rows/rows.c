@@ -3,10 +3,10 @@
 #include <glib/gi18n.h>
 
 #include "arrange/companions.h"
+#include "kernel/processes.h"
 #include "menus.h"
 #include "parts.h"
 #include "rows/toggling.h"
-#include "threads/processes.h"
 
 #define HEIGHT_STEP 12.0
 

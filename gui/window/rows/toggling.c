@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "kernel/processes.h"
 #include "menus.h"
-#include "threads/processes.h"
 
 void wl_document_show_row(WlDocument *document, WlRowKey key)
 {

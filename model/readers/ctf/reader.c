@@ -11,7 +11,6 @@
 #include "readers/perf/names.h"
 #include "readers/spool/spool.h"
 #include "readers/state-guess.h"
-#include "threads/processes.h"
 
 /* Events come in order, so a round may be small enough to stay in the cache. */
 #define ROUND_SIZE (256 << 10)

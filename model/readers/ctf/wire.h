@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#include "events/event.h"
+#include "store/event.h"
 
 /* Each field of a record has a slot of this size. What does not fit in one follows the slots. */
 #define WL_CTF_SLOT_SIZE 8

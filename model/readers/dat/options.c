@@ -1,6 +1,5 @@
 #include "base/limits.h"
 #include "readers/dat/layout.h"
-#include "threads/processes.h"
 
 static guint64 count_after(const char *text, const char *label)
 {

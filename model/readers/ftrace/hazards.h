@@ -6,7 +6,7 @@
 
 #include <event-parse.h>
 
-#include "events/event.h"
+#include "store/event.h"
 
 /* Printing a harmless record reaches no further than this into the memory that holds it. */
 #define WL_RECORD_ROOM (12 << 16)

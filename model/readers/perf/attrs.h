@@ -1,7 +1,7 @@
 /* What perf was asked to record, which says how each record is laid out. See perf_event_open(2). */
 #pragma once
 
-#include "events/event.h"
+#include "store/event.h"
 
 typedef struct {
     guint32 kind;

@@ -1,7 +1,5 @@
 #include "readers/perf/processes.h"
 
-#include "threads/processes.h"
-
 #define KERNEL_FILE "[kernel.kallsyms]"
 #define MAX_ANCESTORS 256
 

@@ -1,7 +1,6 @@
 /* From a line's head and body to an event. */
 #include "readers/text/reading.h"
 #include "readers/text/scan.h"
-#include "threads/processes.h"
 
 static void note_task(WlTextReading *reading, const WlLineHead *head)
 {

@@ -1,7 +1,7 @@
 /* The columns that begin an event's line: who, where and when. */
 #pragma once
 
-#include "events/event.h"
+#include "store/event.h"
 
 #define WL_NO_CPU_COLUMN G_MAXUINT64
 

@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "events/event.h"
+#include "store/event.h"
 
 #define WL_PATTERN_MAX_FIELDS 64
 #define WL_PATTERN_MAX_SIZE (WL_PATTERN_MAX_FIELDS * 8)

@@ -1,0 +1,15 @@
+model_sources += files(
+  'arena.c',
+  'column.c',
+  'cpu-list.c',
+  'decimals.c',
+  'error.c',
+  'file.c',
+  'job.c',
+  'memory.c',
+  'names.c',
+  'program.c',
+  'symbols.c',
+  'text.c',
+  'units.c',
+)

@@ -1,0 +1,7 @@
+model_sources += files(
+  'decoder.c',
+  'density.c',
+  'event-set.c',
+  'order.c',
+  'stack.c',
+)

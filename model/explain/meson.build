@@ -1,0 +1,9 @@
+model_sources += files(
+  'contention.c',
+  'explain.c',
+  'ledger.c',
+  'sleep-site.c',
+  'subject.c',
+  'tracer-subjects.c',
+  'walk.c',
+)

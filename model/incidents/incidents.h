@@ -1,0 +1,45 @@
+/* What went wrong in a trace, worst first. docs/latency.md gives the rules. */
+#pragma once
+
+#include "explain/explain.h"
+#include "kernel/standing.h"
+
+typedef struct {
+    WlRange range;       /* In which they start. */
+    const GArray *tasks; /* The victims' ids, as guint32; NULL or empty for all. */
+    WlTime deadline;     /* Replaces the usual limits, unless 0. */
+    guint limit;         /* The length of the list, at most. */
+    gboolean is_brief;   /* Only headlines are wanted: all but the worst are explained briefly. */
+} WlIncidentOptions;
+
+#define WL_MAX_INCIDENTS 2000
+#define WL_DEFAULT_INCIDENT_OPTIONS ((WlIncidentOptions){WL_ALL_TIME, NULL, 0, 50, FALSE})
+
+typedef struct {
+    WlExplanation *explanation; /* Of the victim with the highest priority. */
+    GArray *others;             /* WlSubject: the other victims of the same cause, worst first. */
+    WlStanding standing;
+    WlTime lost; /* The most that one victim of that standing lost. */
+} WlIncident;
+
+typedef struct {
+    GArray *list;        /* WlIncident */
+    gboolean has_more;   /* Lesser ones were left out. */
+    gboolean healthy;    /* There was something to judge, and no application thread was late. */
+    guint64 n_uncertain; /* Long waits that were left out as uncertain. */
+    char *verdict;       /* A few sentences on the whole; never NULL. */
+    GArray *boosts; /* WlBoost: the longest that involve the chosen or the application's tasks. */
+    /* The first incident's explanation, or else that of the wait that came nearest; or NULL. */
+    WlExplanation *worst;
+} WlIncidents;
+
+/* `options` may be NULL. Fails only when cancelled; the job's progress is left alone. */
+WlIncidents *wl_find_incidents(const WlTrace *trace, const WlIncidentOptions *options, WlJob *job,
+                               GError **error);
+void wl_incidents_free(WlIncidents *incidents);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlIncidents, wl_incidents_free)
+
+static inline const WlIncident *wl_incident(const WlIncidents *incidents, guint index)
+{
+    return &g_array_index(incidents->list, WlIncident, index);
+}

@@ -1,0 +1,5 @@
+model_sources += files(
+  'compare.c',
+  'incidents.c',
+  'suspects.c',
+)

@@ -1,0 +1,204 @@
+#include "kernel/pass.h"
+
+#include "base/merge.h"
+#include "events/stack.h"
+
+/* Roughly, in nanoseconds: to skip an event, to unpack one with its chunk, and to use one. */
+#define SKIP_COST 1
+#define UNPACK_COST 30
+#define USE_COST 300
+/* To read one event, a compressed chunk of about this many is unpacked. */
+#define EVENTS_PER_CHUNK 500
+#define NOTICEABLE (15 * WL_MILLISECOND)
+#define N_CACHED_FIELDS 61
+
+typedef struct {
+    guint32 index, end, run;
+    const WlTask *task; /* Of the last event seen. */
+} Position;
+
+typedef struct {
+    const WlEventType *type;
+    const char *name;
+    const WlField *field;
+} CachedField;
+
+struct WlPass {
+    const WlTrace *trace;
+    const WlTask *task;
+    guint8 *roles;
+    Position *positions;
+    WlMerge merge;
+
+    WlDecoder *decoder;
+    WlStackReader *reader;
+    WlEvent event;
+    GHashTable *names; /* By the address of a text. */
+    CachedField fields[N_CACHED_FIELDS];
+};
+
+guint8 *wl_roles_new(const WlTrace *trace, WlRoleFunc role_of)
+{
+    guint8 *roles = g_new0(guint8, trace->types->len + 1);
+    for (guint id = 0; id < trace->types->len; id++)
+        if (wl_trace_type(trace, id)->count > 0)
+            roles[id] = role_of(wl_trace_type(trace, id));
+    return roles;
+}
+
+guint64 wl_count_events(const WlTrace *trace, WlRoleFunc role_of)
+{
+    guint64 count = 0;
+    for (guint id = 0; id < trace->types->len; id++) {
+        const WlEventType *type = wl_trace_type(trace, id);
+        count += type->count > 0 && role_of(type) ? type->count : 0;
+    }
+    return count;
+}
+
+WlTime wl_pass_cost(const WlTrace *trace, guint64 n_events)
+{
+    guint64 unpacked = MIN(n_events * EVENTS_PER_CHUNK, trace->n_events);
+    return (WlTime)(trace->n_events * SKIP_COST + unpacked * UNPACK_COST + n_events * USE_COST);
+}
+
+gboolean wl_is_costly(const WlTrace *trace, guint64 n_events)
+{
+    return n_events > 0 && wl_pass_cost(trace, n_events) > NOTICEABLE;
+}
+
+static int pid_of_run(const WlStream *stream, guint32 run)
+{
+    return g_array_index(stream->runs, WlRun, run).pid;
+}
+
+/* Moves to the first wanted event at or after the position. */
+static gboolean settle(const WlPass *pass, const WlStream *stream, Position *at)
+{
+    for (; at->index < at->end; at->run++) {
+        guint32 stop = MIN(wl_stream_run_end(stream, at->run), at->end);
+        if (pass->task && pid_of_run(stream, at->run) != pass->task->pid)
+            at->index = stop;
+        for (; at->index < stop; at->index++)
+            if (pass->roles[stream->types[at->index]])
+                return TRUE;
+    }
+    return FALSE;
+}
+
+WlPass *wl_pass_new(const WlTrace *trace, WlRoleFunc role_of, const WlTask *task, WlRange range)
+{
+    WlPass *pass = g_new0(WlPass, 1);
+    pass->trace = trace;
+    pass->task = task;
+    pass->roles = wl_roles_new(trace, role_of);
+    pass->positions = g_new0(Position, trace->streams->len);
+    pass->merge.heads = g_new(WlMergeHead, trace->streams->len);
+    pass->decoder = wl_decoder_new(trace);
+    pass->reader = wl_stack_reader_new(trace);
+    pass->names = g_hash_table_new(NULL, NULL);
+    if (wl_count_events(trace, role_of) == 0)
+        return pass;
+    /* At other times its pid is another task's. */
+    if (task && task->namesake != WL_NO_TASK)
+        range.from = MAX(range.from, task->born);
+    if (task)
+        range.to = MIN(range.to, task->superseded);
+
+    for (guint id = 0; id < trace->streams->len; id++) {
+        const WlStream *stream = wl_trace_stream(trace, id);
+        Position *at = &pass->positions[id];
+        at->index = wl_stream_count_before(stream, range.from, 0);
+        at->end = wl_stream_count_before(stream, range.to + 1, at->index);
+        if (at->index >= at->end)
+            continue;
+        at->run = wl_stream_find_run(stream, at->index);
+        if (settle(pass, stream, at))
+            wl_merge_add(&pass->merge, id, wl_stream_time(stream, at->index));
+    }
+    return pass;
+}
+
+void wl_pass_free(WlPass *pass)
+{
+    g_hash_table_unref(pass->names);
+    wl_stack_reader_free(pass->reader);
+    wl_decoder_free(pass->decoder);
+    g_free(pass->merge.heads);
+    g_free(pass->positions);
+    g_free(pass->roles);
+    g_free(pass);
+}
+
+gboolean wl_pass_next(WlPass *pass, WlSighting *sighting)
+{
+    while (pass->merge.count > 0) {
+        WlMergeHead head = pass->merge.heads[0];
+        const WlStream *stream = wl_trace_stream(pass->trace, head.source);
+        Position *at = &pass->positions[head.source];
+        int pid = pid_of_run(stream, at->run);
+        if (!at->task || at->task->pid != pid || head.time >= at->task->superseded)
+            at->task = wl_trace_task_at(pass->trace, pid, stream->cpu, head.time);
+        *sighting = (WlSighting){
+            {stream, at->index}, head.time, pass->roles[stream->types[at->index]], at->task};
+        at->index++;
+        if (settle(pass, stream, at))
+            wl_merge_advance(&pass->merge, wl_stream_time(stream, at->index));
+        else
+            wl_merge_drop(&pass->merge);
+        if (!pass->task || sighting->task == pass->task)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+const WlEvent *wl_pass_read(WlPass *pass, WlEventRef ref)
+{
+    wl_decoder_read(pass->decoder, ref, &pass->event);
+    return &pass->event;
+}
+
+const WlEvent *wl_pass_event(WlPass *pass)
+{
+    return &pass->event;
+}
+
+const WlField *wl_pass_field(WlPass *pass, const char *name)
+{
+    const WlEventType *type = pass->event.type;
+    CachedField *slot = &pass->fields[(GPOINTER_TO_SIZE(name) + type->id) % N_CACHED_FIELDS];
+    if (slot->type != type || slot->name != name)
+        *slot = (CachedField){type, name, wl_event_type_find_field(type, name)};
+    return slot->field;
+}
+
+gboolean wl_pass_number(WlPass *pass, const char *name, gint64 *value)
+{
+    return wl_event_number(&pass->event, wl_pass_field(pass, name), value);
+}
+
+WlName wl_pass_name(WlPass *pass, const char *text)
+{
+    WlName name = GPOINTER_TO_UINT(g_hash_table_lookup(pass->names, text));
+    if (!name && text) {
+        name = wl_names_add(pass->trace->names, text, strlen(text));
+        g_hash_table_insert(pass->names, (char *)text, GUINT_TO_POINTER(name));
+    }
+    return name;
+}
+
+WlName wl_pass_function(WlPass *pass, const char *name)
+{
+    return wl_pass_name(
+        pass, wl_stack_reader_function(pass->reader, &pass->event, wl_pass_field(pass, name)));
+}
+
+WlDecoder *wl_pass_decoder(WlPass *pass)
+{
+    return pass->decoder;
+}
+
+WlStackReader *wl_pass_stack_reader(WlPass *pass)
+{
+    return pass->reader;
+}

@@ -1,0 +1,12 @@
+/* Each CPU's frequency and idle state. */
+#pragma once
+
+#include "kernel/pass.h"
+
+guint64 wl_frequency_events(const WlTrace *trace);
+guint64 wl_idle_events(const WlTrace *trace);
+
+/* In MHz. All CPUs' are made at the first call. */
+const WlSeries *wl_cpu_frequency(const WlTrace *trace, guint32 cpu);
+/* Spans of a WlSpanClass, whose payload is the state's number in cpuidle. Likewise. */
+const WlSteps *wl_cpu_idle_states(const WlTrace *trace, guint32 cpu);

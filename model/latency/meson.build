@@ -1,0 +1,8 @@
+model_sources += files(
+  'distribution.c',
+  'histogram.c',
+  'latency.c',
+  'migrations.c',
+  'run-queue.c',
+  'samples.c',
+)

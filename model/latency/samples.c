@@ -1,0 +1,175 @@
+#include "latency/samples.h"
+
+#include "latency/distribution.h"
+
+#define LEAST_PERIODS 16
+
+gboolean wl_next_whole_span(const WlTask *task, const WlNest *nest, WlNestPlace *place,
+                            WlPoint *span)
+{
+    for (; place->level < nest->n_levels; place->level++, place->step = 0) {
+        const WlSteps *track = &nest->levels[place->level];
+        while (place->step + 1 < track->length) {
+            guint32 step = place->step++;
+            if (wl_span_class(track->values[step]) != WL_SPAN_WHOLE)
+                continue;
+            *span = (WlPoint){track->times[step], track->times[step + 1] - track->times[step],
+                              task->id, wl_span_payload(track->values[step])};
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static void add_spans(const WlTask *task, const WlNest *nest, WlName name, WlSeries *series)
+{
+    WlPoint span;
+    for (WlNestPlace place = {0}; wl_next_whole_span(task, nest, &place, &span);) {
+        if (name && span.tag != name)
+            continue;
+        span.tag = wl_steps_at(&task->cpus, span.time, G_MAXUINT32);
+        wl_series_append(series, span);
+    }
+}
+
+void wl_marker_durations(const WlTrace *trace, WlName name, guint32 task, WlSeries *series)
+{
+    guint32 end = task == WL_NO_TASK ? trace->tasks->len : task + 1;
+    for (guint32 id = task == WL_NO_TASK ? 0 : task; id < end; id++) {
+        const WlTask *writer = wl_trace_task(trace, id);
+        add_spans(writer, &writer->markers, name, series);
+        add_spans(writer, &writer->async_markers, name, series);
+    }
+    wl_series_sort(series);
+}
+
+static int compare_tags(gconstpointer a, gconstpointer b, gpointer unused)
+{
+    guint32 left = ((const WlPoint *)a)->tag, right = ((const WlPoint *)b)->tag;
+    return (left > right) - (left < right);
+}
+
+void wl_spans_by_name(const WlTask *task, const WlNest *nest, WlSeries *series)
+{
+    WlPoint span;
+    for (WlNestPlace place = {0}; wl_next_whole_span(task, nest, &place, &span);)
+        wl_series_append(series, span);
+    if (series->length > 1)
+        g_qsort_with_data(series->points, (int)series->length, sizeof(WlPoint), compare_tags, NULL);
+}
+
+/* `seen` maps a name to its place in `kinds`, plus one. */
+static void count_spans(const WlTask *task, const WlNest *nest, GHashTable *seen, GArray *kinds)
+{
+    WlPoint span;
+    for (WlNestPlace at = {0}; wl_next_whole_span(task, nest, &at, &span);) {
+        WlName name = span.tag;
+        if (name == WL_NO_NAME)
+            continue;
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(seen, GUINT_TO_POINTER(name)));
+        if (place == 0) {
+            place = g_array_append_vals(kinds, &(WlMarkerKind){name, task->id, 0}, 1)->len;
+            g_hash_table_insert(seen, GUINT_TO_POINTER(name), GUINT_TO_POINTER(place));
+        }
+        g_array_index(kinds, WlMarkerKind, place - 1).count++;
+    }
+}
+
+static int compare_kinds(gconstpointer a, gconstpointer b, gpointer names)
+{
+    const WlMarkerKind *left = a, *right = b;
+    if (left->task != right->task)
+        return left->task < right->task ? -1 : 1;
+    return strcmp(wl_names_get(names, left->name), wl_names_get(names, right->name));
+}
+
+static gpointer make_kinds(const WlTrace *trace, guint key)
+{
+    GArray *kinds = g_array_new(FALSE, FALSE, sizeof(WlMarkerKind));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint32 id = 0; id < trace->tasks->len; id++) {
+        const WlTask *task = wl_trace_task(trace, id);
+        g_hash_table_remove_all(seen);
+        count_spans(task, &task->markers, seen, kinds);
+        count_spans(task, &task->async_markers, seen, kinds);
+    }
+    g_array_sort_with_data(kinds, compare_kinds, trace->names);
+    return kinds;
+}
+
+const GArray *wl_marker_kinds(const WlTrace *trace)
+{
+    static const WlDerived derived = {make_kinds, (GDestroyNotify)g_array_unref};
+    return wl_trace_derive(trace, &derived, 0);
+}
+
+static gboolean ends_a_sleep(const WlTask *task, const WlWake *wake)
+{
+    const WlSteps *states = &task->states;
+    return wake->step > 0 && wake->step + 1 < states->length &&
+           wl_span_class(states->values[wake->step - 1]) == WL_STATE_SLEEPING &&
+           wl_span_class(states->values[wake->step + 1]) == WL_STATE_RUNNING;
+}
+
+void wl_task_periods(const WlTrace *trace, const WlTask *task, WlSeries *series)
+{
+    if (task->partial || trace->timeless)
+        return;
+    guint32 by_interrupt = 0;
+    for (guint32 i = 0; i < task->n_wakes; i++)
+        by_interrupt += task->wakes[i].waker_kind == WL_WAKER_INTERRUPT;
+    /* The others are then waits for a lock or an answer, within a period. */
+    gboolean clocked = by_interrupt > task->n_wakes / 4;
+
+    WlPoint point = {.time = WL_NO_TIME, .task = task->id};
+    for (guint32 i = 0; i < task->n_wakes; i++) {
+        const WlWake *wake = &task->wakes[i];
+        if ((clocked && wake->waker_kind != WL_WAKER_INTERRUPT) || !ends_a_sleep(task, wake))
+            continue;
+        WlTime start = task->states.times[wake->step + 1];
+        if (point.time != WL_NO_TIME && !wl_trace_is_blind(trace, point.time, start)) {
+            point.value = start - point.time;
+            wl_series_append(series, point);
+        }
+        point.time = start;
+        point.tag = wl_span_payload(task->states.values[wake->step + 1]);
+    }
+}
+
+WlTime wl_usual_period(const WlSeries *periods)
+{
+    if (periods->length < LEAST_PERIODS)
+        return 0;
+    g_autofree gint64 *values = g_new(gint64, periods->length);
+    for (guint32 i = 0; i < periods->length; i++)
+        values[i] = periods->points[i].value;
+    WlTime rough = wl_rough_median_of(values, periods->length);
+    guint32 near = 0;
+    for (guint32 i = 0; i < periods->length; i++)
+        near += ABS(values[i] - rough) <= rough / 4;
+    return near >= periods->length - periods->length / 4 ? wl_median_of(values, periods->length)
+                                                         : 0;
+}
+
+const WlPoint *wl_series_slice(const WlSeries *series, WlRange range, guint32 *count)
+{
+    guint32 first = wl_series_count_before(series, range.from);
+    *count = MAX(wl_series_count_before(series, range.to + 1), first) - first;
+    return *count ? series->points + first : NULL;
+}
+
+static void clear_series(gpointer series)
+{
+    wl_series_clear(series);
+}
+
+GArray *wl_split_by_cpu(const WlTrace *trace, const WlPoint *points, guint32 count)
+{
+    GArray *split = g_array_new(FALSE, TRUE, sizeof(WlSeries));
+    g_array_set_clear_func(split, clear_series);
+    g_array_set_size(split, trace->n_cpus);
+    for (guint32 i = 0; i < count; i++)
+        if (points[i].tag < trace->n_cpus)
+            wl_series_append(&g_array_index(split, WlSeries, points[i].tag), points[i]);
+    return split;
+}

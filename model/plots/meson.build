@@ -1,0 +1,3 @@
+model_sources += files(
+  'plot.c',
+)

@@ -1,0 +1,233 @@
+/*
+ * The Trace Event Format of Chrome, which Perfetto opens. Slices of one of its threads must nest,
+ * so CPUs, interrupts and task states each get a process of their own, beyond any real pid.
+ */
+#include <glib/gi18n-lib.h>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/program.h"
+#include "report/excerpt/event-lines.h"
+#include "report/excerpt/excerpt.h"
+
+enum {
+    PROCESS_CPUS = WL_MAX_PID + 1,
+    PROCESS_INTERRUPTS,
+    PROCESS_STATES,
+    PROCESS_EVENTS,
+    FIRST_MADE_UP_THREAD,
+};
+
+typedef struct {
+    const WlTrace *trace;
+    WlRange range;
+    int fd;
+    WlJob *job;
+    GString *out;
+    gboolean has_entries;
+    int next_thread;
+    GError *error;
+} Output;
+
+/* A thread is named when its first entry comes, so that empty ones do not appear. */
+typedef struct {
+    int pid, tid;
+    const char *name;
+    gboolean is_named;
+} Thread;
+
+static void begin_entry(Output *output, char phase, int pid, int tid, const char *name)
+{
+    if (output->error ||
+        !wl_excerpt_flush(output->fd, output->out, WL_FLUSH_SIZE, output->job, &output->error))
+        g_string_truncate(output->out, 0);
+    g_string_append_printf(output->out, "%s\n{\"ph\": \"%c\", \"pid\": %d, \"tid\": %d",
+                           output->has_entries ? "," : "", phase, pid, tid);
+    wl_append_json_string(output->out, ", \"name\": ", name);
+    output->has_entries = TRUE;
+}
+
+static void put_name(Output *output, const char *what, int pid, int tid, const char *name)
+{
+    begin_entry(output, 'M', pid, tid, what);
+    wl_append_json_string(output->out, ", \"args\": {\"name\": ", name);
+    g_string_append(output->out, "}}");
+}
+
+static void put_microseconds(Output *output, const char *key, WlTime time)
+{
+    g_string_append_printf(output->out, ", \"%s\": %" G_GINT64_FORMAT ".%03d", key, time / 1000,
+                           (int)(time % 1000));
+    /* Perfetto truncates the product, and drops a slice that then outlasts its parent by 1 ns. */
+    if ((WlTime)((double)time / 1000 * 1000) < time)
+        g_string_append_c(output->out, '1');
+}
+
+static void begin_timed(Output *output, char phase, Thread *thread, const char *name, WlTime time)
+{
+    if (!thread->is_named)
+        put_name(output, "thread_name", thread->pid, thread->tid, thread->name);
+    thread->is_named = TRUE;
+    begin_entry(output, phase, thread->pid, thread->tid, name);
+    put_microseconds(output, "ts", time);
+}
+
+/* NULL for a step that is left out. */
+typedef char *(*NameFunc)(const WlTrace *trace, guint32 value);
+
+static void put_spans(Output *output, Thread *thread, const WlSteps *steps, NameFunc name_of)
+{
+    guint32 step = wl_steps_find(steps, output->range.from);
+    for (step = step == WL_NO_STEP ? 0 : step;
+         step < steps->length && steps->times[step] <= output->range.to && !output->error; step++) {
+        WlTime from = MAX(steps->times[step], output->range.from),
+               to = MIN(wl_steps_end(steps, step), output->range.to);
+        g_autofree char *name =
+            wl_span_class(steps->values[step]) ? name_of(output->trace, steps->values[step]) : NULL;
+        if (!name)
+            continue;
+        begin_timed(output, 'X', thread, name, from);
+        put_microseconds(output, "dur", to - from);
+        g_string_append_c(output->out, '}');
+    }
+}
+
+static char *name_runner(const WlTrace *trace, guint32 value)
+{
+    return wl_span_class(value) == WL_CPU_BUSY
+               ? wl_task_title(wl_trace_task(trace, wl_span_payload(value)))
+               : NULL;
+}
+
+static char *name_loss(const WlTrace *trace, guint32 value)
+{
+    return g_strdup("Events lost");
+}
+
+static char *name_interrupt(const WlTrace *trace, guint32 value)
+{
+    return wl_trace_interrupt_name(trace, wl_span_payload(value));
+}
+
+static char *name_state(const WlTrace *trace, guint32 value)
+{
+    WlState state = wl_span_class(value);
+    return state == WL_STATE_SLEEPING || state == WL_STATE_UNKNOWN
+               ? NULL
+               : g_strdup(wl_state_label(state));
+}
+
+static char *name_marker(const WlTrace *trace, guint32 value)
+{
+    return g_strdup(wl_names_get(trace->names, wl_span_payload(value)));
+}
+
+static void put_track(Output *output, int pid, const char *name, const WlSteps *steps,
+                      NameFunc name_of)
+{
+    put_spans(output, &(Thread){pid, output->next_thread++, name, FALSE}, steps, name_of);
+}
+
+static void put_cpu(Output *output, guint number)
+{
+    static const char *const levels[] = {"softirqs", "hardware", "timers"};
+    const WlCpu *cpu = &output->trace->cpus[number];
+    g_autofree char *name = g_strdup_printf("CPU %d", number);
+    g_autofree char *losses = g_strdup_printf("CPU %d, lost events", number);
+    put_track(output, PROCESS_CPUS, name, &cpu->tasks, name_runner);
+    put_track(output, PROCESS_CPUS, losses, &cpu->blind, name_loss);
+    for (guint level = 0; level < WL_N_INTERRUPT_LEVELS; level++) {
+        g_autofree char *title = g_strdup_printf("%s, %s", name, levels[level]);
+        put_track(output, PROCESS_INTERRUPTS, title, &cpu->interrupts[level], name_interrupt);
+    }
+}
+
+static void put_task(Output *output, const WlTask *task)
+{
+    g_autofree char *title = wl_task_title(task);
+    put_track(output, PROCESS_STATES, title, &task->states, name_state);
+    Thread own = {task->pid, task->pid, task->name, FALSE};
+    for (guint level = 0; level < task->markers.n_levels; level++)
+        put_spans(output, &own, &task->markers.levels[level], name_marker);
+    for (guint level = 0; level < task->async_markers.n_levels; level++)
+        put_track(output, task->pid, task->name, &task->async_markers.levels[level], name_marker);
+    if (own.is_named)
+        put_name(output, "process_name", task->pid, task->pid, task->name);
+}
+
+static void put_counter(Output *output, const WlCounter *counter)
+{
+    const WlSeries *series = &counter->readings;
+    guint32 end = wl_series_count_before(series, output->range.to + 1);
+    for (guint32 i = wl_series_count_before(series, output->range.from); i < end && !output->error;
+         i++) {
+        begin_entry(output, 'C', counter->pid, counter->pid, counter->name);
+        put_microseconds(output, "ts", series->points[i].time);
+        g_string_append_printf(output->out, ", \"args\": {\"value\": %" G_GINT64_FORMAT,
+                               series->points[i].value);
+        if (counter->decimals > 0)
+            g_string_append_printf(output->out, "e-%d", counter->decimals);
+        g_string_append(output->out, "}}");
+    }
+}
+
+static void put_events(Output *output, const WlStream *stream, WlDecoder *decoder)
+{
+    g_autofree char *name = g_strchomp(g_strdup_printf("CPU %d %s", stream->cpu, stream->buffer));
+    Thread thread = {PROCESS_EVENTS, output->next_thread++, name, FALSE};
+    guint32 end = wl_stream_count_before(stream, output->range.to + 1, 0);
+    for (guint32 i = wl_stream_count_before(stream, output->range.from, 0);
+         i < end && !output->error; i++) {
+        WlEventLine line;
+        if (i % WL_EVENTS_PER_REPORT == 0)
+            wl_job_advance(output->job, WL_EVENTS_PER_REPORT);
+        if (!wl_event_line_read(&line, output->trace, decoder, (WlEventRef){stream, i}))
+            wl_excerpt_fail_changed(&output->error);
+        begin_timed(output, 'i', &thread, line.event.type->name, line.event.time);
+        wl_append_json_string(output->out, ", \"s\": \"t\", \"cat\": ", line.event.type->system);
+        wl_append_json_string(output->out, ", \"args\": {\"task\": ", line.task);
+        g_string_append_printf(output->out, ", \"pid\": %d", line.event.pid);
+        wl_append_json_string(output->out, ", \"text\": ", line.text);
+        wl_append_json_fields(g_string_append(output->out, ", \"fields\": {"), &line.event);
+        g_string_append(output->out, "}}}");
+    }
+}
+
+static gboolean write_json(const WlExcerpt *excerpt, int fd, WlJob *job, GError **error)
+{
+    static const char *const processes[] = {"CPUs", "Interrupts", "Task states", "Events"};
+    const WlTrace *trace = excerpt->trace;
+    g_autoptr(GString) out = g_string_new("{\"displayTimeUnit\": \"ns\", \"traceEvents\": [");
+    g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
+    WlRange range = {MAX(excerpt->range.from, trace->start), MIN(excerpt->range.to, trace->end)};
+    Output output = {trace, range, fd, job, out, FALSE, FIRST_MADE_UP_THREAD, NULL};
+    for (int pid = PROCESS_CPUS; pid <= PROCESS_EVENTS; pid++)
+        put_name(&output, "process_name", pid, pid, processes[pid - PROCESS_CPUS]);
+    wl_job_begin_stage(job, 0.1, trace->n_cpus);
+    for (guint cpu = 0; cpu < trace->n_cpus; cpu++, wl_job_advance(job, 1))
+        put_cpu(&output, cpu);
+    wl_job_begin_stage(job, 0.3, trace->tasks->len);
+    for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++, wl_job_advance(job, 1))
+        put_task(&output, wl_trace_task(trace, id));
+    for (guint i = 0; i < trace->counters->len; i++)
+        put_counter(&output, &g_array_index(trace->counters, WlCounter, i));
+    wl_job_begin_stage(job, 1, wl_excerpt_count(excerpt));
+    for (guint id = 0; id < trace->streams->len; id++)
+        put_events(&output, wl_trace_stream(trace, id), decoder);
+    if (!output.error)
+        return wl_excerpt_flush(fd, g_string_append(out, "\n]}\n"), 0, job, error);
+    g_propagate_error(error, output.error);
+    return FALSE;
+}
+
+gboolean wl_excerpt_write_chrome(const WlExcerpt *excerpt, int fd, WlJob *job, GError **error)
+{
+    if (excerpt->trace->timeless)
+        return wl_fail(error, WL_ERROR_UNSUPPORTED,
+                       _("This trace’s clock does not count nanoseconds, which Chrome JSON needs"));
+    /* The names of states and interrupts are translated, but the file is the same everywhere. */
+    WlSpeech speech = wl_speech_begin_plain();
+    gboolean written = write_json(excerpt, fd, job, error);
+    wl_speech_end(speech);
+    return written;
+}

@@ -1,0 +1,247 @@
+/*
+ * A range of a trace.dat as a trace.dat. Records are copied as they are into new pages, under their
+ * corrected times, so the cut holds exactly the range and needs no clock options.
+ */
+#include "dat-writer/dat-writer.h"
+#include "events/decoder.h"
+#include "report/excerpt/excerpt.h"
+#include "report/excerpt/origin.h"
+#include "report/excerpt/used-symbols.h"
+
+#define DELTA_BITS 27
+#define TYPE_TIME_EXTEND 30
+#define LONGEST_SHORT_RECORD 112
+#define EVENTS_LOST (1u << 31)
+#define LOST_COUNT_STORED (1u << 30)
+
+typedef struct {
+    const WlExcerpt *excerpt;
+    const WlOrigin *origin;
+    WlJob *job;
+    WlDecoder *decoder;
+    WlUsedSymbols *symbols;
+    GHashTable *names; /* By pid, of the tasks that have events. */
+    guint8 *used_types;
+} Cut;
+
+typedef struct {
+    const WlOrigin *origin;
+    WlDatBuffer *buffer;
+    guint cpu;
+    guint8 *bytes;
+    gsize size, used; /* Nothing is used between pages. */
+    WlTime time;
+    const WlGap *gap; /* Before the page. */
+} Page;
+
+static void store(const Page *page, gsize at, guint64 value, guint size)
+{
+    for (guint i = 0; i < size; i++)
+        page->bytes[at + (page->origin->big_endian ? size - 1 - i : i)] = value >> (8 * i);
+}
+
+static void put_word(Page *page, guint32 value)
+{
+    store(page, page->used, value, 4);
+    page->used += 4;
+}
+
+static void put_header(Page *page, guint32 type, guint32 delta)
+{
+    put_word(page, page->origin->big_endian ? type << DELTA_BITS | delta : delta << 5 | type);
+}
+
+static gboolean end_page(Page *page, GError **error)
+{
+    guint long_size = page->origin->long_size;
+    if (page->used == 0)
+        return TRUE;
+    guint64 commit = (page->used - 8 - long_size) | (page->gap ? EVENTS_LOST : 0);
+    if (page->gap && page->gap->count > 0 && page->used + long_size <= page->size) {
+        store(page, page->used, page->gap->count, long_size);
+        commit |= LOST_COUNT_STORED;
+    }
+    store(page, 8, commit, long_size);
+    page->used = 0;
+    return wl_dat_buffer_append(page->buffer, page->cpu, page->bytes, page->size, error);
+}
+
+static gboolean begin_page(Page *page, WlTime time, const WlGap *gap, GError **error)
+{
+    if (!end_page(page, error))
+        return FALSE;
+    memset(page->bytes, 0, page->size);
+    store(page, 0, time, 8);
+    page->used = 8 + page->origin->long_size;
+    page->time = time;
+    page->gap = gap;
+    return TRUE;
+}
+
+/* A record came from a page of this size, so it fits into an empty one. */
+static gboolean put_event(Page *page, const WlEvent *event, const WlGap *gap, GError **error)
+{
+    const gsize most_overhead = 16 + page->origin->long_size;
+    guint64 delta = event->time - page->time;
+    if (gap || page->used == 0 || page->used + event->size + most_overhead > page->size ||
+        delta >> (DELTA_BITS + 32)) {
+        if (!begin_page(page, event->time, gap, error))
+            return FALSE;
+        delta = 0;
+    }
+    if (delta >> DELTA_BITS) {
+        put_header(page, TYPE_TIME_EXTEND, delta & ((1u << DELTA_BITS) - 1));
+        put_word(page, delta >> DELTA_BITS);
+        delta = 0;
+    }
+    put_header(page, event->size <= LONGEST_SHORT_RECORD ? event->size / 4 : 0, delta);
+    if (event->size > LONGEST_SHORT_RECORD)
+        put_word(page, event->size + 4);
+    memcpy(page->bytes + page->used, event->record, event->size);
+    page->used += event->size;
+    page->time = event->time;
+    return TRUE;
+}
+
+static void note_event(Cut *cut, const WlEvent *event)
+{
+    const WlTrace *trace = cut->excerpt->trace;
+    const WlTask *task = wl_trace_task_at(trace, event->pid, event->cpu, event->time);
+    if (task && !task->is_idle)
+        g_hash_table_insert(cut->names, GINT_TO_POINTER(event->pid),
+                            (char *)wl_trace_task_name_at(trace, task, event->time));
+    cut->used_types[event->type->id] = TRUE;
+    wl_used_symbols_note(cut->symbols, event);
+}
+
+/* All that was lost just before event `index`. `next` moves along the stream's gaps. */
+static gboolean find_loss(const WlStream *stream, guint32 index, guint *next, WlGap *loss)
+{
+    const WlGap *gaps = (const WlGap *)stream->gaps->data;
+    gboolean found = FALSE;
+    *loss = (WlGap){index, 0};
+    for (; *next < stream->gaps->len && gaps[*next].next <= index; ++*next) {
+        found |= gaps[*next].next == index;
+        loss->count += gaps[*next].next == index ? gaps[*next].count : 0;
+    }
+    return found;
+}
+
+static gboolean copy_stream(Cut *cut, const WlStream *stream, WlDatBuffer *buffer, GError **error)
+{
+    const WlTrace *trace = cut->excerpt->trace;
+    WlRange range = cut->excerpt->range;
+    guint32 first = wl_stream_count_before(stream, range.from, 0);
+    guint32 end = wl_stream_count_before(stream, range.to + 1, first);
+    g_autofree guint8 *bytes = g_malloc(wl_origin_page_size(stream));
+    Page page = {.origin = cut->origin,
+                 .buffer = buffer,
+                 .cpu = stream->cpu,
+                 .bytes = bytes,
+                 .size = wl_origin_page_size(stream)};
+    WlGap losses[2]; /* In turn: the open page still points to the one before. */
+    for (guint32 index = first, next_gap = 0, n_losses = 0; index <= end; index++) {
+        WlGap *loss = &losses[n_losses % 2];
+        gboolean has_loss = find_loss(stream, index, &next_gap, loss);
+        n_losses += has_loss;
+        /* Of a loss across an edge of the range, the part inside is not known. */
+        if ((index == first && range.from > trace->start) ||
+            (index == end && range.to < trace->end))
+            loss->count = 0;
+        if (index == end)
+            return (!has_loss || begin_page(&page, MIN(range.to, trace->end), loss, error)) &&
+                   end_page(&page, error);
+        WlEvent event;
+        if (!wl_decoder_read(cut->decoder, (WlEventRef){stream, index}, &event))
+            return wl_excerpt_fail_changed(error);
+        note_event(cut, &event);
+        if (index % WL_EVENTS_PER_REPORT == 0 && !wl_job_advance(cut->job, WL_EVENTS_PER_REPORT))
+            return wl_job_check(cut->job, error);
+        if (!put_event(&page, &event, has_loss ? loss : NULL, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean copy_streams(Cut *cut, WlDatWriter *writer, GError **error)
+{
+    const WlTrace *trace = cut->excerpt->trace;
+    g_autoptr(GHashTable) buffers = g_hash_table_new(g_str_hash, g_str_equal);
+    /* trace-cmd wants a top buffer, even an empty one. */
+    guint top_page_size = cut->origin->page_size;
+    for (guint id = 0; id < trace->streams->len; id++)
+        if (!*wl_trace_stream(trace, id)->buffer)
+            top_page_size = wl_origin_page_size(wl_trace_stream(trace, id));
+    g_hash_table_insert(
+        buffers, "",
+        wl_dat_writer_add_buffer(writer, "", cut->origin->clock, top_page_size, trace->n_cpus));
+    for (guint id = 0; id < trace->streams->len; id++) {
+        const WlStream *stream = wl_trace_stream(trace, id);
+        if (!g_hash_table_contains(buffers, stream->buffer))
+            g_hash_table_insert(buffers, (char *)stream->buffer,
+                                wl_dat_writer_add_buffer(writer, stream->buffer, cut->origin->clock,
+                                                         wl_origin_page_size(stream),
+                                                         trace->n_cpus));
+        if (!copy_stream(cut, stream, g_hash_table_lookup(buffers, stream->buffer), error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void append_name(gpointer pid, gpointer name, gpointer text)
+{
+    g_string_append_printf(text, "%d %s\n", GPOINTER_TO_INT(pid), (const char *)name);
+}
+
+static void describe(const Cut *cut, WlDatWriter *writer)
+{
+    const WlTrace *trace = cut->excerpt->trace;
+    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) symbols = wl_used_symbols_text(cut->symbols);
+    g_hash_table_foreach(cut->names, append_name, names);
+    const GString *blobs[] = {[WL_DAT_HEADER_PAGE] = cut->origin->header_page,
+                              [WL_DAT_HEADER_EVENT] = cut->origin->header_event,
+                              [WL_DAT_KALLSYMS] = symbols,
+                              [WL_DAT_PRINTK_FORMATS] = cut->origin->printk_formats,
+                              [WL_DAT_SAVED_CMDLINES] = names};
+    for (guint blob = 0; blob < WL_DAT_N_BLOBS; blob++)
+        wl_dat_writer_set_blob(writer, blob, blobs[blob]->str, blobs[blob]->len);
+    for (guint id = 0; id < trace->types->len; id++) {
+        const WlEventType *type = wl_trace_type(trace, id);
+        const char *format = wl_origin_format(trace, type);
+        if (format && (cut->used_types[id] || g_str_equal(type->system, "ftrace")))
+            wl_dat_writer_add_format(writer, type->system, format, strlen(format));
+    }
+    if (trace->kernel)
+        wl_dat_writer_add_option(writer, WL_DAT_OPTION_UNAME, trace->kernel,
+                                 strlen(trace->kernel) + 1);
+    const char *payload;
+    gsize size;
+    for (guint i = 0, id; (payload = wl_origin_thread_option(trace, i, &id, &size)); i++)
+        wl_dat_writer_add_option(writer, id, payload, size);
+}
+
+gboolean wl_excerpt_write_dat(const WlExcerpt *excerpt, int fd, WlJob *job, GError **error)
+{
+    const WlTrace *trace = excerpt->trace;
+    if (!wl_excerpt_check_dat(trace, error))
+        return FALSE;
+    g_autoptr(WlFile) spool = wl_file_new_temporary(error);
+    if (!spool)
+        return FALSE;
+    g_auto(WlOrigin) origin;
+    wl_origin_read(&origin, trace);
+    g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
+    g_autoptr(WlUsedSymbols) symbols = wl_used_symbols_new(origin.kallsyms->str, origin.long_size);
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    g_autofree guint8 *used_types = g_malloc0(trace->types->len);
+    Cut cut = {excerpt, &origin, job, decoder, symbols, names, used_types};
+
+    WlDatLayout layout = {origin.big_endian, origin.user_long_size, origin.page_size};
+    g_autoptr(WlDatWriter) writer = wl_dat_writer_new(&layout, spool->fd);
+    wl_job_begin_stage(job, 1, wl_excerpt_count(excerpt));
+    if (!copy_streams(&cut, writer, error))
+        return FALSE;
+    describe(&cut, writer);
+    return wl_dat_writer_finish(writer, fd, error);
+}

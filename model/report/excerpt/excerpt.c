@@ -1,0 +1,134 @@
+#include "report/excerpt/excerpt.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "report/excerpt/event-lines.h"
+
+static gboolean fail_with_errno(GError **error)
+{
+    g_set_error_literal(error, G_IO_ERROR, g_io_error_from_errno(errno), g_strerror(errno));
+    return FALSE;
+}
+
+gboolean wl_excerpt_fail_changed(GError **error)
+{
+    return wl_fail(error, WL_ERROR_DAMAGED, _("The trace’s file has changed since it was opened"));
+}
+
+gboolean wl_excerpt_flush(int fd, GString *text, gsize least, WlJob *job, GError **error)
+{
+    if (text->len < least)
+        return TRUE;
+    for (gsize done = 0; done < text->len;) {
+        ssize_t count = write(fd, text->str + done, text->len - done);
+        if (count < 0 && errno != EINTR)
+            return fail_with_errno(error);
+        done += MAX(count, 0);
+    }
+    g_string_truncate(text, 0);
+    return wl_job_check(job, error);
+}
+
+guint64 wl_excerpt_count(const WlExcerpt *excerpt)
+{
+    if (excerpt->listing)
+        return wl_listing_count(excerpt->listing);
+    return wl_order_count_before(excerpt->trace, excerpt->range.to + 1) -
+           wl_order_count_before(excerpt->trace, excerpt->range.from);
+}
+
+static char *line_prefix(const WlListing *listing, guint source, gboolean is_csv)
+{
+    if (listing->n_parts == 1)
+        return g_strdup("");
+    g_autofree char *file = g_path_get_basename(listing->parts[source].trace->path);
+    g_autofree char *name = wl_printable(file);
+    if (!is_csv)
+        return g_strconcat(name, ": ", NULL);
+    GString *cell = g_string_new(NULL);
+    wl_append_csv_cell(cell, name);
+    return g_string_free(g_string_append_c(cell, ','), FALSE);
+}
+
+gboolean wl_excerpt_list(const WlListing *listing, guint64 first, guint64 count, const char *format,
+                         GString *out, int fd, WlJob *job, GError **error)
+{
+    const WlLineFormat *writer = wl_line_format_find(format);
+    g_autoptr(GPtrArray) decoders = g_ptr_array_new_with_free_func((GDestroyNotify)wl_decoder_free);
+    g_autoptr(GPtrArray) prefixes = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < listing->n_parts; i++) {
+        g_ptr_array_add(decoders, wl_decoder_new(listing->parts[i].trace));
+        g_ptr_array_add(prefixes, line_prefix(listing, i, g_str_equal(format, "csv")));
+    }
+    g_autoptr(WlListingCursor) cursor = wl_listing_cursor_new(listing, first);
+    wl_job_begin_stage(job, 1, count);
+    for (WlListed event; count > 0 && wl_listing_cursor_next(cursor, &event); count--) {
+        const WlListingPart *part = &listing->parts[event.source];
+        WlEventLine line;
+        if (!wl_event_line_read(&line, part->trace, decoders->pdata[event.source], event.ref))
+            return wl_excerpt_fail_changed(error);
+        line.event.time += part->offset;
+        writer->append(g_string_append(out, prefixes->pdata[event.source]), &line);
+        if (count % WL_EVENTS_PER_REPORT == 0)
+            wl_job_advance(job, WL_EVENTS_PER_REPORT);
+        if (fd >= 0 && !wl_excerpt_flush(fd, out, WL_FLUSH_SIZE, job, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean wl_excerpt_write_csv(const WlExcerpt *excerpt, int fd, WlJob *job, GError **error)
+{
+    const WlListing *listing = excerpt->listing;
+    g_autoptr(GString) out = g_string_new(listing->n_parts > 1 ? "trace," : "");
+    g_string_append(out, wl_line_format_find("csv")->header);
+    return wl_excerpt_list(listing, 0, wl_listing_count(listing), "csv", out, fd, job, error) &&
+           wl_excerpt_flush(fd, out, 0, job, error);
+}
+
+static gboolean is_file_of(const WlTrace *trace, const struct stat *target)
+{
+    struct stat own;
+    return stat(trace->path, &own) == 0 && own.st_dev == target->st_dev &&
+           own.st_ino == target->st_ino;
+}
+
+static gboolean is_own_file(const WlExcerpt *excerpt, const struct stat *target)
+{
+    for (guint i = 0; excerpt->listing && i < excerpt->listing->n_parts; i++)
+        if (is_file_of(excerpt->listing->parts[i].trace, target))
+            return TRUE;
+    return is_file_of(excerpt->trace, target);
+}
+
+gboolean wl_excerpt_save(const WlExcerpt *excerpt, WlExcerptWriter writer, const char *path,
+                         WlJob *job, GError **error)
+{
+    struct stat target;
+    gboolean exists = stat(path, &target) == 0;
+    if (exists && is_own_file(excerpt, &target))
+        return wl_fail(error, WL_ERROR_INVALID, _("This is the trace itself; choose another name"));
+    /* A pipe or a device cannot be replaced, and a link should lead to the new file. */
+    g_autofree char *resolved = exists ? realpath(path, NULL) : NULL;
+    const char *final = resolved ? resolved : path;
+    g_autofree char *draft =
+        exists && !S_ISREG(target.st_mode) ? NULL : g_strconcat(final, ".XXXXXX", NULL);
+    int fd = draft ? g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC,
+                                    exists ? (int)(target.st_mode & 0777) : 0666)
+                   : open(path, O_WRONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail_with_errno(error);
+    gboolean saved = writer(excerpt, fd, job, error) && wl_job_check(job, error);
+    if (saved && draft && (fsync(fd) != 0 || g_rename(draft, final) != 0))
+        saved = fail_with_errno(error);
+    close(fd);
+    if (!saved && draft)
+        g_unlink(draft);
+    return saved;
+}

@@ -1,0 +1,73 @@
+#include "report/excerpt/used-symbols.h"
+
+typedef struct {
+    guint64 address;
+    const char *text;
+    gboolean is_used;
+} Line;
+
+struct WlUsedSymbols {
+    GArray *lines; /* By address. */
+    guint long_size;
+};
+
+static int compare_lines(gconstpointer a, gconstpointer b)
+{
+    guint64 left = ((const Line *)a)->address, right = ((const Line *)b)->address;
+    return (left > right) - (left < right);
+}
+
+WlUsedSymbols *wl_used_symbols_new(const char *kallsyms, guint long_size)
+{
+    WlUsedSymbols *symbols = g_new(WlUsedSymbols, 1);
+    *symbols = (WlUsedSymbols){g_array_new(FALSE, FALSE, sizeof(Line)), long_size};
+    for (const char *at = kallsyms, *end; *at; at = end + (*end != '\0')) {
+        end = strchrnul(at, '\n');
+        Line line = {g_ascii_isxdigit(*at) ? g_ascii_strtoull(at, NULL, 16) : 0, at, FALSE};
+        /* Absolute symbols are no addresses, and readers skip them. */
+        const char *space = memchr(at, ' ', end - at);
+        if (line.address && space && g_ascii_tolower(space[1]) != 'a')
+            g_array_append_val(symbols->lines, line);
+    }
+    g_array_sort(symbols->lines, compare_lines);
+    return symbols;
+}
+
+void wl_used_symbols_free(WlUsedSymbols *symbols)
+{
+    g_array_unref(symbols->lines);
+    g_free(symbols);
+}
+
+/* Any word may be an address: trace_printk's arguments and stacks have no fields of their own. */
+void wl_used_symbols_note(WlUsedSymbols *symbols, const WlEvent *event)
+{
+    for (gsize at = 8; symbols->lines->len > 0 && at + symbols->long_size <= event->size; at += 4) {
+        guint64 word = wl_load(event->record + at, symbols->long_size, event->type->swap);
+        Line *line = (Line *)symbols->lines->data;
+        if (word < line->address)
+            continue;
+        for (guint count = symbols->lines->len; count > 1; count -= count / 2)
+            if (line[count / 2].address <= word)
+                line += count / 2;
+        line->is_used = TRUE;
+    }
+}
+
+/* A used symbol comes with its aliases, and with the next symbol, which says where it ends. */
+GString *wl_used_symbols_text(const WlUsedSymbols *symbols)
+{
+    const Line *lines = (const Line *)symbols->lines->data;
+    GString *text = g_string_new(NULL);
+    for (guint first = 0, end; first < symbols->lines->len; first = end) {
+        for (end = first + 1;
+             end < symbols->lines->len && lines[end].address == lines[first].address;)
+            end++;
+        gboolean is_kept = lines[end - 1].is_used || (first > 0 && lines[first - 1].is_used);
+        for (guint i = first; is_kept && i < end; i++)
+            g_string_append_c(
+                g_string_append_len(text, lines[i].text, (gssize)strcspn(lines[i].text, "\n")),
+                '\n');
+    }
+    return text;
+}

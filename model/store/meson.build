@@ -1,0 +1,5 @@
+model_sources += files(
+  'event.c',
+  'outline.c',
+  'stream.c',
+)

@@ -1,0 +1,142 @@
+#include "store/stream.h"
+
+#include "base/column.h"
+
+WlStream *wl_stream_new(guint32 id, const char *buffer, int cpu)
+{
+    WlStream *stream = g_aligned_alloc0(1, sizeof *stream, WL_CACHE_LINE_SIZE);
+    stream->id = id;
+    stream->buffer = buffer;
+    stream->cpu = cpu;
+    stream->last_pid = G_MININT32;
+    stream->blocks = g_array_new(FALSE, FALSE, sizeof(WlBlock));
+    stream->anchors = g_array_new(FALSE, FALSE, sizeof(WlAnchor));
+    stream->runs = g_array_new(FALSE, FALSE, sizeof(WlRun));
+    stream->gaps = g_array_new(FALSE, FALSE, sizeof(WlGap));
+    return stream;
+}
+
+void wl_stream_free(WlStream *stream)
+{
+    wl_stream_set_capacity(stream, 0);
+    g_array_unref(stream->blocks);
+    g_array_unref(stream->anchors);
+    g_array_unref(stream->runs);
+    g_array_unref(stream->gaps);
+    g_aligned_free(stream);
+}
+
+void wl_stream_set_capacity(WlStream *stream, guint32 capacity)
+{
+    WL_RESIZE_COLUMN(stream->times, stream->capacity, capacity);
+    WL_RESIZE_COLUMN(stream->locations, stream->capacity, capacity);
+    WL_RESIZE_COLUMN(stream->types, stream->capacity, capacity);
+    stream->capacity = capacity;
+}
+
+void wl_stream_make_way(WlStream *stream, WlTime time, int pid, guint64 location)
+{
+    guint32 index = stream->length;
+    if (index == stream->capacity)
+        wl_stream_set_capacity(stream, MAX(wl_column_next_capacity(index), 256));
+    if (index == 0 || time - stream->last_block.time > G_MAXUINT32) {
+        stream->last_block = (WlBlock){index, time};
+        g_array_append_val(stream->blocks, stream->last_block);
+    }
+    if (index == 0 || location - stream->last_anchor.location > G_MAXUINT16) {
+        stream->last_anchor = (WlAnchor){index, location};
+        g_array_append_val(stream->anchors, stream->last_anchor);
+    }
+    if (pid != stream->last_pid) {
+        WlRun run = {index, pid};
+        g_array_append_val(stream->runs, run);
+        stream->last_pid = pid;
+    }
+}
+
+guint32 wl_stream_find_run(const WlStream *stream, guint32 index)
+{
+    return wl_stream_find_holder(stream->runs, sizeof(WlRun), index);
+}
+
+int wl_stream_pid(const WlStream *stream, guint32 index)
+{
+    return g_array_index(stream->runs, WlRun, wl_stream_find_run(stream, index)).pid;
+}
+
+guint32 wl_stream_run_end(const WlStream *stream, guint32 run)
+{
+    return run + 1 < stream->runs->len ? g_array_index(stream->runs, WlRun, run + 1).first
+                                       : stream->length;
+}
+
+guint32 wl_stream_count_before(const WlStream *stream, WlTime time, guint32 least)
+{
+    const WlBlock *blocks = (const WlBlock *)stream->blocks->data;
+    guint32 low = 0, high = stream->blocks->len;
+    while (low < high) {
+        guint32 middle = low + (high - low) / 2;
+        if (blocks[middle].time < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == 0)
+        return 0;
+
+    const WlBlock *block = &blocks[low - 1];
+    WlTime offset = time - block->time;
+    high = low < stream->blocks->len ? blocks[low].first : stream->length;
+    low = CLAMP(least, block->first, high);
+    /* Callers move left to right, so the answer is usually near `least`. */
+    for (guint64 stride = 1; stride < high - low; stride *= 4) {
+        if (stream->times[low + stride] >= offset) {
+            high = low + stride;
+            break;
+        }
+        low += stride;
+    }
+    while (low < high) {
+        guint32 middle = low + (high - low) / 2;
+        if (stream->times[middle] < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The searches advance in step, so that their cache misses overlap. */
+static void search_block(const WlStream *stream, const WlBlock *block, guint32 low, guint32 high,
+                         const WlTime *times, guint count, guint32 *indices)
+{
+    const guint32 *offsets = stream->times;
+    const WlTime base = block->time;
+    for (guint i = 0; i < count; i++)
+        indices[i] = low;
+    for (guint32 length = high - low + 1; length > 1; length -= length / 2) {
+        guint32 half = length / 2;
+        for (guint i = 0; i < count; i++)
+            indices[i] += (offsets[indices[i] + half - 1] < times[i] - base) * half;
+    }
+}
+
+void wl_stream_count_before_each(const WlStream *stream, const WlTime *times, guint count,
+                                 guint32 *indices)
+{
+    for (guint first = 0, end; first < count; first = end) {
+        guint32 low = wl_stream_count_before(stream, times[first], 0);
+        if (low == stream->length) {
+            while (first < count)
+                indices[first++] = low;
+            return;
+        }
+        /* Up to the next block's time, every answer lies within this one or at its end. */
+        const WlBlock *block = wl_stream_find_block(stream, low);
+        gboolean is_last = block->first == stream->last_block.first;
+        for (end = first + 1; end < count && (is_last || times[end] <= block[1].time);)
+            end++;
+        search_block(stream, block, low, wl_stream_count_before(stream, times[end - 1], low),
+                     times + first, end - first, indices + first);
+    }
+}

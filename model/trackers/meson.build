@@ -1,0 +1,17 @@
+model_sources += files(
+  'boosts.c',
+  'coverage.c',
+  'fact-log.c',
+  'facts.c',
+  'interrupts.c',
+  'marker-text.c',
+  'markers.c',
+  'moments.c',
+  'replay.c',
+  'roster.c',
+  'scheduler.c',
+  'state-letters.c',
+  'survey.c',
+  'timers.c',
+  'waits.c',
+)

@@ -1,0 +1,6 @@
+model_sources += files(
+  'gather.c',
+  'nest.c',
+  'series.c',
+  'steps.c',
+)
