@@ -3,7 +3,7 @@
 #include <math.h>
 #include <wchar.h>
 
-#include "figures/batch.h"
+#include "batch.h"
 
 #define HATCH_STEP 6
 #define MAX_CACHED_LAYOUTS 4000

@@ -1,5 +1,6 @@
 draw_sources = files(
   'axis.c',
+  'batch.c',
   'canvas-text.c',
   'canvas.c',
   'focus.c',
@@ -16,13 +17,40 @@ draw_sources = files(
   'scene.c',
   'theme.c',
   'viewport.c',
+  'arrange/arrange.c',
+  'arrange/companions.c',
+  'arrange/process-row.c',
+  'arrange/vcpu-row.c',
+  'charts/chart-axes.c',
+  'charts/chart-data.c',
+  'charts/chart-paint.c',
+  'charts/chart-pick.c',
+  'charts/flame-painter.c',
+  'rows/activity-rows.c',
+  'rows/block-rows.c',
+  'rows/boosts.c',
+  'rows/counter.c',
+  'rows/cpu.c',
+  'rows/duration-plot.c',
+  'rows/latency.c',
+  'rows/markers.c',
+  'rows/plot-rows.c',
+  'rows/power-rows.c',
+  'rows/row-data.c',
+  'rows/row-kinds.c',
+  'rows/run-queue.c',
+  'rows/span-rows.c',
+  'rows/task.c',
+  'rows/tracer-rows.c',
+  'session/apply.c',
+  'session/json-input.c',
+  'session/kernelshark-rows.c',
+  'session/kernelshark.c',
+  'session/read.c',
+  'session/session.c',
+  'session/write.c',
 )
-subdir('rows')
-subdir('activity')
-subdir('plots')
 subdir('figures')
-subdir('arrange')
-subdir('session')
 
 draw_public = [model, json_glib, dependency('pangocairo')]
 draw = declare_dependency(

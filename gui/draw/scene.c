@@ -1,7 +1,7 @@
 #include "scene.h"
 
-#include "activity/activity-rows.h"
 #include "overview.h"
+#include "rows/activity-rows.h"
 
 /* Of one kind. The rest can be added from the menu. */
 #define MOST_AUTOMATIC_ROWS 8

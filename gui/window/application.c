@@ -5,8 +5,8 @@
 #include "arguments.h"
 #include "base/program.h"
 #include "base/text.h"
-#include "settings.h"
-#include "window.h"
+#include "shell/window.h"
+#include "widgets/settings.h"
 
 #define EXIT_USAGE 2
 

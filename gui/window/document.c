@@ -7,7 +7,7 @@
 #include "background.h"
 #include "focus.h"
 #include "history.h"
-#include "travel/landmarks.h"
+#include "landmarks.h"
 
 struct _WlDocument {
     GObject parent;

@@ -5,8 +5,8 @@
 #include "arrange/arrange.h"
 #include "arrange/companions.h"
 #include "base/error.h"
+#include "places.h"
 #include "readers/load.h"
-#include "sessions/places.h"
 
 WlOpening *wl_opening_new(const char *path)
 {

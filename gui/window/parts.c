@@ -1,4 +1,4 @@
-#include "parts.h"
+#include "shell/parts.h"
 
 void wl_parts_install(WlWindow *window)
 {
@@ -14,6 +14,6 @@ void wl_parts_install(WlWindow *window)
     wl_record_install(window);
     wl_events_install(window);
     wl_incidents_install(window);
-    wl_activity_install(window);
+    wl_flame_graph_install(window);
     wl_figures_install(window);
 }

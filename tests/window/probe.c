@@ -11,7 +11,7 @@
 #include "arrange/arrange.h"
 #include "arrange/companions.h"
 #include "events/event-view.h"
-#include "window.h"
+#include "shell/window.h"
 
 #define MEMBER(kind, key, value) \
     json_builder_add_##kind##_value(json_builder_set_member_name(json, key), value)

@@ -1,6 +1,6 @@
 #include "figures/flame-figure.h"
 
-#include "activity/flame-painter.h"
+#include "charts/flame-painter.h"
 
 #define WIDTH 1280
 #define MARGIN 8.0

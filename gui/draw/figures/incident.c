@@ -2,10 +2,10 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "activity/activity-rows.h"
 #include "explain/tracer-subjects.h"
 #include "focus.h"
 #include "report/wording.h"
+#include "rows/activity-rows.h"
 
 /* Of the incident's length, on each side. */
 #define ROOM_DIVISOR 7

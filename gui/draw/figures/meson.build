@@ -1,6 +1,5 @@
 draw_sources += files(
   'aliases.c',
-  'batch.c',
   'dimensions.c',
   'figure.c',
   'flame-figure.c',

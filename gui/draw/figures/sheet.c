@@ -1,11 +1,11 @@
 #include "figures/sheet.h"
 
-#include "activity/activity-rows.h"
 #include "charts/chart-axes.h"
 #include "figures/aliases.h"
 #include "figures/paragraph.h"
 #include "figures/timeline.h"
 #include "figures/wording.h"
+#include "rows/activity-rows.h"
 
 #define SOURCE_SIZE 10.5
 #define CHART_ASPECT 0.45

@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "activity/activity-rows.h"
 #include "figures/call-outs.h"
 #include "figures/incident.h"
 #include "figures/paragraph.h"
 #include "focus.h"
+#include "rows/activity-rows.h"
 #include "ruler.h"
 
 /* Rows indent their headings by this much; in a figure they line up with the title. */

@@ -5,8 +5,8 @@
 #include "arrange/companions.h"
 #include "base/text.h"
 #include "events/filters.h"
-#include "menus.h"
-#include "widgets.h"
+#include "widgets/menus.h"
+#include "widgets/widgets.h"
 
 struct _WlChips {
     AdwBin parent;

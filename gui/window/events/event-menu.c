@@ -3,8 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "arrange/companions.h"
-#include "menus.h"
-#include "rows/toggling.h"
+#include "timeline/toggling.h"
+#include "widgets/menus.h"
 
 /* Takes the labels. */
 static void add_pair(GMenu *menu, const char *column, const char *value, char *only, char *hide)

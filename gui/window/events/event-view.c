@@ -3,12 +3,12 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "appearance.h"
 #include "arrange/companions.h"
 #include "events/event-menu.h"
 #include "events/filters.h"
-#include "keys.h"
-#include "menus.h"
+#include "widgets/appearance.h"
+#include "widgets/keys.h"
+#include "widgets/menus.h"
 
 #define LINES_PER_NOTCH 3
 

@@ -10,8 +10,8 @@
 #include "events/pointer-line.h"
 #include "events/saving.h"
 #include "events/search-bar.h"
-#include "menus.h"
-#include "parts.h"
+#include "shell/parts.h"
+#include "widgets/menus.h"
 
 static WlFilters *filters_of(gpointer window)
 {

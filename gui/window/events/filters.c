@@ -2,7 +2,7 @@
 
 #include "arrange/companions.h"
 #include "background.h"
-#include "widgets.h"
+#include "widgets/widgets.h"
 
 typedef enum {
     TARGET_BOTH,

@@ -5,7 +5,7 @@
 #include "arrange/companions.h"
 #include "events/filters.h"
 #include "filter/filter.h"
-#include "index-model.h"
+#include "widgets/index-model.h"
 
 typedef struct {
     char *label, *value; /* The value is in the filter language. */

@@ -1,8 +1,8 @@
 #include <glib/gi18n.h>
 
 #include "events/plots.h"
-#include "plots/plot-rows.h"
 #include "plots/plot.h"
+#include "rows/plot-rows.h"
 
 struct _WlPlotDialog {
     AdwWindow parent;

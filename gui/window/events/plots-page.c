@@ -1,11 +1,11 @@
 #include <glib/gi18n.h>
 
 #include "background.h"
-#include "chart-view.h"
 #include "events/plots.h"
-#include "plots/plot-rows.h"
 #include "plots/plot.h"
 #include "query.h"
+#include "rows/plot-rows.h"
+#include "widgets/chart-view.h"
 
 struct _WlPlotsPage {
     AdwBin parent;

@@ -1,7 +1,7 @@
 /* Plots that a user defines: the dialog that adds one, and the page with its distribution. */
 #pragma once
 
-#include "window.h"
+#include "shell/window.h"
 
 #define WL_TYPE_PLOT_DIALOG (wl_plot_dialog_get_type())
 G_DECLARE_FINAL_TYPE(WlPlotDialog, wl_plot_dialog, WL, PLOT_DIALOG, AdwWindow)

@@ -4,7 +4,7 @@
 
 #include "arrange/companions.h"
 #include "events/event-cells.h"
-#include "travel/landmarks.h"
+#include "landmarks.h"
 
 #define EVENT_REACH 4.0
 

@@ -1,7 +1,7 @@
 #include "events/query-entry.h"
 
 #include "arrange/companions.h"
-#include "widgets.h"
+#include "widgets/widgets.h"
 
 #define MOST_SHOWN 10
 

@@ -3,11 +3,11 @@
 #include <glib/gi18n.h>
 
 #include "background.h"
-#include "choosers.h"
 #include "events/event-view.h"
 #include "events/filters.h"
-#include "menus.h"
 #include "report/excerpt/excerpt.h"
+#include "widgets/choosers.h"
+#include "widgets/menus.h"
 
 #define MOST_COPIED 20000
 #define PROGRESS_INTERVAL_MS 200

@@ -1,6 +1,6 @@
 /* Actions that take events out of the window: to the clipboard, or to a file. */
 #pragma once
 
-#include "window.h"
+#include "shell/window.h"
 
 void wl_saving_install(WlWindow *window);

@@ -1,6 +1,6 @@
 #include "events/screenful.h"
 
-#include "appearance.h"
+#include "widgets/appearance.h"
 
 #define CELL_PADDING 8
 

@@ -5,7 +5,7 @@
 #include "events/filters.h"
 #include "events/picker.h"
 #include "events/query-entry.h"
-#include "keys.h"
+#include "widgets/keys.h"
 
 struct _WlSearchBar {
     AdwBin parent;

@@ -5,7 +5,7 @@
 #include "arrange/companions.h"
 #include "background.h"
 #include "events/filters.h"
-#include "widgets.h"
+#include "widgets/widgets.h"
 
 struct _WlSearch {
     GObject parent;

@@ -2,16 +2,16 @@
 
 #include <glib/gi18n.h>
 
-#include "appearance.h"
 #include "arrange/arrange.h"
-#include "chart-view.h"
-#include "choosers.h"
 #include "figures/figure-files.h"
 #include "figures/figure-view.h"
 #include "figures/legend.h"
 #include "figures/task-style-row.h"
 #include "figures/wording.h"
-#include "widgets.h"
+#include "widgets/appearance.h"
+#include "widgets/chart-view.h"
+#include "widgets/choosers.h"
+#include "widgets/widgets.h"
 
 #define STYLE_KEY "figure-style"
 #define MOST_LISTED_TASKS 40

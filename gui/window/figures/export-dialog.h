@@ -2,7 +2,7 @@
 #pragma once
 
 #include "figures/figure.h"
-#include "window.h"
+#include "shell/window.h"
 
 typedef enum {
     WL_EXPORT_VIEW,

@@ -1,8 +1,8 @@
 #include "figures/figure-files.h"
 
-#include "choosers.h"
-#include "delivery.h"
 #include "figures/report.h"
+#include "widgets/choosers.h"
+#include "widgets/delivery.h"
 
 static GBytes *make_figure(gconstpointer figure, WlFormat format, GError **error)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "figures/output.h"
-#include "window.h"
+#include "shell/window.h"
 
 /* Each takes `figure`. The path's suffix, if it has a known one, wins over `format`. */
 void wl_deliver_file(WlWindow *window, WlFigure *figure, WlFormat format, const char *path);

@@ -3,9 +3,9 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "appearance.h"
 #include "background.h"
 #include "figures/output.h"
+#include "widgets/appearance.h"
 
 #define CHECK_SIZE 12
 

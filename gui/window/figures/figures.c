@@ -1,13 +1,13 @@
-#include "parts.h"
+#include "shell/parts.h"
 
 #include <glib/gi18n.h>
 
-#include "appearance.h"
-#include "choosers.h"
 #include "figures/export-dialog.h"
 #include "figures/figure-files.h"
 #include "figures/incident.h"
 #include "figures/presentation.h"
+#include "widgets/appearance.h"
+#include "widgets/choosers.h"
 
 static gboolean looks_at_incident(WlWindow *window)
 {

@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "figures/figure-view.h"
-#include "keys.h"
+#include "widgets/keys.h"
 
 struct _WlPresentation {
     GtkWindow parent;

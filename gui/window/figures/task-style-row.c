@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "appearance.h"
-#include "widgets.h"
+#include "widgets/appearance.h"
+#include "widgets/widgets.h"
 
 #define COLORS_PER_LINE 6
 

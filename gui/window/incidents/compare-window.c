@@ -2,12 +2,12 @@
 #include <glib/gi18n.h>
 
 #include "background.h"
-#include "chart-view.h"
 #include "incidents/compare.h"
 #include "incidents/pages.h"
 #include "incidents/table-view.h"
 #include "readers/load.h"
-#include "widgets.h"
+#include "widgets/chart-view.h"
+#include "widgets/widgets.h"
 
 #define WL_TYPE_COMPARE_WINDOW (wl_compare_window_get_type())
 G_DECLARE_FINAL_TYPE(WlCompareWindow, wl_compare_window, WL, COMPARE_WINDOW, AdwWindow)

@@ -4,8 +4,8 @@
 #include "background.h"
 #include "incidents/incidents.h"
 #include "incidents/pages.h"
-#include "typed-time.h"
-#include "widgets.h"
+#include "widgets/typed-time.h"
+#include "widgets/widgets.h"
 
 /* Making and laying out all entries at once would hold up a frame. */
 #define ENTRIES_PER_FRAME 12

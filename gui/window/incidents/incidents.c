@@ -1,9 +1,9 @@
 #include <glib/gi18n.h>
 
-#include "choosers.h"
 #include "incidents/pages.h"
 #include "kernel/tracers.h"
-#include "parts.h"
+#include "shell/parts.h"
+#include "widgets/choosers.h"
 
 static gboolean has_tracer_samples(const WlTrace *trace)
 {

@@ -2,12 +2,12 @@
 #include <glib/gi18n.h>
 
 #include "background.h"
-#include "chart-view.h"
 #include "incidents/chart-request.h"
 #include "incidents/pages.h"
 #include "incidents/visit.h"
 #include "latency/samples.h"
-#include "typed-time.h"
+#include "widgets/chart-view.h"
+#include "widgets/typed-time.h"
 
 /* The drop-down lists the latency kinds, then periods, then markers. */
 #define PERIODS WL_N_LATENCY_KINDS

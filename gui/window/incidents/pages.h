@@ -1,7 +1,7 @@
 /* The pages that answer "when, and why?". */
 #pragma once
 
-#include "window.h"
+#include "shell/window.h"
 
 GtkWidget *wl_incidents_page_new(WlDocument *document);
 /* To the next incident, or the previous for a negative `direction`. */

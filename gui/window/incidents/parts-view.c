@@ -2,11 +2,11 @@
 
 #include <glib/gi18n.h>
 
-#include "appearance.h"
 #include "base/decimals.h"
 #include "focus.h"
-#include "swatch.h"
-#include "widgets.h"
+#include "widgets/appearance.h"
+#include "widgets/swatch.h"
+#include "widgets/widgets.h"
 
 struct _WlPartsView {
     GtkBox parent;

@@ -2,10 +2,10 @@
 
 #include <glib/gi18n.h>
 
-#include "choosers.h"
-#include "delivery.h"
-#include "index-model.h"
-#include "widgets.h"
+#include "widgets/choosers.h"
+#include "widgets/delivery.h"
+#include "widgets/index-model.h"
+#include "widgets/widgets.h"
 
 #define CELLS_PER_FRAME 150
 #define PAGES_AHEAD 3

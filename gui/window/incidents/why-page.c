@@ -6,8 +6,8 @@
 #include "incidents/pages.h"
 #include "incidents/parts-view.h"
 #include "query.h"
-#include "swatch.h"
-#include "widgets.h"
+#include "widgets/swatch.h"
+#include "widgets/widgets.h"
 
 #define WL_TYPE_WHY_PAGE (wl_why_page_get_type())
 G_DECLARE_FINAL_TYPE(WlWhyPage, wl_why_page, WL, WHY_PAGE, AdwBin)

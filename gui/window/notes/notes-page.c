@@ -1,8 +1,8 @@
 #include "notes/notes-page.h"
 
-#include "index-model.h"
 #include "timeline/description.h"
-#include "widgets.h"
+#include "widgets/index-model.h"
+#include "widgets/widgets.h"
 
 struct _WlNotesPage {
     GtkBox parent;

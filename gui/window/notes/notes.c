@@ -2,11 +2,11 @@
 #include <glib/gi18n.h>
 
 #include "base/text.h"
-#include "menus.h"
 #include "notes/notes-page.h"
-#include "parts.h"
-#include "prompt.h"
+#include "shell/parts.h"
+#include "shell/prompt.h"
 #include "timeline/description.h"
+#include "widgets/menus.h"
 
 typedef struct {
     WlRange range;

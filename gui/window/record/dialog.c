@@ -4,7 +4,7 @@
 
 #include "record/run-page.h"
 #include "record/setup-page.h"
-#include "widgets.h"
+#include "widgets/widgets.h"
 
 struct _WlRecordDialog {
     AdwWindow parent;

@@ -1,7 +1,7 @@
 /* The Record dialog: leads from the form to the running recording, and opens the trace. */
 #pragma once
 
-#include "window.h"
+#include "shell/window.h"
 
 #define WL_TYPE_RECORD_DIALOG (wl_record_dialog_get_type())
 G_DECLARE_FINAL_TYPE(WlRecordDialog, wl_record_dialog, WL, RECORD_DIALOG, AdwWindow)

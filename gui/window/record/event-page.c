@@ -5,7 +5,7 @@
 #include "base/units.h"
 #include "record/event-choice.h"
 #include "record/recorder.h"
-#include "widgets.h"
+#include "widgets/widgets.h"
 
 struct _WlEventPage {
     AdwBin parent;

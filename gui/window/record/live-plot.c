@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "appearance.h"
 #include "axis.h"
-#include "picture.h"
+#include "widgets/appearance.h"
+#include "widgets/picture.h"
 
 #define SHORTEST_SPAN (5 * WL_SECOND)
 #define LONGEST_SPAN (30 * WL_SECOND)

@@ -3,9 +3,9 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
-#include "choosers.h"
 #include "record/recorder.h"
-#include "widgets.h"
+#include "widgets/choosers.h"
+#include "widgets/widgets.h"
 
 #define SUFFIX ".preset"
 #define EXCLUSION "exclude="

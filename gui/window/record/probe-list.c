@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "widgets.h"
+#include "widgets/widgets.h"
 
 static const struct {
     const char *option, *label, *example;

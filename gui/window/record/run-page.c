@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "record/live-plot.h"
 #include "record/recorder.h"
-#include "widgets.h"
+#include "widgets/widgets.h"
 
 #define OUTPUT_KEPT 16384
 

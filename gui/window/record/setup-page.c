@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include "base/cpu-list.h"
-#include "choosers.h"
 #include "record/command-line.h"
 #include "record/preset-row.h"
 #include "record/probe-list.h"
 #include "record/tracer-row.h"
-#include "typed-time.h"
-#include "widgets.h"
+#include "widgets/choosers.h"
+#include "widgets/typed-time.h"
+#include "widgets/widgets.h"
 
 struct _WlSetupPage {
     AdwBin parent;

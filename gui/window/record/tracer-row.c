@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "record/recorder.h"
-#include "widgets.h"
+#include "widgets/widgets.h"
 
 static const struct {
     const char *name, *description;

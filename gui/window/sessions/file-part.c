@@ -1,9 +1,9 @@
 /* Opening only a part of a file that is too large for memory. */
 #include <glib/gi18n.h>
 
-#include "parts.h"
-#include "prompt.h"
-#include "typed-time.h"
+#include "shell/parts.h"
+#include "shell/prompt.h"
+#include "widgets/typed-time.h"
 
 static gboolean take_range(WlWindow *window, const char *text, gpointer path, gboolean for_real)
 {

@@ -1,9 +1,9 @@
 /* Saving the user's place soon after each change. */
 #include <glib/gi18n.h>
 
-#include "parts.h"
-#include "sessions/places.h"
+#include "places.h"
 #include "sessions/sessions.h"
+#include "shell/parts.h"
 
 #define SAVE_DELAY_MS 1000
 

@@ -1,9 +1,9 @@
 /* Reading the traces again, and offering to when a file changes. */
 #include <glib/gi18n.h>
 
-#include "menus.h"
-#include "parts.h"
 #include "sessions/sessions.h"
+#include "shell/parts.h"
+#include "widgets/menus.h"
 
 typedef struct {
     WlWindow *window;

@@ -2,11 +2,11 @@
 
 #include <glib/gi18n.h>
 
-#include "choosers.h"
-#include "menus.h"
-#include "parts.h"
-#include "recent.h"
-#include "sessions/places.h"
+#include "places.h"
+#include "shell/parts.h"
+#include "widgets/choosers.h"
+#include "widgets/menus.h"
+#include "widgets/recent.h"
 
 WlSession *wl_window_session(WlWindow *window)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "window.h"
+#include "shell/window.h"
 
 /* All that the window shows now. A trace must be open. */
 WlSession *wl_window_session(WlWindow *window);

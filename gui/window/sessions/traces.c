@@ -2,12 +2,12 @@
 #include <glib/gi18n.h>
 
 #include "arrange/companions.h"
-#include "choosers.h"
-#include "menus.h"
-#include "parts.h"
-#include "prompt.h"
 #include "sessions/sessions.h"
-#include "typed-time.h"
+#include "shell/parts.h"
+#include "shell/prompt.h"
+#include "widgets/choosers.h"
+#include "widgets/menus.h"
+#include "widgets/typed-time.h"
 
 static gboolean is_companion(gpointer window, guint source)
 {

@@ -1,6 +1,6 @@
 #include "tasks/task-entry.h"
 
-#include "swatch.h"
+#include "widgets/swatch.h"
 
 struct _WlTaskEntry {
     GtkBox parent;

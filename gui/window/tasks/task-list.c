@@ -3,9 +3,9 @@
 #include <glib/gi18n.h>
 
 #include "base/job.h"
-#include "index-model.h"
 #include "tasks/task-entry.h"
-#include "widgets.h"
+#include "widgets/index-model.h"
+#include "widgets/widgets.h"
 
 #define ENTRIES_PER_FRAME 25
 #define TASKS_PER_BATCH 8192

@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "keys.h"
-#include "menus.h"
 #include "timeline/menu.h"
+#include "widgets/keys.h"
+#include "widgets/menus.h"
 
 #define ZOOM_PER_KEY 1.5
 #define PANS_PER_VIEW 8

@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "arrange/arrange.h"
-#include "menus.h"
+#include "widgets/menus.h"
 
 static void add_task_item(GMenu *menu, WlDocument *document, guint32 id)
 {

@@ -4,10 +4,10 @@
 
 #include "arrange/arrange.h"
 #include "focus.h"
+#include "landmarks.h"
 #include "timeline/headings.h"
 #include "timeline/menu.h"
 #include "timeline/notes-lane.h"
-#include "travel/landmarks.h"
 
 #define DRAG_THRESHOLD 4.0
 #define MARK_REACH 9.0

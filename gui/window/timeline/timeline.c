@@ -2,17 +2,17 @@
 
 #include <glib/gi18n.h>
 
-#include "appearance.h"
 #include "arrange/arrange.h"
 #include "arrange/companions.h"
+#include "landmarks.h"
 #include "paint.h"
-#include "picture.h"
-#include "settings.h"
 #include "timeline/description.h"
 #include "timeline/headings.h"
 #include "timeline/notes-lane.h"
 #include "timeline/pointer.h"
-#include "travel/landmarks.h"
+#include "widgets/appearance.h"
+#include "widgets/picture.h"
+#include "widgets/settings.h"
 
 #define SNAP_REACH 5.0
 

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "rows/row-picker.h"
+#include "timeline/row-picker.h"
 
 struct _WlToolbar {
     AdwBin parent;

@@ -1,1 +1,0 @@
-draw_sources += files('arrange.c', 'companions.c', 'process-row.c', 'vcpu-row.c')

@@ -1,1 +1,0 @@
-draw_sources += files('plot-rows.c')

@@ -1,0 +1,21 @@
+/* The parts of the window, each in a folder of its own. They add their own actions and pages. */
+#pragma once
+
+#include "shell/window.h"
+
+void wl_parts_install(WlWindow *window);
+
+void wl_sessions_install(WlWindow *window);
+void wl_traces_install(WlWindow *window);
+void wl_keeper_install(WlWindow *window);
+void wl_reload_install(WlWindow *window);
+void wl_file_part_install(WlWindow *window);
+void wl_travel_install(WlWindow *window);
+void wl_rows_install(WlWindow *window);
+void wl_notes_install(WlWindow *window);
+void wl_panes_install(WlWindow *window);
+void wl_incidents_install(WlWindow *window);
+void wl_events_install(WlWindow *window);
+void wl_figures_install(WlWindow *window);
+void wl_record_install(WlWindow *window);
+void wl_flame_graph_install(WlWindow *window);

@@ -1,0 +1,215 @@
+#include "shell/workspace.h"
+
+#include <glib/gi18n.h>
+
+#include "tasks/task-list.h"
+#include "timeline/actions.h"
+#include "timeline/toolbar.h"
+
+typedef struct {
+    WlPagePlace place;
+    const char *name, *title;
+    GtkWidget *widget;
+} Page;
+
+struct _WlWorkspace {
+    AdwBin parent;
+    GtkWidget *notice, *scrollbar, *side, *bottom;
+    GtkLabel *notice_text, *message;
+    GtkStack *side_pages, *bottom_pages;
+    GtkInscription *pointer_line;
+    GtkBox *bars;
+    GArray *new_pages;
+    WlToolbar *toolbar;
+    WlTimeline *timeline;
+};
+
+G_DEFINE_FINAL_TYPE(WlWorkspace, wl_workspace, ADW_TYPE_BIN)
+
+WlTimeline *wl_workspace_timeline(WlWorkspace *self)
+{
+    return self->timeline;
+}
+
+GtkInscription *wl_workspace_pointer_line(WlWorkspace *self)
+{
+    return self->pointer_line;
+}
+
+void wl_workspace_show_page(WlWorkspace *self, const char *name)
+{
+    GtkStack *stack =
+        gtk_stack_get_child_by_name(self->side_pages, name) ? self->side_pages : self->bottom_pages;
+    if (!gtk_stack_get_child_by_name(stack, name))
+        return;
+    gtk_stack_set_visible_child_name(stack, name);
+    gtk_widget_set_visible(stack == self->side_pages ? self->side : self->bottom, TRUE);
+}
+
+void wl_workspace_show_row_picker(WlWorkspace *self)
+{
+    wl_toolbar_show_row_picker(self->toolbar);
+}
+
+void wl_workspace_toggle_pages(WlWorkspace *self, gboolean at_side)
+{
+    GtkWidget *pages = at_side ? self->side : self->bottom;
+    gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+    gtk_widget_set_visible(pages, !gtk_widget_get_visible(pages));
+}
+
+void wl_workspace_add_page(WlWorkspace *self, WlPagePlace place, const char *name,
+                           const char *title, GtkWidget *page)
+{
+    if (!self->new_pages)
+        self->new_pages = g_array_new(FALSE, FALSE, sizeof(Page));
+    g_array_append_vals(self->new_pages, &(Page){place, name, title, page}, 1);
+}
+
+static int compare_places(gconstpointer a, gconstpointer b)
+{
+    return (int)((const Page *)a)->place - (int)((const Page *)b)->place;
+}
+
+void wl_workspace_arrange(WlWorkspace *self)
+{
+    g_autoptr(GArray) pages = g_steal_pointer(&self->new_pages);
+    g_array_sort(pages, compare_places);
+    for (guint i = 0; i < pages->len; i++) {
+        const Page *page = &g_array_index(pages, Page, i);
+        gtk_stack_add_titled(page->place < WL_PAGE_WHY ? self->side_pages : self->bottom_pages,
+                             page->widget, page->name, page->title);
+    }
+}
+
+void wl_workspace_add_bar(WlWorkspace *self, GtkWidget *bar)
+{
+    gtk_box_append(self->bars, bar);
+}
+
+void wl_workspace_add_side_bar(WlWorkspace *self, GtkWidget *bar)
+{
+    gtk_box_prepend(GTK_BOX(self->side), bar);
+}
+
+static void copy_pane(GtkWidget *pane, GtkWidget *earlier)
+{
+    gboolean is_set;
+    int position;
+    g_object_get(gtk_widget_get_parent(earlier), "position-set", &is_set, "position", &position,
+                 NULL);
+    if (is_set)
+        gtk_paned_set_position(GTK_PANED(gtk_widget_get_parent(pane)), position);
+    gtk_widget_set_visible(pane, gtk_widget_get_visible(earlier));
+}
+
+void wl_workspace_take_after(WlWorkspace *self, WlWorkspace *earlier, gboolean with_pages)
+{
+    if (with_pages) {
+        wl_workspace_show_page(self, gtk_stack_get_visible_child_name(earlier->side_pages));
+        wl_workspace_show_page(self, gtk_stack_get_visible_child_name(earlier->bottom_pages));
+    }
+    copy_pane(self->side, earlier->side);
+    copy_pane(self->bottom, earlier->bottom);
+}
+
+static void show_notices(WlWorkspace *self, const WlScene *scene)
+{
+    const WlTrace *trace = scene->trace;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint c = 0; c < scene->companions->len; c++) {
+        const WlTrace *other = g_array_index(scene->companions, WlCompanion, c).trace;
+        g_autofree char *name = g_filename_display_basename(other->path);
+        for (guint i = 0; i < other->warnings->len; i++)
+            g_string_append_printf(text, "%s: %s\n", name, (const char *)other->warnings->pdata[i]);
+    }
+    for (guint i = 0; i < trace->warnings->len; i++)
+        g_string_append_printf(text, "%s\n", (const char *)trace->warnings->pdata[i]);
+    if (text->len > 0)
+        gtk_widget_add_css_class(self->notice, "has-warning");
+    if (wl_trace_advice(trace))
+        g_string_append(text, wl_trace_advice(trace));
+    gtk_label_set_text(self->notice_text, g_strchomp(text->str));
+    gtk_widget_set_visible(self->notice, text->len > 0);
+}
+
+static void on_notice_closed(WlWorkspace *self)
+{
+    gtk_widget_set_visible(self->notice, FALSE);
+    gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+}
+
+static void on_scroll_changed(GtkWidget *scrollbar, GtkAdjustment *scroll)
+{
+    gboolean overflows = gtk_adjustment_get_upper(scroll) > gtk_adjustment_get_page_size(scroll);
+    gtk_widget_set_opacity(scrollbar, overflows);
+    gtk_widget_set_can_target(scrollbar, overflows);
+}
+
+static void show_message(WlWorkspace *self, WlChange what, WlDocument *document)
+{
+    if (what & WL_CHANGE_MESSAGE)
+        gtk_label_set_text(self->message, wl_document_message(document));
+    if (what & (WL_CHANGE_MESSAGE | WL_CHANGE_VIEW | WL_CHANGE_EVENT | WL_CHANGE_FOCUS |
+                WL_CHANGE_SELECTED_ROW))
+        gtk_widget_set_visible(GTK_WIDGET(self->message), (what & WL_CHANGE_MESSAGE) != 0);
+}
+
+WlWorkspace *wl_workspace_new(WlDocument *document)
+{
+    WlWorkspace *self = g_object_new(WL_TYPE_WORKSPACE, NULL);
+    wl_timeline_set_document(self->timeline, document);
+    wl_timeline_add_actions(self->timeline, GTK_WIDGET(self));
+
+    wl_toolbar_set_document(self->toolbar, document);
+    show_notices(self, wl_document_scene(document));
+    g_signal_connect_object(document, "changed", G_CALLBACK(show_message), self, G_CONNECT_SWAPPED);
+
+    GtkAdjustment *scroll = wl_timeline_scroll(self->timeline);
+    gtk_scrollbar_set_adjustment(GTK_SCROLLBAR(self->scrollbar), scroll);
+    g_signal_connect_object(scroll, "changed", G_CALLBACK(on_scroll_changed), self->scrollbar,
+                            G_CONNECT_SWAPPED);
+    wl_workspace_add_page(self, WL_PAGE_TASKS, "tasks", _("Tasks"), wl_task_list_new(document));
+    return self;
+}
+
+static void show_page(GtkWidget *widget, const char *action, GVariant *name)
+{
+    wl_workspace_show_page(WL_WORKSPACE(widget), g_variant_get_string(name, NULL));
+}
+
+static void wl_workspace_dispose(GObject *object)
+{
+    g_autoptr(GArray) never_arranged = g_steal_pointer(&WL_WORKSPACE(object)->new_pages);
+    for (guint i = 0; never_arranged && i < never_arranged->len; i++)
+        g_object_unref(g_object_ref_sink(g_array_index(never_arranged, Page, i).widget));
+    G_OBJECT_CLASS(wl_workspace_parent_class)->dispose(object);
+}
+
+static void wl_workspace_class_init(WlWorkspaceClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = wl_workspace_dispose;
+    g_type_ensure(WL_TYPE_TIMELINE);
+    g_type_ensure(WL_TYPE_TOOLBAR);
+    gtk_widget_class_install_action(widget_class, "workspace.show-page", "s", show_page);
+    gtk_widget_class_set_template_from_resource(widget_class, WL_RESOURCES "/shell/workspace.ui");
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, notice);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, notice_text);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, scrollbar);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, side_pages);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, bottom_pages);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, toolbar);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, bars);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, side);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, bottom);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, message);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, pointer_line);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, timeline);
+    gtk_widget_class_bind_template_callback(widget_class, on_notice_closed);
+}
+
+static void wl_workspace_init(WlWorkspace *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}
