@@ -7,7 +7,7 @@
 #include "json.h"
 #include "table.h"
 
-static void add_side(JsonBuilder *json, const char *key, const WlCompareSide *side)
+static void add_side(WlJson *json, const char *key, const WlCompareSide *side)
 {
     if (side->n_tasks == 0) {
         wl_json_null(json, key);
@@ -21,12 +21,12 @@ static void add_side(JsonBuilder *json, const char *key, const WlCompareSide *si
     wl_json_number(json, "p99_ns", side->waits.p99);
     wl_json_number(json, "max_ns", side->waits.max);
     wl_json_number(json, "max_at_ns", side->waits.max_at);
-    json_builder_end_object(json);
+    wl_json_end(json);
 }
 
 static void print_json(WlLatencyKind kind, const GPtrArray *rows)
 {
-    g_autoptr(JsonBuilder) json = wl_json_new();
+    g_autoptr(WlJson) json = wl_json_new();
     wl_json_text(json, "kind", wl_latency_kind_name(kind));
     wl_json_begin_array(json, "tasks");
     for (guint i = 0; i < rows->len; i++) {
@@ -35,9 +35,9 @@ static void print_json(WlLatencyKind kind, const GPtrArray *rows)
         wl_json_text(json, "name", row->name);
         add_side(json, "before", &row->before);
         add_side(json, "after", &row->after);
-        json_builder_end_object(json);
+        wl_json_end(json);
     }
-    json_builder_end_array(json);
+    wl_json_end(json);
     wl_json_print(json);
 }
 

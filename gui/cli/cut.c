@@ -38,7 +38,7 @@ WlExit wl_cut_command(char **argv)
                          output, NULL, &error))
         return wl_command_fail("%s: %s", output, error->message);
     if (request.json) {
-        g_autoptr(JsonBuilder) json = wl_json_new();
+        g_autoptr(WlJson) json = wl_json_new();
         g_autofree char *name = g_filename_display_name(output);
         wl_json_text(json, "output", name);
         wl_json_number(json, "events", (gint64)wl_excerpt_count(&excerpt));

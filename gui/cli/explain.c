@@ -185,7 +185,7 @@ WlExit wl_explain_command(char **argv)
     if (!explanation)
         return fail_to_find(&request, &options);
     if (request.json) {
-        g_autoptr(JsonBuilder) json = wl_json_new();
+        g_autoptr(WlJson) json = wl_json_new();
         wl_json_explanation_members(json, request.trace, explanation);
         wl_json_print(json);
     } else {

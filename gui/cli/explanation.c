@@ -83,12 +83,12 @@ void wl_print_explanation(const WlTrace *trace, const WlExplanation *explanation
     }
 }
 
-static void add_priority(JsonBuilder *json, const char *key, int priority)
+static void add_priority(WlJson *json, const char *key, int priority)
 {
     wl_json_text(json, key, priority == WL_NO_PRIORITY ? NULL : wl_format_priority(priority).text);
 }
 
-static void add_task(JsonBuilder *json, const char *key, const WlTrace *trace, guint32 task)
+static void add_task(WlJson *json, const char *key, const WlTrace *trace, guint32 task)
 {
     if (task == WL_NO_TASK) {
         wl_json_null(json, key);
@@ -96,10 +96,10 @@ static void add_task(JsonBuilder *json, const char *key, const WlTrace *trace, g
     }
     wl_json_begin_object(json, key);
     wl_json_task_members(json, wl_trace_task(trace, task));
-    json_builder_end_object(json);
+    wl_json_end(json);
 }
 
-static void add_cpu(JsonBuilder *json, int cpu)
+static void add_cpu(WlJson *json, int cpu)
 {
     if (cpu < 0)
         wl_json_null(json, "cpu");
@@ -107,13 +107,13 @@ static void add_cpu(JsonBuilder *json, int cpu)
         wl_json_number(json, "cpu", cpu);
 }
 
-static void add_interrupt(JsonBuilder *json, const char *key, const WlTrace *trace, guint32 id)
+static void add_interrupt(WlJson *json, const char *key, const WlTrace *trace, guint32 id)
 {
     g_autofree char *name = id == WL_NO_INTERRUPT ? NULL : wl_trace_interrupt_name(trace, id);
     wl_json_text(json, key, name);
 }
 
-static void add_parts(JsonBuilder *json, const WlTrace *trace, const GArray *parts)
+static void add_parts(WlJson *json, const WlTrace *trace, const GArray *parts)
 {
     wl_json_begin_array(json, "parts");
     for (guint i = 0; i < parts->len; i++) {
@@ -125,12 +125,12 @@ static void add_parts(JsonBuilder *json, const WlTrace *trace, const GArray *par
         add_task(json, "task", trace, part->task);
         wl_json_number(json, "longest_at_ns", part->start);
         add_cpu(json, part->cpu);
-        json_builder_end_object(json);
+        wl_json_end(json);
     }
-    json_builder_end_array(json);
+    wl_json_end(json);
 }
 
-static void add_chain(JsonBuilder *json, const WlTrace *trace, const GArray *chain)
+static void add_chain(WlJson *json, const WlTrace *trace, const GArray *chain)
 {
     wl_json_begin_array(json, "chain");
     for (guint i = 0; i < chain->len; i++) {
@@ -139,12 +139,12 @@ static void add_chain(JsonBuilder *json, const WlTrace *trace, const GArray *cha
         wl_json_task_members(json, wl_trace_task(trace, link->task));
         wl_json_text(json, "role", wl_role_name(link->role));
         add_priority(json, "priority", link->priority);
-        json_builder_end_object(json);
+        wl_json_end(json);
     }
-    json_builder_end_array(json);
+    wl_json_end(json);
 }
 
-void wl_json_boosts(JsonBuilder *json, const WlTrace *trace, const GArray *boosts)
+void wl_json_boosts(WlJson *json, const WlTrace *trace, const GArray *boosts)
 {
     wl_json_begin_array(json, "boosts");
     for (guint i = 0; i < boosts->len; i++) {
@@ -156,12 +156,12 @@ void wl_json_boosts(JsonBuilder *json, const WlTrace *trace, const GArray *boost
         add_priority(json, "own_priority", boost->own_priority);
         wl_json_number(json, "start_ns", boost->start);
         wl_json_number(json, "duration_ns", boost->end - boost->start);
-        json_builder_end_object(json);
+        wl_json_end(json);
     }
-    json_builder_end_array(json);
+    wl_json_end(json);
 }
 
-void wl_json_subject_members(JsonBuilder *json, const WlTrace *trace, const WlSubject *subject)
+void wl_json_subject_members(WlJson *json, const WlTrace *trace, const WlSubject *subject)
 {
     add_task(json, "task", trace, subject->task);
     wl_json_text(json, "kind", wl_subject_kind_name(subject));
@@ -173,7 +173,7 @@ void wl_json_subject_members(JsonBuilder *json, const WlTrace *trace, const WlSu
         wl_json_number(json, "usual_ns", subject->usual);
 }
 
-void wl_json_explanation_members(JsonBuilder *json, const WlTrace *trace,
+void wl_json_explanation_members(WlJson *json, const WlTrace *trace,
                                  const WlExplanation *explanation)
 {
     WlWakerKind waker = explanation->waker_kind;
@@ -197,5 +197,5 @@ void wl_json_explanation_members(JsonBuilder *json, const WlTrace *trace,
     wl_json_begin_array(json, "notes");
     for (guint i = 0; i < explanation->notes->len; i++)
         wl_json_text(json, NULL, explanation->notes->pdata[i]);
-    json_builder_end_array(json);
+    wl_json_end(json);
 }

@@ -9,8 +9,8 @@ void wl_print_explanation(const WlTrace *trace, const WlExplanation *explanation
 void wl_print_wrapped(const char *indent, const char *text);
 
 /* Each adds members to the open object. */
-void wl_json_explanation_members(JsonBuilder *json, const WlTrace *trace,
+void wl_json_explanation_members(WlJson *json, const WlTrace *trace,
                                  const WlExplanation *explanation);
-void wl_json_subject_members(JsonBuilder *json, const WlTrace *trace, const WlSubject *subject);
+void wl_json_subject_members(WlJson *json, const WlTrace *trace, const WlSubject *subject);
 /* Adds "boosts", from an array of WlBoost. */
-void wl_json_boosts(JsonBuilder *json, const WlTrace *trace, const GArray *boosts);
+void wl_json_boosts(WlJson *json, const WlTrace *trace, const GArray *boosts);

@@ -326,7 +326,7 @@ static WlExit export(WlRequest *request, const Options *options, const Choices *
     if (!bytes || !wl_write_bytes(bytes, options->output, &error))
         return wl_command_fail("%s: %s", options->output, error->message);
     if (request->json) {
-        g_autoptr(JsonBuilder) json = wl_json_new();
+        g_autoptr(WlJson) json = wl_json_new();
         g_autofree char *name = g_filename_display_name(options->output);
         wl_json_text(json, "output", name);
         wl_json_print(json);

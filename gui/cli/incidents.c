@@ -12,7 +12,7 @@
 
 static void print_json(const WlTrace *trace, const WlIncidents *incidents)
 {
-    g_autoptr(JsonBuilder) json = wl_json_new();
+    g_autoptr(WlJson) json = wl_json_new();
     wl_json_text(json, "verdict", incidents->verdict);
     wl_json_boolean(json, "healthy", incidents->healthy);
     wl_json_boolean(json, "more", incidents->has_more);
@@ -28,12 +28,12 @@ static void print_json(const WlTrace *trace, const WlIncidents *incidents)
             wl_json_begin_object(json, NULL);
             wl_json_subject_members(json, trace,
                                     &g_array_index(incident->others, WlSubject, other));
-            json_builder_end_object(json);
+            wl_json_end(json);
         }
-        json_builder_end_array(json);
-        json_builder_end_object(json);
+        wl_json_end(json);
+        wl_json_end(json);
     }
-    json_builder_end_array(json);
+    wl_json_end(json);
     wl_json_boosts(json, trace, incidents->boosts);
     wl_json_print(json);
 }

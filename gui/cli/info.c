@@ -69,7 +69,7 @@ static Contents count_events(const WlTrace *trace, WlRange range)
 
 static void print_json(const WlTrace *trace, const Contents *contents)
 {
-    g_autoptr(JsonBuilder) json = wl_json_new();
+    g_autoptr(WlJson) json = wl_json_new();
     wl_json_text(json, "format", trace->format);
     wl_json_text(json, "format_detail", trace->format_detail);
     wl_json_text(json, "kernel", trace->kernel);
@@ -87,11 +87,11 @@ static void print_json(const WlTrace *trace, const Contents *contents)
         const Tally *tally = &g_array_index(contents->tallies, Tally, i);
         wl_json_number(json, tally->name, (gint64)tally->count);
     }
-    json_builder_end_object(json);
+    wl_json_end(json);
     wl_json_begin_array(json, "warnings");
     for (guint i = 0; i < trace->warnings->len; i++)
         wl_json_text(json, NULL, trace->warnings->pdata[i]);
-    json_builder_end_array(json);
+    wl_json_end(json);
     wl_json_text(json, "advice", wl_trace_advice(trace));
     wl_json_print(json);
 }

@@ -1,58 +1,26 @@
 #include "json.h"
 
-#include <stdio.h>
-
-JsonBuilder *wl_json_new(void)
+WlJson *wl_json_new(void)
 {
-    return json_builder_begin_object(json_builder_new());
+    WlJson *json = g_new(WlJson, 1);
+    *json = (WlJson){g_string_new(NULL), WL_JSON_INDENT_ALL, .stream = stdout};
+    wl_json_begin_object(json, NULL);
+    return json;
 }
 
-void wl_json_print(JsonBuilder *json)
+void wl_json_print(WlJson *json)
 {
-    g_autoptr(JsonNode) root = json_builder_get_root(json_builder_end_object(json));
-    g_autofree char *text = json_to_string(root, TRUE);
-    puts(text);
+    wl_json_end(json);
+    putchar('\n');
 }
 
-static JsonBuilder *member(JsonBuilder *json, const char *key)
+void wl_json_free(WlJson *json)
 {
-    return key ? json_builder_set_member_name(json, key) : json;
+    g_string_free(json->out, TRUE);
+    g_free(json);
 }
 
-void wl_json_begin_object(JsonBuilder *json, const char *key)
-{
-    json_builder_begin_object(member(json, key));
-}
-
-void wl_json_begin_array(JsonBuilder *json, const char *key)
-{
-    json_builder_begin_array(member(json, key));
-}
-
-void wl_json_number(JsonBuilder *json, const char *key, gint64 value)
-{
-    json_builder_add_int_value(member(json, key), value);
-}
-
-void wl_json_boolean(JsonBuilder *json, const char *key, gboolean value)
-{
-    json_builder_add_boolean_value(member(json, key), value);
-}
-
-void wl_json_null(JsonBuilder *json, const char *key)
-{
-    json_builder_add_null_value(member(json, key));
-}
-
-void wl_json_text(JsonBuilder *json, const char *key, const char *value)
-{
-    if (value)
-        json_builder_add_string_value(member(json, key), value);
-    else
-        wl_json_null(json, key);
-}
-
-void wl_json_task_members(JsonBuilder *json, const WlTask *task)
+void wl_json_task_members(WlJson *json, const WlTask *task)
 {
     wl_json_number(json, "pid", task->pid);
     wl_json_text(json, "name", task->name);

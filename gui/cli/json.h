@@ -1,21 +1,15 @@
-/* Building and printing a report's JSON. A NULL key adds to the open array. */
+/* A command's report as JSON, on standard output. */
 #pragma once
 
-#include <json-glib/json-glib.h>
-
+#include "base/json.h"
 #include "task.h"
 
 /* With its outer object open. */
-JsonBuilder *wl_json_new(void);
+WlJson *wl_json_new(void);
 /* Closes the outer object. */
-void wl_json_print(JsonBuilder *json);
+void wl_json_print(WlJson *json);
+void wl_json_free(WlJson *json);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlJson, wl_json_free)
 
-void wl_json_begin_object(JsonBuilder *json, const char *key);
-void wl_json_begin_array(JsonBuilder *json, const char *key);
-void wl_json_number(JsonBuilder *json, const char *key, gint64 value);
-void wl_json_boolean(JsonBuilder *json, const char *key, gboolean value);
-/* NULL gives null. */
-void wl_json_text(JsonBuilder *json, const char *key, const char *value);
-void wl_json_null(JsonBuilder *json, const char *key);
 /* Adds "pid" and "name" to the open object. */
-void wl_json_task_members(JsonBuilder *json, const WlTask *task);
+void wl_json_task_members(WlJson *json, const WlTask *task);

@@ -10,7 +10,7 @@
 
 static void print_json(const WlRequest *request, const GArray *rows)
 {
-    g_autoptr(JsonBuilder) json = wl_json_new();
+    g_autoptr(WlJson) json = wl_json_new();
     wl_json_text(json, "kind", wl_latency_kind_name(request->kind));
     wl_json_begin_array(json, "tasks");
     for (guint i = 0; i < rows->len; i++) {
@@ -27,9 +27,9 @@ static void print_json(const WlRequest *request, const GArray *rows)
         wl_json_number(json, "p999_ns", row->waits.p999);
         wl_json_number(json, "max_ns", row->waits.max);
         wl_json_number(json, "max_at_ns", row->waits.max_at);
-        json_builder_end_object(json);
+        wl_json_end(json);
     }
-    json_builder_end_array(json);
+    wl_json_end(json);
     wl_json_print(json);
 }
 

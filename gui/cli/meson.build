@@ -18,5 +18,5 @@ cli_program = declare_dependency(
     'stats.c',
     'table.c',
   ),
-  dependencies: [draw, json_glib],
+  dependencies: draw,
 )

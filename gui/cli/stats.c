@@ -45,7 +45,7 @@ static const WlTaskStats *details_of(GHashTable *details, const WlStatsRow *row)
     return stats ? stats : &none;
 }
 
-static void add_own_cells(JsonBuilder *json, const WlStatsKind *kind, const WlStatsRow *row)
+static void add_own_cells(WlJson *json, const WlStatsKind *kind, const WlStatsRow *row)
 {
     for (guint i = 0; kind->columns && kind->columns[i].key; i++) {
         const WlStatsColumn *column = &kind->columns[i];
@@ -55,8 +55,7 @@ static void add_own_cells(JsonBuilder *json, const WlStatsKind *kind, const WlSt
         if (column->unit == WL_STATS_TEXT)
             wl_json_text(json, column->key, cell->text);
         else if (column->unit == WL_STATS_RATE || column->unit == WL_STATS_PERCENT)
-            json_builder_add_double_value(json_builder_set_member_name(json, column->key),
-                                          cell->number);
+            wl_json_double(json, column->key, cell->number);
         else
             wl_json_number(json, column->key, llround(cell->number));
     }
@@ -65,7 +64,7 @@ static void add_own_cells(JsonBuilder *json, const WlStatsKind *kind, const WlSt
 static void print_json(const WlTrace *trace, const WlStatsKind *kind, const GArray *rows,
                        GHashTable *details)
 {
-    g_autoptr(JsonBuilder) json = wl_json_new();
+    g_autoptr(WlJson) json = wl_json_new();
     wl_json_text(json, "by", kind->name);
     wl_json_begin_array(json, "rows");
     for (guint i = 0; i < rows->len; i++) {
@@ -93,9 +92,9 @@ static void print_json(const WlTrace *trace, const WlStatsKind *kind, const GArr
             wl_json_number(json, "switches", stats->switches);
             wl_json_number(json, "migrations", stats->migrations);
         }
-        json_builder_end_object(json);
+        wl_json_end(json);
     }
-    json_builder_end_array(json);
+    wl_json_end(json);
     wl_json_print(json);
 }
 

@@ -6,6 +6,7 @@ model_sources += files(
   'error.c',
   'file.c',
   'job.c',
+  'json.c',
   'memory.c',
   'names.c',
   'program.c',

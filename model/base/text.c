@@ -54,3 +54,21 @@ void wl_append_csv_cell(GString *out, const char *text)
     if (quoted)
         g_string_append_c(out, '"');
 }
+
+void wl_append_padded(GString *out, guint64 value, guint width, char padding)
+{
+    char digits[24], *at = digits + sizeof digits;
+    do
+        *--at = (char)('0' + value % 10);
+    while ((value /= 10) > 0);
+    while (at > digits + sizeof digits - width)
+        *--at = padding;
+    wl_append_bytes(out, at, digits + sizeof digits - at);
+}
+
+void wl_append_number(GString *out, gint64 value)
+{
+    if (value < 0)
+        g_string_append_c(out, '-');
+    wl_append_padded(out, value < 0 ? -(guint64)value : (guint64)value, 0, 0);
+}

@@ -1,4 +1,4 @@
-/* Making text from a trace or a user safe to show. */
+/* Writing text, and making that of a trace or a user safe to show. */
 #pragma once
 
 #include <glib.h>
@@ -13,3 +13,18 @@ void wl_append_printable(GString *out, const char *text, gsize length, WlTextMod
 char *wl_printable(const char *text);
 /* Quoted where need be, and with an apostrophe before what a spreadsheet would run as a formula. */
 void wl_append_csv_cell(GString *out, const char *text);
+
+/* For output of many million lines, where printf and g_string_append_len() would take most time. */
+static inline void wl_append_bytes(GString *out, const char *bytes, gsize size)
+{
+    if (G_UNLIKELY(out->len + size >= out->allocated_len)) {
+        g_string_append_len(out, bytes, (gssize)size);
+        return;
+    }
+    memcpy(out->str + out->len, bytes, size);
+    out->str[out->len += size] = '\0';
+}
+
+void wl_append_number(GString *out, gint64 value);
+/* Filled up to `width`, at most 20, on the left. */
+void wl_append_padded(GString *out, guint64 value, guint width, char padding);

@@ -1,3 +1,6 @@
+#include <math.h>
+
+#include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -61,6 +64,26 @@ static void test_text_stays_text(void)
     g_assert_cmpstr(csv->str, ==, "\"'=A1,\"\"x\"\"\"");
 }
 
+static void test_json(void)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    WlJson *json = &(WlJson){out, .indented_depth = 1};
+    wl_json_begin_object(json, NULL);
+    wl_json_text(json, "a\"", "\\\n\x1b é\xff\xc3");
+    wl_json_begin_array(json, "b");
+    wl_json_number(json, NULL, G_MININT64);
+    wl_json_double(json, NULL, 0.5);
+    wl_json_double(json, NULL, INFINITY);
+    wl_json_begin_object(json, NULL);
+    wl_json_end(json);
+    wl_json_end(json);
+    wl_json_text(json, "c", NULL);
+    wl_json_end(json);
+    g_assert_cmpstr(out->str, ==,
+                    "{\n  \"a\\\"\": \"\\\\\\n\\u001b é\ufffd\ufffd\",\n"
+                    "  \"b\": [-9223372036854775808, 0.5, null, {}],\n  \"c\": null\n}");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -68,5 +91,6 @@ int main(int argc, char **argv)
     g_test_add_func("/units/parsing", test_parsing);
     g_test_add_func("/units/priorities", test_priorities);
     g_test_add_func("/units/text-stays-text", test_text_stays_text);
+    g_test_add_func("/units/json", test_json);
     return g_test_run();
 }

@@ -23,8 +23,7 @@ typedef struct {
     WlRange range;
     int fd;
     WlJob *job;
-    GString *out;
-    gboolean has_entries;
+    WlJson *json;
     int next_thread;
     GError *error;
 } Output;
@@ -36,34 +35,45 @@ typedef struct {
     gboolean is_named;
 } Thread;
 
-static void begin_entry(Output *output, char phase, int pid, int tid, const char *name)
+static void begin_entry(Output *output, const char *phase, int pid, int tid, const char *name)
 {
+    WlJson *json = output->json;
     if (output->error ||
-        !wl_excerpt_flush(output->fd, output->out, WL_FLUSH_SIZE, output->job, &output->error))
-        g_string_truncate(output->out, 0);
-    g_string_append_printf(output->out, "%s\n{\"ph\": \"%c\", \"pid\": %d, \"tid\": %d",
-                           output->has_entries ? "," : "", phase, pid, tid);
-    wl_append_json_string(output->out, ", \"name\": ", name);
-    output->has_entries = TRUE;
+        !wl_excerpt_flush(output->fd, json->out, WL_FLUSH_SIZE, output->job, &output->error))
+        g_string_truncate(json->out, 0);
+    wl_json_begin_object(json, NULL);
+    wl_json_text(json, "ph", phase);
+    wl_json_number(json, "pid", pid);
+    wl_json_number(json, "tid", tid);
+    wl_json_text(json, "name", name);
+}
+
+static void end_args_and_entry(Output *output)
+{
+    wl_json_end(output->json);
+    wl_json_end(output->json);
 }
 
 static void put_name(Output *output, const char *what, int pid, int tid, const char *name)
 {
-    begin_entry(output, 'M', pid, tid, what);
-    wl_append_json_string(output->out, ", \"args\": {\"name\": ", name);
-    g_string_append(output->out, "}}");
+    begin_entry(output, "M", pid, tid, what);
+    wl_json_begin_object(output->json, "args");
+    wl_json_text(output->json, "name", name);
+    end_args_and_entry(output);
 }
 
 static void put_microseconds(Output *output, const char *key, WlTime time)
 {
-    g_string_append_printf(output->out, ", \"%s\": %" G_GINT64_FORMAT ".%03d", key, time / 1000,
-                           (int)(time % 1000));
     /* Perfetto truncates the product, and drops a slice that then outlasts its parent by 1 ns. */
-    if ((WlTime)((double)time / 1000 * 1000) < time)
-        g_string_append_c(output->out, '1');
+    gboolean falls_short = (WlTime)((double)time / 1000 * 1000) < time;
+    char text[32];
+    g_snprintf(text, sizeof text, "%" G_GINT64_FORMAT ".%03d%s", time / 1000, (int)(time % 1000),
+               falls_short ? "1" : "");
+    wl_json_literal(output->json, key, text);
 }
 
-static void begin_timed(Output *output, char phase, Thread *thread, const char *name, WlTime time)
+static void begin_timed(Output *output, const char *phase, Thread *thread, const char *name,
+                        WlTime time)
 {
     if (!thread->is_named)
         put_name(output, "thread_name", thread->pid, thread->tid, thread->name);
@@ -86,9 +96,9 @@ static void put_spans(Output *output, Thread *thread, const WlSteps *steps, Name
             wl_span_class(steps->values[step]) ? name_of(output->trace, steps->values[step]) : NULL;
         if (!name)
             continue;
-        begin_timed(output, 'X', thread, name, from);
+        begin_timed(output, "X", thread, name, from);
         put_microseconds(output, "dur", to - from);
-        g_string_append_c(output->out, '}');
+        wl_json_end(output->json);
     }
 }
 
@@ -161,13 +171,15 @@ static void put_counter(Output *output, const WlCounter *counter)
     guint32 end = wl_series_count_before(series, output->range.to + 1);
     for (guint32 i = wl_series_count_before(series, output->range.from); i < end && !output->error;
          i++) {
-        begin_entry(output, 'C', counter->pid, counter->pid, counter->name);
+        begin_entry(output, "C", counter->pid, counter->pid, counter->name);
         put_microseconds(output, "ts", series->points[i].time);
-        g_string_append_printf(output->out, ", \"args\": {\"value\": %" G_GINT64_FORMAT,
-                               series->points[i].value);
-        if (counter->decimals > 0)
-            g_string_append_printf(output->out, "e-%d", counter->decimals);
-        g_string_append(output->out, "}}");
+        char value[32];
+        g_snprintf(value, sizeof value,
+                   counter->decimals > 0 ? "%" G_GINT64_FORMAT "e-%d" : "%" G_GINT64_FORMAT,
+                   series->points[i].value, counter->decimals);
+        wl_json_begin_object(output->json, "args");
+        wl_json_literal(output->json, "value", value);
+        end_args_and_entry(output);
     }
 }
 
@@ -183,13 +195,15 @@ static void put_events(Output *output, const WlStream *stream, WlDecoder *decode
             wl_job_advance(output->job, WL_EVENTS_PER_REPORT);
         if (!wl_event_line_read(&line, output->trace, decoder, (WlEventRef){stream, i}))
             wl_excerpt_fail_changed(&output->error);
-        begin_timed(output, 'i', &thread, line.event.type->name, line.event.time);
-        wl_append_json_string(output->out, ", \"s\": \"t\", \"cat\": ", line.event.type->system);
-        wl_append_json_string(output->out, ", \"args\": {\"task\": ", line.task);
-        g_string_append_printf(output->out, ", \"pid\": %d", line.event.pid);
-        wl_append_json_string(output->out, ", \"text\": ", line.text);
-        wl_append_json_fields(g_string_append(output->out, ", \"fields\": {"), &line.event);
-        g_string_append(output->out, "}}}");
+        begin_timed(output, "i", &thread, line.event.type->name, line.event.time);
+        wl_json_text(output->json, "s", "t");
+        wl_json_text(output->json, "cat", line.event.type->system);
+        wl_json_begin_object(output->json, "args");
+        wl_json_text(output->json, "task", line.task);
+        wl_json_number(output->json, "pid", line.event.pid);
+        wl_json_text(output->json, "text", line.text);
+        wl_json_event_fields(output->json, &line.event);
+        end_args_and_entry(output);
     }
 }
 
@@ -197,10 +211,14 @@ static gboolean write_json(const WlExcerpt *excerpt, int fd, WlJob *job, GError 
 {
     static const char *const processes[] = {"CPUs", "Interrupts", "Task states", "Events"};
     const WlTrace *trace = excerpt->trace;
-    g_autoptr(GString) out = g_string_new("{\"displayTimeUnit\": \"ns\", \"traceEvents\": [");
+    g_autoptr(GString) out = g_string_new(NULL);
+    WlJson *json = &(WlJson){out, .indented_depth = 2};
+    wl_json_begin_object(json, NULL);
+    wl_json_text(json, "displayTimeUnit", "ns");
+    wl_json_begin_array(json, "traceEvents");
     g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
     WlRange range = {MAX(excerpt->range.from, trace->start), MIN(excerpt->range.to, trace->end)};
-    Output output = {trace, range, fd, job, out, FALSE, FIRST_MADE_UP_THREAD, NULL};
+    Output output = {trace, range, fd, job, json, FIRST_MADE_UP_THREAD, NULL};
     for (int pid = PROCESS_CPUS; pid <= PROCESS_EVENTS; pid++)
         put_name(&output, "process_name", pid, pid, processes[pid - PROCESS_CPUS]);
     wl_job_begin_stage(job, 0.1, trace->n_cpus);
@@ -214,8 +232,10 @@ static gboolean write_json(const WlExcerpt *excerpt, int fd, WlJob *job, GError 
     wl_job_begin_stage(job, 1, wl_excerpt_count(excerpt));
     for (guint id = 0; id < trace->streams->len; id++)
         put_events(&output, wl_trace_stream(trace, id), decoder);
+    wl_json_end(json);
+    wl_json_end(json);
     if (!output.error)
-        return wl_excerpt_flush(fd, g_string_append(out, "\n]}\n"), 0, job, error);
+        return wl_excerpt_flush(fd, g_string_append(out, "\n"), 0, job, error);
     g_propagate_error(error, output.error);
     return FALSE;
 }

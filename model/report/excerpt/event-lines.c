@@ -2,24 +2,6 @@
 
 #include "base/text.h"
 
-static void append_padded(GString *out, guint64 value, guint width, char padding)
-{
-    char digits[24], *at = digits + sizeof digits;
-    do
-        *--at = (char)('0' + value % 10);
-    while ((value /= 10) > 0);
-    while (at > digits + sizeof digits - width)
-        *--at = padding;
-    g_string_append_len(out, at, digits + sizeof digits - at);
-}
-
-static void append_number(GString *out, gint64 value)
-{
-    if (value < 0)
-        g_string_append_c(out, '-');
-    append_padded(out, value < 0 ? -(guint64)value : (guint64)value, 0, 0);
-}
-
 static void pad_to(GString *out, gsize length)
 {
     while (out->len < length)
@@ -35,19 +17,19 @@ static void append_text(GString *out, const WlEventLine *line)
     pad_to(out, out->len + 16 - MIN(strlen(line->task), 16));
     g_string_append_c(g_string_append(out, line->task), '-');
     gsize column = out->len + 7;
-    append_number(out, event->pid);
+    wl_append_number(out, event->pid);
     pad_to(out, column);
     g_string_append(out, " [");
-    append_padded(out, event->cpu, 3, '0');
+    wl_append_padded(out, event->cpu, 3, '0');
     g_string_append(out, "] ");
     if (!(event->flags & WL_FLAG_ABSENT))
         g_string_append_c(g_string_append(out, wl_event_flags_text(event).text), ' ');
     /* An added trace may be shifted to before zero. */
     if (event->time < 0)
         g_string_append_c(out, '-');
-    append_padded(out, ABS(event->time) / WL_SECOND, event->time < 0 ? 0 : 5, ' ');
+    wl_append_padded(out, ABS(event->time) / WL_SECOND, event->time < 0 ? 0 : 5, ' ');
     g_string_append_c(out, '.');
-    append_padded(out, ABS(event->time) % WL_SECOND, 9, '0');
+    wl_append_padded(out, ABS(event->time) % WL_SECOND, 9, '0');
     g_string_append(out, ": ");
     column = out->len + 22;
     g_string_append(g_string_append(out, event->type->name), ": ");
@@ -65,7 +47,7 @@ static void append_csv(GString *out, const WlEventLine *line)
     const char *texts[] = {line->task, flags.text, line->buffer, line->event.type->name,
                            line->text};
     for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        append_number(out, numbers[i]);
+        wl_append_number(out, numbers[i]);
         g_string_append_c(out, ',');
     }
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++) {
@@ -74,53 +56,42 @@ static void append_csv(GString *out, const WlEventLine *line)
     }
 }
 
-/* `text` is printable, so newline and tab are its only control characters. */
-void wl_append_json_string(GString *out, const char *before, const char *text)
-{
-    g_string_append_c(g_string_append(out, before), '"');
-    for (;; text++) {
-        gsize plain = strcspn(text, "\"\\\n\t");
-        g_string_append_len(out, text, (gssize)plain);
-        text += plain;
-        if (!*text)
-            break;
-        g_string_append_c(out, '\\');
-        g_string_append_c(out, *text == '\n' ? 'n' : *text == '\t' ? 't' : *text);
-    }
-    g_string_append_c(out, '"');
-}
-
-void wl_append_json_fields(GString *out, const WlEvent *event)
+void wl_json_event_fields(WlJson *json, const WlEvent *event)
 {
     g_autoptr(GString) value = g_string_new(NULL);
+    wl_json_begin_object(json, "fields");
     for (guint i = 0; i < event->type->fields->len; i++) {
         const WlField *field = &g_array_index(event->type->fields, WlField, i);
-        wl_append_json_string(out, i ? ", " : "", field->name);
         gsize size;
         wl_event_append_field(event, field, g_string_truncate(value, 0));
         if (!wl_event_bytes(event, field, &size))
-            g_string_append(out, ": null");
+            wl_json_null(json, field->name);
         else if (wl_field_is_text(field) || field->kind == WL_FIELD_POINTER)
-            wl_append_json_string(out, ": ", value->str);
+            wl_json_text(json, field->name, value->str);
         else
-            g_string_append(g_string_append(out, ": "), value->str);
+            wl_json_literal(json, field->name, value->str);
     }
+    wl_json_end(json);
 }
 
+/* Threads write lines apart from each other, so each line is a document of its own. */
 static void append_json(GString *out, const WlEventLine *line)
 {
     const WlEvent *event = &line->event;
-    append_number(g_string_append(out, "\n{\"time_ns\": "), event->time);
-    append_number(g_string_append(out, ", \"cpu\": "), event->cpu);
-    append_number(g_string_append(out, ", \"pid\": "), event->pid);
-    wl_append_json_string(out, ", \"task\": ", line->task);
-    wl_append_json_string(out, ", \"flags\": ", wl_event_flags_text(event).text);
-    wl_append_json_string(out, ", \"buffer\": ", line->buffer);
-    wl_append_json_string(out, ", \"system\": ", event->type->system);
-    wl_append_json_string(out, ", \"event\": ", event->type->name);
-    wl_append_json_string(out, ", \"text\": ", line->text);
-    wl_append_json_fields(g_string_append(out, ", \"fields\": {"), event);
-    g_string_append(out, "}}");
+    WlJson *json = &(WlJson){.out = out};
+    g_string_append_c(out, '\n');
+    wl_json_begin_object(json, NULL);
+    wl_json_number(json, "time_ns", event->time);
+    wl_json_number(json, "cpu", event->cpu);
+    wl_json_number(json, "pid", event->pid);
+    wl_json_text(json, "task", line->task);
+    wl_json_text(json, "flags", wl_event_flags_text(event).text);
+    wl_json_text(json, "buffer", line->buffer);
+    wl_json_text(json, "system", event->type->system);
+    wl_json_text(json, "event", event->type->name);
+    wl_json_text(json, "text", line->text);
+    wl_json_event_fields(json, event);
+    wl_json_end(json);
 }
 
 const WlLineFormat *wl_line_format_find(const char *name)

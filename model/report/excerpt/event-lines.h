@@ -1,6 +1,7 @@
-/* An event as a line of text, CSV or JSON. Written by hand, as there may be 100 million. */
+/* An event as a line of text, CSV or JSON. */
 #pragma once
 
+#include "base/json.h"
 #include "events/decoder.h"
 
 typedef struct {
@@ -18,7 +19,5 @@ const WlLineFormat *wl_line_format_find(const char *name);
 gboolean wl_event_line_read(WlEventLine *line, const WlTrace *trace, WlDecoder *decoder,
                             WlEventRef ref);
 
-/* Appends `before`, and then printable text as a JSON string. */
-void wl_append_json_string(GString *out, const char *before, const char *text);
-/* The members of an object. */
-void wl_append_json_fields(GString *out, const WlEvent *event);
+/* Adds "fields" to the open object. */
+void wl_json_event_fields(WlJson *json, const WlEvent *event);
