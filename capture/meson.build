@@ -1,5 +1,5 @@
-# wakeline-record. It needs none of the model and no GTK, and `ninja wakeline-record-static` makes
-# one that runs on a machine with no libraries at all.
+# wakeline-record. It needs little of the model and no GTK, and build-static makes one
+# that runs on a machine with no libraries at all.
 capture_sources = files(
   'main.c',
   'client/arguments.c',
@@ -29,6 +29,7 @@ capture_sources = files(
   'server/marker-pages.c',
   'server/overhead.c',
   'server/probes.c',
+  'server/provenance.c',
   'server/reader.c',
   'server/record.c',
   'server/recording-report.c',
@@ -40,9 +41,10 @@ capture_sources = files(
   'server/usage.c',
   'server/waits.c',
   'server/watch.c',
+  '../model/store/settings.c',
 )
 
-capture_libraries = [dat_writer, traceevent, dependency('libtracefs'), dependency('libelf')]
+capture_libraries = [base, dat_writer, traceevent, dependency('libtracefs'), dependency('libelf')]
 
 capture_program = declare_dependency(
   link_whole: static_library(

@@ -16,12 +16,11 @@ subdir('filter')
 subdir('plots')
 subdir('report')
 
-model_public = [gio, cc.find_library('m')]
+model_public = [base, gio, cc.find_library('m')]
 model = declare_dependency(
   link_with: static_library(
     'model',
     model_sources,
-    c_args: '-DWL_BINDIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
     dependencies: model_public + model_private,
   ),
   include_directories: '.',

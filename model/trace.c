@@ -83,6 +83,7 @@ static void clear_trace(gpointer data)
         trace->source_class->free(trace->source);
     g_clear_pointer(&trace->file, wl_file_free);
     g_clear_pointer(&trace->symbols, wl_symbols_free);
+    g_clear_pointer(&trace->settings, wl_settings_free);
     wl_names_free(trace->names);
     g_array_unref(trace->counters);
     g_array_unref(trace->boosts);

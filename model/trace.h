@@ -5,6 +5,7 @@
 #include "base/job.h"
 #include "base/symbols.h"
 #include "store/event.h"
+#include "store/settings.h"
 #include "store/stream.h"
 #include "task.h"
 #include "tracks/series.h"
@@ -126,8 +127,9 @@ typedef struct {
     GArray *interrupts, *boosts, *counters;
 
     WlNames *names;
-    WlSymbols *symbols; /* May be NULL. */
-    WlFile *file;       /* May be NULL. */
+    WlSymbols *symbols;   /* May be NULL. */
+    WlSettings *settings; /* May be NULL, which its functions take. */
+    WlFile *file;         /* May be NULL. */
     const WlSourceClass *source_class;
     gpointer source;
 

@@ -9,8 +9,9 @@ GString *wl_report_begin(const char *type)
 
 static void print_line(FILE *out, const char *prefix, const char *text)
 {
-    g_autofree char *safe = wl_printable(text);
-    fprintf(out, "%s%s\n", prefix, safe);
+    g_autoptr(GString) line = g_string_new(prefix);
+    wl_append_printable(line, text, strlen(text), WL_TEXT_KEEP_LINES);
+    fprintf(out, "%s\n", line->str);
 }
 
 static void send(const WlReport *report, GString *object, const char *prefix, const char *message)

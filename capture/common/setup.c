@@ -1,5 +1,7 @@
 #include "common/setup.h"
 
+#include "base/cpu-list.h"
+
 #include <string.h>
 
 #define MEMBER(type, setup, setting) G_STRUCT_MEMBER(type, setup, (setting)->offset)
@@ -46,9 +48,26 @@ const WlSetting *wl_setting_find(const char *key)
     return NULL;
 }
 
+/* Unlike a latency, a recording can take minutes, hours or days. */
+static gboolean parse_time(const char *text, WlTime *time)
+{
+    gsize digits = strspn(text, "0123456789.");
+    g_autofree char *number = g_strndup(text, digits);
+    const char *unit = text + digits;
+    WlTime seconds = g_str_equal(unit, "m")   ? 60
+                     : g_str_equal(unit, "h") ? 3600
+                     : g_str_equal(unit, "d") ? 86400
+                                              : 0;
+    if (!seconds)
+        return wl_parse_duration(text, time) && *time > 0;
+    return wl_parse_seconds(number, time) && *time < WL_TIME_MAX / seconds &&
+           (*time *= seconds) > 0;
+}
+
 /* Returns what the value should have been, or NULL if it is good. */
 static const char *store(WlSetup *setup, const WlSetting *setting, const char *value)
 {
+    WlTime *time = G_STRUCT_MEMBER_P(setup, setting->offset);
     switch (setting->type) {
     case WL_SETTING_FLAG:
         MEMBER(gboolean, setup, setting) = g_str_equal(value, "true");
@@ -68,13 +87,11 @@ static const char *store(WlSetup *setup, const WlSetting *setting, const char *v
                    ? NULL
                    : _("a positive whole number");
     case WL_SETTING_SECONDS:
-        return wl_parse_duration(value, 1000000000, &MEMBER(gint64, setup, setting))
+        return (wl_parse_seconds(value, time) ? *time > 0 : parse_time(value, time))
                    ? NULL
                    : _("a time such as 2, 0.5 or 10m");
     case WL_SETTING_DURATION:
-        return wl_parse_duration(value, 0, &MEMBER(gint64, setup, setting))
-                   ? NULL
-                   : _("a time with its unit, such as 500us or 2ms");
+        return parse_time(value, time) ? NULL : _("a time with its unit, such as 500us or 2ms");
     }
     g_assert_not_reached();
 }
@@ -94,17 +111,12 @@ gboolean wl_setup_set(WlSetup *setup, const char *key, const char *value, GError
 
 static gboolean parse_cpu_list(const char *text, cpu_set_t *cpus)
 {
-    g_auto(GStrv) ranges = wl_split(text, ",");
-    for (GStrv range = ranges; *range; range++) {
-        g_auto(GStrv) ends = g_strsplit(*range, "-", 2);
-        guint64 first, last;
-        if (!g_ascii_string_to_unsigned(ends[0], 10, 0, CPU_SETSIZE - 1, &first, NULL) ||
-            !g_ascii_string_to_unsigned(ends[ends[1] ? 1 : 0], 10, first, CPU_SETSIZE - 1, &last,
-                                        NULL))
-            return FALSE;
-        for (guint64 cpu = first; cpu <= last; cpu++)
-            CPU_SET(cpu, cpus);
-    }
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(guint32));
+    if (!wl_parse_cpu_list(text, list) ||
+        g_array_index(list, guint32, list->len - 1) >= CPU_SETSIZE)
+        return FALSE;
+    for (guint i = 0; i < list->len; i++)
+        CPU_SET(g_array_index(list, guint32, i), cpus);
     return TRUE;
 }
 

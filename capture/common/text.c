@@ -45,20 +45,6 @@ gboolean wl_fail_errno(GError **error, const char *format, ...)
     return FALSE;
 }
 
-char *wl_printable(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *out = g_string_sized_new(strlen(valid));
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar c = g_utf8_get_char(at);
-        if (g_unichar_iscntrl(c) && c != '\n' && c != '\t')
-            g_string_append_printf(out, "\\x%02x", c);
-        else
-            g_string_append_unichar(out, c);
-    }
-    return g_string_free(out, FALSE);
-}
-
 static void begin_member(GString *json, const char *key)
 {
     if (json->len > 0 && !strchr("{[", json->str[json->len - 1]))
@@ -100,33 +86,6 @@ void wl_json_append_raw(GString *json, const char *key, const char *format, ...)
 void wl_json_append_number(GString *json, const char *key, gint64 value)
 {
     wl_json_append_raw(json, key, "%" G_GINT64_FORMAT, value);
-}
-
-gboolean wl_parse_duration(const char *text, gint64 bare_unit_ns, gint64 *ns)
-{
-    const struct {
-        const char *suffix;
-        double ns;
-    } units[] = {{"", bare_unit_ns}, {"ns", 1},   {"us", 1e3},   {"µs", 1e3},   {"ms", 1e6},
-                 {"s", 1e9},         {"m", 60e9}, {"h", 3600e9}, {"d", 86400e9}};
-    char *suffix;
-    double number = g_ascii_strtod(text, &suffix);
-    for (guint i = 0; i < G_N_ELEMENTS(units); i++) {
-        double value = number * units[i].ns;
-        if (g_str_equal(suffix, units[i].suffix) && value >= 1 && value < 1e18) {
-            *ns = (gint64)(value + 0.5); // NOLINT(bugprone-incorrect-roundings): it is positive
-            return TRUE;
-        }
-    }
-    return FALSE;
-}
-
-char *wl_format_duration(gint64 ns)
-{
-    if (ns < 1000000)
-        return g_strdup_printf("%.1f µs", ns / 1e3);
-    return ns < 1000000000 ? g_strdup_printf("%.2f ms", ns / 1e6)
-                           : g_strdup_printf("%.2f s", ns / 1e9);
 }
 
 /* Levenshtein's distance, one row at a time. */
@@ -192,6 +151,20 @@ GStrv wl_sort(GStrv names)
 {
     qsort(names, g_strv_length(names), sizeof *names, compare_names);
     return names;
+}
+
+char *wl_format_cpus(const cpu_set_t *cpus)
+{
+    GString *list = g_string_new(NULL);
+    for (guint cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (!CPU_ISSET(cpu, cpus))
+            continue;
+        if (cpu == 0 || !CPU_ISSET(cpu - 1, cpus))
+            g_string_append_printf(list, "%s%u", list->len ? "," : "", cpu);
+        else if (!CPU_ISSET(cpu + 1, cpus))
+            g_string_append_printf(list, "-%u", cpu);
+    }
+    return g_string_free(list, FALSE);
 }
 
 gint64 wl_now_ns(void)

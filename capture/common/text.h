@@ -1,8 +1,11 @@
 /* Errors, and the small conversions that every part of the recorder needs. */
 #pragma once
 
-#include <glib.h>
+#include "base/text.h"
+#include "base/units.h"
+
 #include <glib/gi18n.h>
+#include <sched.h>
 #include <unistd.h>
 
 #define WL_CAPTURE_ERROR (g_quark_from_static_string("wl-capture-error"))
@@ -29,19 +32,12 @@ static inline void wl_close(WlFd *fd)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlFd, wl_close)
 
-/* Valid UTF-8 that cannot steer a terminal: control characters but \n and \t become \xNN. */
-char *wl_printable(const char *text);
-
 /* Appends `"key":"value"` or `"key":number` to an open JSON object, or with no key the bare value
  * to an open array, with a comma where one is due. A NULL value is null. */
 void wl_json_append_string(GString *json, const char *key, const char *value);
 void wl_json_append_raw(GString *json, const char *key, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 void wl_json_append_number(GString *json, const char *key, gint64 value);
-
-/* "500us", "1.5s", "2h". A bare number counts `bare_unit_ns`, or is refused if that is 0. */
-gboolean wl_parse_duration(const char *text, gint64 bare_unit_ns, gint64 *ns);
-char *wl_format_duration(gint64 ns);
 
 /* " Did you mean a, b?" from those of `names` that are nearest to `typed`, or "". */
 char *wl_suggest(const char *typed, const char *const *names);
@@ -51,5 +47,8 @@ GStrv wl_split(const char *text, const char *separators);
 
 /* In place; returns `names`. */
 GStrv wl_sort(GStrv names);
+
+/* "0-3,6" */
+char *wl_format_cpus(const cpu_set_t *cpus);
 
 gint64 wl_now_ns(void);

@@ -192,13 +192,18 @@ static GPtrArray *details_for(const char *event, const GPtrArray *details)
     return texts;
 }
 
+char *wl_event_filter(const WlSetup *setup, const char *event)
+{
+    g_autoptr(GPtrArray) filters = details_for(event, setup->filters);
+    g_autofree char *joined = g_strjoinv(") && (", (GStrv)filters->pdata);
+    return g_strdup_printf(filters->len > 1 ? "(%s)" : "%s", joined);
+}
+
 static gboolean configure(WlSession *session, const char *event, GError **error)
 {
     const WlSetup *setup = session->setup;
-    g_autoptr(GPtrArray) filters = details_for(event, setup->filters);
     g_autoptr(GPtrArray) triggers = details_for(event, setup->triggers);
-    g_autofree char *joined = g_strjoinv(") && (", (GStrv)filters->pdata);
-    g_autofree char *filter = g_strdup_printf(filters->len > 1 ? "(%s)" : "%s", joined);
+    g_autofree char *filter = wl_event_filter(setup, event);
     if (*filter && !set_filter(session, event, filter, error))
         return FALSE;
 
@@ -231,6 +236,7 @@ gboolean wl_events_enable(WlSession *session, GError **error)
         if (g_str_has_prefix(event, session->probe_system))
             return wl_fail_errno(error, _("cannot attach the probe %s"), strchr(event, '/') + 1);
         wl_report_warning(session->report, _("cannot enable %s: %s"), event, g_strerror(errno));
+        g_ptr_array_remove_index(session->events, i--);
     }
     return TRUE;
 }

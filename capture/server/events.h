@@ -12,4 +12,7 @@ gboolean wl_event_matches(const char *event, const char *pattern);
 /* " Did you mean ...?" or "". */
 char *wl_events_suggest(GStrv events, const char *pattern);
 
+/* All that -f asks of the event, as one expression; or "". */
+char *wl_event_filter(const WlSetup *setup, const char *event);
+
 gboolean wl_events_enable(WlSession *session, GError **error);

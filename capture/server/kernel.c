@@ -238,3 +238,25 @@ GStrv wl_kernel_list_functions(const char *tracefs)
         (*function)[strcspn(*function, " ")] = '\0';
     return functions;
 }
+
+/* A CPU that cannot be taken offline has no such file. */
+gboolean wl_kernel_is_online(guint cpu)
+{
+    g_autofree char *file = g_strdup_printf("cpu%u/online", cpu);
+    g_autofree char *state = wl_kernel_read("/sys/devices/system/cpu", file);
+    return *state != '0';
+}
+
+gboolean wl_kernel_has_traced(const char *buffer_dir, guint cpu)
+{
+    g_autofree char *file = g_strdup_printf("per_cpu/cpu%u/stats", cpu);
+    g_autofree char *stats = wl_kernel_read(buffer_dir, file);
+    return g_regex_match_simple("^(entries|read events): [1-9]", stats, G_REGEX_MULTILINE, 0);
+}
+
+/* The first namespace has this number on every kernel: PROC_PID_INIT_INO. */
+gboolean wl_kernel_in_pid_namespace(void)
+{
+    g_autofree char *name = g_file_read_link("/proc/self/ns/pid", NULL);
+    return name && !g_str_equal(name, "pid:[4026531836]");
+}

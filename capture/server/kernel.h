@@ -39,6 +39,12 @@ GStrv wl_kernel_list_dir(const char *dir, const char *subdir);
 /* One more than the highest CPU that has a buffer. */
 guint wl_kernel_count_cpus(const char *buffer_dir);
 
+gboolean wl_kernel_is_online(guint cpu);
+gboolean wl_kernel_has_traced(const char *buffer_dir, guint cpu);
+
+/* Then the thread ids that this process sees are not those that the kernel traces. */
+gboolean wl_kernel_in_pid_namespace(void);
+
 typedef struct {
     guint64 entries;     /* waiting to be read */
     guint64 overwritten; /* by newer events */

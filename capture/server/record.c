@@ -1,5 +1,5 @@
 /* One recording, from setting up to saving. */
-#include "server/recording.h"
+#include "server/provenance.h"
 #include "server/tracers.h"
 
 #include <fcntl.h>
@@ -103,6 +103,7 @@ static gboolean start(WlRecording *recording, GError **error)
     recording->start_ns = wl_now_ns();
     if (recording->counters)
         wl_counters_start(recording->counters);
+    wl_provenance_note_start(recording);
     wl_recording_report_start(recording, command != 0);
     wl_channel_send(request->channel, WL_MESSAGE_STARTED, "", -1);
     return TRUE;
@@ -220,6 +221,7 @@ gboolean wl_record(const WlRequest *request, GError **error)
 
     if (!collect(&recording, error))
         return FALSE;
+    wl_provenance_note_end(&recording);
     if (recording.setup->json)
         wl_recording_report_progress(&recording, recording.end_ns);
     wl_recording_report_summary(&recording);

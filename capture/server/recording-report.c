@@ -4,10 +4,11 @@ void wl_recording_report_start(const WlRecording *recording, gboolean has_comman
 {
     const WlSetup *setup = recording->setup;
     g_autofree char *marker = g_build_filename(recording->session->dir, "trace_marker", NULL);
-    g_autofree char *duration = wl_format_duration(setup->duration_ns);
-    g_autofree char *until = setup->duration_ns ? g_strdup_printf(_("for %s"), duration)
-                             : has_command      ? g_strdup(_("until the command ends"))
-                                                : g_strdup(_("until Ctrl+C"));
+    g_autofree char *until =
+        setup->duration_ns
+            ? g_strdup_printf(_("for %s"), wl_format_duration(setup->duration_ns).text)
+        : has_command ? g_strdup(_("until the command ends"))
+                      : g_strdup(_("until Ctrl+C"));
     g_autofree char *where =
         has_command ? g_strdup("") : g_strdup_printf(_(" Markers go to %s"), marker);
     GString *object = wl_report_begin("started");
@@ -53,24 +54,29 @@ void wl_recording_report_progress(const WlRecording *recording, gint64 now_ns)
 
 static char *explain_stop(const WlRecording *recording, const WlWait *worst)
 {
-    g_autofree char *wait = worst ? wl_format_duration(worst->duration_ns) : NULL;
+    WlLabel wait = wl_format_duration(worst ? worst->duration_ns : 0);
     if (recording->stop == WL_STOP_LATENCY && worst)
         return g_strdup_printf(_("Stopped: %s (%d) waited %s after its wake-up at %.6f s. "),
-                               worst->name, worst->pid, wait, worst->start_ns / 1e9);
+                               worst->name, worst->pid, wait.text, worst->start_ns / 1e9);
     if (recording->stop == WL_STOP_MARKER)
         return g_strdup(_("Stopped at the marker. "));
     if (recording->setup->stop_over_ns && worst)
-        return g_strdup_printf(_("No wake-up passed the limit; the worst took %s. "), wait);
+        return g_strdup_printf(_("No wake-up passed the limit; the worst took %s. "), wait.text);
     return g_strdup(recording->stop == WL_STOP_TRACING_OFF ? _("Stopped: tracing was turned off. ")
                                                            : "");
 }
 
-void wl_recording_report_summary(const WlRecording *recording)
+const char *wl_stop_name(WlStop stop)
 {
     static const char *const reasons[] = {
         [WL_STOP_REQUEST] = "request",         [WL_STOP_DURATION] = "duration",
         [WL_STOP_LATENCY] = "latency",         [WL_STOP_MARKER] = "marker",
         [WL_STOP_TRACING_OFF] = "tracing-off", [WL_STOP_FAILURE] = "failure"};
+    return reasons[stop];
+}
+
+void wl_recording_report_summary(const WlRecording *recording)
+{
     const WlReport *report = recording->report;
     const WlWait *worst = recording->watch ? wl_watch_get_worst(recording->watch) : NULL;
     gint64 lost, overwritten, n_events = recording->file->usage.n_events;
@@ -90,7 +96,7 @@ void wl_recording_report_summary(const WlRecording *recording)
                               : _("no wake-up was measured"));
 
     GString *object = wl_report_begin("summary");
-    wl_json_append_string(object, "reason", reasons[recording->stop]);
+    wl_json_append_string(object, "reason", wl_stop_name(recording->stop));
     wl_json_append_number(object, "elapsed_ns", recording->end_ns - recording->start_ns);
     wl_json_append_number(object, "events", n_events);
     wl_json_append_number(object, "lost_events", lost);
@@ -98,7 +104,7 @@ void wl_recording_report_summary(const WlRecording *recording)
     if (worst)
         wl_wait_to_json(worst, "worst", object);
     g_autofree char *why = explain_stop(recording, worst);
-    g_autofree char *elapsed = wl_format_duration(recording->end_ns - recording->start_ns);
+    WlLabel elapsed = wl_format_duration(recording->end_ns - recording->start_ns);
     if (recording->reader) {
         /* TRANSLATORS: first comes a sentence that says why it stopped, or nothing. */
         wl_report_send(report, object,
@@ -107,13 +113,13 @@ void wl_recording_report_summary(const WlRecording *recording)
                                       "%sKept the last %jd events of %s; %jd lost.", n_events)
                            : ngettext("%sRecorded %jd event of %s; %jd lost.",
                                       "%sRecorded %jd events of %s; %jd lost.", n_events),
-                       why, n_events, elapsed, lost);
+                       why, n_events, elapsed.text, lost);
         return;
     }
     g_autofree char *us = wl_kernel_read_value(recording->session->dir, "tracing_max_latency");
     wl_json_append_number(object, "max_latency_ns", g_ascii_strtoll(us, NULL, 10) * 1000);
     if (n_events)
-        wl_report_send(report, object, _("The worst case of %s took %s µs."), elapsed, us);
+        wl_report_send(report, object, _("The worst case of %s took %s µs."), elapsed.text, us);
     else
-        wl_report_send(report, object, _("The tracer met no case in %s."), elapsed);
+        wl_report_send(report, object, _("The tracer met no case in %s."), elapsed.text);
 }

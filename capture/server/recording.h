@@ -17,6 +17,8 @@ typedef enum {
     WL_STOP_FAILURE
 } WlStop;
 
+const char *wl_stop_name(WlStop stop);
+
 typedef struct {
     const WlRequest *request;
     const WlSetup *setup;

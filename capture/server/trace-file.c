@@ -15,7 +15,8 @@ WlTraceFile *wl_trace_file_new(const WlRequest *request, const char *tracefs,
                           .tracefs = g_strdup(tracefs),
                           .clock = wl_kernel_read_choice(buffer_dir, "trace_clock"),
                           .n_cpus = wl_kernel_count_cpus(buffer_dir),
-                          .formats = wl_formats_new(buffer_dir, events)};
+                          .formats = wl_formats_new(buffer_dir, events),
+                          .settings = wl_settings_new()};
     const WlDatLayout layout = {G_BYTE_ORDER == G_BIG_ENDIAN, file->formats->long_size,
                                 file->formats->page_size};
     file->writer = wl_dat_writer_new(&layout, request->spool);
@@ -27,6 +28,7 @@ void wl_trace_file_free(WlTraceFile *file)
 {
     wl_usage_clear(&file->usage);
     wl_dat_writer_free(file->writer);
+    wl_settings_free(file->settings);
     wl_formats_free(file->formats);
     g_free(file->clock);
     g_free(file->tracefs);
@@ -102,6 +104,8 @@ static void add_options(WlTraceFile *file, const WlReader *reader)
         g_strjoin(" ", system.sysname, system.nodename, system.release, system.machine, NULL);
     add_text_option(file, WL_DAT_OPTION_UNAME, description);
     add_text_option(file, WL_DAT_OPTION_VERSION, "wakeline " WL_VERSION);
+    g_autofree char *settings = wl_settings_to_text(file->settings);
+    add_text_option(file, WL_DAT_OPTION_SETTINGS, settings);
 }
 
 gboolean wl_trace_file_save(WlTraceFile *file, const WlReader *reader, GError **error)

@@ -3,6 +3,7 @@
 
 #include "server/reader.h"
 #include "server/server.h"
+#include "store/settings.h"
 
 typedef struct {
     const WlRequest *request;
@@ -11,6 +12,7 @@ typedef struct {
     WlFormats *formats;
     WlDatWriter *writer;
     WlUsage usage;
+    WlSettings *settings;
 } WlTraceFile;
 
 /* `events` may be NULL. */

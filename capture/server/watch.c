@@ -21,6 +21,7 @@ struct WlWatch {
     guint n_cpus;
     Cursor *cursors;
     WlWatchFinding finding;
+    WlTrigger trigger;
 
     WlWaits *waits; /* NULL if latency cannot be measured */
     WlWait worst;
@@ -147,8 +148,10 @@ static void add_wait(WlWatch *watch, const WlWait *wait)
 {
     if (!watch->worst.pid || wait->duration_ns > watch->worst.duration_ns)
         watch->worst = *wait;
-    if (watch->setup->stop_over_ns && wait->duration_ns > (guint64)watch->setup->stop_over_ns)
+    if (watch->setup->stop_over_ns && wait->duration_ns > (guint64)watch->setup->stop_over_ns) {
         watch->finding = WL_WATCH_LATENCY;
+        watch->trigger = (WlTrigger){wait->pid, wait->start_ns, wait->duration_ns};
+    }
     if (!watch->setup->json)
         return;
 
@@ -180,8 +183,10 @@ static void look_at(WlWatch *watch, guint cpu)
     if (watch->waits && wl_waits_add(watch->waits, format, cursor->record, cursor->time_ns, &wait))
         add_wait(watch, &wait);
     if (watch->setup->stop_marker && format == watch->marker && watch->marker_text &&
-        has_stop_text(watch, cursor))
+        has_stop_text(watch, cursor)) {
         watch->finding = WL_WATCH_MARKER;
+        watch->trigger = (WlTrigger){wl_record_pid(cursor->record), cursor->time_ns, 0};
+    }
 }
 
 /* The start of the spike, or of any wait that may yet turn out to be one. */
@@ -213,6 +218,11 @@ WlWatchFinding wl_watch_advance(WlWatch *watch)
         !watch->finding)
         watch->finding = WL_WATCH_NO_READER;
     return watch->finding;
+}
+
+WlTrigger wl_watch_get_trigger(const WlWatch *watch)
+{
+    return watch->trigger;
 }
 
 const WlWait *wl_watch_get_worst(const WlWatch *watch)

@@ -4,6 +4,7 @@
 
 #include "server/reader.h"
 #include "server/waits.h"
+#include "store/settings.h"
 
 typedef struct WlWatch WlWatch;
 
@@ -21,6 +22,9 @@ typedef enum {
 
 /* Goes on to the reader's horizon. After a finding it goes no further, ever. */
 WlWatchFinding wl_watch_advance(WlWatch *watch);
+
+/* What the finding was, if a latency or a marker. */
+WlTrigger wl_watch_get_trigger(const WlWatch *watch);
 
 /* NULL if no wait has been measured. */
 const WlWait *wl_watch_get_worst(const WlWatch *watch);

@@ -34,7 +34,8 @@ enum {
     WL_DAT_OPTION_TRACE_CLOCK = 4,
     WL_DAT_OPTION_UNAME = 5,
     WL_DAT_OPTION_VERSION = 9,
-    WL_DAT_OPTION_TGIDS = 0x5701, /* Wakeline's own: lines of "thread-id process-id" */
+    WL_DAT_OPTION_TGIDS = 0x5701,    /* Wakeline's own: lines of "thread-id process-id" */
+    WL_DAT_OPTION_SETTINGS = 0x5702, /* Likewise: see store/settings.h */
 };
 
 /* `spool_fd` is an empty, unlinked file that stays the caller's; with -1 all is kept in memory. */

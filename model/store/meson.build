@@ -1,5 +1,6 @@
 model_sources += files(
   'event.c',
   'outline.c',
+  'settings.c',
   'stream.c',
 )

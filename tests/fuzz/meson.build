@@ -15,10 +15,10 @@ recorder_parsers = declare_dependency(
     '../../capture/common/setup.c',
     '../../capture/common/text.c',
     include_directories: '../../capture',
-    dependencies: glib,
+    dependencies: base,
   ),
   include_directories: '../../capture',
-  dependencies: glib,
+  dependencies: base,
 )
 
 foreach name, subject : {

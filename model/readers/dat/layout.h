@@ -32,7 +32,8 @@ enum {
     WL_DAT_OPTION_TSC2NSEC = 14,
     WL_DAT_OPTION_FIRST_PART = 16,
     WL_DAT_OPTION_TEXT_BUFFER = 22,
-    WL_DAT_OPTION_TGIDS = 0x5701, /* Wakeline's own. */
+    WL_DAT_OPTION_TGIDS = 0x5701, /* This and the next are Wakeline's own. */
+    WL_DAT_OPTION_SETTINGS = 0x5702,
 };
 
 /* A stretch of the file. */
@@ -76,7 +77,7 @@ typedef struct {
     GArray *thread_options;          /* WlDatThreadOption */
     gsize thread_options_size;
     const char *stats_buffer; /* While reading: whose statistics come next. */
-    const char *kernel, *clock_name;
+    const char *kernel, *clock_name, *settings;
     WlDatClock clock;
 
     gboolean index_damaged; /* Options or tables are cut off or make no sense. */

@@ -80,6 +80,9 @@ void wl_dat_read_metadata(WlDatSource *source, WlBuilder *builder)
     describe_trace(layout, builder->trace);
     if (!wl_dat_describe_threads(layout, builder->trace))
         wl_builder_warn(builder, _("The file’s list of processes or guests is damaged."));
+    if (layout->settings && !(builder->trace->settings = wl_settings_parse(layout->settings)))
+        wl_builder_warn(builder, _("What the file says of how it was recorded is damaged, or needs "
+                                   "a newer Wakeline."));
     source->symbols = builder->trace->symbols = wl_symbols_new(fetch_kallsyms, layout);
     source->unknown_type = wl_builder_add_type(builder, wl_event_type_new("", "unknown"));
     source->ftrace = wl_ftrace_new(layout->big_endian, read_long_size(layout));

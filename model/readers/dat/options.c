@@ -89,6 +89,11 @@ void wl_dat_read_option(WlDatLayout *layout, guint id, WlScanner payload)
     case WL_DAT_OPTION_TGIDS:
         keep_thread_option(layout, id, payload);
         break;
+    case WL_DAT_OPTION_SETTINGS:
+        if (!layout->settings)
+            layout->settings = g_string_chunk_insert_len(layout->strings, (const char *)payload.at,
+                                                         (gssize)payload.left);
+        break;
     default:
         break;
     }

@@ -215,6 +215,12 @@ static void describe(const Cut *cut, WlDatWriter *writer)
     if (trace->kernel)
         wl_dat_writer_add_option(writer, WL_DAT_OPTION_UNAME, trace->kernel,
                                  strlen(trace->kernel) + 1);
+    if (trace->settings) {
+        g_autoptr(WlSettings) settings =
+            wl_settings_excerpt(trace->settings, cut->names, cut->excerpt->range);
+        g_autofree char *text = wl_settings_to_text(settings);
+        wl_dat_writer_add_option(writer, WL_DAT_OPTION_SETTINGS, text, strlen(text) + 1);
+    }
     const char *payload;
     gsize size;
     for (guint i = 0, id; (payload = wl_origin_thread_option(trace, i, &id, &size)); i++)
