@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/output.h"
 #include "base/text.h"
 
 typedef struct {
@@ -77,6 +78,7 @@ static void clear_cpu(WlCpu *cpu)
 static void clear_trace(gpointer data)
 {
     WlTrace *trace = data;
+    wl_inputs_remove(trace);
     g_hash_table_unref(trace->cache);
     g_mutex_clear(&trace->cache_lock);
     if (trace->source_class)

@@ -97,6 +97,9 @@ static void add_common_options(GOptionContext *context, WlTakes takes, WlRequest
          {"to", 0, 0, G_OPTION_ARG_STRING, &texts->to, N_("Leave out what is later"),
           N_("SECONDS")}},
         {WL_TAKES_JSON, {"json", 0, 0, G_OPTION_ARG_NONE, &request->json, N_("Print JSON"), NULL}},
+        {WL_TAKES_FORCE,
+         {"force", 0, 0, G_OPTION_ARG_NONE, &request->force,
+          N_("Replace any file of the output’s name"), NULL}},
         {0, {"version", 0, 0, G_OPTION_ARG_NONE, &texts->version, N_("Print the version"), NULL}},
         {0, {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->files, NULL, NULL}},
     };

@@ -1,6 +1,7 @@
 /* What the subcommands share: options, loading, errors and exit statuses. */
 #pragma once
 
+#include "base/output.h"
 #include "latency/latency.h"
 
 typedef enum {
@@ -17,6 +18,7 @@ typedef enum {
     WL_TAKES_KIND = 1 << 2,
     WL_TAKES_CPU = 1 << 3,
     WL_TAKES_NO_FILE = 1 << 4, /* FILE may be left out, and is then "". */
+    WL_TAKES_FORCE = 1 << 5,
 } WlTakes;
 
 typedef struct {
@@ -32,7 +34,7 @@ typedef struct {
 typedef struct {
     const char *command;
     GStrv files, overlays;
-    gboolean json;
+    gboolean json, force;
     WlRange range;
     WlLatencyKind kind;
     gboolean has_kind;
@@ -55,6 +57,11 @@ WlTrace *wl_command_load(const char *path, GStrv overlays, WlRange part);
 
 gboolean wl_request_wants_task(const WlRequest *request, guint32 task);
 gboolean wl_request_wants_cpu(const WlRequest *request, guint32 cpu);
+
+static inline WlReplace wl_request_replace(const WlRequest *request)
+{
+    return request->force ? WL_REPLACE_ALL : WL_REPLACE_SAME_KIND;
+}
 
 /* Each prints "wakeline: ..." to standard error, made printable. */
 WlExit wl_command_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);

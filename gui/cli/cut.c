@@ -16,7 +16,7 @@ WlExit wl_cut_command(char **argv)
                              1,
                              _("Save the range from --from to --to as a small trace.dat, or as "
                                "Chrome JSON for Perfetto."),
-                             WL_TAKES_JSON,
+                             WL_TAKES_JSON | WL_TAKES_FORCE,
                              entries};
     g_auto(WlRequest) request = {0};
     WlExit status = wl_request_parse(&request, &syntax, argv);
@@ -28,14 +28,14 @@ WlExit wl_cut_command(char **argv)
         return status;
 
     WlExcerpt excerpt = {request.trace, request.range, NULL};
-    gboolean is_chrome = g_str_has_suffix(output, ".json");
+    gboolean is_chrome = wl_path_has_suffix(output, ".json");
     g_autoptr(GError) error = NULL;
     if (!is_chrome && !wl_excerpt_check_dat(request.trace, &error))
         return wl_command_fail("%s: %s", request.files[0], error->message);
     if (wl_excerpt_count(&excerpt) == 0)
         return wl_command_fail(_("%s: There are no events in this range"), request.files[0]);
     if (!wl_excerpt_save(&excerpt, is_chrome ? wl_excerpt_write_chrome : wl_excerpt_write_dat,
-                         output, NULL, &error))
+                         output, wl_request_replace(&request), NULL, &error))
         return wl_command_fail("%s: %s", output, error->message);
     if (request.json) {
         g_autoptr(WlJson) json = wl_json_new();

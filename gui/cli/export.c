@@ -323,8 +323,10 @@ static WlExit export(WlRequest *request, const Options *options, const Choices *
     WlIncidentOptions wanted = wl_request_incident_options(request, choices->deadline);
     g_autoptr(GBytes) bytes = options->report ? wl_report_encode(figure, &wanted, NULL, &error)
                                               : wl_figure_encode(figure, choices->format, &error);
-    if (!bytes || !wl_write_bytes(bytes, options->output, &error))
+    if (!bytes)
         return wl_command_fail("%s: %s", options->output, error->message);
+    if (!wl_save_bytes(bytes, options->output, wl_request_replace(request), &error))
+        return wl_command_fail("%s", error->message);
     if (request->json) {
         g_autoptr(WlJson) json = wl_json_new();
         g_autofree char *name = g_filename_display_name(options->output);
@@ -377,8 +379,8 @@ WlExit wl_export_command(char **argv)
                              _("FILE -o OUT.png|svg|pdf"),
                              1,
                              _("Draw the timeline, an incident or a plot as a finished figure."),
-                             WL_TAKES_NO_FILE | WL_TAKES_JSON | WL_TAKES_TASK | WL_TAKES_CPU |
-                                 WL_TAKES_KIND,
+                             WL_TAKES_NO_FILE | WL_TAKES_JSON | WL_TAKES_FORCE | WL_TAKES_TASK |
+                                 WL_TAKES_CPU | WL_TAKES_KIND,
                              entries};
     g_auto(WlRequest) request = {0};
     Choices choices;

@@ -208,8 +208,10 @@ static WlExit write_flame(const WlRequest *request, WlFlameKind kind, gboolean f
         return WL_EXIT_DONE;
     g_autoptr(GBytes) bytes = wl_flame_encode(flame, WL_FLAME_ROOT, wl_flame_label(kind),
                                               wl_theme_find("light"), format, &error);
-    if (!bytes || !wl_write_bytes(bytes, path, &error))
+    if (!bytes)
         return wl_command_fail("%s: %s", path, error->message);
+    if (!wl_save_bytes(bytes, path, wl_request_replace(request), &error))
+        return wl_command_fail("%s", error->message);
     return WL_EXIT_DONE;
 }
 
@@ -237,7 +239,7 @@ WlExit wl_stats_command(char **argv)
                              _("FILE"),
                              1,
                              _("Add up where the time went, largest first."),
-                             WL_TAKES_JSON | WL_TAKES_TASK | WL_TAKES_CPU,
+                             WL_TAKES_JSON | WL_TAKES_FORCE | WL_TAKES_TASK | WL_TAKES_CPU,
                              entries};
     g_auto(WlRequest) request = {0};
     WlExit status = wl_request_parse(&request, &syntax, argv);

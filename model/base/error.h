@@ -18,3 +18,5 @@ GQuark wl_error_quark(void);
 
 /* Sets `error` and returns FALSE. */
 gboolean wl_fail(GError **error, WlError code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Likewise, with what errno says. */
+gboolean wl_fail_with_errno(GError **error);

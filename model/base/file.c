@@ -10,14 +10,6 @@
 
 #define COPY_SIZE (1 << 20)
 
-static gboolean fail_with_errno(GError **error, const char *doing)
-{
-    int code = errno;
-    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(code), "%s%s", doing,
-                g_strerror(code));
-    return FALSE;
-}
-
 WlFile *wl_file_new_temporary(GError **error)
 {
     /* /tmp is often held in memory, which these files are there to spare. */
@@ -35,13 +27,22 @@ WlFile *wl_file_new_temporary(GError **error)
     return file;
 }
 
-gboolean wl_file_append(WlFile *file, const void *bytes, gsize size, GError **error)
+gboolean wl_write_all(int fd, const void *bytes, gsize size, GError **error)
 {
     for (gsize done = 0; done < size;) {
-        gssize count = write(file->fd, (const char *)bytes + done, size - done);
+        gssize count = write(fd, (const char *)bytes + done, size - done);
         if (count < 0 && errno != EINTR)
-            return fail_with_errno(error, _("Cannot write a temporary copy: "));
+            return wl_fail_with_errno(error);
         done += MAX(count, 0);
+    }
+    return TRUE;
+}
+
+gboolean wl_file_append(WlFile *file, const void *bytes, gsize size, GError **error)
+{
+    if (!wl_write_all(file->fd, bytes, size, error)) {
+        g_prefix_error_literal(error, _("Cannot write a temporary copy: "));
+        return FALSE;
     }
     file->size += size;
     return TRUE;
@@ -56,7 +57,7 @@ static WlFile *copy_stream(int fd, GError **error)
         if (count == 0)
             return g_steal_pointer(&copy);
         if (count < 0 && errno != EINTR) {
-            fail_with_errno(error, "");
+            wl_fail_with_errno(error);
             break;
         }
         if (count > 0 && !wl_file_append(copy, buffer, count, error))
@@ -72,7 +73,7 @@ WlFile *wl_file_open(const char *path, GError **error)
                                       : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     struct stat status;
     if (file->fd < 0 || fstat(file->fd, &status) != 0) {
-        fail_with_errno(error, "");
+        wl_fail_with_errno(error);
         return NULL;
     }
     if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))

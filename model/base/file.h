@@ -18,3 +18,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlFile, wl_file_free)
 
 /* Returns how many bytes could be read. Thread-safe. */
 gsize wl_file_read(const WlFile *file, guint64 offset, void *buffer, gsize size);
+
+gboolean wl_write_all(int fd, const void *bytes, gsize size, GError **error);

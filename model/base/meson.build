@@ -9,6 +9,7 @@ base_sources = files(
   'json.c',
   'memory.c',
   'names.c',
+  'output.c',
   'program.c',
   'symbols.c',
   'text.c',

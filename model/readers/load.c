@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/error.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "readers/ctf/reader.h"
 #include "readers/dat/reader.h"
@@ -134,6 +135,8 @@ static Input *choose_base(GArray *inputs, GError **error)
 static WlTrace *read_inputs(GArray *inputs, Input *base, WlRange part, WlJob *job, GError **error)
 {
     g_autoptr(WlBuilder) builder = wl_builder_new(base->path, job);
+    for (guint i = 0; i < inputs->len; i++)
+        wl_inputs_add(builder->trace, g_array_index(inputs, Input, i).path);
     wl_part_choose(builder, base->file, part);
     gboolean done = read_base(builder, base, error) || blame(base, error);
     for (guint i = 0; done && i < inputs->len; i++) {

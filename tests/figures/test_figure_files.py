@@ -309,3 +309,13 @@ def test_files_and_json_are_the_same_with_a_decimal_comma(tmp_path):
     plain, german = outputs("C.UTF-8"), outputs("de_DE.UTF-8")
     assert "24926" in plain[0] and "24 926" in german[0]
     assert plain[1:] == german[1:]
+
+
+@pytest.mark.parametrize("options, named", [([], True), (["--neutral"], False),
+                                            (["--neutral", "--source"], True)])
+def test_a_neutral_report_names_the_kernel_only_when_asked(tmp_path, options, named):
+    dat = Dat()
+    dat.options.append((5, b"Linux host 6.1.7-product x86_64\0"))
+    dat.marker(1000, 0, 5, "x")
+    pdf = export(dat.write(tmp_path / "a.dat"), tmp_path / "a.pdf", "--report", *options)
+    assert ("6.1.7" in text_of(pdf) + run("pdfinfo", pdf)) == named

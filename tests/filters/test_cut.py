@@ -2,6 +2,7 @@
 import json
 import random
 import re
+import subprocess
 
 import pytest
 from readers.datfile import Dat
@@ -111,3 +112,40 @@ def test_refusals_leave_files_alone(tmp_path):
         assert re.search(words, wakeline("cut", *arguments, status=1).stderr)
     assert part.read_text() == "precious" and sorted(tmp_path.iterdir()) == [path, part, text]
     assert path.read_bytes() == trace("rt-preempted.dat").read_bytes()
+
+
+def everything_in(path):
+    """A cut's bytes, with each zstd frame unpacked."""
+    data = path.read_bytes()
+    frames = [data[m.start():][:int.from_bytes(data[m.start() - 8:][:4], "little")]
+              for m in re.finditer(rb"\x28\xb5\x2f\xfd", data)]
+    return data + subprocess.run(["zstd", "-dcf"], input=b"".join(frames), capture_output=True,
+                                 check=True).stdout
+
+
+@pytest.mark.parametrize("name", ["part.dat", "part.json"])
+def test_names_and_markers_from_outside_stay_outside(name, tmp_path):
+    cut(trace("names-outside-cut.dat"), tmp_path / name, 2 * 10**9, 21 * 10**8)
+    content = everything_in(tmp_path / name)
+    assert b"launcher" in content and b"secret" not in content
+
+
+@pytest.mark.parametrize("name", ["part.dat", "part.json"])
+def test_nothing_else_from_outside(name, tmp_path):
+    dat = Dat(cpus=3)
+    dat.symbols |= {0xC0002000: "inside_function", 0xC0002100: "secret_function"}
+    dat.printk = {0xD0000000: "secret string", 0xD0000100: "inside string"}
+    dat.formats["ftrace/secret_event"] = (["int x"], '"x=%d"')
+    dat.switch(100, 1, (4, "secret-blocked"), (6, "secret-runner"), "D")
+    dat.event(200, 2, "irq_handler_entry", irq=9, name="secret-device")
+    dat.event(300, 0, "bputs", 5, ip=0xC0002104, str=0xD0000000)
+    dat.marker(400, 0, 5, "S|5|secret-job|1")
+    dat.marker(500, 0, 5, "x", buffer="secret-instance")
+    dat.event(1100, 0, "bputs", 5, ip=0xC0002004, str=0xD0000100)
+    dat.waking(1200, 0, 8, b"inside\0secret", by=5)
+    dat.event(1300, 2, "irq_handler_exit", irq=9, ret=1)
+    dat.switch(3000, 0, (5, "secret-later"), (0, "swapper/0"))
+    cut(dat.write(tmp_path / "whole.dat"), tmp_path / name, 1000, 2000)
+    content = everything_in(tmp_path / name)
+    assert b"inside_function" in content and b"inside string" in content
+    assert re.findall(rb"secret[\w -]*", content) == []

@@ -26,9 +26,8 @@ const char *wl_format_suffix(WlFormat format)
 
 gboolean wl_format_of_path(const char *path, WlFormat *format)
 {
-    g_autofree char *lower = g_ascii_strdown(path, -1);
     for (WlFormat known = 0; known < WL_N_FORMATS; known++) {
-        if (g_str_has_suffix(lower, wl_format_suffix(known))) {
+        if (wl_path_has_suffix(path, wl_format_suffix(known))) {
             *format = known;
             return TRUE;
         }
@@ -191,9 +190,14 @@ GBytes *wl_figure_encode(const WlFigure *figure, WlFormat format, GError **error
     return image ? wl_surface_finish(image, g_byte_array_new(), error) : NULL;
 }
 
-gboolean wl_write_bytes(GBytes *bytes, const char *path, GError **error)
+gboolean wl_save_bytes(GBytes *bytes, const char *path, WlReplace replace, GError **error)
 {
-    gsize size;
-    const char *data = g_bytes_get_data(bytes, &size);
-    return g_file_set_contents(path, data, (gssize)size, error);
+    static const char *const signatures[WL_N_FORMATS] = {"\x89PNG", "<svg", "%PDF-"};
+    WlFormat format;
+    const char *signature = wl_format_of_path(path, &format) ? signatures[format] : NULL;
+    if (wl_output_write_bytes((WlDestination){path, replace, signature}, bytes, error))
+        return TRUE;
+    g_autofree char *name = g_filename_display_name(path);
+    g_prefix_error(error, "%s: ", name);
+    return FALSE;
 }

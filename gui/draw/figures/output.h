@@ -1,6 +1,7 @@
 /* A figure as pixels or as a file. The same figure gives the same bytes. Any thread may ask. */
 #pragma once
 
+#include "base/output.h"
 #include "figures/figure.h"
 
 typedef enum {
@@ -19,8 +20,8 @@ gboolean wl_figure_measure(const WlFigure *figure, int *width, int *height, GErr
 /* An ARGB32 image. */
 cairo_surface_t *wl_figure_draw(const WlFigure *figure, GError **error);
 GBytes *wl_figure_encode(const WlFigure *figure, WlFormat format, GError **error);
-/* The file appears whole or not at all. */
-gboolean wl_write_bytes(GBytes *bytes, const char *path, GError **error);
+/* The error names the file. */
+gboolean wl_save_bytes(GBytes *bytes, const char *path, WlReplace replace, GError **error);
 
 /* A surface that appends to `bytes`, and whose units are pixels at `dpi`. */
 cairo_surface_t *wl_pdf_surface_new(GByteArray *bytes, int width, int height, double dpi);

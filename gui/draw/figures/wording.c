@@ -91,7 +91,7 @@ char *wl_figure_source(const WlFigure *figure)
     GStrv release = words;
     while (*release && !g_regex_match_simple("^\\d+\\.\\d+", *release, G_REGEX_RAW, 0))
         release++;
-    if (*release)
+    if (*release && (figure->has_source || !figure->neutral))
         g_string_append_printf(text, "Linux %s · ", *release);
     g_string_append_printf(text, ngettext("%u CPU", "%u CPUs", trace->n_cpus), trace->n_cpus);
     g_autofree char *raw = g_string_free(text, FALSE);

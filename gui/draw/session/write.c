@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "session/format.h"
 
@@ -183,5 +184,9 @@ gboolean wl_session_write(const WlSession *session, const char *path, GError **e
     g_autofree char *text = to_json(session, folder);
     if (strlen(text) > WL_JSON_MAX_SIZE)
         return wl_fail(error, WL_ERROR_LIMIT, _("%s: The session is too large to save"), shown);
-    return g_file_set_contents(path, text, -1, error);
+    g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
+    if (wl_output_write_bytes((WlDestination){path, WL_REPLACE_ALL_BUT_INPUT, NULL}, bytes, error))
+        return TRUE;
+    g_prefix_error(error, "%s: ", shown);
+    return FALSE;
 }

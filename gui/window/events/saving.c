@@ -90,7 +90,8 @@ static void free_request(gpointer data)
 static gpointer save(gpointer input, WlJob *job)
 {
     Request *request = input;
-    wl_excerpt_save(&request->excerpt, request->writer, request->path, job, &request->error);
+    wl_excerpt_save(&request->excerpt, request->writer, request->path, WL_REPLACE_ALL_BUT_INPUT,
+                    job, &request->error);
     return request;
 }
 

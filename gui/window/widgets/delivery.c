@@ -26,7 +26,8 @@ static void make(GTask *task, gpointer source, gpointer data, GCancellable *canc
     GError *error = NULL;
     g_autoptr(GBytes) bytes =
         delivery->making.make(delivery->order, delivery->making.format, &error);
-    if (bytes && (!delivery->path || wl_write_bytes(bytes, delivery->path, &error)))
+    if (bytes &&
+        (!delivery->path || wl_save_bytes(bytes, delivery->path, WL_REPLACE_ALL_BUT_INPUT, &error)))
         g_task_return_pointer(task, g_steal_pointer(&bytes), (GDestroyNotify)g_bytes_unref);
     else
         g_task_return_error(task, error);

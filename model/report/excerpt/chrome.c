@@ -10,6 +10,9 @@
 #include "report/excerpt/event-lines.h"
 #include "report/excerpt/excerpt.h"
 
+/* Stands for a name that only events outside the range give. */
+#define UNNAMED "<...>"
+
 enum {
     PROCESS_CPUS = WL_MAX_PID + 1,
     PROCESS_INTERRUPTS,
@@ -19,8 +22,11 @@ enum {
 };
 
 typedef struct {
+    const WlExcerpt *excerpt;
     const WlTrace *trace;
     WlRange range;
+    GHashTable *emitters; /* The tasks that have events in the range. */
+    GHashTable *entered;  /* The interrupts that begin in it. */
     int fd;
     WlJob *job;
     WlJson *json;
@@ -83,7 +89,7 @@ static void begin_timed(Output *output, const char *phase, Thread *thread, const
 }
 
 /* NULL for a step that is left out. */
-typedef char *(*NameFunc)(const WlTrace *trace, guint32 value);
+typedef char *(*NameFunc)(Output *output, guint32 value, WlTime start);
 
 static void put_spans(Output *output, Thread *thread, const WlSteps *steps, NameFunc name_of)
 {
@@ -92,8 +98,9 @@ static void put_spans(Output *output, Thread *thread, const WlSteps *steps, Name
          step < steps->length && steps->times[step] <= output->range.to && !output->error; step++) {
         WlTime from = MAX(steps->times[step], output->range.from),
                to = MIN(wl_steps_end(steps, step), output->range.to);
-        g_autofree char *name =
-            wl_span_class(steps->values[step]) ? name_of(output->trace, steps->values[step]) : NULL;
+        g_autofree char *name = wl_span_class(steps->values[step])
+                                    ? name_of(output, steps->values[step], steps->times[step])
+                                    : NULL;
         if (!name)
             continue;
         begin_timed(output, "X", thread, name, from);
@@ -102,24 +109,43 @@ static void put_spans(Output *output, Thread *thread, const WlSteps *steps, Name
     }
 }
 
-static char *name_runner(const WlTrace *trace, guint32 value)
+static gboolean takes_part(const Output *output, const WlTask *task)
 {
-    return wl_span_class(value) == WL_CPU_BUSY
-               ? wl_task_title(wl_trace_task(trace, wl_span_payload(value)))
-               : NULL;
+    guint32 last = wl_steps_find(&task->states, output->range.to);
+    return (last != WL_NO_STEP && task->states.times[last] >= output->range.from) ||
+           g_hash_table_contains(output->emitters, task);
 }
 
-static char *name_loss(const WlTrace *trace, guint32 value)
+static const char *name_task(const Output *output, const WlTask *task, WlTime time)
+{
+    const char *name = wl_excerpt_task_name(output->excerpt, task, MAX(time, output->range.from));
+    return name && takes_part(output, task) ? name : UNNAMED;
+}
+
+static char *name_runner(Output *output, guint32 value, WlTime start)
+{
+    if (wl_span_class(value) != WL_CPU_BUSY)
+        return NULL;
+    const WlTask *task = wl_trace_task(output->trace, wl_span_payload(value));
+    return g_strdup_printf("%s (%d)", name_task(output, task, start), task->pid);
+}
+
+static char *name_loss(Output *output, guint32 value, WlTime start)
 {
     return g_strdup("Events lost");
 }
 
-static char *name_interrupt(const WlTrace *trace, guint32 value)
+static char *name_interrupt(Output *output, guint32 value, WlTime start)
 {
-    return wl_trace_interrupt_name(trace, wl_span_payload(value));
+    gpointer key = GUINT_TO_POINTER(wl_span_payload(value));
+    if (start >= output->range.from && wl_span_class(value) == WL_INTERRUPT_ENTERED)
+        g_hash_table_add(output->entered, key);
+    return g_hash_table_contains(output->entered, key)
+               ? wl_trace_interrupt_name(output->trace, wl_span_payload(value))
+               : g_strdup(UNNAMED);
 }
 
-static char *name_state(const WlTrace *trace, guint32 value)
+static char *name_state(Output *output, guint32 value, WlTime start)
 {
     WlState state = wl_span_class(value);
     return state == WL_STATE_SLEEPING || state == WL_STATE_UNKNOWN
@@ -127,9 +153,11 @@ static char *name_state(const WlTrace *trace, guint32 value)
                : g_strdup(wl_state_label(state));
 }
 
-static char *name_marker(const WlTrace *trace, guint32 value)
+static char *name_marker(Output *output, guint32 value, WlTime start)
 {
-    return g_strdup(wl_names_get(trace->names, wl_span_payload(value)));
+    return start < output->range.from
+               ? NULL
+               : g_strdup(wl_names_get(output->trace->names, wl_span_payload(value)));
 }
 
 static void put_track(Output *output, int pid, const char *name, const WlSteps *steps,
@@ -154,15 +182,18 @@ static void put_cpu(Output *output, guint number)
 
 static void put_task(Output *output, const WlTask *task)
 {
-    g_autofree char *title = wl_task_title(task);
+    if (!takes_part(output, task))
+        return;
+    const char *name = name_task(output, task, output->range.to);
+    g_autofree char *title = g_strdup_printf("%s (%d)", name, task->pid);
     put_track(output, PROCESS_STATES, title, &task->states, name_state);
-    Thread own = {task->pid, task->pid, task->name, FALSE};
+    Thread own = {task->pid, task->pid, name, FALSE};
     for (guint level = 0; level < task->markers.n_levels; level++)
         put_spans(output, &own, &task->markers.levels[level], name_marker);
     for (guint level = 0; level < task->async_markers.n_levels; level++)
-        put_track(output, task->pid, task->name, &task->async_markers.levels[level], name_marker);
+        put_track(output, task->pid, name, &task->async_markers.levels[level], name_marker);
     if (own.is_named)
-        put_name(output, "process_name", task->pid, task->pid, task->name);
+        put_name(output, "process_name", task->pid, task->pid, name);
 }
 
 static void put_counter(Output *output, const WlCounter *counter)
@@ -195,11 +226,15 @@ static void put_events(Output *output, const WlStream *stream, WlDecoder *decode
             wl_job_advance(output->job, WL_EVENTS_PER_REPORT);
         if (!wl_event_line_read(&line, output->trace, decoder, (WlEventRef){stream, i}))
             wl_excerpt_fail_changed(&output->error);
+        const WlTask *task =
+            wl_trace_task_at(output->trace, line.event.pid, line.event.cpu, line.event.time);
+        const char *task_name = wl_excerpt_task_name(output->excerpt, task, line.event.time);
+        g_hash_table_add(output->emitters, (gpointer)task);
         begin_timed(output, "i", &thread, line.event.type->name, line.event.time);
         wl_json_text(output->json, "s", "t");
         wl_json_text(output->json, "cat", line.event.type->system);
         wl_json_begin_object(output->json, "args");
-        wl_json_text(output->json, "task", line.task);
+        wl_json_text(output->json, "task", task_name ? task_name : UNNAMED);
         wl_json_number(output->json, "pid", line.event.pid);
         wl_json_text(output->json, "text", line.text);
         wl_json_event_fields(output->json, &line.event);
@@ -218,20 +253,23 @@ static gboolean write_json(const WlExcerpt *excerpt, int fd, WlJob *job, GError 
     wl_json_begin_array(json, "traceEvents");
     g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
     WlRange range = {MAX(excerpt->range.from, trace->start), MIN(excerpt->range.to, trace->end)};
-    Output output = {trace, range, fd, job, json, FIRST_MADE_UP_THREAD, NULL};
+    g_autoptr(GHashTable) emitters = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
+    Output output = {excerpt, trace, range, emitters, entered, fd, job, json, FIRST_MADE_UP_THREAD,
+                     NULL};
     for (int pid = PROCESS_CPUS; pid <= PROCESS_EVENTS; pid++)
         put_name(&output, "process_name", pid, pid, processes[pid - PROCESS_CPUS]);
-    wl_job_begin_stage(job, 0.1, trace->n_cpus);
+    wl_job_begin_stage(job, 0.7, wl_excerpt_count(excerpt));
+    for (guint id = 0; id < trace->streams->len; id++)
+        put_events(&output, wl_trace_stream(trace, id), decoder);
+    wl_job_begin_stage(job, 0.8, trace->n_cpus);
     for (guint cpu = 0; cpu < trace->n_cpus; cpu++, wl_job_advance(job, 1))
         put_cpu(&output, cpu);
-    wl_job_begin_stage(job, 0.3, trace->tasks->len);
+    wl_job_begin_stage(job, 1, trace->tasks->len);
     for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++, wl_job_advance(job, 1))
         put_task(&output, wl_trace_task(trace, id));
     for (guint i = 0; i < trace->counters->len; i++)
         put_counter(&output, &g_array_index(trace->counters, WlCounter, i));
-    wl_job_begin_stage(job, 1, wl_excerpt_count(excerpt));
-    for (guint id = 0; id < trace->streams->len; id++)
-        put_events(&output, wl_trace_stream(trace, id), decoder);
     wl_json_end(json);
     wl_json_end(json);
     if (!output.error)

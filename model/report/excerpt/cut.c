@@ -19,9 +19,10 @@ typedef struct {
     const WlOrigin *origin;
     WlJob *job;
     WlDecoder *decoder;
-    WlUsedSymbols *symbols;
+    WlUsedSymbols *symbols, *strings;
     GHashTable *names; /* By pid, of the tasks that have events. */
     guint8 *used_types;
+    gboolean has_graph;
 } Cut;
 
 typedef struct {
@@ -78,6 +79,19 @@ static gboolean begin_page(Page *page, WlTime time, const WlGap *gap, GError **e
     return TRUE;
 }
 
+/* Older kernels leave the rest of an earlier, longer name behind the end of a task's name. */
+static void wipe_old_names(const WlEvent *event, guint8 *copy)
+{
+    for (guint i = 0; i < event->type->fields->len; i++) {
+        const WlField *field = &g_array_index(event->type->fields, WlField, i);
+        gsize length;
+        if (field->kind == WL_FIELD_TEXT && g_str_has_suffix(field->name, "comm") &&
+            wl_event_bytes(event, field, &length) && length < field->size &&
+            field->offset + field->size <= event->size)
+            memset(copy + field->offset + length, 0, field->size - length);
+    }
+}
+
 /* A record came from a page of this size, so it fits into an empty one. */
 static gboolean put_event(Page *page, const WlEvent *event, const WlGap *gap, GError **error)
 {
@@ -98,20 +112,28 @@ static gboolean put_event(Page *page, const WlEvent *event, const WlGap *gap, GE
     if (event->size > LONGEST_SHORT_RECORD)
         put_word(page, event->size + 4);
     memcpy(page->bytes + page->used, event->record, event->size);
+    wipe_old_names(event, page->bytes + page->used);
     page->used += event->size;
     page->time = event->time;
     return TRUE;
+}
+
+static gboolean is_graph(const WlEventType *type)
+{
+    return g_str_has_prefix(type->name, "funcgraph_");
 }
 
 static void note_event(Cut *cut, const WlEvent *event)
 {
     const WlTrace *trace = cut->excerpt->trace;
     const WlTask *task = wl_trace_task_at(trace, event->pid, event->cpu, event->time);
-    if (task && !task->is_idle)
-        g_hash_table_insert(cut->names, GINT_TO_POINTER(event->pid),
-                            (char *)wl_trace_task_name_at(trace, task, event->time));
+    const char *name = wl_excerpt_task_name(cut->excerpt, task, event->time);
+    if (name && !task->is_idle)
+        g_hash_table_insert(cut->names, GINT_TO_POINTER(event->pid), (char *)name);
+    cut->has_graph |= is_graph(event->type);
     cut->used_types[event->type->id] = TRUE;
     wl_used_symbols_note(cut->symbols, event);
+    wl_used_symbols_note(cut->strings, event);
 }
 
 /* All that was lost just before event `index`. `next` moves along the stream's gaps. */
@@ -177,6 +199,11 @@ static gboolean copy_streams(Cut *cut, WlDatWriter *writer, GError **error)
         wl_dat_writer_add_buffer(writer, "", cut->origin->clock, top_page_size, trace->n_cpus));
     for (guint id = 0; id < trace->streams->len; id++) {
         const WlStream *stream = wl_trace_stream(trace, id);
+        WlRange range = cut->excerpt->range;
+        if (*stream->buffer && stream->gaps->len == 0 &&
+            wl_stream_count_before(stream, range.from, 0) ==
+                wl_stream_count_before(stream, range.to + 1, 0))
+            continue;
         if (!g_hash_table_contains(buffers, stream->buffer))
             g_hash_table_insert(buffers, (char *)stream->buffer,
                                 wl_dat_writer_add_buffer(writer, stream->buffer, cut->origin->clock,
@@ -198,18 +225,20 @@ static void describe(const Cut *cut, WlDatWriter *writer)
     const WlTrace *trace = cut->excerpt->trace;
     g_autoptr(GString) names = g_string_new(NULL);
     g_autoptr(GString) symbols = wl_used_symbols_text(cut->symbols);
+    g_autoptr(GString) strings = wl_used_symbols_text(cut->strings);
     g_hash_table_foreach(cut->names, append_name, names);
     const GString *blobs[] = {[WL_DAT_HEADER_PAGE] = cut->origin->header_page,
                               [WL_DAT_HEADER_EVENT] = cut->origin->header_event,
                               [WL_DAT_KALLSYMS] = symbols,
-                              [WL_DAT_PRINTK_FORMATS] = cut->origin->printk_formats,
+                              [WL_DAT_PRINTK_FORMATS] = strings,
                               [WL_DAT_SAVED_CMDLINES] = names};
     for (guint blob = 0; blob < WL_DAT_N_BLOBS; blob++)
         wl_dat_writer_set_blob(writer, blob, blobs[blob]->str, blobs[blob]->len);
     for (guint id = 0; id < trace->types->len; id++) {
         const WlEventType *type = wl_trace_type(trace, id);
         const char *format = wl_origin_format(trace, type);
-        if (format && (cut->used_types[id] || g_str_equal(type->system, "ftrace")))
+        /* trace-cmd prints neither of function_graph's events without both formats. */
+        if (format && (cut->used_types[id] || (cut->has_graph && is_graph(type))))
             wl_dat_writer_add_format(writer, type->system, format, strlen(format));
     }
     if (trace->kernel)
@@ -238,10 +267,13 @@ gboolean wl_excerpt_write_dat(const WlExcerpt *excerpt, int fd, WlJob *job, GErr
     g_auto(WlOrigin) origin;
     wl_origin_read(&origin, trace);
     g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
-    g_autoptr(WlUsedSymbols) symbols = wl_used_symbols_new(origin.kallsyms->str, origin.long_size);
+    g_autoptr(WlUsedSymbols) symbols =
+        wl_used_symbols_new(origin.kallsyms->str, WL_KALLSYMS, origin.long_size);
+    g_autoptr(WlUsedSymbols) strings =
+        wl_used_symbols_new(origin.printk_formats->str, WL_PRINTK_FORMATS, origin.long_size);
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
     g_autofree guint8 *used_types = g_malloc0(trace->types->len);
-    Cut cut = {excerpt, &origin, job, decoder, symbols, names, used_types};
+    Cut cut = {excerpt, &origin, job, decoder, symbols, strings, names, used_types, FALSE};
 
     WlDatLayout layout = {origin.big_endian, origin.user_long_size, origin.page_size};
     g_autoptr(WlDatWriter) writer = wl_dat_writer_new(&layout, spool->fd);

@@ -1,20 +1,10 @@
 #include "report/excerpt/excerpt.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <glib/gi18n-lib.h>
-#include <glib/gstdio.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "report/excerpt/event-lines.h"
-
-static gboolean fail_with_errno(GError **error)
-{
-    g_set_error_literal(error, G_IO_ERROR, g_io_error_from_errno(errno), g_strerror(errno));
-    return FALSE;
-}
 
 gboolean wl_excerpt_fail_changed(GError **error)
 {
@@ -25,12 +15,8 @@ gboolean wl_excerpt_flush(int fd, GString *text, gsize least, WlJob *job, GError
 {
     if (text->len < least)
         return TRUE;
-    for (gsize done = 0; done < text->len;) {
-        ssize_t count = write(fd, text->str + done, text->len - done);
-        if (count < 0 && errno != EINTR)
-            return fail_with_errno(error);
-        done += MAX(count, 0);
-    }
+    if (!wl_write_all(fd, text->str, text->len, error))
+        return FALSE;
     g_string_truncate(text, 0);
     return wl_job_check(job, error);
 }
@@ -92,43 +78,32 @@ gboolean wl_excerpt_write_csv(const WlExcerpt *excerpt, int fd, WlJob *job, GErr
            wl_excerpt_flush(fd, out, 0, job, error);
 }
 
-static gboolean is_file_of(const WlTrace *trace, const struct stat *target)
+const char *wl_excerpt_task_name(const WlExcerpt *excerpt, const WlTask *task, WlTime time)
 {
-    struct stat own;
-    return stat(trace->path, &own) == 0 && own.st_dev == target->st_dev &&
-           own.st_ino == target->st_ino;
+    if (!task || (task->names.length > 0 && task->names.times[0] > excerpt->range.to))
+        return NULL;
+    return wl_trace_task_name_at(excerpt->trace, task, time);
 }
 
-static gboolean is_own_file(const WlExcerpt *excerpt, const struct stat *target)
+typedef struct {
+    const WlExcerpt *excerpt;
+    WlExcerptWriter writer;
+    WlJob *job;
+} Saving;
+
+static gboolean write_excerpt(int fd, gpointer data, GError **error)
 {
-    for (guint i = 0; excerpt->listing && i < excerpt->listing->n_parts; i++)
-        if (is_file_of(excerpt->listing->parts[i].trace, target))
-            return TRUE;
-    return is_file_of(excerpt->trace, target);
+    const Saving *saving = data;
+    return saving->writer(saving->excerpt, fd, saving->job, error) &&
+           wl_job_check(saving->job, error);
 }
 
 gboolean wl_excerpt_save(const WlExcerpt *excerpt, WlExcerptWriter writer, const char *path,
-                         WlJob *job, GError **error)
+                         WlReplace replace, WlJob *job, GError **error)
 {
-    struct stat target;
-    gboolean exists = stat(path, &target) == 0;
-    if (exists && is_own_file(excerpt, &target))
-        return wl_fail(error, WL_ERROR_INVALID, _("This is the trace itself; choose another name"));
-    /* A pipe or a device cannot be replaced, and a link should lead to the new file. */
-    g_autofree char *resolved = exists ? realpath(path, NULL) : NULL;
-    const char *final = resolved ? resolved : path;
-    g_autofree char *draft =
-        exists && !S_ISREG(target.st_mode) ? NULL : g_strconcat(final, ".XXXXXX", NULL);
-    int fd = draft ? g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC,
-                                    exists ? (int)(target.st_mode & 0777) : 0666)
-                   : open(path, O_WRONLY | O_CLOEXEC);
-    if (fd < 0)
-        return fail_with_errno(error);
-    gboolean saved = writer(excerpt, fd, job, error) && wl_job_check(job, error);
-    if (saved && draft && (fsync(fd) != 0 || g_rename(draft, final) != 0))
-        saved = fail_with_errno(error);
-    close(fd);
-    if (!saved && draft)
-        g_unlink(draft);
-    return saved;
+    const char *signature = writer == wl_excerpt_write_dat      ? "\x17\x08\x44tracing"
+                            : writer == wl_excerpt_write_chrome ? "\"traceEvents\""
+                                                                : "time_ns,cpu,";
+    return wl_output_write((WlDestination){path, replace, signature}, write_excerpt,
+                           &(Saving){excerpt, writer, job}, error);
 }

@@ -1,6 +1,7 @@
-/* Writing part of a trace to a file, which appears whole or not at all. Errors do not name it. */
+/* Writing part of a trace to a file, which tells nothing of the rest. Errors do not name it. */
 #pragma once
 
+#include "base/output.h"
 #include "filter/listing.h"
 
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
 typedef gboolean (*WlExcerptWriter)(const WlExcerpt *excerpt, int fd, WlJob *job, GError **error);
 
 gboolean wl_excerpt_save(const WlExcerpt *excerpt, WlExcerptWriter writer, const char *path,
-                         WlJob *job, GError **error);
+                         WlReplace replace, WlJob *job, GError **error);
 
 gboolean wl_excerpt_write_dat(const WlExcerpt *excerpt, int fd, WlJob *job, GError **error);
 gboolean wl_excerpt_write_chrome(const WlExcerpt *excerpt, int fd, WlJob *job, GError **error);
@@ -34,5 +35,7 @@ guint64 wl_excerpt_count(const WlExcerpt *excerpt);
 gboolean wl_excerpt_flush(int fd, GString *text, gsize least, WlJob *job, GError **error);
 #define WL_FLUSH_SIZE (64 << 10)
 #define WL_EVENTS_PER_REPORT 1024
+/* The name that `task` had at `time`; NULL without a task, or if only later events name it. */
+const char *wl_excerpt_task_name(const WlExcerpt *excerpt, const WlTask *task, WlTime time);
 /* Sets `error` and returns FALSE. */
 gboolean wl_excerpt_fail_changed(GError **error);

@@ -8,6 +8,7 @@ typedef struct {
 
 struct WlUsedSymbols {
     GArray *lines; /* By address. */
+    WlAddressTable table;
     guint long_size;
 };
 
@@ -17,11 +18,11 @@ static int compare_lines(gconstpointer a, gconstpointer b)
     return (left > right) - (left < right);
 }
 
-WlUsedSymbols *wl_used_symbols_new(const char *kallsyms, guint long_size)
+WlUsedSymbols *wl_used_symbols_new(const char *text, WlAddressTable table, guint long_size)
 {
     WlUsedSymbols *symbols = g_new(WlUsedSymbols, 1);
-    *symbols = (WlUsedSymbols){g_array_new(FALSE, FALSE, sizeof(Line)), long_size};
-    for (const char *at = kallsyms, *end; *at; at = end + (*end != '\0')) {
+    *symbols = (WlUsedSymbols){g_array_new(FALSE, FALSE, sizeof(Line)), table, long_size};
+    for (const char *at = text, *end; *at; at = end + (*end != '\0')) {
         end = strchrnul(at, '\n');
         Line line = {g_ascii_isxdigit(*at) ? g_ascii_strtoull(at, NULL, 16) : 0, at, FALSE};
         /* Absolute symbols are no addresses, and readers skip them. */
@@ -50,11 +51,11 @@ void wl_used_symbols_note(WlUsedSymbols *symbols, const WlEvent *event)
         for (guint count = symbols->lines->len; count > 1; count -= count / 2)
             if (line[count / 2].address <= word)
                 line += count / 2;
-        line->is_used = TRUE;
+        line->is_used |= symbols->table == WL_KALLSYMS || line->address == word;
     }
 }
 
-/* A used symbol comes with its aliases, and with the next symbol, which says where it ends. */
+/* A used symbol comes with its aliases, and with a nameless one that says where it ends. */
 GString *wl_used_symbols_text(const WlUsedSymbols *symbols)
 {
     const Line *lines = (const Line *)symbols->lines->data;
@@ -63,7 +64,9 @@ GString *wl_used_symbols_text(const WlUsedSymbols *symbols)
         for (end = first + 1;
              end < symbols->lines->len && lines[end].address == lines[first].address;)
             end++;
-        gboolean is_kept = lines[end - 1].is_used || (first > 0 && lines[first - 1].is_used);
+        gboolean is_kept = lines[end - 1].is_used;
+        if (!is_kept && symbols->table == WL_KALLSYMS && first > 0 && lines[first - 1].is_used)
+            g_string_append_printf(text, "%" G_GINT64_MODIFIER "x t _end\n", lines[first].address);
         for (guint i = first; is_kept && i < end; i++)
             g_string_append_c(
                 g_string_append_len(text, lines[i].text, (gssize)strcspn(lines[i].text, "\n")),

@@ -1,12 +1,17 @@
-/* Thins out kallsyms, which would be most of a small cut, to what its records may point at. */
+/* Thins out a table of the kernel's addresses to those that a cut's records may point at. */
 #pragma once
 
 #include "store/event.h"
 
 typedef struct WlUsedSymbols WlUsedSymbols;
 
-/* `kallsyms` must outlast it. */
-WlUsedSymbols *wl_used_symbols_new(const char *kallsyms, guint long_size);
+typedef enum {
+    WL_KALLSYMS,       /* A symbol reaches up to the next. */
+    WL_PRINTK_FORMATS, /* A string is known by its exact address. */
+} WlAddressTable;
+
+/* `text` must outlast it. */
+WlUsedSymbols *wl_used_symbols_new(const char *text, WlAddressTable table, guint long_size);
 void wl_used_symbols_free(WlUsedSymbols *symbols);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlUsedSymbols, wl_used_symbols_free)
 
