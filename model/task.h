@@ -37,6 +37,7 @@ typedef struct {
     guint32 step;
     guint32 waker;
     guint16 waker_cpu;
+    guint16 target_cpu; /* As the wake-up's first event names it; else `waker_cpu`. */
     guint8 waker_kind;
     guint8 start_unseen : 1; /* The trace has sched_waking, but not this one's. */
     guint8 due_doubtful : 1; /* The timer may have been set again unseen. */
@@ -56,7 +57,8 @@ typedef struct {
     WlTime born, died;    /* WL_NO_TIME and WL_TIME_MAX when outside the trace. */
     WlTime superseded;    /* When the next task with this pid was born, or WL_TIME_MAX. */
     gboolean is_idle;     /* An idle task's id is its CPU, and it has no states. */
-    gboolean partial;     /* The recording's filter may have left out some of its switches. */
+    gboolean partial; /* A filter, or a CPU that was not recorded, may hide some of its switches. */
+    gboolean is_pinned; /* It ran often, and no event puts it on a second CPU. */
     gboolean is_packed;
 
     WlSteps states;

@@ -179,16 +179,42 @@ char *wl_trace_interrupt_name(const WlTrace *trace, guint32 id)
     return symbol ? wl_printable(symbol->name) : g_strdup(_("timer"));
 }
 
-gboolean wl_trace_is_blind(const WlTrace *trace, WlTime from, WlTime to)
+WlTime wl_blind_from(const WlSteps *blind, WlTime from, WlTime to)
 {
-    const WlSteps *blind = &trace->blind;
     if (blind->length == 0)
-        return FALSE;
+        return WL_TIME_MAX;
     /* Steps alternate, starting with a blind one. */
     guint32 step = wl_steps_find(blind, from);
-    if (step != WL_NO_STEP && blind->values[step])
-        return blind->times[step] < to;
-    return step + 1 < blind->length && blind->times[step + 1] < to;
+    if (step == WL_NO_STEP || !blind->values[step])
+        step++;
+    return step < blind->length && blind->times[step] < to ? MAX(blind->times[step], from)
+                                                           : WL_TIME_MAX;
+}
+
+gboolean wl_trace_is_blind(const WlTrace *trace, WlTime from, WlTime to)
+{
+    return wl_blind_from(&trace->blind, from, to) != WL_TIME_MAX;
+}
+
+const WlSteps *wl_task_blind(const WlTrace *trace, const WlTask *task)
+{
+    return task->is_pinned ? &trace->cpus[task->cpus.values[0]].blind : &trace->blind;
+}
+
+WlTime wl_task_doubt_from(const WlTrace *trace, const WlTask *task, WlTime from, WlTime to)
+{
+    return task->partial ? from : wl_blind_from(wl_task_blind(trace, task), from, to);
+}
+
+WlTime wl_cpu_last_event(const WlCpu *cpu)
+{
+    WlTime last = WL_NO_TIME;
+    for (guint i = 0; i < cpu->streams->len; i++) {
+        const WlStream *stream = cpu->streams->pdata[i];
+        if (stream->length > 0)
+            last = MAX(last, wl_stream_time(stream, stream->length - 1));
+    }
+    return last;
 }
 
 const char *wl_trace_advice(const WlTrace *trace)

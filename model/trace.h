@@ -44,7 +44,8 @@ typedef struct {
     WlSteps tasks;
     /* A softirq's span goes on beneath a hard one; a soft timer's likewise. */
     WlSteps interrupts[WL_N_INTERRUPT_LEVELS];
-    WlSteps blind; /* Class 1 while blind. */
+    WlSteps blind;        /* Class 1 where its events were lost. */
+    gboolean is_recorded; /* If not, `tasks` is unknown throughout, and `blind` is empty. */
 } WlCpu;
 
 /* A stretch in which priority inheritance lifted a task. */
@@ -102,6 +103,8 @@ typedef struct {
     char *kernel, *clock;
     gboolean timeless; /* Times give an order but are not nanoseconds: show no duration. */
     gboolean filtered; /* Only the switches of some tasks were recorded. */
+    gboolean interrupts_filtered; /* So where no interrupt shows, there may still have been one. */
+    gboolean has_unrecorded_cpus; /* Some CPU without events is known to have been in use. */
     GPtrArray *warnings;
     WlContents contents;
     WlTime worst_case;  /* From the header of a latency tracer's report, or 0, */
@@ -109,6 +112,7 @@ typedef struct {
     WlTime timer_drift; /* How far the timers' clock moved against the trace's, half to half. */
 
     WlRange part; /* What was asked for, if events far from it were skipped; else WL_ALL_TIME. */
+    gboolean continues; /* The file has events after `end`, which were skipped. */
     WlTime start, end;
     guint64 n_events;
     guint64 lost_events; /* Of the gaps whose size is known. */
@@ -117,7 +121,7 @@ typedef struct {
 
     guint n_cpus;
     WlCpu *cpus;
-    WlSteps blind; /* Class 1 while any CPU is. */
+    WlSteps blind; /* Class 1 where any CPU's events were lost. */
     GPtrArray *tasks;
     WlArena dead_tracks; /* See wl_task_pack(). */
     GHashTable *last_task_of_pid;
@@ -178,8 +182,24 @@ gboolean wl_trace_find_tasks(const WlTrace *trace, const char *name_or_pid, GArr
                              GError **error);
 /* "local_timer", "virtio0 (IRQ 25)", "RCU softirq", "hrtimer_wakeup" */
 char *wl_trace_interrupt_name(const WlTrace *trace, guint32 id);
-/* Whether any CPU is blind for some of the time from `from` to `to`. */
+/* Whether any CPU lost events in some of the time from `from` to `to`. */
 gboolean wl_trace_is_blind(const WlTrace *trace, WlTime from, WlTime to);
+/* The first such time on a `blind` track, or WL_TIME_MAX. */
+WlTime wl_blind_from(const WlSteps *blind, WlTime from, WlTime to);
+/* The losses that may hide switches of this task: its own CPU's if it is pinned, else all. */
+const WlSteps *wl_task_blind(const WlTrace *trace, const WlTask *task);
+/* The first time from `from` to `to` at which the task may have run unseen, or WL_TIME_MAX. */
+WlTime wl_task_doubt_from(const WlTrace *trace, const WlTask *task, WlTime from, WlTime to);
+
+static inline gboolean wl_task_is_in_doubt(const WlTrace *trace, const WlTask *task, WlTime from,
+                                           WlTime to)
+{
+    return (task->partial || trace->blind.length > 0) &&
+           wl_task_doubt_from(trace, task, from, to) != WL_TIME_MAX;
+}
+
+/* The time of the CPU's last event, or WL_NO_TIME. */
+WlTime wl_cpu_last_event(const WlCpu *cpu);
 /* What to record next time, if this trace cannot show scheduling latency; else NULL. */
 const char *wl_trace_advice(const WlTrace *trace);
 

@@ -301,7 +301,7 @@ static void add_parts(WlExplanation *self, const WlLedger *ledger)
 static gboolean is_uncertain(const WlTrace *trace, const WlTask *task, const WlSubject *subject)
 {
     WlWait wait;
-    return task->partial || wl_trace_is_blind(trace, subject->start, subject->end) ||
+    return wl_task_is_in_doubt(trace, task, subject->start, subject->end) ||
            (subject->kind == WL_SUBJECT_WAIT &&
             wl_wait_at_time(trace, task, subject->start, subject->latency, &wait) &&
             wait.uncertain);

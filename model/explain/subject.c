@@ -9,7 +9,8 @@ WlSubject wl_subject_of_wait(const WlWait *wait, WlLatencyKind kind)
                        .start = wait->start,
                        .end = wait->end,
                        .kind = WL_SUBJECT_WAIT,
-                       .latency = kind};
+                       .latency = kind,
+                       .unfinished = wait->open};
 }
 
 gboolean wl_wait_at_time(const WlTrace *trace, const WlTask *task, WlTime time, WlLatencyKind kind,

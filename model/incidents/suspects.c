@@ -246,37 +246,6 @@ static void search_waits(Search *search)
             consider_wait(search, &wait, WL_LATENCY_PREEMPT, usual);
 }
 
-/* A starved task may never get its turn. Its CPU's last event shows that it did not. */
-static void search_last_wait(Search *search)
-{
-    const WlTask *task = search->task;
-    guint32 step = task->states.length - 1;
-    const WlWake *wake = wl_task_wake_of(task, step);
-    gboolean queued = wake ? wake->queued != WL_NO_TIME
-                           : wl_span_class(task->states.values[step]) == WL_STATE_PREEMPTED;
-    if (!queued || task->partial || task->cpus.length == 0)
-        return;
-    WlSubject subject = {.task = task->id,
-                         .start = task->states.times[step],
-                         .kind = WL_SUBJECT_WAIT,
-                         .latency = wake ? wl_kind_of_wake(wake) : WL_LATENCY_PREEMPT,
-                         .unfinished = TRUE};
-    const WlCpu *cpu = &search->trace->cpus[wl_steps_last(&task->cpus, 0)];
-    for (guint i = 0; i < cpu->streams->len; i++) {
-        const WlStream *stream = cpu->streams->pdata[i];
-        if (stream->length > 0)
-            subject.end = MAX(subject.end, wl_stream_time(stream, stream->length - 1));
-    }
-    /* If that CPU went idle, the task has left it for one that was not recorded. */
-    WlDigest digest;
-    wl_steps_digest(&cpu->tasks, subject.start, subject.end, NULL, &digest);
-    WlSuspect suspect = {subject, .lost = subject.end - subject.start};
-    if (digest.time[WL_CPU_BUSY] > suspect.lost / 10 * 9 &&
-        is_too_long(search, wake ? AFTER_WAKE : AFTER_PREEMPTION, &suspect) &&
-        !wl_trace_is_blind(search->trace, subject.start, subject.end))
-        add(search, &suspect);
-}
-
 /* For how much of a sleep the task that it waited for, or one further along, could not run. */
 static WlTime held_up(const WlTrace *trace, const WlTask *task, guint32 step, WlTime from,
                       WlTime to)
@@ -396,10 +365,8 @@ void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,
                      found,
                      {0},
                      0};
-    if (task->states.length > 0) {
+    if (task->states.length > 0)
         search_waits(&search);
-        search_last_wait(&search);
-    }
     if (!search.housekeeping && !task->partial) {
         search_sleeps(&search);
         search_periods(&search);

@@ -4,8 +4,6 @@
 
 #include "tracks/gather.h"
 
-#include "latency/samples.h"
-
 static const struct {
     const char *name, *label;
 } kinds[WL_N_LATENCY_KINDS] = {
@@ -51,14 +49,58 @@ const char *wl_latency_advice(const WlTrace *trace, WlLatencyKind kind)
     return NULL;
 }
 
+/* Recorders stop their CPUs one after another, within about this time. */
+#define STOP_SKEW WL_MILLISECOND
+
+/* Only the CPU on which it is queued can show that the task never got its turn. */
+static void end_open_wait(const WlTrace *trace, const WlTask *task, WlWait *wait)
+{
+    const WlCpu *cpu = &trace->cpus[wait->cpu];
+    WlTime last_event = MAX(wl_cpu_last_event(cpu), task->states.times[wait->step]);
+    gboolean is_busy = wl_span_class(wl_steps_last(&cpu->tasks, WL_CPU_UNKNOWN)) == WL_CPU_BUSY;
+    wait->open = TRUE;
+    wait->end = trace->end - last_event <= STOP_SKEW ? last_event : trace->end;
+    wait->certain_end = is_busy ? wait->end : last_event;
+    /* A CPU that was not recorded may have taken it. */
+    if (trace->has_unrecorded_cpus && !task->is_pinned)
+        wait->certain_end = wait->start;
+}
+
+/* For a wait whose switch-in is not in the trace. */
+static void end_without_switch(const WlTrace *trace, const WlTask *task, const WlWake *wake,
+                               WlWait *wait)
+{
+    const WlSteps *states = &task->states;
+    guint32 cpu = wl_steps_at(&task->cpus, MIN(wl_steps_end(states, wait->step), trace->end),
+                              wake ? wake->target_cpu : 0);
+    wait->cpu = cpu < trace->n_cpus ? (int)cpu : wake->waker_cpu;
+    if (wait->step + 1 == states->length) {
+        end_open_wait(trace, task, wait);
+    } else {
+        wait->certain_end = states->times[wait->step + 1];
+        wait->end = MIN(wl_steps_end(states, wait->step + 1), trace->end);
+    }
+    wait->uncertain = !wait->open || wait->certain_end < wait->end;
+}
+
+static void find_doubt(const WlTrace *trace, const WlTask *task, const WlWake *wake,
+                       WlLatencyKind kind, WlWait *wait)
+{
+    WlTime doubt = wl_task_doubt_from(trace, task, wait->start, wait->end);
+    /* The sched_wakeup that cancels a raced wait, and the next waking, may come on any CPU. */
+    if (wake && wake->raced && kind != WL_LATENCY_RUNQUEUE &&
+        (trace->has_unrecorded_cpus || wl_trace_is_blind(trace, wait->start - 1, wait->end)))
+        doubt = wait->start;
+    if (kind == WL_LATENCY_TIMER && wake->due_doubtful)
+        doubt = wait->start;
+    wait->uncertain |= doubt != WL_TIME_MAX;
+    wait->certain_end = MIN(wait->certain_end, doubt);
+}
+
 static inline gboolean measure(const WlTrace *trace, const WlTask *task, guint32 step,
                                const WlWake *wake, WlLatencyKind kind, WlWait *wait)
 {
     const WlSteps *states = &task->states;
-    if (trace->timeless || step + 1 >= states->length ||
-        wl_span_class(states->values[step + 1]) != WL_STATE_RUNNING)
-        return FALSE;
-
     WlTime start = states->times[step];
     if (kind == WL_LATENCY_PREEMPT) {
         if (wl_span_class(states->values[step]) != WL_STATE_PREEMPTED)
@@ -68,14 +110,17 @@ static inline gboolean measure(const WlTrace *trace, const WlTask *task, guint32
     } else if (kind != WL_LATENCY_WAKEUP) {
         start = kind == WL_LATENCY_TIMER ? wake->due : wake->queued;
     }
-    WlTime end = states->times[step + 1];
-    if (start == WL_NO_TIME || start > end)
+    WlTime end = wl_steps_end(states, step);
+    if (start == WL_NO_TIME || start > end || trace->timeless)
         return FALSE;
 
-    gboolean uncertain = task->partial || wl_trace_is_blind(trace, start, end) ||
-                         (kind == WL_LATENCY_TIMER && wake->due_doubtful);
-    *wait = (WlWait){start,    end, task->id, step, (int)wl_span_payload(states->values[step + 1]),
-                     uncertain};
+    guint32 next = step + 1 < states->length ? states->values[step + 1] : WL_STATE_UNKNOWN;
+    *wait = (WlWait){start, end, end, task->id, step, (int)wl_span_payload(next), FALSE, FALSE};
+    if (G_UNLIKELY(wl_span_class(next) != WL_STATE_RUNNING))
+        end_without_switch(trace, task, wake, wait);
+    if (G_UNLIKELY(task->partial || trace->blind.length > 0 || trace->has_unrecorded_cpus ||
+                   kind == WL_LATENCY_TIMER))
+        find_doubt(trace, task, wake, kind, wait);
     return TRUE;
 }
 
@@ -93,7 +138,6 @@ gboolean wl_wait_of_wake(const WlTrace *trace, const WlTask *task, const WlWake 
     return measure(trace, task, wake->step, wake, kind, wait);
 }
 
-/* Finds the task's next wait from `*position`, which starts at 0. */
 static inline gboolean next_wait(const WlTrace *trace, const WlTask *task, WlLatencyKind kind,
                                  guint32 *position, WlWait *wait)
 {
@@ -108,34 +152,54 @@ static inline gboolean next_wait(const WlTrace *trace, const WlTask *task, WlLat
     return FALSE;
 }
 
-static inline WlPoint point_of(const WlWait *wait)
+gboolean wl_next_wait(const WlTrace *trace, const WlTask *task, WlLatencyKind kind,
+                      guint32 *position, WlWait *wait)
 {
-    return (WlPoint){wait->start, wait->end - wait->start, wait->task, wait->cpu};
+    return next_wait(trace, task, kind, position, wait);
 }
 
-static void collect(const WlTrace *trace, const WlTask *task, WlLatencyKind kind, WlSeries *certain,
-                    WlSeries *uncertain)
+static inline WlPoint point_of(const WlWait *wait, WlTime end)
+{
+    return (WlPoint){wait->start, end - wait->start, wait->task, wait->cpu};
+}
+
+static void add_unmeasured(WlLatencies *latencies, const WlWait *wait)
+{
+    if (wait->uncertain)
+        wl_series_append(&latencies->uncertain, point_of(wait, wait->end));
+    if (wait->certain_end > wait->start)
+        wl_series_append(&latencies->at_least, point_of(wait, wait->certain_end));
+}
+
+static void collect(const WlTrace *trace, const WlTask *task, WlLatencyKind kind,
+                    WlLatencies *latencies)
 {
     WlWait wait;
-    for (guint32 position = 0; next_wait(trace, task, kind, &position, &wait);)
-        wl_series_append(wait.uncertain ? uncertain : certain, point_of(&wait));
-    wl_series_sort(certain);
-    wl_series_sort(uncertain);
+    for (guint32 position = 0; next_wait(trace, task, kind, &position, &wait);) {
+        if (wl_wait_is_measured(&wait))
+            wl_series_append(&latencies->certain, point_of(&wait, wait.end));
+        else
+            add_unmeasured(latencies, &wait);
+    }
+    wl_series_sort(&latencies->certain);
 }
 
 static void collect_all(const WlTrace *trace, WlLatencyKind kind, WlLatencies *all)
 {
-    WlGather gathers[2]; /* Certain and uncertain. */
-    wl_gather_init(&gathers[0], &all->certain, (WlRange){trace->start, trace->end});
-    wl_gather_init(&gathers[1], &all->uncertain, (WlRange){trace->start, trace->end});
+    WlGather gather;
+    wl_gather_init(&gather, &all->certain, (WlRange){trace->start, trace->end});
     for (guint pass = 0; pass < WL_GATHER_PASSES; pass++) {
         WlWait wait;
-        for (guint id = 0; id < trace->tasks->len; id++)
+        for (guint id = 0; id < trace->tasks->len; id++) {
             for (guint32 position = 0;
-                 next_wait(trace, wl_trace_task(trace, id), kind, &position, &wait);)
-                wl_gather_add(&gathers[wait.uncertain], point_of(&wait));
-        wl_gather_end_pass(&gathers[0]);
-        wl_gather_end_pass(&gathers[1]);
+                 next_wait(trace, wl_trace_task(trace, id), kind, &position, &wait);) {
+                if (wl_wait_is_measured(&wait))
+                    wl_gather_add(&gather, point_of(&wait, wait.end));
+                else if (pass == 0)
+                    add_unmeasured(all, &wait);
+            }
+        }
+        wl_gather_end_pass(&gather);
     }
 }
 
@@ -147,8 +211,9 @@ static gpointer make_latencies(const WlTrace *trace, guint key)
     if (task == WL_NO_TASK)
         collect_all(trace, kind, latencies);
     else
-        collect(trace, wl_trace_task(trace, task), kind, &latencies->certain,
-                &latencies->uncertain);
+        collect(trace, wl_trace_task(trace, task), kind, latencies);
+    wl_series_sort(&latencies->uncertain);
+    wl_series_sort(&latencies->at_least);
     wl_series_prepare(&latencies->certain);
     return latencies;
 }
@@ -158,6 +223,7 @@ static void free_latencies(gpointer data)
     WlLatencies *latencies = data;
     wl_series_clear(&latencies->certain);
     wl_series_clear(&latencies->uncertain);
+    wl_series_clear(&latencies->at_least);
     g_free(latencies);
 }
 
@@ -170,24 +236,33 @@ const WlLatencies *wl_latencies(const WlTrace *trace, WlLatencyKind kind, guint3
 static int compare_rows(gconstpointer a, gconstpointer b)
 {
     const WlLatencyRow *left = a, *right = b;
-    if (left->waits.max != right->waits.max)
-        return left->waits.max < right->waits.max ? 1 : -1;
+    if (wl_latency_row_worst(left) != wl_latency_row_worst(right))
+        return wl_latency_row_worst(left) < wl_latency_row_worst(right) ? 1 : -1;
     return (left->task > right->task) - (left->task < right->task);
 }
 
 GArray *wl_latency_table(const WlTrace *trace, WlLatencyKind kind, WlRange range)
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(WlLatencyRow));
-    g_auto(WlSeries) certain = {0};
-    g_auto(WlSeries) uncertain = {0};
+    g_auto(WlSeries) measured = {0};
     for (guint id = 0; id < trace->tasks->len; id++) {
-        certain.length = uncertain.length = 0;
-        collect(trace, wl_trace_task(trace, id), kind, &certain, &uncertain);
-        guint32 count, n_uncertain;
-        wl_series_slice(&uncertain, range, &n_uncertain);
-        const WlPoint *waits = wl_series_slice(&certain, range, &count);
-        WlLatencyRow row = {id, n_uncertain, wl_distribution_of(waits, count)};
-        if (count > 0 || row.uncertain > 0)
+        WlLatencyRow row = {.task = id};
+        measured.length = 0;
+        WlWait wait;
+        for (guint32 position = 0;
+             next_wait(trace, wl_trace_task(trace, id), kind, &position, &wait);) {
+            if (wait.start < range.from || wait.start > range.to)
+                continue;
+            WlPoint point = point_of(&wait, wait.certain_end);
+            row.uncertain += wait.uncertain;
+            row.open += wait.open;
+            if (wl_wait_is_measured(&wait))
+                wl_series_append(&measured, point);
+            else if (point.value > row.at_least.value)
+                row.at_least = point;
+        }
+        row.waits = wl_distribution_of(measured.points, measured.length);
+        if (row.waits.count > 0 || row.uncertain > 0 || row.open > 0)
             g_array_append_val(rows, row);
     }
     g_array_sort(rows, compare_rows);

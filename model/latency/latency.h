@@ -21,12 +21,21 @@ gboolean wl_latency_kind_parse(const char *name, WlLatencyKind *kind);
 const char *wl_latency_advice(const WlTrace *trace, WlLatencyKind kind);
 
 typedef struct {
-    WlTime start, end;
+    WlTime start;
+    WlTime end; /* The switch-in; or, if that is missing, the latest time at which it can lie. */
+    WlTime certain_end; /* Until when it certainly lasted: `end`, unless it is uncertain. */
     guint32 task;
-    guint32 step; /* The waiting one in the task's states. */
-    int cpu;      /* Where it then ran. */
-    gboolean uncertain;
+    guint32 step;       /* The waiting one in the task's states. */
+    int cpu;            /* Where it then ran, or else where it was queued. */
+    gboolean uncertain; /* The task may have run unseen. */
+    gboolean open;      /* The trace ends first, at `end`. */
 } WlWait;
+
+/* Whether its length is known, so that it belongs in statistics. */
+static inline gboolean wl_wait_is_measured(const WlWait *wait)
+{
+    return !wait->uncertain && !wait->open;
+}
 
 /* The wait of this kind that ends where the task's state `step` does, if there is one. */
 gboolean wl_wait_at_step(const WlTrace *trace, const WlTask *task, guint32 step, WlLatencyKind kind,
@@ -34,6 +43,10 @@ gboolean wl_wait_at_step(const WlTrace *trace, const WlTask *task, guint32 step,
 /* Likewise, for one of the task's wakes, with no search. */
 gboolean wl_wait_of_wake(const WlTrace *trace, const WlTask *task, const WlWake *wake,
                          WlLatencyKind kind, WlWait *wait);
+
+/* Goes through all of a task's waits of a kind, in order. `*position` starts at 0. */
+gboolean wl_next_wait(const WlTrace *trace, const WlTask *task, WlLatencyKind kind,
+                      guint32 *position, WlWait *wait);
 
 /* The kind that starts where the wake's step does. */
 static inline WlLatencyKind wl_kind_of_wake(const WlWake *wake)
@@ -43,7 +56,9 @@ static inline WlLatencyKind wl_kind_of_wake(const WlWake *wake)
 
 /* A point for each wait: at its start, with its length as the value and its CPU as the tag. */
 typedef struct {
-    WlSeries certain, uncertain;
+    WlSeries certain; /* The measured ones. */
+    WlSeries uncertain;
+    WlSeries at_least; /* The certain parts of open and uncertain ones, where they have any. */
 } WlLatencies;
 
 /* Of one task, or of all for WL_NO_TASK. Made at the first call, and owned by the trace. */
@@ -51,9 +66,26 @@ const WlLatencies *wl_latencies(const WlTrace *trace, WlLatencyKind kind, guint3
 
 typedef struct {
     guint32 task;
-    guint64 uncertain;
-    WlDistribution waits;
+    guint64 uncertain, open;
+    WlDistribution waits; /* The measured ones. */
+    WlPoint at_least;     /* The longest certain part of the others; its value may be 0. */
 } WlLatencyRow;
+
+/* Whether the longest wait is one of which only a part is known. */
+static inline gboolean wl_latency_row_is_lower_bound(const WlLatencyRow *row)
+{
+    return row->at_least.value > row->waits.max;
+}
+
+static inline WlTime wl_latency_row_worst(const WlLatencyRow *row)
+{
+    return MAX(row->at_least.value, row->waits.max);
+}
+
+static inline WlTime wl_latency_row_worst_at(const WlLatencyRow *row)
+{
+    return wl_latency_row_is_lower_bound(row) ? row->at_least.time : row->waits.max_at;
+}
 
 /* A WlLatencyRow for each task with a wait that starts in `range`, worst first. */
 GArray *wl_latency_table(const WlTrace *trace, WlLatencyKind kind, WlRange range);

@@ -32,7 +32,7 @@ gboolean wl_intake_is_done(const WlIntake *intake)
     return intake->skipped_late;
 }
 
-static void add_gap_edge(WlIntake *intake, WlFactKind kind, guint32 index)
+static void add_edge(WlIntake *intake, WlFactKind kind, guint32 index)
 {
     *wl_fact_log_next(&intake->log) = (WlFact){.index = index, .kind = kind};
     wl_fact_log_commit(&intake->log);
@@ -45,13 +45,13 @@ static void begin_gap(WlIntake *intake, guint32 next)
     WlGap gap = {next, 0};
     g_array_append_val(intake->log.stream->gaps, gap);
     if (next > 0)
-        add_gap_edge(intake, WL_FACT_GAP_BEGIN, next - 1);
+        add_edge(intake, WL_FACT_GAP_BEGIN, next - 1);
 }
 
 static void end_gap(WlIntake *intake, guint32 next)
 {
     intake->in_gap = intake->in_loss = FALSE;
-    add_gap_edge(intake, WL_FACT_GAP_END, next);
+    add_edge(intake, WL_FACT_GAP_END, next);
 }
 
 void wl_intake_add_hole(WlIntake *intake)
@@ -154,6 +154,8 @@ void wl_intake_add_with_care(WlIntake *intake, const WlEvent *event, guint64 loc
 
     if (intake->in_gap)
         end_gap(intake, stream->length - 1);
+    else if (stream->length == 1)
+        add_edge(intake, WL_FACT_STREAM_START, 0);
     intake->plain_end = MIN(stream->length | (EVENTS_PER_OUTLINE_STEP - 1), WL_MAX_STREAM_EVENTS);
     if (intake->plans[type].kind != WL_FACT_NONE)
         wl_intake_take_fact(intake, event, stream->length - 1);

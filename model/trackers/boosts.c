@@ -26,17 +26,17 @@ static WlTime seen_end(const WlTask *task, const WlBoost *boost, WlTime at_most)
     return step == WL_NO_STEP ? at_most : MIN(wl_steps_end(&task->priorities, step), at_most);
 }
 
-void wl_boosts_change(WlBoosts *boosts, const WlMoment *moment, const WlTask *task,
+void wl_boosts_change(WlBoosts *boosts, const WlTrackedEvent *event, const WlTask *task,
                       const WlTask *emitter)
 {
-    int before = moment->fact->other.priority, after = moment->fact->task.priority, own = before;
+    int before = event->fact->other.priority, after = event->fact->task.priority, own = before;
     if (before == after || before == WL_NO_PRIORITY || after == WL_NO_PRIORITY)
         return;
     GArray *all = boosts->trace->boosts;
     guint latest = GPOINTER_TO_UINT(g_hash_table_lookup(boosts->latest, task));
     if (latest) {
         WlBoost *open = &g_array_index(all, WlBoost, latest - 1);
-        open->end = seen_end(task, open, moment->time);
+        open->end = seen_end(task, open, event->time);
         if (open->priority == before)
             own = open->own_priority;
         g_hash_table_remove(boosts->latest, task);
@@ -46,9 +46,9 @@ void wl_boosts_change(WlBoosts *boosts, const WlMoment *moment, const WlTask *ta
 
     /* The event does not name the donor, but a task that blocks emits the boosts that it causes. */
     gboolean donates =
-        emitter && emitter != task && wl_task_priority_at(emitter, moment->time) == after;
+        emitter && emitter != task && wl_task_priority_at(emitter, event->time) == after;
     WlBoost boost = {
-        moment->time, boosts->trace->end, task->id, donates ? emitter->id : WL_NO_TASK, after, own};
+        event->time, boosts->trace->end, task->id, donates ? emitter->id : WL_NO_TASK, after, own};
     g_array_append_val(all, boost);
     g_hash_table_insert(boosts->latest, (gpointer)task, GUINT_TO_POINTER(all->len));
 }

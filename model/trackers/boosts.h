@@ -8,5 +8,5 @@ typedef struct WlBoosts WlBoosts;
 WlBoosts *wl_boosts_new(WlTrace *trace);
 void wl_boosts_free(WlBoosts *boosts);
 /* `emitter` may be NULL. */
-void wl_boosts_change(WlBoosts *boosts, const WlMoment *moment, const WlTask *task,
+void wl_boosts_change(WlBoosts *boosts, const WlTrackedEvent *event, const WlTask *task,
                       const WlTask *emitter);

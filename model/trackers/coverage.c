@@ -6,16 +6,16 @@
 typedef struct {
     guint8 *followed;
     guint64 switches, unaccounted, impossible;
-} Census;
+} SwitchCounts;
 
 static gboolean is_outside(const WlTask *task)
 {
     return task->is_idle || task->partial;
 }
 
-static void go_through_switches(const WlTrace *trace, gboolean patchy, Census *census)
+static void count_switches(const WlTrace *trace, gboolean misses_switches, SwitchCounts *counts)
 {
-    census->switches = census->unaccounted = census->impossible = 0;
+    counts->switches = counts->unaccounted = counts->impossible = 0;
     for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
         const WlSteps *track = &trace->cpus[cpu].tasks;
         for (guint32 step = 1; step < track->length; step++) {
@@ -24,31 +24,34 @@ static void go_through_switches(const WlTrace *trace, gboolean patchy, Census *c
                 continue;
             const WlTask *out = wl_trace_task(trace, wl_span_payload(before));
             const WlTask *in = wl_trace_task(trace, wl_span_payload(after));
-            census->followed[out->id] |= is_outside(in);
-            census->followed[in->id] |= is_outside(out);
-            census->switches++;
-            census->unaccounted += !census->followed[out->id] && !census->followed[in->id];
-            census->impossible += is_outside(in) && is_outside(out);
+            counts->followed[out->id] |= is_outside(in);
+            counts->followed[in->id] |= is_outside(out);
+            counts->switches++;
+            counts->unaccounted += !counts->followed[out->id] && !counts->followed[in->id];
+            counts->impossible += is_outside(in) && is_outside(out);
             /* No filter would have kept this one, which settles it. */
-            if (census->impossible > 0 && !patchy)
+            if (counts->impossible > 0 && !misses_switches)
                 return;
         }
     }
 }
 
-void wl_settle_coverage(WlTrace *trace, guint64 contradictions, gboolean patchy)
+void wl_find_partial_tasks(WlTrace *trace, guint64 contradictions, gboolean misses_switches)
 {
     g_autofree guint8 *followed = g_new0(guint8, trace->tasks->len);
-    Census census = {.followed = followed};
+    SwitchCounts counts = {.followed = followed};
     if (contradictions > 0)
-        go_through_switches(trace, patchy, &census);
+        count_switches(trace, misses_switches, &counts);
     /* A followed task that mostly swaps with idle leaves few contradictions. Then the
      * filter shows in that followed tasks, now that all are known, account for the switches. */
-    if (contradictions > 0 && !patchy && census.impossible == 0)
-        go_through_switches(trace, patchy, &census);
-    trace->filtered = contradictions > 0 &&
-                      (patchy || (census.impossible == 0 &&
-                                  census.unaccounted <= census.switches / UNACCOUNTED_SHARE));
+    if (contradictions > 0 && !misses_switches && counts.impossible == 0)
+        count_switches(trace, misses_switches, &counts);
+    trace->filtered =
+        contradictions > 0 &&
+        (misses_switches ||
+         (counts.impossible == 0 && counts.unaccounted <= counts.switches / UNACCOUNTED_SHARE));
+    /* A filter by task leaves out the interrupts that hit the others, and idle. */
+    trace->interrupts_filtered |= trace->filtered;
     for (guint32 id = 0; id < trace->tasks->len; id++) {
         WlTask *task = trace->tasks->pdata[id];
         task->partial = trace->filtered && !task->is_idle && (task->partial || !followed[id]);

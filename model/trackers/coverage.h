@@ -10,4 +10,4 @@
 #include "trace.h"
 
 /* Sets `filtered` and each task's `partial`, which on entry marks those that were caught. */
-void wl_settle_coverage(WlTrace *trace, guint64 contradictions, gboolean patchy);
+void wl_find_partial_tasks(WlTrace *trace, guint64 contradictions, gboolean misses_switches);

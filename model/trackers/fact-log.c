@@ -31,7 +31,7 @@ void wl_fact_log_clear(WlFactLog *log)
     g_array_unref(log->thread_execs);
 }
 
-void wl_fact_log_survey(WlFactLog *log, const WlFact *fact)
+void wl_fact_log_note_rare(WlFactLog *log, const WlFact *fact)
 {
     if (fact->kind == WL_FACT_GAP_END) {
         log->switched_in = WL_NO_PID;

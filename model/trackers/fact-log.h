@@ -20,10 +20,10 @@ typedef struct {
     WlFactChunk *first, *last;
     guint64 n_facts;
     guint32 *type_counts, n_types;
-    GArray *clock_samples;       /* WlClockSample */
-    GArray *thread_execs;        /* WlFact: those in which the pid changed. */
-    gint32 switched_in;          /* By the last switch, or WL_NO_PID. */
-    guint64 n_switches, n_jumps; /* A jump switches out a task that was not switched in. */
+    GArray *clock_samples;            /* WlClockSample */
+    GArray *thread_execs;             /* WlFact: those in which the pid changed. */
+    gint32 switched_in;               /* By the last switch, or WL_NO_PID. */
+    guint64 n_switches, n_mismatches; /* A mismatch switches out a task that was not switched in. */
 } WlFactLog;
 
 void wl_fact_log_init(WlFactLog *log, WlStream *stream);
@@ -33,7 +33,7 @@ void wl_fact_log_drop_chunk(WlFactLog *log);
 
 /* The rare parts of the next two. */
 void wl_fact_log_add_chunk(WlFactLog *log);
-void wl_fact_log_survey(WlFactLog *log, const WlFact *fact);
+void wl_fact_log_note_rare(WlFactLog *log, const WlFact *fact);
 
 /* Where the next fact goes. It counts only after wl_fact_log_commit(). */
 static inline WlFact *wl_fact_log_next(WlFactLog *log)
@@ -49,10 +49,10 @@ static inline void wl_fact_log_commit(WlFactLog *log)
     log->n_facts++;
     if (fact->kind == WL_FACT_SWITCH) {
         log->n_switches++;
-        log->n_jumps += log->switched_in != WL_NO_PID && log->switched_in != fact->task.pid;
+        log->n_mismatches += log->switched_in != WL_NO_PID && log->switched_in != fact->task.pid;
         log->switched_in = fact->other.pid;
     } else if (fact->kind != WL_FACT_WAKING && fact->kind != WL_FACT_WAKEUP) {
-        wl_fact_log_survey(log, fact);
+        wl_fact_log_note_rare(log, fact);
     }
 }
 

@@ -14,10 +14,10 @@ static const struct {
      WL_FACT_SWITCH,
      {"prev_pid", "?prev_comm", "?prev_prio", "next_pid", "?next_comm", "?next_prio",
       "prev_state"}},
-    {"sched_waking", WL_FACT_WAKING, {"pid", "?comm", "?prio"}},
+    {"sched_waking", WL_FACT_WAKING, {"pid", "?comm", "?prio", "?target_cpu"}},
     {"sched_wakeup", WL_FACT_WAKEUP, {"pid", "?comm", "?prio", "?target_cpu", "?success"}},
     {"sched_wakeup_new", WL_FACT_WAKEUP_NEW, {"pid", "?comm", "?prio", "?target_cpu"}},
-    {"sched_migrate_task", WL_FACT_MIGRATE, {"pid", "?comm", "?prio", "dest_cpu"}},
+    {"sched_migrate_task", WL_FACT_MIGRATE, {"pid", "?comm", "?prio", "dest_cpu", "?orig_cpu"}},
     {"sched_process_fork", WL_FACT_FORK, {"child_pid", "?child_comm"}},
     {"task_newtask", WL_FACT_FORK, {"pid", "?comm"}},
     {"sched_process_exec", WL_FACT_EXEC, {"pid", NULL, NULL, "old_pid"}},
@@ -175,10 +175,15 @@ static gboolean take_state(const Source *source, int field, guint16 *state)
     return letters != NULL;
 }
 
-static gboolean take_wake(const Source *source, WlFact *fact)
+static inline guint16 take_cpu(const Source *source, int field)
 {
     gint64 cpu;
-    fact->detail = take_number(source, 3, &cpu) && (guint64)cpu < WL_MAX_CPUS ? cpu : WL_NO_CPU;
+    return take_number(source, field, &cpu) && (guint64)cpu < WL_MAX_CPUS ? cpu : WL_NO_CPU;
+}
+
+static gboolean take_wake(const Source *source, WlFact *fact)
+{
+    fact->detail = take_cpu(source, 3);
     return take_mention(source, 0, &fact->task);
 }
 
@@ -244,7 +249,9 @@ static gboolean take_details(const Source *source, const WlFactPlan *plan, WlFac
     case WL_FACT_WAKING:
     case WL_FACT_WAKEUP:
     case WL_FACT_WAKEUP_NEW:
+        return take_wake(source, fact);
     case WL_FACT_MIGRATE:
+        fact->old_cpu = take_cpu(source, 4);
         return take_wake(source, fact);
     case WL_FACT_FORK:
     case WL_FACT_RENAME:

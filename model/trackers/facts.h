@@ -11,10 +11,10 @@
 typedef enum {
     WL_FACT_NONE,
     WL_FACT_SWITCH,     /* task out in state `detail`; other in */
-    WL_FACT_WAKING,     /* task */
+    WL_FACT_WAKING,     /* task, which was last on CPU `detail` */
     WL_FACT_WAKEUP,     /* task, onto CPU `detail` */
     WL_FACT_WAKEUP_NEW, /* task, onto CPU `detail` */
-    WL_FACT_MIGRATE,    /* task, to CPU `detail` */
+    WL_FACT_MIGRATE,    /* task, from `old_cpu` to CPU `detail` */
     WL_FACT_FORK,       /* task is the child */
     WL_FACT_EXEC,       /* task; other has its pid from before */
     WL_FACT_RENAME,     /* task */
@@ -26,9 +26,11 @@ typedef enum {
     WL_FACT_TIMER_START, /* timer; its time is when it is due */
     WL_FACT_TIMER_ENTRY, /* timer; its time is `now`; `detail` is set if function is a WlName */
     WL_FACT_TIMER_EXIT,
-    WL_FACT_MARKER,    /* marker */
-    WL_FACT_GAP_BEGIN, /* After its event. */
-    WL_FACT_GAP_END,   /* Before its event. */
+    WL_FACT_MARKER,       /* marker */
+    WL_FACT_GAP_BEGIN,    /* After its event. */
+    WL_FACT_GAP_END,      /* Before its event. */
+    WL_FACT_STREAM_START, /* Before a stream's first event. */
+    WL_N_FACT_KINDS,
 } WlFactKind;
 
 typedef enum {
@@ -52,7 +54,11 @@ typedef struct {
     guint16 detail;
     union {
         struct {
-            WlMention task, other;
+            WlMention task;
+            union {
+                WlMention other;
+                guint16 old_cpu;
+            };
         };
         struct {
             gint32 number;
@@ -77,7 +83,7 @@ static inline gboolean wl_fact_may_be_unpaired(const WlFact *fact)
     return fact->kind >= WL_FACT_HARD_ENTRY && fact->kind <= WL_FACT_TIMER_EXIT;
 }
 
-/* A fact in its place, as trackers receive it. */
+/* A fact with its event's time, CPU and pid, as trackers receive it. */
 typedef struct {
     const WlFact *fact;
     const WlStream *stream;
@@ -85,7 +91,7 @@ typedef struct {
     WlTime time;
     int cpu, pid;
     gboolean unpaired; /* An entry whose kind of exit the trace does not record. */
-} WlMoment;
+} WlTrackedEvent;
 
 /* How to take the fact out of the events of one type. */
 typedef struct {

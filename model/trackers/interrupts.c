@@ -158,41 +158,42 @@ static void unwind_hard(WlInterrupts *self, int cpu_number, guint depth, WlTime 
          WL_INTERRUPT_RESUMED);
 }
 
-static void enter_hard(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
+static void enter_hard(WlInterrupts *self, Cpu *cpu, const WlTrackedEvent *event)
 {
     /* An interrupt does not nest in itself: its exit is missing, so claim no more than was seen. */
-    int stale = find_hard(self, cpu, moment->fact);
+    int stale = find_hard(self, cpu, event->fact);
     if (stale >= 0 || cpu->depth == MAX_HARD_DEPTH)
-        unwind_hard(self, moment->cpu, MAX(stale, 0), cpu->last_fact);
+        unwind_hard(self, event->cpu, MAX(stale, 0), cpu->last_fact);
 
-    guint32 id = identify(self, WL_INTERRUPT_HARD, moment->fact);
+    guint32 id = identify(self, WL_INTERRUPT_HARD, event->fact);
     cpu->hard[cpu->depth++] = id;
-    cpu->exit_unseen = moment->unpaired;
+    cpu->exit_unseen = event->unpaired;
     cpu->maybe_open_since[WL_INTERRUPT_HARD] = WL_TIME_MAX;
-    show(self, moment->cpu, WL_INTERRUPT_HARD, moment->time, id, WL_INTERRUPT_ENTERED);
-    if (moment->unpaired)
-        unwind_hard(self, moment->cpu, cpu->depth - 1, moment->time);
+    show(self, event->cpu, WL_INTERRUPT_HARD, event->time, id, WL_INTERRUPT_ENTERED);
+    if (event->unpaired)
+        unwind_hard(self, event->cpu, cpu->depth - 1, event->time);
 }
 
 /* An exit with no entry: the trace, or sight of this CPU, began inside the interrupt. */
-static void show_already_begun(WlInterrupts *self, WlInterruptLevel level, const WlMoment *moment)
+static void show_already_begun(WlInterrupts *self, WlInterruptLevel level,
+                               const WlTrackedEvent *event)
 {
-    WlTime *since = &self->cpus[moment->cpu].maybe_open_since[level];
-    if (*since < moment->time && !moment->unpaired) {
-        show(self, moment->cpu, level, *since, identify(self, level, moment->fact),
+    WlTime *since = &self->cpus[event->cpu].maybe_open_since[level];
+    if (*since < event->time && !event->unpaired) {
+        show(self, event->cpu, level, *since, identify(self, level, event->fact),
              WL_INTERRUPT_RESUMED);
-        show(self, moment->cpu, level, moment->time, NONE, 0);
+        show(self, event->cpu, level, event->time, NONE, 0);
     }
     *since = WL_TIME_MAX;
 }
 
-static void exit_hard(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
+static void exit_hard(WlInterrupts *self, Cpu *cpu, const WlTrackedEvent *event)
 {
-    int at = find_hard(self, cpu, moment->fact);
+    int at = find_hard(self, cpu, event->fact);
     if (at >= 0)
-        unwind_hard(self, moment->cpu, at, moment->time);
+        unwind_hard(self, event->cpu, at, event->time);
     else
-        show_already_begun(self, WL_INTERRUPT_HARD, moment);
+        show_already_begun(self, WL_INTERRUPT_HARD, event);
 }
 
 static void end_soft(WlInterrupts *self, int cpu_number, WlTime time)
@@ -202,15 +203,15 @@ static void end_soft(WlInterrupts *self, int cpu_number, WlTime time)
     show(self, cpu_number, WL_INTERRUPT_SOFT, time, NONE, 0);
 }
 
-static void enter_soft(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
+static void enter_soft(WlInterrupts *self, Cpu *cpu, const WlTrackedEvent *event)
 {
     if (cpu->soft.id != NONE)
-        end_soft(self, moment->cpu, cpu->last_fact);
-    cpu->soft.id = identify(self, WL_INTERRUPT_SOFT, moment->fact);
+        end_soft(self, event->cpu, cpu->last_fact);
+    cpu->soft.id = identify(self, WL_INTERRUPT_SOFT, event->fact);
     cpu->maybe_open_since[WL_INTERRUPT_SOFT] = WL_TIME_MAX;
-    show(self, moment->cpu, WL_INTERRUPT_SOFT, moment->time, cpu->soft.id, WL_INTERRUPT_ENTERED);
-    if (moment->unpaired)
-        end_soft(self, moment->cpu, moment->time);
+    show(self, event->cpu, WL_INTERRUPT_SOFT, event->time, cpu->soft.id, WL_INTERRUPT_ENTERED);
+    if (event->unpaired)
+        end_soft(self, event->cpu, event->time);
 }
 
 static gboolean in_hard(const Cpu *cpu, WlContext context)
@@ -218,34 +219,34 @@ static gboolean in_hard(const Cpu *cpu, WlContext context)
     return context == WL_CONTEXT_HARD || (context == WL_CONTEXT_UNKNOWN && cpu->depth > 0);
 }
 
-static void enter_handler(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
+static void enter_handler(WlInterrupts *self, Cpu *cpu, const WlTrackedEvent *event)
 {
-    const WlFact *fact = moment->fact;
+    const WlFact *fact = event->fact;
     WlInterrupt key = {WL_INTERRUPT_TIMER, -1, fact->detail ? fact->timer.function : WL_NO_NAME,
                        fact->detail ? 0 : fact->timer.function};
     Handler *handler = in_hard(cpu, fact->context) ? &cpu->hard_handler : &cpu->soft.handler;
-    *handler = (Handler){intern(self, key), wl_timers_expire(self->timers, moment),
-                         moment->unpaired ? moment->time : WL_NO_TIME};
-    show(self, moment->cpu, WL_INTERRUPT_TIMER, moment->time, handler->id, WL_INTERRUPT_ENTERED);
-    if (moment->unpaired)
-        show(self, moment->cpu, WL_INTERRUPT_TIMER, moment->time, NONE, 0);
+    *handler = (Handler){intern(self, key), wl_timers_expire(self->timers, event),
+                         event->unpaired ? event->time : WL_NO_TIME};
+    show(self, event->cpu, WL_INTERRUPT_TIMER, event->time, handler->id, WL_INTERRUPT_ENTERED);
+    if (event->unpaired)
+        show(self, event->cpu, WL_INTERRUPT_TIMER, event->time, NONE, 0);
 }
 
-static void exit_handler(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
+static void exit_handler(WlInterrupts *self, Cpu *cpu, const WlTrackedEvent *event)
 {
-    if (in_hard(cpu, moment->fact->context)) {
-        end_hard_handler(self, moment->cpu, moment->time);
+    if (in_hard(cpu, event->fact->context)) {
+        end_hard_handler(self, event->cpu, event->time);
     } else {
         cpu->soft.handler = no_handler;
-        show(self, moment->cpu, WL_INTERRUPT_TIMER, moment->time, NONE, 0);
+        show(self, event->cpu, WL_INTERRUPT_TIMER, event->time, NONE, 0);
     }
 }
 
-static void switch_tasks(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
+static void switch_tasks(WlInterrupts *self, Cpu *cpu, const WlTrackedEvent *event)
 {
-    const WlFact *fact = moment->fact;
+    const WlFact *fact = event->fact;
     if (cpu->depth > 0 || cpu->hard_handler.id != NONE)
-        unwind_hard(self, moment->cpu, 0, cpu->last_fact);
+        unwind_hard(self, event->cpu, 0, cpu->last_fact);
     cpu->exit_unseen = FALSE;
     cpu->maybe_open_since[WL_INTERRUPT_HARD] = WL_TIME_MAX;
     cpu->maybe_open_since[WL_INTERRUPT_SOFT] = WL_TIME_MAX;
@@ -256,7 +257,7 @@ static void switch_tasks(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
         if (fact->task.pid != 0)
             g_hash_table_insert(self->suspended, GINT_TO_POINTER(fact->task.pid),
                                 g_memdup2(&cpu->soft, sizeof cpu->soft));
-        end_soft(self, moment->cpu, moment->time);
+        end_soft(self, event->cpu, event->time);
     }
 
     gpointer key = GINT_TO_POINTER(fact->other.pid);
@@ -266,60 +267,60 @@ static void switch_tasks(WlInterrupts *self, Cpu *cpu, const WlMoment *moment)
         return;
     cpu->soft = *resumed;
     g_hash_table_remove(self->suspended, key);
-    show(self, moment->cpu, WL_INTERRUPT_SOFT, moment->time, cpu->soft.id, WL_INTERRUPT_RESUMED);
-    show(self, moment->cpu, WL_INTERRUPT_TIMER, moment->time, cpu->soft.handler.id,
+    show(self, event->cpu, WL_INTERRUPT_SOFT, event->time, cpu->soft.id, WL_INTERRUPT_RESUMED);
+    show(self, event->cpu, WL_INTERRUPT_TIMER, event->time, cpu->soft.handler.id,
          WL_INTERRUPT_RESUMED);
 }
 
-void wl_interrupts_feed(WlInterrupts *self, const WlMoment *moment)
+void wl_interrupts_feed(WlInterrupts *self, const WlTrackedEvent *event)
 {
-    Cpu *cpu = &self->cpus[moment->cpu];
-    switch (moment->fact->kind) {
+    Cpu *cpu = &self->cpus[event->cpu];
+    switch (event->fact->kind) {
     case WL_FACT_SWITCH:
-        switch_tasks(self, cpu, moment);
+        switch_tasks(self, cpu, event);
         break;
     case WL_FACT_HARD_ENTRY:
-        enter_hard(self, cpu, moment);
+        enter_hard(self, cpu, event);
         break;
     case WL_FACT_HARD_EXIT:
-        exit_hard(self, cpu, moment);
+        exit_hard(self, cpu, event);
         break;
     case WL_FACT_SOFT_ENTRY:
-        enter_soft(self, cpu, moment);
+        enter_soft(self, cpu, event);
         break;
     case WL_FACT_SOFT_EXIT:
         if (cpu->soft.id == NONE)
-            show_already_begun(self, WL_INTERRUPT_SOFT, moment);
-        end_soft(self, moment->cpu, moment->time);
+            show_already_begun(self, WL_INTERRUPT_SOFT, event);
+        end_soft(self, event->cpu, event->time);
         break;
     case WL_FACT_TIMER_ENTRY:
-        enter_handler(self, cpu, moment);
+        enter_handler(self, cpu, event);
         break;
     case WL_FACT_TIMER_EXIT:
-        exit_handler(self, cpu, moment);
+        exit_handler(self, cpu, event);
         break;
     case WL_FACT_GAP_BEGIN:
     case WL_FACT_GAP_END:
-        end_all(self, moment->cpu, moment->time);
-        forget(cpu, moment->time);
+        end_all(self, event->cpu, event->time);
+        forget(cpu, event->time);
         g_hash_table_remove_all(self->suspended);
         break;
     default:
         return;
     }
-    cpu->last_fact = moment->time;
+    cpu->last_fact = event->time;
 }
 
-gboolean wl_interrupts_claim_wake(WlInterrupts *self, const WlMoment *moment, WlWake *wake)
+gboolean wl_interrupts_claim_wake(WlInterrupts *self, const WlTrackedEvent *event, WlWake *wake)
 {
-    Cpu *cpu = &self->cpus[moment->cpu];
-    WlContext context = moment->fact->context;
+    Cpu *cpu = &self->cpus[event->cpu];
+    WlContext context = event->fact->context;
     gboolean hard = in_hard(cpu, context);
 
     Handler *slot = hard ? &cpu->hard_handler : &cpu->soft.handler, handler = *slot;
     if (handler.unpaired_since != WL_NO_TIME) {
         *slot = no_handler;
-        if (context == WL_CONTEXT_TASK || moment->time - handler.unpaired_since > HANDLER_REACH)
+        if (context == WL_CONTEXT_TASK || event->time - handler.unpaired_since > HANDLER_REACH)
             handler = no_handler;
     }
 
@@ -356,12 +357,12 @@ static gboolean is_woken_unseen(const char *name)
     return FALSE;
 }
 
-gboolean wl_interrupts_rule_out_wake(const WlInterrupts *self, const WlMoment *moment)
+gboolean wl_interrupts_rule_out_wake(const WlInterrupts *self, const WlTrackedEvent *event)
 {
-    const Cpu *cpu = &self->cpus[moment->cpu];
-    const WlFact *fact = moment->fact;
+    const Cpu *cpu = &self->cpus[event->cpu];
+    const WlFact *fact = event->fact;
     gboolean may_be_ipi =
-        fact->kind == WL_FACT_WAKEUP && (fact->detail == moment->cpu || fact->detail == WL_NO_CPU);
+        fact->kind == WL_FACT_WAKEUP && (fact->detail == event->cpu || fact->detail == WL_NO_CPU);
     return self->trace->contents & WL_HAS_WAKING_INTERRUPTS && !may_be_ipi && !cpu->exit_unseen &&
            cpu->maybe_open_since[WL_INTERRUPT_HARD] == WL_TIME_MAX &&
            cpu->maybe_open_since[WL_INTERRUPT_SOFT] == WL_TIME_MAX &&

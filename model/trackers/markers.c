@@ -120,42 +120,42 @@ static gboolean add_decimal(WlCounter *counter)
     return TRUE;
 }
 
-static gboolean add_reading(WlMarkers *self, const WlMoment *moment, const WlTask *writer)
+static gboolean add_reading(WlMarkers *self, const WlTrackedEvent *event, const WlTask *writer)
 {
-    WlCounter *counter = find_counter(self, moment->fact);
-    gint64 value = moment->fact->marker.value;
-    int decimals = moment->fact->marker.decimals;
+    WlCounter *counter = find_counter(self, event->fact);
+    gint64 value = event->fact->marker.value;
+    int decimals = event->fact->marker.decimals;
     while (counter->decimals < decimals)
         if (!add_decimal(counter))
             return FALSE;
     for (; decimals < counter->decimals; decimals++)
         if (__builtin_mul_overflow(value, 10, &value))
             return FALSE;
-    wl_series_append(&counter->readings, (WlPoint){moment->time, value, writer->id, moment->cpu});
+    wl_series_append(&counter->readings, (WlPoint){event->time, value, writer->id, event->cpu});
     return TRUE;
 }
 
-void wl_markers_feed(WlMarkers *self, const WlMoment *moment, WlTask *writer)
+void wl_markers_feed(WlMarkers *self, const WlTrackedEvent *event, WlTask *writer)
 {
-    const WlFact *fact = moment->fact;
+    const WlFact *fact = event->fact;
     const Key key = {fact->marker.value, fact->marker.name, fact->marker.pid};
     switch (fact->marker.phase) {
     case 'B':
-        cut_at_blindness(self, &writer->markers, moment->time);
-        self->left_out += !wl_nest_begin(&writer->markers, moment->time, key.name);
+        cut_at_blindness(self, &writer->markers, event->time);
+        self->left_out += !wl_nest_begin(&writer->markers, event->time, key.name);
         break;
     case 'E':
-        cut_at_blindness(self, &writer->markers, moment->time);
-        wl_nest_end(&writer->markers, moment->time, WL_SPAN_WHOLE);
+        cut_at_blindness(self, &writer->markers, event->time);
+        wl_nest_end(&writer->markers, event->time, WL_SPAN_WHOLE);
         break;
     case 'S':
-        begin_async(self, &key, moment->time, writer);
+        begin_async(self, &key, event->time, writer);
         break;
     case 'F':
-        end_async(self, &key, moment->time, WL_SPAN_WHOLE);
+        end_async(self, &key, event->time, WL_SPAN_WHOLE);
         break;
     default:
-        self->left_out += !add_reading(self, moment, writer);
+        self->left_out += !add_reading(self, event, writer);
     }
 }
 

@@ -7,6 +7,6 @@ typedef struct WlMarkers WlMarkers;
 
 WlMarkers *wl_markers_new(WlTrace *trace);
 void wl_markers_free(WlMarkers *self);
-void wl_markers_feed(WlMarkers *self, const WlMoment *moment, WlTask *writer);
+void wl_markers_feed(WlMarkers *self, const WlTrackedEvent *event, WlTask *writer);
 /* Returns how many markers had to be left out, being too deep or too large. */
 guint64 wl_markers_finish(WlMarkers *self);

@@ -5,55 +5,36 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "trackers/coverage.h"
+#include "trackers/event-merge.h"
 #include "trackers/markers.h"
-#include "trackers/moments.h"
 #include "trackers/scheduler.h"
 
 /* With more, most events would wait for their task to come from memory. */
 #define TASKS_IN_CACHE 8192
 /* A batch comes from the cache of the core that merged it. */
-#define MOMENTS_AHEAD 48
+#define EVENTS_AHEAD 48
 
 typedef struct {
     WlTrace *trace;
     WlFactLog *const *logs;
-    WlSurvey survey;
-    WlRoster roster;
+    WlPrescan prescan;
+    WlPidTable pids;
     WlTimers *timers;
     WlInterrupts *interrupts;
+    WlPlacement *placement;
     WlScheduler *scheduler;
     WlMarkers *markers;
 } Replay;
 
-/* With no switch before it, whoever emitted a CPU's first event had been running all along. */
-static void seed_cpu(Replay *replay, guint cpu)
-{
-    const GPtrArray *streams = replay->trace->cpus[cpu].streams;
-    const WlStream *earliest = NULL;
-    for (guint i = 0; i < streams->len; i++) {
-        const WlStream *stream = streams->pdata[i];
-        if (!replay->survey.heard[stream->id])
-            continue;
-        if (stream->gaps->len && g_array_index(stream->gaps, WlGap, 0).next == 0)
-            return;
-        if (stream->length &&
-            (!earliest || wl_stream_time(stream, 0) < wl_stream_time(earliest, 0)))
-            earliest = stream;
-    }
-    if (earliest)
-        wl_scheduler_seed(replay->scheduler, (int)cpu, wl_stream_pid(earliest, 0),
-                          replay->survey.patchy ? wl_stream_time(earliest, 0)
-                                                : replay->trace->start);
-}
-
 static void begin(Replay *replay, const WlFactPlan *plans)
 {
     WlTrace *trace = replay->trace;
-    wl_survey_init(&replay->survey, trace, replay->logs, plans);
-    wl_roster_init(&replay->roster, trace);
+    wl_prescan_init(&replay->prescan, trace, replay->logs, plans);
+    wl_pid_table_init(&replay->pids, trace);
     replay->timers = wl_timers_new(trace, replay->logs, trace->streams->len);
     replay->interrupts = wl_interrupts_new(trace, replay->timers);
-    replay->scheduler = wl_scheduler_new(&replay->roster, replay->interrupts);
+    replay->placement = wl_placement_new(trace);
+    replay->scheduler = wl_scheduler_new(&replay->pids, replay->interrupts, replay->placement);
     replay->markers = wl_markers_new(trace);
 
     for (guint id = 0; id < trace->streams->len; id++) {
@@ -61,22 +42,20 @@ static void begin(Replay *replay, const WlFactPlan *plans)
         for (guint i = 0; i < execs->len; i++)
             wl_scheduler_expect_exec(replay->scheduler, &g_array_index(execs, WlFact, i));
     }
-    for (guint cpu = 0; trace->contents & WL_HAS_SWITCH && cpu < trace->n_cpus; cpu++)
-        seed_cpu(replay, cpu);
 }
 
-static void dispatch(Replay *replay, const WlMoment *moment)
+static void dispatch(Replay *replay, const WlTrackedEvent *event)
 {
-    WlFactKind kind = moment->fact->kind;
+    WlFactKind kind = event->fact->kind;
     if (kind == WL_FACT_TIMER_START) {
-        wl_timers_start(replay->timers, moment);
+        wl_timers_start(replay->timers, event);
     } else if (kind == WL_FACT_MARKER) {
-        WlTask *writer = wl_scheduler_emitter(replay->scheduler, moment);
+        WlTask *writer = wl_scheduler_emitter(replay->scheduler, event);
         if (writer)
-            wl_markers_feed(replay->markers, moment, writer);
+            wl_markers_feed(replay->markers, event, writer);
     } else {
-        wl_interrupts_feed(replay->interrupts, moment);
-        wl_scheduler_feed(replay->scheduler, moment);
+        wl_interrupts_feed(replay->interrupts, event);
+        wl_scheduler_feed(replay->scheduler, event);
     }
 }
 
@@ -89,28 +68,28 @@ static gboolean check_tasks(const WlTrace *trace, GError **error)
 /* The trackers take one batch while another thread merges the next. */
 typedef struct {
     Replay *replay;
-    WlMoments *moments;
-    WlMomentBatch *current, *next;
+    WlEventMerge *merge;
+    WlEventBatch *current, *next;
 } Round;
 
 static void feed_or_merge(guint job, gpointer data)
 {
     const Round *round = data;
     if (job == 1) {
-        wl_moments_fill(round->moments, round->next);
+        wl_event_merge_fill(round->merge, round->next);
         return;
     }
     Replay *replay = round->replay;
-    const WlMoment *moment = round->current->moments, *end = moment + round->current->length;
+    const WlTrackedEvent *event = round->current->events, *end = event + round->current->length;
     gboolean is_crowded = replay->trace->tasks->len > TASKS_IN_CACHE;
-    for (; moment < end; moment++) {
-        if (end - moment > MOMENTS_AHEAD) {
-            __builtin_prefetch(moment + MOMENTS_AHEAD);
-            __builtin_prefetch(moment->fact + MOMENTS_AHEAD);
+    for (; event < end; event++) {
+        if (end - event > EVENTS_AHEAD) {
+            __builtin_prefetch(event + EVENTS_AHEAD);
+            __builtin_prefetch(event->fact + EVENTS_AHEAD);
         }
-        if (is_crowded && end - moment > WL_MOMENTS_FORESEEN)
-            wl_scheduler_foresee(replay->scheduler, moment);
-        dispatch(replay, moment);
+        if (is_crowded && end - event > WL_PREFETCH_DISTANCE)
+            wl_scheduler_prefetch(replay->scheduler, event);
+        dispatch(replay, event);
     }
 }
 
@@ -122,18 +101,18 @@ static gboolean feed_all(Replay *replay, WlJob *job, GError **error)
         n_facts += replay->logs[id]->n_facts;
     wl_job_begin_stage(job, 0.9, n_facts);
 
-    g_auto(WlMoments) moments;
-    wl_moments_init(&moments, replay->logs, n_streams, &replay->survey);
-    g_autofree WlMomentBatch *batches = g_new(WlMomentBatch, 2);
-    Round round = {replay, &moments, &batches[0], &batches[1]};
-    wl_moments_fill(&moments, round.current);
+    g_auto(WlEventMerge) merge;
+    wl_event_merge_init(&merge, replay->logs, n_streams, &replay->prescan);
+    g_autofree WlEventBatch *batches = g_new(WlEventBatch, 2);
+    Round round = {replay, &merge, &batches[0], &batches[1]};
+    wl_event_merge_fill(&merge, round.current);
     while (round.current->length > 0) {
         wl_parallel_for(2, feed_or_merge, &round);
         if (!wl_job_advance(job, round.current->length))
             return wl_job_check(job, error);
         if (!check_tasks(replay->trace, error))
             return FALSE;
-        round = (Round){replay, &moments, round.next, round.current};
+        round = (Round){replay, &merge, round.next, round.current};
     }
     return TRUE;
 }
@@ -144,8 +123,9 @@ static void finish(Replay *replay, GHashTable *saved_names)
     wl_interrupts_finish(replay->interrupts);
     guint64 contradictions = wl_scheduler_finish(replay->scheduler);
     guint64 markers_left_out = wl_markers_finish(replay->markers);
-    wl_roster_finish(&replay->roster, saved_names);
-    wl_settle_coverage(replay->trace, contradictions, replay->survey.patchy);
+    wl_pid_table_finish(&replay->pids, saved_names);
+    wl_find_partial_tasks(replay->trace, contradictions, replay->prescan.misses_switches);
+    wl_placement_finish(replay->placement);
 
     if (contradictions > 0)
         g_ptr_array_add(
@@ -172,9 +152,10 @@ gboolean wl_replay(WlTrace *trace, WlFactLog *const *logs, const WlFactPlan *pla
 
     wl_markers_free(replay.markers);
     wl_scheduler_free(replay.scheduler);
+    wl_placement_free(replay.placement);
     wl_interrupts_free(replay.interrupts);
     wl_timers_free(replay.timers);
-    wl_roster_clear(&replay.roster);
-    wl_survey_clear(&replay.survey);
+    wl_pid_table_clear(&replay.pids);
+    wl_prescan_clear(&replay.prescan);
     return done;
 }

@@ -73,9 +73,9 @@ void wl_timers_free(WlTimers *timers)
     g_free(timers);
 }
 
-void wl_timers_start(WlTimers *timers, const WlMoment *moment)
+void wl_timers_start(WlTimers *timers, const WlTrackedEvent *event)
 {
-    const WlFact *fact = moment->fact;
+    const WlFact *fact = event->fact;
     if (fact->timer.address == 0)
         return;
     Timer *timer = g_hash_table_lookup(timers->by_address, &fact->timer.address);
@@ -84,29 +84,29 @@ void wl_timers_start(WlTimers *timers, const WlMoment *moment)
         timer->address = fact->timer.address;
         g_hash_table_add(timers->by_address, timer);
     }
-    timer->started = moment->time;
+    timer->started = event->time;
     timer->due = fact->timer.time;
 }
 
-WlDue wl_timers_expire(WlTimers *timers, const WlMoment *moment)
+WlDue wl_timers_expire(WlTimers *timers, const WlTrackedEvent *event)
 {
     const WlDue unknown = {WL_NO_TIME, FALSE};
-    Timer *timer = g_hash_table_lookup(timers->by_address, &moment->fact->timer.address);
+    Timer *timer = g_hash_table_lookup(timers->by_address, &event->fact->timer.address);
     if (!timer || timer->started == WL_NO_TIME)
         return unknown;
     WlTime started = timer->started;
     timer->started = WL_NO_TIME;
 
-    gint64 now = moment->fact->timer.time;
+    gint64 now = event->fact->timer.time;
     if ((guint64)now > WL_TIME_MAX || timer->due < 0 || timer->due > now)
         return unknown;
-    const Clock *clock = find_clock(timers, moment->time - now);
+    const Clock *clock = find_clock(timers, event->time - now);
     if (!clock)
         return unknown;
     WlTime due = timer->due + clock->offset;
     return (WlDue){
-        .time = CLAMP(due, timers->trace->start, moment->time),
+        .time = CLAMP(due, timers->trace->start, event->time),
         .doubtful =
-            due < timers->trace->start || wl_trace_is_blind(timers->trace, started, moment->time),
+            due < timers->trace->start || wl_trace_is_blind(timers->trace, started, event->time),
     };
 }

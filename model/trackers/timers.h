@@ -12,5 +12,5 @@ typedef struct {
 
 WlTimers *wl_timers_new(WlTrace *trace, WlFactLog *const *logs, guint n_logs);
 void wl_timers_free(WlTimers *timers);
-void wl_timers_start(WlTimers *timers, const WlMoment *moment);
-WlDue wl_timers_expire(WlTimers *timers, const WlMoment *moment);
+void wl_timers_start(WlTimers *timers, const WlTrackedEvent *event);
+WlDue wl_timers_expire(WlTimers *timers, const WlTrackedEvent *event);

@@ -20,11 +20,17 @@ static void begin_wait(WlWaits *waits, WlTime time, const WlWake *wake)
     enter(waits, time, WL_STATE_WOKEN, 0);
 }
 
-void wl_waits_retract(WlWaits *waits)
+void wl_waits_retract(WlWaits *waits, const WlTrace *trace, WlTime time)
 {
     WlSteps *states = &waits->task->states;
     if (states->length == 0)
         return;
+    WlTime loss = wl_blind_from(&trace->blind, since(waits->task), time);
+    if (wl_state_is_waiting(wl_waits_state(waits)) && waits->provisional_sleep == WL_STATE_DEAD &&
+        loss > since(waits->task) && loss != WL_TIME_MAX) {
+        wl_waits_set_unknown(waits, loss);
+        return;
+    }
     if (wl_waits_state(waits) == WL_STATE_WOKEN)
         waits->task->n_wakes--;
     states->values[states->length - 1] =
@@ -39,10 +45,10 @@ static gboolean is_surely_preempted(const WlWaits *waits, const WlTrace *trace, 
            !wl_trace_is_blind(trace, since(waits->task), time);
 }
 
-static void restart_wait(WlWaits *waits, WlTime time, const WlWake *wake)
+static void restart_wait(WlWaits *waits, const WlTrace *trace, WlTime time, const WlWake *wake)
 {
     if (wl_state_is_waiting(wl_waits_state(waits)))
-        wl_waits_retract(waits);
+        wl_waits_retract(waits, trace, time);
     begin_wait(waits, time, wake);
 }
 
@@ -53,7 +59,7 @@ void wl_waits_waking(WlWaits *waits, const WlTrace *trace, WlTime time, const Wl
         waits->pending.raced = TRUE;
         waits->has_pending = TRUE;
     } else if (!is_surely_preempted(waits, trace, time)) {
-        restart_wait(waits, time, wake);
+        restart_wait(waits, trace, time, wake);
     }
 }
 
@@ -65,10 +71,10 @@ gboolean wl_waits_wakeup_starts(const WlWaits *waits, const WlTrace *trace, WlTi
     return state != WL_STATE_RUNNING && !is_surely_preempted(waits, trace, time);
 }
 
-void wl_waits_wakeup(WlWaits *waits, WlTime time, const WlWake *wake)
+void wl_waits_wakeup(WlWaits *waits, const WlTrace *trace, WlTime time, const WlWake *wake)
 {
     if (wake)
-        restart_wait(waits, time, wake);
+        restart_wait(waits, trace, time, wake);
     if (wl_waits_state(waits) == WL_STATE_WOKEN) {
         waits->task->wakes[waits->task->n_wakes - 1].queued = MAX(time, since(waits->task));
         waits->provisional_sleep = WL_STATE_DEAD;
@@ -82,7 +88,7 @@ void wl_waits_switch_in(WlWaits *waits, const WlTrace *trace, WlTime time, int c
     /* It was woken unseen, so how long it slept is not known. */
     if (state >= WL_STATE_SLEEPING && state <= WL_STATE_STOPPED &&
         wl_trace_is_blind(trace, since(waits->task), time))
-        wl_waits_retract(waits);
+        wl_waits_retract(waits, trace, time);
     enter(waits, time, WL_STATE_RUNNING, cpu);
     waits->task->switches++;
 }
@@ -99,27 +105,27 @@ void wl_waits_switch_out(WlWaits *waits, WlTime time, int cpu, WlState state)
         waits->task->died = time;
 }
 
-void wl_waits_found_running(WlWaits *waits, WlTime time, int cpu)
+void wl_waits_found_running(WlWaits *waits, const WlTrace *trace, WlTime time, int cpu)
 {
-    if (wl_waits_state(waits) != WL_STATE_RUNNING) {
-        waits->provisional_sleep = WL_STATE_DEAD;
-        wl_waits_retract(waits);
-    }
+    if (waits->provisional_sleep != WL_STATE_DEAD)
+        waits->provisional_sleep = WL_STATE_UNKNOWN;
+    if (wl_waits_state(waits) != WL_STATE_RUNNING)
+        wl_waits_retract(waits, trace, time);
     enter(waits, time, WL_STATE_RUNNING, cpu);
 }
 
-void wl_waits_lose_sight(WlWaits *waits, WlTime time)
+void wl_waits_set_unknown(WlWaits *waits, WlTime time)
 {
     enter(waits, time, WL_STATE_UNKNOWN, 0);
 }
 
-void wl_waits_finish(WlWaits *waits, WlTime trace_end)
+void wl_waits_finish(WlWaits *waits, const WlTrace *trace)
 {
     if (waits->provisional_sleep != WL_STATE_DEAD)
-        wl_waits_retract(waits);
+        wl_waits_retract(waits, trace, trace->end);
     WlTask *task = waits->task;
     for (guint32 i = 0; i < task->states.length; i++)
         if (wl_span_class(task->states.values[i]) == WL_STATE_RUNNING)
             task->run_time +=
-                MIN(wl_steps_end(&task->states, i), trace_end) - task->states.times[i];
+                MIN(wl_steps_end(&task->states, i), trace->end) - task->states.times[i];
 }

@@ -5,8 +5,7 @@
  * follows before the switch-out, or the task leaves runnable, there was no wait. If it leaves
  * asleep, a wait starts there, provisionally: a fresh sched_waking shows that it really slept.
  *
- * A latency is a waiting step followed directly by a running one. So wherever events contradict
- * each other, the step becomes unknown, and no latency is invented.
+ * Wherever events contradict each other, the step becomes unknown, so that no wait is invented.
  */
 #pragma once
 
@@ -34,13 +33,13 @@ void wl_waits_waking(WlWaits *waits, const WlTrace *trace, WlTime time, const Wl
 /* Whether sched_wakeup would start a wait, and so needs to know the waker. */
 gboolean wl_waits_wakeup_starts(const WlWaits *waits, const WlTrace *trace, WlTime time);
 /* `wake` is needed only if it does. */
-void wl_waits_wakeup(WlWaits *waits, WlTime time, const WlWake *wake);
+void wl_waits_wakeup(WlWaits *waits, const WlTrace *trace, WlTime time, const WlWake *wake);
 void wl_waits_switch_in(WlWaits *waits, const WlTrace *trace, WlTime time, int cpu);
 void wl_waits_switch_out(WlWaits *waits, WlTime time, int cpu, WlState state);
 /* The task turns out to be running, though no switch-in was seen. */
-void wl_waits_found_running(WlWaits *waits, WlTime time, int cpu);
+void wl_waits_found_running(WlWaits *waits, const WlTrace *trace, WlTime time, int cpu);
 /* From `time` on, nothing is known. */
-void wl_waits_lose_sight(WlWaits *waits, WlTime time);
-/* The current step is not to be trusted at all. */
-void wl_waits_retract(WlWaits *waits);
-void wl_waits_finish(WlWaits *waits, WlTime trace_end);
+void wl_waits_set_unknown(WlWaits *waits, WlTime time);
+/* An event at `time` contradicts the current step. Only a wait's part before a loss remains. */
+void wl_waits_retract(WlWaits *waits, const WlTrace *trace, WlTime time);
+void wl_waits_finish(WlWaits *waits, const WlTrace *trace);

@@ -1,4 +1,4 @@
-#include "trackers/roster.h"
+#include "trackers/pid-table.h"
 
 static WlTask *add_task(WlTrace *trace, int pid)
 {
@@ -7,20 +7,20 @@ static WlTask *add_task(WlTrace *trace, int pid)
     return task;
 }
 
-void wl_roster_init(WlRoster *roster, WlTrace *trace)
+void wl_pid_table_init(WlPidTable *pids, WlTrace *trace)
 {
-    *roster = (WlRoster){.trace = trace};
+    *pids = (WlPidTable){.trace = trace};
     for (guint cpu = 0; cpu < trace->n_cpus; cpu++)
         add_task(trace, 0)->is_idle = TRUE;
 }
 
-void wl_roster_clear(WlRoster *roster)
+void wl_pid_table_clear(WlPidTable *pids)
 {
-    g_free(roster->holders);
+    g_free(pids->tasks);
 }
 
 /* A pid may be reused thousands of times; the far links make a search logarithmic. */
-static void link_namesake(const WlTrace *trace, WlTask *task, const WlTask *earlier)
+static void link_previous_use(const WlTrace *trace, WlTask *task, const WlTask *earlier)
 {
     task->namesake = earlier->id;
     task->generation = earlier->generation + 1;
@@ -29,26 +29,26 @@ static void link_namesake(const WlTrace *trace, WlTask *task, const WlTask *earl
     task->far_namesake = earlier->id;
 }
 
-WlTask *wl_roster_add(WlRoster *roster, int pid, WlTime born)
+WlTask *wl_pid_table_add(WlPidTable *pids, int pid, WlTime born)
 {
-    WlTrace *trace = roster->trace;
+    WlTrace *trace = pids->trace;
     WlTask *task = add_task(trace, pid);
     WlTask *namesake = g_hash_table_lookup(trace->last_task_of_pid, GINT_TO_POINTER(pid));
     if (namesake) {
-        link_namesake(trace, task, namesake);
+        link_previous_use(trace, task, namesake);
         namesake->superseded = born;
     }
     task->born = born;
     if (born == WL_NO_TIME)
         wl_steps_append(&task->states, trace->start, WL_STATE_UNKNOWN);
     g_hash_table_insert(trace->last_task_of_pid, GINT_TO_POINTER(pid), task);
-    if ((guint)pid >= roster->n_holders) {
+    if ((guint)pid >= pids->size) {
         guint count = 1u << g_bit_storage(pid);
-        roster->holders = g_renew(WlTask *, roster->holders, count);
-        while (roster->n_holders < count)
-            roster->holders[roster->n_holders++] = NULL;
+        pids->tasks = g_renew(WlTask *, pids->tasks, count);
+        while (pids->size < count)
+            pids->tasks[pids->size++] = NULL;
     }
-    return roster->holders[pid] = task;
+    return pids->tasks[pid] = task;
 }
 
 static int usual_priority(const WlTask *task, WlTime trace_end)
@@ -68,22 +68,22 @@ static int usual_priority(const WlTask *task, WlTime trace_end)
     return usual;
 }
 
-static void add_silent_tasks(WlRoster *roster)
+static void add_unscheduled_tasks(WlPidTable *pids)
 {
-    for (guint i = 0; i < roster->trace->streams->len; i++) {
-        const GArray *runs = wl_trace_stream(roster->trace, i)->runs;
+    for (guint i = 0; i < pids->trace->streams->len; i++) {
+        const GArray *runs = wl_trace_stream(pids->trace, i)->runs;
         for (guint run = 0; run < runs->len; run++) {
             int pid = g_array_index(runs, WlRun, run).pid;
-            if (pid > 0 && !wl_roster_peek(roster, pid, 0))
-                wl_roster_add(roster, pid, WL_NO_TIME);
+            if (pid > 0 && !wl_pid_table_find(pids, pid, 0))
+                wl_pid_table_add(pids, pid, WL_NO_TIME);
         }
     }
 }
 
-void wl_roster_finish(WlRoster *roster, GHashTable *saved_names)
+void wl_pid_table_finish(WlPidTable *pids, GHashTable *saved_names)
 {
-    WlTrace *trace = roster->trace;
-    add_silent_tasks(roster);
+    WlTrace *trace = pids->trace;
+    add_unscheduled_tasks(pids);
     for (guint id = 0; id < trace->tasks->len; id++) {
         WlTask *task = trace->tasks->pdata[id];
         WlName saved =

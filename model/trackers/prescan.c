@@ -1,8 +1,8 @@
-#include "trackers/survey.h"
+#include "trackers/prescan.h"
 
 static WlContents contents_of(WlFactKind kind)
 {
-    static const WlContents contents[WL_FACT_GAP_END + 1] = {
+    static const WlContents contents[WL_N_FACT_KINDS] = {
         [WL_FACT_SWITCH] = WL_HAS_SWITCH,
         [WL_FACT_WAKING] = WL_HAS_WAKING,
         [WL_FACT_WAKEUP] = WL_HAS_WAKEUP,
@@ -39,7 +39,7 @@ static gboolean has_waking_interrupts(GHashTable *present)
            (has_pair(present, "hrtimer_expire") || has_pair(present, "local_timer"));
 }
 
-static void survey_types(WlSurvey *survey, WlTrace *trace, const WlFactPlan *plans)
+static void scan_types(WlPrescan *prescan, WlTrace *trace, const WlFactPlan *plans)
 {
     g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint id = 0; id < trace->types->len; id++) {
@@ -50,17 +50,17 @@ static void survey_types(WlSurvey *survey, WlTrace *trace, const WlFactPlan *pla
     }
     if (has_waking_interrupts(present))
         trace->contents |= WL_HAS_WAKING_INTERRUPTS;
-    survey->unpaired = g_new0(gboolean, trace->types->len);
+    prescan->unpaired = g_new0(gboolean, trace->types->len);
     for (guint id = 0; id < trace->types->len; id++) {
         if (plans[id].kind == WL_FACT_NONE)
             continue;
         g_autofree char *partner = partner_name(wl_trace_type(trace, id)->name);
-        survey->unpaired[id] = partner && !g_hash_table_contains(present, partner);
+        prescan->unpaired[id] = partner && !g_hash_table_contains(present, partner);
     }
 }
 
-/* Of the buffers that hold a type for one CPU, only that with the most facts is listened to. */
-static void choose_stream(WlSurvey *survey, const WlTrace *trace, const WlCpu *cpu,
+/* Of the buffers that hold a type for one CPU, only that with the most facts is used. */
+static void choose_stream(WlPrescan *prescan, const WlTrace *trace, const WlCpu *cpu,
                           WlFactLog *const *logs, guint type)
 {
     const WlFactLog *best = NULL;
@@ -72,37 +72,37 @@ static void choose_stream(WlSurvey *survey, const WlTrace *trace, const WlCpu *c
         best = loser == log ? best : log;
         if (!loser)
             continue;
-        gpointer *muted = &survey->muted->pdata[loser->stream->id];
-        if (!*muted)
-            *muted = g_new0(guint8, trace->types->len);
-        ((guint8 *)*muted)[type] = TRUE;
+        gpointer *duplicates = &prescan->duplicates->pdata[loser->stream->id];
+        if (!*duplicates)
+            *duplicates = g_new0(guint8, trace->types->len);
+        ((guint8 *)*duplicates)[type] = TRUE;
     }
     if (best)
-        survey->heard[best->stream->id] = TRUE;
+        prescan->used[best->stream->id] = TRUE;
 }
 
-static void choose_streams(WlSurvey *survey, const WlTrace *trace, WlFactLog *const *logs,
+static void choose_streams(WlPrescan *prescan, const WlTrace *trace, WlFactLog *const *logs,
                            const WlFactPlan *plans)
 {
-    survey->muted = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_set_size(survey->muted, (int)trace->streams->len);
-    survey->heard = g_new0(gboolean, trace->streams->len);
+    prescan->duplicates = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(prescan->duplicates, (int)trace->streams->len);
+    prescan->used = g_new0(gboolean, trace->streams->len);
     for (guint type = 0; type < trace->types->len; type++)
         if (plans[type].kind != WL_FACT_NONE && plans[type].kind != WL_FACT_MARKER &&
             wl_trace_type(trace, type)->count > 0)
             for (guint cpu = 0; cpu < trace->n_cpus; cpu++)
-                choose_stream(survey, trace, &trace->cpus[cpu], logs, type);
+                choose_stream(prescan, trace, &trace->cpus[cpu], logs, type);
 
     /* A stream that lost all that mattered in it still leaves its CPU blind. */
-    g_autoptr(GHashTable) heard_buffers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) used_buffers = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint id = 0; id < trace->streams->len; id++)
-        if (survey->heard[id])
-            g_hash_table_add(heard_buffers, (char *)wl_trace_stream(trace, id)->buffer);
+        if (prescan->used[id])
+            g_hash_table_add(used_buffers, (char *)wl_trace_stream(trace, id)->buffer);
     for (guint id = 0; id < trace->streams->len; id++)
-        if (!survey->muted->pdata[id] &&
-            (g_hash_table_size(heard_buffers) == 0 ||
-             g_hash_table_contains(heard_buffers, wl_trace_stream(trace, id)->buffer)))
-            survey->heard[id] = TRUE;
+        if (!prescan->duplicates->pdata[id] &&
+            (g_hash_table_size(used_buffers) == 0 ||
+             g_hash_table_contains(used_buffers, wl_trace_stream(trace, id)->buffer)))
+            prescan->used[id] = TRUE;
 }
 
 static int compare_starts(gconstpointer a, gconstpointer b)
@@ -136,45 +136,64 @@ static void add_gaps(const WlTrace *trace, const WlStream *stream, GArray *range
     }
 }
 
-static void find_blind_stretches(const WlSurvey *survey, WlTrace *trace)
+static void find_blind_stretches(const WlPrescan *prescan, WlTrace *trace)
 {
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(WlRange));
     for (guint number = 0; number < trace->n_cpus; number++) {
         WlCpu *cpu = &trace->cpus[number];
         g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(WlRange));
-        for (guint i = 0; i < cpu->streams->len; i++)
-            if (survey->heard[((const WlStream *)cpu->streams->pdata[i])->id])
-                add_gaps(trace, cpu->streams->pdata[i], own);
+        for (guint i = 0; i < cpu->streams->len; i++) {
+            const WlStream *stream = cpu->streams->pdata[i];
+            if (!prescan->used[stream->id])
+                continue;
+            add_gaps(trace, stream, own);
+            cpu->is_recorded |= stream->length > 0 || stream->gaps->len > 0;
+        }
         g_array_append_vals(all, own->data, own->len);
         unite(own, &cpu->blind);
     }
     unite(all, &trace->blind);
 }
 
-void wl_survey_init(WlSurvey *survey, WlTrace *trace, WlFactLog *const *logs,
-                    const WlFactPlan *plans)
+void wl_add_blind_start(WlTrace *trace, guint cpu, WlTime until)
 {
-    *survey = (WlSurvey){0};
-    survey_types(survey, trace, plans);
-    choose_streams(survey, trace, logs, plans);
-    find_blind_stretches(survey, trace);
+    WlSteps *tracks[] = {&trace->cpus[cpu].blind, &trace->blind};
+    for (gsize i = 0; i < G_N_ELEMENTS(tracks); i++) {
+        g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(WlRange));
+        g_array_append_vals(ranges, &(WlRange){trace->start, until}, 1);
+        for (guint32 step = 0; step < tracks[i]->length; step += 2)
+            g_array_append_vals(ranges,
+                                &(WlRange){tracks[i]->times[step], tracks[i]->times[step + 1]}, 1);
+        tracks[i]->length = 0;
+        unite(ranges, tracks[i]);
+    }
+}
 
-    guint64 switches = 0, jumps = 0;
+void wl_prescan_init(WlPrescan *prescan, WlTrace *trace, WlFactLog *const *logs,
+                     const WlFactPlan *plans)
+{
+    *prescan = (WlPrescan){0};
+    scan_types(prescan, trace, plans);
+    choose_streams(prescan, trace, logs, plans);
+    find_blind_stretches(prescan, trace);
+
+    guint64 switches = 0, mismatches = 0;
     for (guint id = 0; id < trace->streams->len; id++) {
-        if (!survey->heard[id])
+        if (!prescan->used[id])
             continue;
         switches += logs[id]->n_switches;
-        jumps += logs[id]->n_jumps - MIN(logs[id]->n_jumps, logs[id]->thread_execs->len);
+        mismatches +=
+            logs[id]->n_mismatches - MIN(logs[id]->n_mismatches, logs[id]->thread_execs->len);
     }
-    survey->patchy = jumps > switches / 100;
+    prescan->misses_switches = mismatches > switches / 100;
     /* A filter by task leaves out the interrupts that hit the others. */
-    if (survey->patchy)
+    if (prescan->misses_switches)
         trace->contents &= ~WL_HAS_WAKING_INTERRUPTS;
 }
 
-void wl_survey_clear(WlSurvey *survey)
+void wl_prescan_clear(WlPrescan *prescan)
 {
-    g_ptr_array_unref(survey->muted);
-    g_free(survey->heard);
-    g_free(survey->unpaired);
+    g_ptr_array_unref(prescan->duplicates);
+    g_free(prescan->used);
+    g_free(prescan->unpaired);
 }

@@ -5,27 +5,27 @@
 
 typedef struct {
     WlTrace *trace;
-    WlTask **holders; /* By pid; the idle tasks are not here. */
-    guint n_holders;
-} WlRoster;
+    WlTask **tasks; /* By pid; the idle tasks are not here. */
+    guint size;
+} WlPidTable;
 
 /* Adds the idle tasks. */
-void wl_roster_init(WlRoster *roster, WlTrace *trace);
-void wl_roster_clear(WlRoster *roster);
+void wl_pid_table_init(WlPidTable *pids, WlTrace *trace);
+void wl_pid_table_clear(WlPidTable *pids);
 
 /* The task that has or last had `pid`, or NULL. */
-static inline WlTask *wl_roster_peek(const WlRoster *roster, int pid, int cpu)
+static inline WlTask *wl_pid_table_find(const WlPidTable *pids, int pid, int cpu)
 {
     if (pid == 0)
-        return roster->trace->tasks->pdata[cpu];
-    return (guint)pid < roster->n_holders ? roster->holders[pid] : NULL;
+        return pids->trace->tasks->pdata[cpu];
+    return (guint)pid < pids->size ? pids->tasks[pid] : NULL;
 }
 
 /* Starts a lifetime of `pid`. `born` is WL_NO_TIME for a task that is older than the trace. */
-WlTask *wl_roster_add(WlRoster *roster, int pid, WlTime born);
+WlTask *wl_pid_table_add(WlPidTable *pids, int pid, WlTime born);
 
 /* Notes the name and priority that an event gives. */
-static inline void wl_roster_note(WlTask *task, const WlMention *mention, WlTime time)
+static inline void wl_task_note_mention(WlTask *task, const WlMention *mention, WlTime time)
 {
     if (task->is_idle)
         return;
@@ -36,4 +36,4 @@ static inline void wl_roster_note(WlTask *task, const WlMention *mention, WlTime
 }
 
 /* Adds the tasks that only emitted events, and settles names. `saved_names` maps pid to WlName. */
-void wl_roster_finish(WlRoster *roster, GHashTable *saved_names);
+void wl_pid_table_finish(WlPidTable *pids, GHashTable *saved_names);

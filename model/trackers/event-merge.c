@@ -1,4 +1,4 @@
-#include "trackers/moments.h"
+#include "trackers/event-merge.h"
 
 #define FACTS_AHEAD 12
 
@@ -12,7 +12,7 @@ typedef struct WlLogPosition {
     guint32 run_end, block_end; /* Indices of events. */
     gint32 pid;
     int cpu;
-    gboolean is_all_heard;
+    gboolean is_all_used;
 } Position;
 
 static gboolean enter_chunk(WlFactLog *log, Position *at)
@@ -66,9 +66,11 @@ G_ALWAYS_INLINE static inline gboolean locate(WlFactLog *log, Position *at, WlTi
     return TRUE;
 }
 
-void wl_moments_init(WlMoments *self, WlFactLog *const *logs, guint n_logs, const WlSurvey *survey)
+void wl_event_merge_init(WlEventMerge *self, WlFactLog *const *logs, guint n_logs,
+                         const WlPrescan *prescan)
 {
-    *self = (WlMoments){logs, survey, g_new0(Position, n_logs), {g_new(WlMergeHead, n_logs), 0}};
+    *self =
+        (WlEventMerge){logs, prescan, g_new0(Position, n_logs), {g_new(WlMergeHead, n_logs), 0}};
     WlTime time;
     for (guint id = 0; id < n_logs; id++) {
         const WlStream *stream = logs[id]->stream;
@@ -76,46 +78,46 @@ void wl_moments_init(WlMoments *self, WlFactLog *const *logs, guint n_logs, cons
             (Position){.stream = stream,
                        .times = stream->times,
                        .cpu = stream->cpu,
-                       .is_all_heard = survey->heard[id] && !survey->muted->pdata[id]};
+                       .is_all_used = prescan->used[id] && !prescan->duplicates->pdata[id]};
         if (locate(logs[id], &self->positions[id], &time))
             wl_merge_add(&self->merge, id, time);
     }
 }
 
-void wl_moments_clear(WlMoments *self)
+void wl_event_merge_clear(WlEventMerge *self)
 {
     g_free(self->merge.heads);
     g_free(self->positions);
 }
 
-static inline gboolean is_heard(const WlSurvey *survey, const WlStream *stream, const WlFact *fact)
+static inline gboolean is_used(const WlPrescan *prescan, const WlStream *stream, const WlFact *fact)
 {
-    const guint8 *muted = survey->muted->pdata[stream->id];
-    return fact->kind >= WL_FACT_GAP_BEGIN ? survey->heard[stream->id]
-                                           : !muted || !muted[stream->types[fact->index]];
+    const guint8 *duplicates = prescan->duplicates->pdata[stream->id];
+    return fact->kind >= WL_FACT_GAP_BEGIN ? prescan->used[stream->id]
+                                           : !duplicates || !duplicates[stream->types[fact->index]];
 }
 
-void wl_moments_fill(WlMoments *self, WlMomentBatch *batch)
+void wl_event_merge_fill(WlEventMerge *self, WlEventBatch *batch)
 {
     WlMerge merge = self->merge;
     guint length = 0;
-    while (merge.count && length < WL_MOMENTS_PER_BATCH) {
+    while (merge.count && length < WL_EVENTS_PER_BATCH) {
         WlFactLog *log = self->logs[merge.heads[0].source];
         Position *at = &self->positions[merge.heads[0].source];
         const WlStream *stream = at->stream;
         const WlFact *fact = at->fact++;
         batch->facts[length] = *fact;
-        batch->moments[length] = (WlMoment){
+        batch->events[length] = (WlTrackedEvent){
             .fact = &batch->facts[length],
             .stream = stream,
             .run = at->run,
             .time = merge.heads[0].time,
             .cpu = at->cpu,
             .pid = at->pid,
-            .unpaired =
-                wl_fact_may_be_unpaired(fact) && self->survey->unpaired[stream->types[fact->index]],
+            .unpaired = wl_fact_may_be_unpaired(fact) &&
+                        self->prescan->unpaired[stream->types[fact->index]],
         };
-        length += at->is_all_heard || is_heard(self->survey, stream, fact);
+        length += at->is_all_used || is_used(self->prescan, stream, fact);
         WlTime time;
         if (locate(log, at, &time))
             wl_merge_advance(&merge, time);
