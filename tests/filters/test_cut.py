@@ -119,8 +119,7 @@ def everything_in(path):
     data = path.read_bytes()
     frames = [data[m.start():][:int.from_bytes(data[m.start() - 8:][:4], "little")]
               for m in re.finditer(rb"\x28\xb5\x2f\xfd", data)]
-    return data + subprocess.run(["zstd", "-dcf"], input=b"".join(frames), capture_output=True,
-                                 check=True).stdout
+    return data + b"".join(subprocess.check_output(["zstd", "-dc"], input=f) for f in frames)
 
 
 @pytest.mark.parametrize("name", ["part.dat", "part.json"])
