@@ -38,6 +38,7 @@ traceevent = dependency('libtraceevent')
 subdir('model/dat-writer')
 subdir('model')
 subdir('capture')
+subdir('gui/document')
 subdir('gui/draw')
 subdir('gui/cli')
 import('fs').read('po/LINGUAS') # Only so that a new language makes Meson configure again.

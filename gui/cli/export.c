@@ -1,12 +1,12 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
-#include "arrange/companions.h"
 #include "commands.h"
 #include "figures/output.h"
 #include "figures/report.h"
 #include "incident-search.h"
 #include "json.h"
+#include "row-kinds.h"
 #include "session/session.h"
 
 /* Text is taken as bytes, whatever the locale. */
@@ -144,10 +144,10 @@ static WlExit check_options(const char *command, const Options *options, Choices
 static WlScene *load_session_traces(WlRequest *request, const WlSession *session)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(WlScene) scene = wl_session_load_traces(session, NULL, &error);
+    g_autoptr(WlScene) scene = wl_session_load_traces(session, &wl_row_kinds, NULL, &error);
     if (scene)
         request->trace = wl_trace_ref(scene->trace);
-    for (guint source = 0; scene && source <= scene->companions->len; source++)
+    for (guint source = 0; scene && source < scene->traces->len; source++)
         wl_command_warn_of(wl_scene_trace_of(scene, source));
     for (GStrv name = request->task_names; !error && name && *name; name++)
         wl_trace_find_tasks(request->trace, *name, request->tasks, &error);
@@ -206,13 +206,12 @@ static WlScene *load(WlRequest *request, const char *session_path)
     if (session && (!*file || file == session_path))
         scene = load_session_traces(request, session);
     else if (wl_request_load(request) == WL_EXIT_DONE)
-        scene = wl_scene_new(request->trace);
+        scene = wl_scene_new(&wl_row_kinds, request->trace, request->overlays);
     if (scene && session)
         apply_session(session_path, session, scene);
     else if (scene)
         scene->plots_chosen_only = TRUE;
-    if (scene && !scene->layers)
-        scene->layers = g_strdupv(request->overlays);
+
     return scene;
 }
 
@@ -241,7 +240,7 @@ static void compose(const WlRequest *request, const Options *options, WlScene *s
     for (GStrv pair = options->notes; pair && *pair; pair++) {
         const char *text;
         if (parse_note(*pair, &range, &text))
-            wl_scene_add_note(scene, range, text);
+            wl_notes_add(scene->notes, range, text);
     }
 }
 

@@ -11,7 +11,7 @@
 
 #include "theme.h"
 
-typedef struct {
+typedef struct WlBox {
     double x, y, width, height;
 } WlBox;
 

@@ -1,8 +1,8 @@
 /* Samples such as latencies as a scatter plot, a histogram or a tail plot, alone or overlaid. */
 #pragma once
 
+#include "hit.h"
 #include "latency/distribution.h"
-#include "scene.h"
 
 typedef enum {
     WL_CHART_SCATTER,

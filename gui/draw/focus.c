@@ -2,17 +2,10 @@
 
 #include <math.h>
 
-/* With more CPU rows than this, the tasks' rows go right under the CPU that matters. */
-#define FEW_CPUS 6
 /* From the middle of a bar to just beyond its text. */
 #define CLEAR_OF_LABEL 10.0
 #define MOST_ARROWS 24
 #define DIMMING 0.62
-
-WlRange wl_focus_range(const WlExplanation *focus)
-{
-    return focus ? (WlRange){focus->subject.start, focus->subject.end} : WL_NO_RANGE;
-}
 
 WlExplanation *wl_focus_of_hit(const WlTrace *trace, const WlHit *hit)
 {
@@ -55,52 +48,6 @@ static gboolean cpu_took_part(const WlExplanation *focus, int cpu)
     return cpu == focus->cpu;
 }
 
-static void stage_task(WlScene *scene, guint32 task)
-{
-    if (task != WL_NO_TASK && !wl_trace_task(scene->trace, task)->is_idle)
-        wl_scene_add_task(scene, task);
-}
-
-/* Where rows that came with the focus go: under the last CPU, or under the one that matters. */
-static guint find_place(const WlScene *scene, guint count, int cpu)
-{
-    guint after_all = count, after_own = count, n_cpus = 0;
-    for (guint i = 0; i < count; i++) {
-        const WlRow *row = scene->rows->pdata[i];
-        n_cpus += row->kind == &wl_cpu_row;
-        if (row->kind->scope == WL_SCOPE_CPU)
-            after_all = i + 1;
-        if (row->kind->scope == WL_SCOPE_CPU && (int)row->id == cpu)
-            after_own = i + 1;
-    }
-    return n_cpus > FEW_CPUS ? MIN(after_own, after_all) : after_all;
-}
-
-void wl_focus_stage(WlScene *scene, const WlExplanation *focus)
-{
-    wl_scene_set_focus(scene, focus);
-    for (guint i = scene->rows->len; i-- > 0;) {
-        const WlRow *row = scene->rows->pdata[i];
-        if (row->transient && !row->pinned)
-            g_ptr_array_remove_index(scene->rows, i);
-    }
-    guint kept = scene->rows->len;
-    if (focus->cpu >= 0 && !wl_scene_find_row(scene, &wl_cpu_row, focus->cpu))
-        wl_scene_add_cpu(scene, focus->cpu);
-    stage_task(scene, focus->subject.task);
-    for (guint i = 0; i < focus->chain->len; i++)
-        stage_task(scene, g_array_index(focus->chain, WlLink, i).task);
-    stage_task(scene, focus->culprit);
-    if (focus->waker_kind == WL_WAKER_TASK)
-        stage_task(scene, focus->waker);
-
-    for (guint i = kept, place = find_place(scene, kept, focus->cpu); i < scene->rows->len; i++) {
-        WlRow *row = g_ptr_array_steal_index(scene->rows, i);
-        row->transient = TRUE;
-        g_ptr_array_insert(scene->rows, (int)place++, row);
-    }
-}
-
 static void dim_bystanders(const WlFrame *frame, const WlLayout *layout)
 {
     const WlExplanation *focus = frame->scene->focus;
@@ -109,7 +56,7 @@ static void dim_bystanders(const WlFrame *frame, const WlLayout *layout)
         WlBox area = wl_layout_area_of(layout, placed), box = placed->box;
         double top = MAX(box.y, area.y), bottom = MIN(box.y + box.height - 1, area.y + area.height);
         WlRowScope scope = placed->row->kind->scope;
-        if (top < bottom &&
+        if (top < bottom && placed->row->source == 0 &&
             ((scope == WL_SCOPE_TASK && !task_took_part(focus, placed->row->id)) ||
              (scope == WL_SCOPE_CPU && !cpu_took_part(focus, (int)placed->row->id))))
             wl_canvas_fill(frame->canvas, (WlBox){box.x, top, box.width, bottom - top},

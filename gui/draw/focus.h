@@ -4,12 +4,9 @@
 #include "frame.h"
 #include "layout.h"
 
-/* WL_NO_RANGE for NULL. */
-WlRange wl_focus_range(const WlExplanation *focus);
 /* What a click on `hit` asks to have explained, or NULL. */
 WlExplanation *wl_focus_of_hit(const WlTrace *trace, const WlHit *hit);
-/* Sets the focus, and swaps the scene's transient rows for those of all who took part. */
-void wl_focus_stage(WlScene *scene, const WlExplanation *focus);
+
 /* Dims the rows that had no part, and draws the arrows. */
 void wl_focus_paint(const WlFrame *frame, const WlLayout *layout);
 /* The colour that the part has in the timeline, or else one for its kind. */

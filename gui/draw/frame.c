@@ -1,6 +1,9 @@
 #include "frame.h"
 
+#include <glib/gi18n-lib.h>
 #include <math.h>
+
+#include "row-data.h"
 
 /* From this many steps in a column, its edges give way to those of the summaries. */
 #define CROWD 20
@@ -12,14 +15,9 @@
 void wl_frame_init(WlFrame *frame, WlCanvas *canvas, const WlScene *scene, WlViewport viewport)
 {
     guint n_columns = MAX(lround(viewport.width * canvas->scale), 1);
-    *frame = (WlFrame){canvas,
-                       canvas->theme,
-                       scene,
-                       scene->trace,
-                       viewport,
-                       n_columns,
-                       1 / canvas->scale,
-                       g_new(WlTime, n_columns + 1)};
+    *frame = (WlFrame){canvas,       canvas->theme,     scene,
+                       scene->trace, viewport,          NULL,
+                       n_columns,    1 / canvas->scale, g_new(WlTime, n_columns + 1)};
     double length = (double)wl_range_length(viewport.view);
     for (guint i = 0; i <= n_columns; i++)
         frame->edges[i] = viewport.view.from + (WlTime)ceil(length * i / n_columns);
@@ -28,6 +26,29 @@ void wl_frame_init(WlFrame *frame, WlCanvas *canvas, const WlScene *scene, WlVie
 void wl_frame_clear(WlFrame *frame)
 {
     g_free(frame->edges);
+}
+
+void wl_row_draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
+{
+    const WlSceneTrace *source = wl_scene_source(frame->scene, row->source);
+    g_autofree WlTime *edges = source->offset ? g_new(WlTime, frame->n_columns + 1) : NULL;
+    for (guint i = 0; edges && i <= frame->n_columns; i++)
+        edges[i] = frame->edges[i] - source->offset;
+    WlFrame own = *frame;
+    own.trace = source->trace;
+    own.viewport.view = wl_range_shift(frame->viewport.view, -source->offset);
+    own.filter = source->filter;
+    own.edges = edges ? edges : frame->edges;
+    row->kind->draw(row, &own, heading, box);
+}
+
+gboolean wl_row_await_data(const WlRow *row, const WlFrame *frame, WlBox box)
+{
+    if (wl_scene_request_row_data(frame->scene, wl_row_key(row)))
+        return TRUE;
+    wl_canvas_text(frame->canvas, box, _("Reading…"), WL_TEXT_SMALL | WL_TEXT_CENTER,
+                   frame->theme->dim_text);
+    return FALSE;
 }
 
 WlBox wl_frame_range_box(const WlFrame *frame, WlRange range, WlBox box)

@@ -1,15 +1,17 @@
 /* One painting of a scene: what rows and overlays draw with. */
 #pragma once
 
-#include "canvas.h"
-#include "scene.h"
+#include "arrange.h"
+#include "hit.h"
 
 struct WlFrame {
     WlCanvas *canvas;
     const WlTheme *theme;
     const WlScene *scene;
+    /* While a row is drawn these are of its trace, and else of the primary one. */
     const WlTrace *trace;
     WlViewport viewport;
+    const WlEventSet *filter; /* The events that get ticks; NULL for all. */
 
     /* A column is one device pixel wide. Column i holds the times from edges[i] until the next. */
     guint n_columns;
@@ -20,6 +22,11 @@ struct WlFrame {
 void wl_frame_init(WlFrame *frame, WlCanvas *canvas, const WlScene *scene, WlViewport viewport);
 void wl_frame_clear(WlFrame *frame);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlFrame, wl_frame_clear)
+
+/* Draws a row of any of the scene's traces. */
+void wl_row_draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box);
+/* Whether the row's data is there. If not, has it derived, and says so in `box`. */
+gboolean wl_row_await_data(const WlRow *row, const WlFrame *frame, WlBox box);
 
 static inline double wl_frame_column_x(const WlFrame *frame, guint column)
 {

@@ -1,6 +1,6 @@
 #include "layout.h"
 
-#include "arrange/arrange.h"
+#include "arrange.h"
 
 #define OVERVIEW_HEIGHT 40.0
 #define RULER_HEIGHT 24.0
@@ -17,7 +17,7 @@ static double place_rows(WlLayout *layout, const WlScene *scene, gboolean pinned
 {
     double y = top;
     for (guint i = 0; i < scene->rows->len; i = wl_scene_next_shown(scene, i)) {
-        WlRow *row = scene->rows->pdata[i];
+        const WlRow *row = scene->rows->pdata[i];
         if (row->pinned != pinned)
             continue;
         double height = (int)(wl_row_shown_height(row) * squeeze);
@@ -92,7 +92,7 @@ const WlPlacedRow *wl_layout_find(const WlLayout *layout, const WlRowClass *kind
 {
     for (guint i = 0; i < layout->rows->len; i++) {
         const WlPlacedRow *placed = &g_array_index(layout->rows, WlPlacedRow, i);
-        if (placed->row->kind == kind && placed->row->id == id)
+        if (wl_row_is_primary(placed->row, kind) && placed->row->id == id)
             return placed;
     }
     return NULL;
@@ -116,5 +116,5 @@ void wl_layout_hit(const WlLayout *layout, const WlScene *scene, double x, doubl
     if (!placed || placed->row->collapsed || !wl_box_holds(placed->box, x, y))
         return;
     WlProbe probe = {scene, scene->trace, layout->viewport, placed->box, x, y};
-    placed->row->kind->hit(placed->row, &probe, hit);
+    wl_row_hit(placed->row, probe, hit);
 }

@@ -1,10 +1,10 @@
 /* Where the parts of a scene lie at a given size: overview, ruler, pinned rows, scrolling rows. */
 #pragma once
 
-#include "scene.h"
+#include "hit.h"
 
 typedef struct {
-    WlRow *row;
+    const WlRow *row;
     WlBox heading, box;
 } WlPlacedRow;
 
@@ -36,6 +36,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlLayout, wl_layout_clear)
 WlViewport wl_layout_overview_viewport(const WlLayout *layout, const WlTrace *trace);
 /* The part of the layout in which the row can be seen. */
 WlBox wl_layout_area_of(const WlLayout *layout, const WlPlacedRow *placed);
+/* Among the primary trace's rows. */
 const WlPlacedRow *wl_layout_find(const WlLayout *layout, const WlRowClass *kind, guint32 id);
 const WlPlacedRow *wl_layout_row_at(const WlLayout *layout, double y);
 /* Leaves `hit` as it is if there is nothing at x, y. */

@@ -1,6 +1,6 @@
 #include "paint.h"
 
-#include "arrange/arrange.h"
+#include "arrange.h"
 #include "overlay.h"
 #include "overview.h"
 #include "ruler.h"
@@ -12,7 +12,7 @@ static void paint_collapsed(const WlFrame *frame, const WlPlacedRow *placed)
 {
     WlCanvas *canvas = frame->canvas;
     WlPixelBox outer = wl_canvas_clip(canvas, placed->box);
-    placed->row->kind->draw(placed->row, frame, placed->heading, placed->box);
+    wl_row_draw(placed->row, frame, placed->heading, placed->box);
     wl_canvas_unclip(canvas, outer);
 
     g_autofree char *title = wl_row_key_title(frame->scene, wl_row_key(placed->row));
@@ -54,7 +54,7 @@ static void paint_row(const WlFrame *frame, const WlLayout *layout, const WlPlac
     if (placed->row->collapsed)
         paint_collapsed(frame, placed);
     else
-        placed->row->kind->draw(placed->row, frame, placed->heading, box);
+        wl_row_draw(placed->row, frame, placed->heading, box);
     wl_canvas_fill(frame->canvas, (WlBox){part.x, box.y + box.height - 1, part.width, 1},
                    frame->theme->rule);
     wl_canvas_unclip(frame->canvas, outer);

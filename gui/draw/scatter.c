@@ -98,7 +98,7 @@ void wl_scatter_paint(const WlFrame *frame, const WlSeries *series, const WlAxis
 static gboolean is_crossed_by_focus(const WlFrame *frame, WlBox plate)
 {
     WlRange focus = wl_focus_range(frame->scene->focus);
-    if (focus.from == WL_NO_TIME)
+    if (focus.from == WL_NO_TIME || frame->trace != frame->scene->trace)
         return FALSE;
     return wl_box_holds(plate, wl_viewport_x(&frame->viewport, focus.from), plate.y) ||
            wl_box_holds(plate, wl_viewport_x(&frame->viewport, focus.to), plate.y);

@@ -5,7 +5,7 @@
 #include "base/cpu-list.h"
 #include "base/error.h"
 #include "base/limits.h"
-#include "places.h"
+#include "session/places.h"
 
 /* What trace-cmd writes, and KernelShark opens, when no file is named. */
 #define USUAL_FILE "trace.dat"

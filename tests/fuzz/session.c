@@ -6,6 +6,7 @@
 
 #include "paint.h"
 #include "readers/load.h"
+#include "row-kinds.h"
 #include "session/session.h"
 
 #define WIDTH 400
@@ -38,12 +39,12 @@ int LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
     if (!session)
         return 0;
 
-    g_autoptr(WlScene) scene = wl_scene_new(trace);
+    g_autoptr(WlScene) scene = wl_scene_new(&wl_row_kinds, trace, NULL);
     wl_session_apply(session, scene);
     wl_session_apply_notes(session, scene);
     paint(scene);
 
-    g_autoptr(WlSession) saved = wl_session_of_scene(scene, session->filters);
+    g_autoptr(WlSession) saved = wl_session_of_scene(scene);
     wl_session_write(saved, "saved" WL_SESSION_SUFFIX, &error);
     g_assert_no_error(error);
     g_autoptr(WlSession) again = wl_session_read("saved" WL_SESSION_SUFFIX, &error);

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
+#include "arrange.h"
 #include "base/column.h"
 #include "base/program.h"
 #include "events/decoder.h"
@@ -104,7 +105,7 @@ static void measure_memory(const WlTrace *trace)
 static void measure_analysis(const WlTrace *trace)
 {
     double start = now();
-    wl_scene_prepare(trace);
+    wl_rows_prepare(trace);
     print("prepare_s", now() - start);
     start = now();
     g_array_unref(wl_latency_table(trace, WL_LATENCY_WAKEUP, WL_ALL_TIME));
@@ -173,7 +174,7 @@ static int compare_activity(gconstpointer a, gconstpointer b)
 /* The plot, up to 20 CPUs, and of the tasks alive at `time` those that switch most. */
 static WlScene *make_scene(const WlTrace *trace, WlTime time)
 {
-    WlScene *scene = wl_scene_new(trace);
+    WlScene *scene = wl_scene_new(&wl_row_kinds, trace, NULL);
     wl_scene_add_row(scene, &wl_latency_row, 0);
     for (guint cpu = 0; cpu < MIN(trace->n_cpus, FRAME_ROWS / 2); cpu++)
         wl_scene_add_row(scene, &wl_cpu_row, cpu);

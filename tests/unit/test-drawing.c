@@ -116,7 +116,7 @@ static void test_threads_paint_alike(void)
     g_autofree char *path =
         g_build_filename(g_getenv("WAKELINE_TRACES"), "rt-cyclictest-hackbench.dat", NULL);
     g_autoptr(WlTrace) trace = wl_trace_load(path, NULL, NULL);
-    g_autoptr(WlScene) scene = wl_scene_new(trace);
+    g_autoptr(WlScene) scene = wl_scene_new(&wl_row_kinds, trace, NULL);
     wl_scene_add_default_rows(scene, NULL);
     for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++)
         wl_scene_add_row(scene, &wl_task_row, id);
@@ -134,7 +134,7 @@ static void test_a_spike_stays_visible(void)
     const guint late = 98765;
     g_autoptr(WlTrace) trace = make_periodic_trace(late);
     g_assert_cmpuint(trace->n_events, ==, 97000000);
-    g_autoptr(WlScene) scene = wl_scene_new(trace);
+    g_autoptr(WlScene) scene = wl_scene_new(&wl_row_kinds, trace, NULL);
     wl_scene_add_default_rows(scene, NULL);
     g_auto(WlLayout) layout = {0};
     wl_layout_init(&layout, scene, (WlBox){0, 0, WIDTH, HEIGHT},

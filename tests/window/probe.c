@@ -8,8 +8,7 @@
 #include <unistd.h>
 
 #include "application.h"
-#include "arrange/arrange.h"
-#include "arrange/companions.h"
+#include "arrange.h"
 #include "events/event-view.h"
 #include "shell/window.h"
 
@@ -50,10 +49,10 @@ static WlBox zoomed(WlBox box, double zoom)
 
 static void add_rows(JsonBuilder *json, const WlLayout *layout, const WlScene *scene, double zoom)
 {
-    const WlTrace *trace = scene->trace;
     begin_array(json, "rows");
     for (guint i = 0; i < layout->rows->len; i++) {
         const WlPlacedRow *placed = &g_array_index(layout->rows, WlPlacedRow, i);
+        const WlTrace *trace = wl_scene_trace_of(scene, placed->row->source);
         WlBox area = wl_layout_area_of(layout, placed), box = placed->box;
         json_builder_begin_object(json);
         MEMBER(string, "kind", placed->row->kind->name);
@@ -157,10 +156,9 @@ static void add_accessible_name(JsonBuilder *json, GtkAccessible *widget)
 
 static void add_filters(JsonBuilder *json, WlWindow *window)
 {
-    g_autoptr(GVariant) filters = wl_window_filters(window);
-    if (filters)
+    if (wl_window_document(window))
         json_builder_add_value(json_builder_set_member_name(json, "filters"),
-                               json_gvariant_serialize(filters));
+                               json_gvariant_serialize(wl_window_scene(window)->filters));
 }
 
 static void add_widget(JsonBuilder *json, GtkWidget *widget, int depth)

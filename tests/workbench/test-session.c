@@ -1,8 +1,9 @@
 /* Session files that are damaged, odd or hostile. */
 #include <glib/gstdio.h>
 
-#include "arrange/arrange.h"
+#include "arrange.h"
 #include "readers/load.h"
+#include "row-kinds.h"
 #include "session/session.h"
 
 #define TRACE TESTS "/traces/rt-preempted.dat"
@@ -92,7 +93,7 @@ static void test_changed_bytes_do_no_harm(void)
         g_assert_true(!session != !error);
         if (!session)
             continue;
-        g_autoptr(WlScene) scene = wl_scene_new(trace);
+        g_autoptr(WlScene) scene = wl_scene_new(&wl_row_kinds, trace, NULL);
         wl_session_apply(session, scene);
         g_assert_cmpint(wl_range_length(scene->view), >=, WL_MIN_VIEW);
         applied++;
@@ -106,16 +107,16 @@ static void test_every_row_and_odd_names_come_back(void)
     g_autoptr(GFile) file = g_file_new_for_path(link);
     g_assert_true(g_file_make_symbolic_link(file, TRACE, NULL, NULL));
     g_autoptr(WlTrace) trace = wl_trace_load(link, NULL, NULL);
-    g_autoptr(WlScene) scene = wl_scene_new(trace);
+    g_autoptr(WlScene) scene = wl_scene_new(&wl_row_kinds, trace, NULL);
     wl_scene_add_default_rows(scene, NULL);
     for (guint32 task = trace->n_cpus; task < trace->tasks->len; task++)
         wl_scene_add_task(scene, task);
     g_assert_cmpuint(wl_scene_group_by_process(scene), ==, 1);
-    g_autoptr(WlSession) saved = wl_session_of_scene(scene, NULL);
+    g_autoptr(WlSession) saved = wl_session_of_scene(scene);
     g_assert_true(wl_session_write(saved, path, NULL));
 
     g_autoptr(WlSession) session = wl_session_read(path, NULL);
-    g_autoptr(WlScene) again = wl_session_load_traces(session, NULL, NULL);
+    g_autoptr(WlScene) again = wl_session_load_traces(session, &wl_row_kinds, NULL, NULL);
     g_assert_cmpuint(wl_session_apply(session, again), ==, 0);
     g_assert_cmpuint(again->rows->len, ==, scene->rows->len);
     for (guint i = 0; i < scene->rows->len; i++) {
@@ -145,7 +146,7 @@ static void test_kernelsharks_rows_count_losses(void)
     session->view = WL_NO_RANGE;
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(WlTrace) trace = wl_trace_load(cases[i].path, NULL, NULL);
-        g_autoptr(WlScene) scene = wl_scene_new(trace);
+        g_autoptr(WlScene) scene = wl_scene_new(&wl_row_kinds, trace, NULL);
         session->mark_rows[0] = cases[i].row;
         wl_session_apply(session, scene);
         g_assert_cmpint(scene->marks[0], ==, cases[i].time);

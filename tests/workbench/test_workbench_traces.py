@@ -100,7 +100,7 @@ def test_kernelsharks_options_and_a_scripts_lines(launch, tmp_path):
     window.read("8899 events")
     window.read("shifted to start with the first")
     timeline = window.timeline()
-    assert titles(timeline, kind="cpu") == ["CPU 1"]
+    assert titles(timeline, kind="cpu", source=0) == ["CPU 1"]
     assert titles(timeline, kind="task") == [
         "audio-engine (222)", "sensor-fusion (223)", "rcuc/1 (33)", "ktimers/1 (34)"]
     assert titles(timeline, source=1) == ["rt-inversion.dat", "CPU 0", "CPU 1", "CPU 2", "CPU 3"]

@@ -3,8 +3,6 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#include "arrange/companions.h"
-
 #define N_LETTERS 26
 
 typedef enum {
@@ -92,13 +90,13 @@ static void free_real_names(gpointer real)
 static void gather_real_names(WlAliases *aliases, const WlScene *scene)
 {
     static const WlDerived derived = {find_real_names, free_real_names};
-    for (guint source = 0; source <= scene->companions->len; source++) {
+    for (guint source = 0; source < scene->traces->len; source++) {
         const WlTrace *trace = wl_scene_trace_of(scene, source);
         g_ptr_array_add(aliases->real, (gpointer)wl_trace_derive(trace, &derived, 0));
         add_file(aliases->files, trace->path);
+        for (GStrv path = wl_scene_source(scene, source)->overlays; path && *path; path++)
+            add_file(aliases->files, *path);
     }
-    for (GStrv layer = scene->layers; layer && *layer; layer++)
-        add_file(aliases->files, *layer);
     g_ptr_array_add(aliases->real, aliases->files);
     for (guint i = 0; i < aliases->real->len; i++)
         aliases->longest = MAX(aliases->longest, ((RealNames *)aliases->real->pdata[i])->longest);

@@ -1,6 +1,6 @@
 #include "figures/figure.h"
 
-#include "arrange/arrange.h"
+#include "arrange.h"
 #include "base/text.h"
 #include "figures/incident.h"
 
@@ -103,7 +103,7 @@ static void tell_tasks_apart(const WlFigure *figure, WlTheme *theme)
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < figure->scene->rows->len; i++) {
         const WlRow *row = figure->scene->rows->pdata[i];
-        if (row->kind != &wl_task_row)
+        if (!wl_row_is_primary(row, &wl_task_row))
             continue;
         const char *name = wl_trace_task(figure->scene->trace, row->id)->name;
         if (g_hash_table_contains(theme->chosen, name))

@@ -5,7 +5,7 @@
 #include "explain/tracer-subjects.h"
 #include "focus.h"
 #include "report/wording.h"
-#include "rows/activity-rows.h"
+#include "row-kinds.h"
 
 /* Of the incident's length, on each side. */
 #define ROOM_DIVISOR 7
@@ -25,7 +25,7 @@ static gboolean matters(const WlExplanation *explanation, const WlRow *row)
                row->id == explanation->subject.task;
     if (g_str_equal(row->kind->name, "boosts"))
         return has_boost(explanation, row->id);
-    return row->kind == &wl_task_row || row->kind == &wl_tracer_row;
+    return wl_row_is_primary(row, &wl_task_row) || wl_row_is_primary(row, &wl_tracer_row);
 }
 
 /* A tracer's sample that the scheduler's events do not account for has no victim or culprit. */
@@ -193,7 +193,8 @@ WlRowPart wl_incident_row_part(const WlScene *scene, const WlRow *row)
 {
     if (is_bare_sample(scene->trace, scene->focus))
         return (WlRowPart){0};
-    if (row->kind == &wl_task_row)
+    if (wl_row_is_primary(row, &wl_task_row))
         return task_part(scene->trace, scene->focus, row->id);
-    return row->kind == &wl_cpu_row ? cpu_part(scene->focus, (int)row->id) : (WlRowPart){0};
+    return wl_row_is_primary(row, &wl_cpu_row) ? cpu_part(scene->focus, (int)row->id)
+                                               : (WlRowPart){0};
 }

@@ -176,7 +176,7 @@ static GPtrArray *find_tasks_with_rows(const WlScene *scene)
     GPtrArray *tasks = g_ptr_array_new();
     for (guint i = 0; i < scene->rows->len; i++) {
         const WlRow *row = scene->rows->pdata[i];
-        if (row->kind == &wl_task_row)
+        if (wl_row_is_primary(row, &wl_task_row))
             add_to_cast(tasks, wl_trace_task(scene->trace, row->id));
     }
     return tasks;
@@ -210,14 +210,15 @@ WlLegend *wl_legend_new(const WlFigure *figure, const WlTheme *theme, double wid
     wl_frame_init(&frame, &ruler, scene, (WlViewport){scene->view, 0, width});
     for (guint i = 0; i < scene->rows->len; i++) {
         const WlRow *row = scene->rows->pdata[i];
-        if (row->kind == &wl_task_row && scene->trace->contents & WL_HAS_SWITCH)
+        if (wl_row_is_primary(row, &wl_task_row) && scene->trace->contents & WL_HAS_SWITCH)
             survey_task(legend, &frame, wl_trace_task(scene->trace, row->id));
-        else if (row->kind == &wl_cpu_row)
+        else if (wl_row_is_primary(row, &wl_cpu_row))
             survey_cpu(legend, &frame, &scene->trace->cpus[row->id]);
-        else if (row->kind == &wl_latency_row)
+        else if (wl_row_is_primary(row, &wl_latency_row))
             legend->appears[KEY_POINT] = has_points(scene);
         legend->appears[KEY_EVENTS] |=
-            !figure->is_incident && (row->kind == &wl_task_row || row->kind == &wl_cpu_row);
+            !figure->is_incident &&
+            (wl_row_is_primary(row, &wl_task_row) || wl_row_is_primary(row, &wl_cpu_row));
     }
     if (scene->focus)
         survey_arrows(legend, scene);

@@ -5,7 +5,7 @@
 #include "figures/paragraph.h"
 #include "figures/timeline.h"
 #include "figures/wording.h"
-#include "rows/activity-rows.h"
+#include "row-data.h"
 
 #define SOURCE_SIZE 10.5
 #define CHART_ASPECT 0.45
@@ -41,7 +41,7 @@ void wl_sheet_turn_to(WlSheet *sheet, const WlFigure *figure)
     sheet->theme = wl_figure_theme(figure);
     if (figure->chart)
         return;
-    wl_activity_rows_settle(figure->scene);
+    wl_scene_fit_heights(figure->scene);
     /* This measures the headings, so neutral names go down the rows in order. */
     WlMedium medium = figure->medium;
     WlViewport viewport = wl_figure_viewport(figure, sheet->canvas, 0,

@@ -6,7 +6,7 @@
 #include "figures/incident.h"
 #include "figures/paragraph.h"
 #include "focus.h"
-#include "rows/activity-rows.h"
+
 #include "ruler.h"
 
 /* Rows indent their headings by this much; in a figure they line up with the title. */
@@ -26,6 +26,8 @@
 
 static double heading_width_of(const WlScene *scene, WlCanvas *canvas, const WlRow *row)
 {
+    if (row->source != 0)
+        return WL_HEADING_WIDTH - HEADING_INDENT;
     if (row->kind == &wl_cpu_row || g_str_equal(row->kind->name, "markers"))
         return LEAST_HEADING_WIDTH;
     if (row->kind != &wl_task_row && row->kind->scope != WL_SCOPE_NAMED)
@@ -127,8 +129,8 @@ double wl_figure_timeline_height(const WlFigure *figure, WlCanvas *canvas, doubl
 
 static gboolean can_stretch(const WlRow *row)
 {
-    return row->kind == &wl_cpu_row || row->kind == &wl_task_row || row->kind == &wl_latency_row ||
-           row->kind == &wl_tracer_row;
+    return row->source == 0 && (row->kind == &wl_cpu_row || row->kind == &wl_task_row ||
+                                row->kind == &wl_latency_row || row->kind == &wl_tracer_row);
 }
 
 /* Bars take a little of the `spare` height, and the plot the rest. Returns the rows' bottom. */
@@ -148,7 +150,7 @@ static double place_rows(const WlFigure *figure, WlCanvas *canvas, WlLayout *lay
                 continue;
             g_auto(Part) part = lay_out_part(figure, canvas, viewport, row);
             double height = row->height * (1 + (can_stretch(row) ? growth : 0));
-            if (row->kind == &wl_latency_row)
+            if (wl_row_is_primary(row, &wl_latency_row))
                 height += spare - growth * stretchable;
             y += part.height;
             height = floor(height);
@@ -229,7 +231,7 @@ static void paint_rows(const WlFigure *figure, const WlFrame *frame, const WlLay
             paint_part(frame->canvas, &part, box.y - part.height);
         WlPixelBox outer = wl_canvas_clip(
             frame->canvas, (WlBox){layout->bounds.x, box.y, layout->bounds.width, box.height});
-        placed->row->kind->draw(placed->row, frame, placed->heading, box);
+        wl_row_draw(placed->row, frame, placed->heading, box);
         wl_canvas_unclip(frame->canvas, outer);
         paint_rule(frame, layout, box.y + box.height);
     }

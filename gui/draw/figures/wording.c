@@ -23,8 +23,9 @@ static const WlPoint *find_worst_wait(const WlScene *scene)
     gboolean any_chosen = FALSE;
     for (guint i = 0; scene->plots_chosen_only && i < scene->rows->len; i++) {
         const WlRow *row = scene->rows->pdata[i];
-        const WlPoint *own = row->kind == &wl_task_row ? worst_wait_of(scene, row->id) : NULL;
-        any_chosen |= row->kind == &wl_task_row;
+        const WlPoint *own =
+            wl_row_is_primary(row, &wl_task_row) ? worst_wait_of(scene, row->id) : NULL;
+        any_chosen |= wl_row_is_primary(row, &wl_task_row);
         if (own && (!worst || own->value > worst->value))
             worst = own;
     }

@@ -4,9 +4,7 @@
 #include "kernel/block.h"
 #include "level-painter.h"
 #include "nest-painter.h"
-#include "rows/activity-rows.h"
 #include "rows/duration-plot.h"
-#include "rows/row-data.h"
 
 #define MARGIN 3.0
 #define MOST_LANES 4
@@ -43,24 +41,20 @@ static void make(const WlTrace *trace, guint kind, guint32 id)
     wl_block_devices(trace);
 }
 
-static WlRowData data_of(const WlTrace *trace)
+static WlRowData data_of(const WlTrace *trace, guint32 id)
 {
-    return (WlRowData){.make = make, .n_events = wl_block_events(trace)};
+    return (WlRowData){.derive = make, .n_events = wl_block_events(trace)};
 }
 
-/* NULL while it is being read. */
 static const WlBlockDevice *device_of(const WlTrace *trace, guint32 id)
 {
     guint32 number;
-    return wl_row_data_is_ready(trace, data_of(trace)) && find_number(trace, id, &number)
-               ? wl_block_device(trace, number)
-               : NULL;
+    return find_number(trace, id, &number) ? wl_block_device(trace, number) : NULL;
 }
 
 static const WlBlockDevice *await_device(const WlRow *row, const WlFrame *frame, WlBox box)
 {
-    return wl_row_data_await(frame, data_of(frame->trace), box) ? device_of(frame->trace, row->id)
-                                                                : NULL;
+    return wl_row_await_data(row, frame, box) ? device_of(frame->trace, row->id) : NULL;
 }
 
 static char *name_device(const WlRow *row)
@@ -122,8 +116,8 @@ static char *requests_title(const WlTrace *trace, guint32 id)
 static double requests_height(const WlTrace *trace, guint32 id)
 {
     const WlBlockDevice *device = device_of(trace, id);
-    return device ? 2 * MARGIN + CLAMP(device->lanes.n_levels, 2, MOST_LANES) * WL_NEST_LEVEL_HEIGHT
-                  : WL_PENDING_HEIGHT;
+    return 2 * MARGIN +
+           CLAMP(device ? device->lanes.n_levels : 0, 2, MOST_LANES) * WL_NEST_LEVEL_HEIGHT;
 }
 
 static WlBox lanes_of(const WlBlockDevice *device, WlBox box)
@@ -195,6 +189,7 @@ const WlRowClass wl_block_latency_row = {
     .list = list,
     .title = latency_title,
     .natural_height = latency_height,
+    .data = data_of,
     .draw = draw_latency,
     .hit = hit_latency,
 };
@@ -206,7 +201,9 @@ const WlRowClass wl_block_requests_row = {
     .exists = exists,
     .list = list,
     .title = requests_title,
+    .sized_by_data = TRUE,
     .natural_height = requests_height,
+    .data = data_of,
     .draw = draw_requests,
     .hit = hit_requests,
 };
@@ -219,6 +216,7 @@ const WlRowClass wl_block_depth_row = {
     .list = list,
     .title = depth_title,
     .natural_height = depth_height,
+    .data = data_of,
     .draw = draw_depth,
     .hit = hit_depth,
 };

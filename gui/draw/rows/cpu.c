@@ -133,8 +133,7 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     wl_frame_blind(frame, &cpu->blind, has_bars ? parts.bars : parts.ticks, _("Events lost"));
 
     g_autofree guint32 *counts = g_new0(guint32, frame->n_columns);
-    wl_density_of_cpu(frame->trace, frame->scene->filter, row->id, frame->edges, frame->n_columns,
-                      counts);
+    wl_density_of_cpu(frame->trace, frame->filter, row->id, frame->edges, frame->n_columns, counts);
     wl_frame_ticks(frame, parts.ticks, counts);
 }
 

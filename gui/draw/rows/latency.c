@@ -13,16 +13,17 @@ static double natural_height(const WlTrace *trace, guint32 id)
 }
 
 /* WlLatencies: of all tasks together, or of each chosen one. */
-static GPtrArray *find_plotted(const WlScene *scene)
+static GPtrArray *find_plotted(const WlScene *scene, const WlTrace *trace)
 {
     GPtrArray *plotted = g_ptr_array_new();
-    for (guint i = 0; scene->plots_chosen_only && i < scene->rows->len; i++) {
+    gboolean chosen_only = scene->plots_chosen_only && trace == scene->trace;
+    for (guint i = 0; chosen_only && i < scene->rows->len; i++) {
         const WlRow *row = scene->rows->pdata[i];
-        if (row->kind == &wl_task_row)
-            g_ptr_array_add(plotted, (gpointer)wl_latencies(scene->trace, scene->kind, row->id));
+        if (wl_row_is_primary(row, &wl_task_row))
+            g_ptr_array_add(plotted, (gpointer)wl_latencies(trace, scene->kind, row->id));
     }
     if (plotted->len == 0)
-        g_ptr_array_add(plotted, (gpointer)wl_latencies(scene->trace, scene->kind, WL_NO_TASK));
+        g_ptr_array_add(plotted, (gpointer)wl_latencies(trace, scene->kind, WL_NO_TASK));
     return plotted;
 }
 
@@ -39,14 +40,14 @@ static const WlPoint *extend(const GPtrArray *plotted, WlRange range, gint64 *le
 }
 
 /* A log axis holds still while the view moves; a linear one has to follow what is in view. */
-static WlAxis fit_axis(const WlScene *scene, const GPtrArray *plotted, WlBox box)
+static WlAxis fit_axis(const WlScene *scene, WlRange view, const GPtrArray *plotted, WlBox box)
 {
     WlAxis axis = {.is_log = !scene->linear_axis,
                    .is_time = TRUE,
                    .start = box.y + box.height - BOTTOM_MARGIN,
                    .length = -MAX(box.height - TOP_MARGIN - BOTTOM_MARGIN, 1)};
     gint64 least = G_MAXINT64, most = 0;
-    if (!extend(plotted, axis.is_log ? WL_ALL_TIME : scene->view, &least, &most)) {
+    if (!extend(plotted, axis.is_log ? WL_ALL_TIME : view, &least, &most)) {
         least = WL_MICROSECOND;
         most = WL_MILLISECOND;
     }
@@ -103,7 +104,7 @@ static const WlPoint *find_explained(const WlScene *scene, const GPtrArray *plot
 static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
 {
     const WlScene *scene = frame->scene;
-    g_autoptr(GPtrArray) plotted = find_plotted(scene);
+    g_autoptr(GPtrArray) plotted = find_plotted(scene, frame->trace);
     draw_heading(frame, heading,
                  plotted->pdata[0] != wl_latencies(frame->trace, scene->kind, WL_NO_TASK));
     const char *advice = wl_latency_advice(frame->trace, scene->kind);
@@ -112,7 +113,7 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
         return;
     }
 
-    WlAxis axis = fit_axis(scene, plotted, box);
+    WlAxis axis = fit_axis(scene, frame->viewport.view, plotted, box);
     wl_axis_paint_left(&axis, frame->canvas, box);
     WlPixelBox outer = wl_canvas_clip(frame->canvas, box);
     wl_frame_blind(frame, &frame->trace->blind, box, NULL);
@@ -122,8 +123,8 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
         wl_scatter_paint(frame, &latencies->certain, &axis);
     }
     gint64 least = 0, most = 0;
-    const WlPoint *worst = extend(plotted, scene->view, &least, &most);
-    const WlPoint *explained = find_explained(scene, plotted, most);
+    const WlPoint *worst = extend(plotted, frame->viewport.view, &least, &most);
+    const WlPoint *explained = row->source == 0 ? find_explained(scene, plotted, most) : NULL;
     worst = explained ? explained : worst;
     if (worst) {
         g_autofree char *text = g_strjoin("  ", wl_trace_task(frame->trace, worst->task)->name,
@@ -136,8 +137,8 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
 static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
 {
     const WlScene *scene = probe->scene;
-    g_autoptr(GPtrArray) plotted = find_plotted(scene);
-    WlAxis axis = fit_axis(scene, plotted, probe->box);
+    g_autoptr(GPtrArray) plotted = find_plotted(scene, probe->trace);
+    WlAxis axis = fit_axis(scene, probe->viewport.view, plotted, probe->box);
     const WlPoint *nearest = NULL;
     double distance = CLICK_REACH;
     for (guint i = 0; i < plotted->len; i++) {

@@ -4,8 +4,6 @@
 #include "kernel/power.h"
 #include "level-painter.h"
 #include "nest-painter.h"
-#include "rows/activity-rows.h"
-#include "rows/row-data.h"
 
 #define MARGIN 3.0
 #define LABEL_HEIGHT 15.0
@@ -22,9 +20,9 @@ static void make_frequencies(const WlTrace *trace, guint kind, guint32 id)
     wl_cpu_frequency(trace, 0);
 }
 
-static WlRowData frequency_data(const WlTrace *trace)
+static WlRowData frequency_data(const WlTrace *trace, guint32 cpu)
 {
-    return (WlRowData){.make = make_frequencies, .n_events = wl_frequency_events(trace)};
+    return (WlRowData){.derive = make_frequencies, .n_events = wl_frequency_events(trace)};
 }
 
 static gboolean frequency_exists(const WlTrace *trace, guint32 cpu)
@@ -91,7 +89,7 @@ static void hatch_unknown(const WlFrame *frame, const WlSeries *series, WlBox bo
 static void draw_frequency(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
 {
     wl_frame_subheading(frame, heading, _("Frequency"));
-    if (!wl_row_data_await(frame, frequency_data(frame->trace), box))
+    if (!wl_row_await_data(row, frame, box))
         return;
     WlLevels levels = levels_of(frame->trace, row->id);
     hatch_unknown(frame, levels.series, box);
@@ -102,8 +100,7 @@ static void draw_frequency(const WlRow *row, const WlFrame *frame, WlBox heading
 
 static void hit_frequency(const WlRow *row, const WlProbe *probe, WlHit *hit)
 {
-    if (wl_row_data_is_ready(probe->trace, frequency_data(probe->trace)) &&
-        wl_levels_hit(probe, levels_of(probe->trace, row->id), hit))
+    if (wl_levels_hit(probe, levels_of(probe->trace, row->id), hit))
         hit->title = frequency_title(probe->trace, row->id);
 }
 
@@ -112,9 +109,9 @@ static void make_idle_states(const WlTrace *trace, guint kind, guint32 id)
     wl_cpu_idle_states(trace, 0);
 }
 
-static WlRowData idle_data(const WlTrace *trace)
+static WlRowData idle_data(const WlTrace *trace, guint32 cpu)
 {
-    return (WlRowData){.make = make_idle_states, .n_events = wl_idle_events(trace)};
+    return (WlRowData){.derive = make_idle_states, .n_events = wl_idle_events(trace)};
 }
 
 static gboolean idle_exists(const WlTrace *trace, guint32 cpu)
@@ -167,15 +164,14 @@ static void paint_idle(const WlFrame *frame, const WlSteps *states, WlBox lane)
 static void draw_idle(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
 {
     wl_frame_subheading(frame, heading, _("Idle state"));
-    if (wl_row_data_await(frame, idle_data(frame->trace), box))
+    if (wl_row_await_data(row, frame, box))
         paint_idle(frame, wl_cpu_idle_states(frame->trace, row->id),
                    (WlBox){box.x, box.y + MARGIN, box.width, WL_NEST_LEVEL_HEIGHT - 1});
 }
 
 static void hit_idle(const WlRow *row, const WlProbe *probe, WlHit *hit)
 {
-    if (!wl_row_data_is_ready(probe->trace, idle_data(probe->trace)))
-        return;
+
     const WlSteps *states = wl_cpu_idle_states(probe->trace, row->id);
     guint32 step = wl_probe_step(probe, states);
     if (step == WL_NO_STEP)
@@ -195,6 +191,7 @@ const WlRowClass wl_frequency_row = {
     .exists = frequency_exists,
     .title = frequency_title,
     .natural_height = frequency_height,
+    .data = frequency_data,
     .draw = draw_frequency,
     .hit = hit_frequency,
 };
@@ -207,6 +204,7 @@ const WlRowClass wl_idle_state_row = {
     .exists = idle_exists,
     .title = idle_title,
     .natural_height = idle_height,
+    .data = idle_data,
     .draw = draw_idle,
     .hit = hit_idle,
 };

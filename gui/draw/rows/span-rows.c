@@ -5,8 +5,6 @@
 #include "kernel/span-text.h"
 #include "kernel/stacks.h"
 #include "nest-painter.h"
-#include "rows/activity-rows.h"
-#include "rows/row-data.h"
 
 #define MARGIN 3.0
 #define MOST_LEVELS_UNDER_TASK 14
@@ -66,8 +64,7 @@ static char *title(const WlTrace *trace, Subject subject)
 
 static double natural_height(const WlTrace *trace, Subject subject)
 {
-    if (!wl_row_data_is_ready(trace, data_of(trace, subject)))
-        return WL_PENDING_HEIGHT;
+
     const WlSpanChart *chart = chart_of(trace, subject);
     guint most = subject.scope == WL_SCOPE_TASK ? MOST_LEVELS_UNDER_TASK : MOST_LEVELS_UNDER_CPU;
     guint lanes = MIN(chart->nest.n_levels, most) + (chart->instants.length > 0);
@@ -128,10 +125,10 @@ static void draw_instants(const WlFrame *frame, const WlSeries *instants, WlBox 
     }
 }
 
-static void draw(Subject subject, const WlFrame *frame, WlBox heading, WlBox box)
+static void draw(const WlRow *row, Subject subject, const WlFrame *frame, WlBox heading, WlBox box)
 {
     wl_frame_subheading(frame, heading, _(labels[subject.source]));
-    if (!wl_row_data_await(frame, data_of(frame->trace, subject), box))
+    if (!wl_row_await_data(row, frame, box))
         return;
     const WlSpanChart *chart = chart_of(frame->trace, subject);
     WlBox lanes = nest_box(chart, box);
@@ -204,8 +201,7 @@ static void hit_instant(Subject subject, const WlProbe *probe, const WlSeries *i
 static void hit_row(Subject subject, const WlProbe *probe, WlHit *hit)
 {
     const WlTrace *trace = probe->trace;
-    if (!wl_row_data_is_ready(trace, data_of(trace, subject)))
-        return;
+
     const WlSpanChart *chart = chart_of(trace, subject);
     WlProbe nested = *probe;
     nested.box = nest_box(chart, probe->box);
@@ -252,9 +248,13 @@ static void hit_row(Subject subject, const WlProbe *probe, WlHit *hit)
     {                                                                                           \
         return natural_height(trace, (Subject){source, own_scope, id});                         \
     }                                                                                           \
+    static WlRowData symbol##_data(const WlTrace *trace, guint32 id)                            \
+    {                                                                                           \
+        return data_of(trace, (Subject){source, own_scope, id});                                \
+    }                                                                                           \
     static void symbol##_draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box) \
     {                                                                                           \
-        draw((Subject){source, own_scope, row->id}, frame, heading, box);                       \
+        draw(row, (Subject){source, own_scope, row->id}, frame, heading, box);                  \
     }                                                                                           \
     static void symbol##_hit(const WlRow *row, const WlProbe *probe, WlHit *hit)                \
     {                                                                                           \
@@ -266,6 +266,8 @@ static void hit_row(Subject subject, const WlProbe *probe, WlHit *hit)
                                           .exists = symbol##_exists,                            \
                                           .title = symbol##_title,                              \
                                           .natural_height = symbol##_height,                    \
+                                          .sized_by_data = TRUE,                                \
+                                          .data = symbol##_data,                                \
                                           .draw = symbol##_draw,                                \
                                           .hit = symbol##_hit}
 

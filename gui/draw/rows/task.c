@@ -156,8 +156,7 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     }
 
     g_autofree guint32 *counts = g_new0(guint32, frame->n_columns);
-    wl_density_of_task(frame->trace, frame->scene->filter, task, frame->edges, frame->n_columns,
-                       counts);
+    wl_density_of_task(frame->trace, frame->filter, task, frame->edges, frame->n_columns, counts);
     WlBox ticks = {box.x, box.y + box.height - TICK_HEIGHT - 3, box.width, TICK_HEIGHT};
     wl_frame_ticks(frame, has_states ? ticks : states, counts);
 }

@@ -2,9 +2,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "kernel/tracers.h"
-#include "rows/activity-rows.h"
 #include "rows/duration-plot.h"
-#include "rows/row-data.h"
 
 #define WORST_CASE_HEIGHT 38.0
 #define BAR_HEIGHT 20.0
@@ -13,16 +11,6 @@ static const char *const details[WL_MEASURE_WORST_CASE] = {
     N_("Thread latency"), N_("IRQ latency"),      N_("User latency"),    N_("Noise per period"),
     N_("Longest noise"),  N_("Hardware latency"), N_("Wake-up latency"),
 };
-
-static void make(const WlTrace *trace, guint kind, guint32 id)
-{
-    wl_measure_samples(trace, WL_MEASURE_HWLAT);
-}
-
-static WlRowData data_of(const WlTrace *trace)
-{
-    return (WlRowData){.make = make, .n_events = wl_tracer_events(trace)};
-}
 
 /* WL_MEASURE_WORST_CASE, which has a row of its own, stands for none. */
 static WlMeasure measure_of(guint32 id)
@@ -37,11 +25,8 @@ static WlMeasure measure_of(guint32 id)
 static gboolean exists(const WlTrace *trace, guint32 id)
 {
     WlMeasure measure = measure_of(id);
-    if (measure == WL_MEASURE_WORST_CASE || !wl_may_have_measure(trace, measure))
-        return FALSE;
-    return !wl_row_data_is_ready(trace, data_of(trace))
-               ? measure != WL_MEASURE_TIMERLAT_USER
-               : wl_measure_samples(trace, measure)->length > 0;
+    return measure != WL_MEASURE_WORST_CASE && wl_may_have_measure(trace, measure) &&
+           wl_measure_samples(trace, measure)->length > 0;
 }
 
 static void list(const WlTrace *trace, GArray *ids)
@@ -73,14 +58,13 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
 {
     g_autofree char *tracer = tracer_of(row->id);
     wl_duration_plot_heading(frame, heading, tracer, _(details[measure_of(row->id)]));
-    if (wl_row_data_await(frame, data_of(frame->trace), box))
-        wl_duration_plot_paint(frame, wl_measure_samples(frame->trace, measure_of(row->id)), box);
+
+    wl_duration_plot_paint(frame, wl_measure_samples(frame->trace, measure_of(row->id)), box);
 }
 
 static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
 {
-    if (!wl_row_data_is_ready(probe->trace, data_of(probe->trace)))
-        return;
+
     const WlPoint *point =
         wl_duration_plot_hit(probe, wl_measure_samples(probe->trace, measure_of(row->id)), hit);
     if (!point)

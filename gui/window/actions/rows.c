@@ -2,25 +2,20 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange/companions.h"
 #include "kernel/processes.h"
+#include "row-data.h"
 #include "shell/parts.h"
-#include "timeline/toggling.h"
+#include "timeline/row-items.h"
 #include "widgets/menus.h"
 
 #define HEIGHT_STEP 12.0
 
-static WlRow *selected_row(WlWindow *window)
+static const WlRow *selected_row(WlWindow *window)
 {
-    WlRow *row = wl_scene_selected_row(wl_window_scene(window));
+    const WlRow *row = wl_scene_selected_row(wl_window_scene(window));
     if (!row)
         wl_document_say(wl_window_document(window), _("Select a row first"));
     return row;
-}
-
-static void rows_changed(WlWindow *window)
-{
-    wl_document_changed(wl_window_document(window), WL_CHANGE_ROWS | WL_CHANGE_SELECTED_ROW);
 }
 
 static void pick(GSimpleAction *action, GVariant *parameter, gpointer window)
@@ -29,7 +24,7 @@ static void pick(GSimpleAction *action, GVariant *parameter, gpointer window)
 }
 
 /* `steps` rows on from the selected one, as they are shown. */
-static WlRow *neighbour(WlWindow *window, int steps)
+static const WlRow *neighbour(WlWindow *window, int steps)
 {
     g_auto(WlLayout) layout = {0};
     wl_timeline_lay_out(wl_workspace_timeline(wl_window_workspace(window)), &layout);
@@ -43,110 +38,85 @@ static WlRow *neighbour(WlWindow *window, int steps)
 static void select_next(GSimpleAction *action, GVariant *direction, gpointer window)
 {
     wl_document_select_row(wl_window_document(window),
-                           neighbour(window, g_variant_get_int32(direction)));
+                           neighbour(window, g_variant_get_int32(direction)), TRUE);
 }
 
 static void move(GSimpleAction *action, GVariant *direction, gpointer window)
 {
-    WlRow *row = selected_row(window);
-    if (!row)
-        return;
-    wl_scene_nudge_family(wl_window_scene(window), row, g_variant_get_int32(direction));
-    wl_scene_unfold_to(wl_window_scene(window), row);
-    rows_changed(window);
+    const WlRow *row = selected_row(window);
+    if (row)
+        wl_document_nudge_row(wl_window_document(window), row, g_variant_get_int32(direction));
 }
 
 /* 0 is back to the natural height. */
 static void resize(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    WlRow *row = selected_row(window);
+    const WlRow *row = selected_row(window);
     if (!row)
         return;
     int steps = g_variant_get_int32(parameter);
-    const WlTrace *trace = wl_scene_trace_of(wl_window_scene(window), row->source);
-    row->height = steps == 0 ? wl_row_key(row).kind->natural_height(trace, row->id)
-                             : CLAMP(row->height + steps * HEIGHT_STEP, WL_LEAST_ROW_HEIGHT,
-                                     WL_MOST_ROW_HEIGHT);
-    row->collapsed = FALSE;
-    rows_changed(window);
+    wl_document_resize_row(wl_window_document(window), row,
+                           steps
+                               ? row->height + steps * HEIGHT_STEP
+                               : wl_scene_natural_height(wl_window_scene(window), wl_row_key(row)));
+    wl_document_reveal(wl_window_document(window));
 }
 
 static void pin(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    WlRow *row = selected_row(window);
-    if (!row)
-        return;
-    wl_scene_pin_family(wl_window_scene(window), row, !row->pinned);
-    rows_changed(window);
+    const WlRow *row = selected_row(window);
+    if (row)
+        wl_document_toggle_pinned(wl_window_document(window), row);
 }
 
 static void collapse(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    WlRow *row = selected_row(window);
-    if (!row)
-        return;
-    row->collapsed = !row->collapsed;
-    rows_changed(window);
+    const WlRow *row = selected_row(window);
+    if (row)
+        wl_document_toggle_collapsed(wl_window_document(window), row);
 }
 
-/* Expands them all instead, if any is collapsed. */
 static void collapse_all(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    const GPtrArray *rows = wl_window_scene(window)->rows;
-    gboolean any = FALSE;
-    for (guint i = 0; i < rows->len; i++)
-        any |= ((const WlRow *)rows->pdata[i])->collapsed;
-    for (guint i = 0; i < rows->len; i++)
-        ((WlRow *)rows->pdata[i])->collapsed = !any && !((WlRow *)rows->pdata[i])->pinned;
-    rows_changed(window);
+    wl_document_toggle_all_collapsed(wl_window_document(window));
 }
 
 static void remove_row(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    WlRow *row = selected_row(window);
+    const WlRow *row = selected_row(window);
     if (!row)
         return;
-    WlRow *above = neighbour(window, -1);
+    const WlRow *above = neighbour(window, -1);
     WlRowKey key = wl_row_key(above ? above : row);
-    wl_scene_remove_family(wl_window_scene(window), row);
-    wl_document_changed(wl_window_document(window), WL_CHANGE_ROWS);
+    wl_document_toggle_row(wl_window_document(window), wl_row_key(row));
     wl_document_select_row(wl_window_document(window),
-                           wl_scene_find_key(wl_window_scene(window), key));
+                           wl_scene_find_key(wl_window_scene(window), key), TRUE);
 }
 
 static void remove_tasks(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    GPtrArray *rows = wl_window_scene(window)->rows;
-    for (guint i = rows->len; i-- > 0;) {
-        const WlRow *row = rows->pdata[i];
-        if (wl_row_key(row).kind->scope == WL_SCOPE_TASK && wl_row_key(row).kind != &wl_vcpu_row &&
-            !row->pinned)
-            g_ptr_array_remove_index(rows, i);
-    }
-    rows_changed(window);
+    wl_document_remove_task_rows(wl_window_document(window));
 }
 
 static void group(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    guint count = wl_scene_group_by_process(wl_window_scene(window));
-    rows_changed(window);
-    if (count == 0)
+    if (wl_document_group_by_process(wl_window_document(window)) == 0)
         wl_window_toast(window, _("The trace does not show that any of these threads share a "
                                   "process with another"));
 }
 
 static void add_tasks_of_cpu(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    WlScene *scene = wl_window_scene(window);
+    const WlScene *scene = wl_window_scene(window);
     const WlRow *row = wl_scene_selected_row(scene);
-    if (!row || wl_row_key(row).kind->scope != WL_SCOPE_CPU) {
+    if (!row || row->kind->scope != WL_SCOPE_CPU) {
         wl_document_say(wl_window_document(window), _("Select a CPU’s row first"));
         return;
     }
-    guint count = wl_scene_add_tasks_of_cpu(scene, row->source, row->id,
-                                            scene->selection.from != WL_NO_TIME ? scene->selection
-                                                                                : scene->view);
-    rows_changed(window);
+    guint count = wl_document_add_tasks_of_cpu(
+        wl_window_document(window), row,
+        scene->selection.from != WL_NO_TIME ? scene->selection : scene->view);
+
     wl_document_say(wl_window_document(window),
                     ngettext("%u task ran on CPU %u", "%u tasks ran on CPU %u", count), count,
                     row->id);
@@ -158,7 +128,7 @@ static void toggle_row(GSimpleAction *action, GVariant *parameter, gpointer wind
     guint kind;
     WlRowKey key;
     g_variant_get(parameter, "(uuu)", &key.source, &kind, &key.id);
-    key.kind = wl_offered_row_kind(kind);
+    key.kind = wl_row_kinds.all[kind];
     wl_document_toggle_row(wl_window_document(window), key);
 }
 
@@ -169,7 +139,7 @@ static GMenuModel *make_related_menu(const WlScene *scene, WlRowKey own)
     const WlTrace *trace = wl_scene_trace_of(scene, own.source);
     gboolean has_id = own.kind->scope == WL_SCOPE_CPU || own.kind->scope == WL_SCOPE_TASK;
     const WlRowClass *kind;
-    for (guint i = 0; has_id && (kind = wl_offered_row_kind(i)); i++) {
+    for (guint i = 0; has_id && (kind = wl_row_kinds.all[i]); i++) {
         WlRowKey key = {own.source, kind, own.id};
         if (kind->scope != own.kind->scope)
             continue;
@@ -194,7 +164,7 @@ static void populate_menu(WlTimeline *timeline, GMenu *menu, const WlHit *hit, c
     g_menu_append(section, row->collapsed ? _("Expand Row") : _("Collapse Row"),
                   "win.collapse-row");
     g_menu_append(section, _("Remove Row"), "win.remove-row");
-    if (wl_row_key(row).kind->scope == WL_SCOPE_CPU)
+    if (row->kind->scope == WL_SCOPE_CPU)
         g_menu_append(section,
                       scene->selection.from != WL_NO_TIME ? _("Add All That Ran in the Selection")
                                                           : _("Add All That Ran in View"),

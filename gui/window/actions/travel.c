@@ -186,7 +186,8 @@ static void go_to_waker(GSimpleAction *action, GVariant *parameter, gpointer win
         const WlTask *waker = wl_trace_task(scene->trace, wake->waker);
         if (!waker->is_idle) {
             wl_document_show_task(document, waker->id);
-            wl_document_select_row(document, wl_scene_find_row(scene, &wl_task_row, waker->id));
+            wl_document_select_row(document, wl_scene_find_row(scene, &wl_task_row, waker->id),
+                                   TRUE);
         }
         wl_document_go_to_time(document, task->states.times[step], wake->waker_cpu);
         wl_document_say(document, _("%s was woken by %s on CPU %u"), task->name, waker->name,

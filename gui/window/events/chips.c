@@ -2,9 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange/companions.h"
 #include "base/text.h"
-#include "events/filters.h"
+
 #include "widgets/menus.h"
 #include "widgets/widgets.h"
 
@@ -22,14 +21,13 @@ G_DEFINE_FINAL_TYPE(WlChips, wl_chips, ADW_TYPE_BIN)
 static void retarget(GSimpleAction *action, GVariant *target, gpointer self)
 {
     guint index = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(action), "index"));
-    wl_filters_retarget(wl_filters_of(WL_CHIPS(self)->document), index,
-                        g_variant_get_string(target, NULL));
+    wl_document_retarget_filter(WL_CHIPS(self)->document, index,
+                                g_variant_get_string(target, NULL));
 }
 
 static void remove_chip(GtkWidget *widget, const char *action, GVariant *index)
 {
-    wl_filters_retarget(wl_filters_of(WL_CHIPS(widget)->document), g_variant_get_uint32(index),
-                        NULL);
+    wl_document_retarget_filter(WL_CHIPS(widget)->document, g_variant_get_uint32(index), NULL);
 }
 
 static void add_menu(WlChips *self, GtkWidget *button, guint index, const char *target)
@@ -66,10 +64,10 @@ static GtkWidget *new_caption(const char *expression, const char *note)
     return box;
 }
 
-static GtkWidget *new_chip(WlChips *self, WlFilters *filters, guint index)
+static GtkWidget *new_chip(WlChips *self, guint index)
 {
-    const char *target, *raw, *error = wl_filters_error(filters, index);
-    g_variant_get_child(wl_filters_state(filters), index, "(&s&s)", &target, &raw);
+    const char *target, *raw, *error = wl_document_filter_error(self->document, index);
+    g_variant_get_child(wl_document_scene(self->document)->filters, index, "(&s&s)", &target, &raw);
     g_autofree char *expression = wl_printable(raw);
     const char *note = error                             ? _("not applied")
                        : g_str_equal(target, "list")     ? _("list")
@@ -95,9 +93,10 @@ static GtkWidget *new_chip(WlChips *self, WlFilters *filters, guint index)
 
 static void show_tally(WlChips *self)
 {
-    WlFilters *filters = wl_filters_of(self->document);
+
     WlListing events = wl_scene_listing(wl_document_scene(self->document), NULL);
-    WlListing listed = wl_filters_listed(filters), ticked = wl_filters_ticked(filters);
+    WlListing listed = wl_document_listed(self->document),
+              ticked = wl_document_ticked(self->document);
     WlLabel all = wl_format_count(wl_listing_count(&events));
     WlLabel in_list = wl_format_count(wl_listing_count(&listed));
     WlLabel on_timeline = wl_format_count(wl_listing_count(&ticked));
@@ -107,20 +106,21 @@ static void show_tally(WlChips *self)
                   ngettext("%s of %s event", "%s of %s events", wl_listing_count(&events)),
                   in_list.text, all.text)
             : g_strdup_printf(_("%s listed, %s on the timeline"), in_list.text, on_timeline.text);
-    gtk_spinner_set_spinning(self->spinner, wl_filters_are_busy(filters));
-    gtk_label_set_text(self->filter_tally, wl_filters_are_busy(filters) ? _("Filtering…") : text);
+    gtk_spinner_set_spinning(self->spinner, wl_document_is_filtering(self->document));
+    gtk_label_set_text(self->filter_tally,
+                       wl_document_is_filtering(self->document) ? _("Filtering…") : text);
 }
 
 static gboolean rebuild(gpointer data)
 {
     WlChips *self = data;
-    WlFilters *filters = wl_filters_of(self->document);
+
     self->rebuilding = 0;
     gboolean had_focus = gtk_widget_get_focus_child(GTK_WIDGET(self)) != NULL;
     wl_box_clear(self->chips);
-    guint count = g_variant_n_children(wl_filters_state(filters));
+    guint count = g_variant_n_children(wl_document_scene(self->document)->filters);
     for (guint i = 0; i < count; i++)
-        gtk_box_append(self->chips, new_chip(self, filters, i));
+        gtk_box_append(self->chips, new_chip(self, i));
     gtk_widget_set_visible(GTK_WIDGET(self), count > 0);
     if (had_focus && count > 0)
         gtk_widget_child_focus(GTK_WIDGET(self->chips), GTK_DIR_TAB_FORWARD);
@@ -129,19 +129,22 @@ static gboolean rebuild(gpointer data)
 }
 
 /* Not at once: the change may come from the menu of a chip that is to go. */
-static void on_changed(WlChips *self)
+static void on_changed(WlChips *self, WlChange what)
 {
-    if (!self->rebuilding)
+    if (what & WL_CHANGE_LISTED)
+        show_tally(self);
+    if (what & WL_CHANGE_FILTERS && !self->rebuilding)
         self->rebuilding = g_idle_add(rebuild, self);
 }
 
 GtkWidget *wl_chips_new(WlDocument *document)
 {
     WlChips *self = g_object_new(WL_TYPE_CHIPS, NULL);
-    WlFilters *filters = wl_filters_of(document);
+
     self->document = g_object_ref(document);
-    g_signal_connect_object(filters, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(filters, "applied", G_CALLBACK(show_tally), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->document, "changed", G_CALLBACK(on_changed), self,
+                            G_CONNECT_SWAPPED);
+
     rebuild(self);
     return GTK_WIDGET(self);
 }

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange/companions.h"
 #include "events/stack-text.h"
 
 #define LONGEST_VALUE 4000
@@ -68,7 +67,7 @@ static void add_origin(GtkBox *box, const WlScene *scene, WlListed listed, const
     add_pair(box, names, _("Time"), wl_time_label(trace, event->time + offset).text);
     if (offset != 0)
         add_pair(box, names, _("In its file"), wl_time_label(trace, event->time).text);
-    if (scene->companions->len > 0)
+    if (scene->traces->len > 1)
         add_pair(box, names, _("Trace"), file);
     if (task) {
         g_autofree char *title =

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange/companions.h"
-#include "timeline/toggling.h"
+#include "hit.h"
+#include "timeline/row-items.h"
 #include "widgets/menus.h"
 
 /* Takes the labels. */
@@ -93,7 +93,7 @@ void wl_event_menu_extend_timeline(GMenu *menu, const WlScene *scene, const WlHi
     if (hit->task != WL_NO_TASK)
         add_task_filters(filters, scene->trace, wl_trace_task(scene->trace, hit->task),
                          hit->span.from == WL_NO_TIME ? scene->trace->end : hit->span.from);
-    if (row && wl_row_key(row).kind->scope == WL_SCOPE_CPU)
+    if (row && row->kind->scope == WL_SCOPE_CPU)
         add_cpu_filters(filters, (int)row->id);
     GMenu *section = wl_menu_add_section(filters);
     g_menu_append(section, _("Choose Events, Tasks or CPUs…"), "win.pick-filter");

@@ -3,9 +3,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "arrange/companions.h"
+#include "document.h"
 #include "events/event-menu.h"
-#include "events/filters.h"
 #include "widgets/appearance.h"
 #include "widgets/keys.h"
 #include "widgets/menus.h"
@@ -37,7 +36,7 @@ static WlListing all_events(WlEventView *self)
 
 static WlListing listed_events(WlEventView *self)
 {
-    return wl_filters_listed(wl_filters_of(self->document));
+    return wl_document_listed(self->document);
 }
 
 static guint64 line_after(const WlListing *listed, WlListed event)
@@ -226,7 +225,7 @@ static void on_listing_changed(WlEventView *self)
 
 static void on_changed(WlEventView *self, WlChange what)
 {
-    if (what & WL_CHANGE_TRACES)
+    if (what & (WL_CHANGE_TRACES | WL_CHANGE_LISTED))
         on_listing_changed(self);
     if (what & WL_CHANGE_EVENT) {
         self->anchor = (WlListed){0};
@@ -254,8 +253,6 @@ GtkWidget *wl_event_list_new(WlDocument *document, WlSearch *search)
     self->document = g_object_ref(document);
     self->search = g_object_ref(search);
     g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(wl_filters_of(document), "applied", G_CALLBACK(on_listing_changed),
-                            self, G_CONNECT_SWAPPED);
 
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
     gtk_widget_add_css_class(box, "view");

@@ -5,7 +5,7 @@
 #include "events/details.h"
 #include "events/event-menu.h"
 #include "events/event-view.h"
-#include "events/filters.h"
+
 #include "events/plots.h"
 #include "events/pointer-line.h"
 #include "events/saving.h"
@@ -13,35 +13,15 @@
 #include "shell/parts.h"
 #include "widgets/menus.h"
 
-static WlFilters *filters_of(gpointer window)
-{
-    return wl_filters_of(wl_window_document(window));
-}
-
 static WlSearchBar *search_bar_of(gpointer window)
 {
-    return g_object_get_data(G_OBJECT(wl_window_workspace(window)), "search-bar");
-}
-
-static void change_filters(GSimpleAction *action, GVariant *state, gpointer window)
-{
-    if (!wl_window_document(window))
-        return;
-    wl_filters_set_state(filters_of(window), state);
-    g_simple_action_set_state(action, wl_filters_state(filters_of(window)));
-}
-
-static void publish_filters(WlWindow *window)
-{
-    if (wl_window_document(window))
-        g_simple_action_set_state(
-            G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(window), "filters")),
-            wl_filters_state(filters_of(window)));
+    return wl_workspace_bar(wl_window_workspace(window), WL_TYPE_SEARCH_BAR);
 }
 
 static void add_filter(GSimpleAction *action, GVariant *expression, gpointer window)
 {
-    wl_filters_add(filters_of(window), "both", g_variant_get_string(expression, NULL));
+    wl_document_add_filter(wl_window_document(window), "both",
+                           g_variant_get_string(expression, NULL));
 }
 
 static void edit_filter(GSimpleAction *action, GVariant *index, gpointer window)
@@ -51,7 +31,7 @@ static void edit_filter(GSimpleAction *action, GVariant *index, gpointer window)
 
 static void clear_filters(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    wl_filters_clear(filters_of(window));
+    wl_document_clear_filters(wl_window_document(window));
 }
 
 static void pick_filter(GSimpleAction *action, GVariant *parameter, gpointer window)
@@ -68,12 +48,12 @@ static void find_again(GSimpleAction *action, GVariant *parameter, gpointer wind
 {
     wl_search_bar_step(search_bar_of(window),
                        g_str_equal(g_action_get_name(G_ACTION(action)), "find-next"));
-    wl_workspace_show_page(wl_window_workspace(window), "events");
+    wl_workspace_show_page(wl_window_workspace(window), WL_PAGE_EVENTS);
 }
 
 static void show_details(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    wl_workspace_show_page(wl_window_workspace(window), "details");
+    wl_workspace_show_page(wl_window_workspace(window), WL_PAGE_DETAILS);
 }
 
 static void new_plot(GSimpleAction *action, GVariant *parameter, gpointer window)
@@ -94,22 +74,17 @@ static void attach(WlWindow *window, GtkToggleButton *toggle)
     WlTimeline *timeline = wl_workspace_timeline(workspace);
     g_autoptr(WlSearch) search = wl_search_new(document);
     WlSearchBar *bar = wl_search_bar_new(document, search, toggle, GTK_WIDGET(timeline));
-    g_object_set_data(G_OBJECT(workspace), "search-bar", bar);
+
     gtk_widget_set_sensitive(GTK_WIDGET(toggle), TRUE);
     wl_workspace_add_bar(workspace, GTK_WIDGET(bar));
     wl_workspace_add_bar(workspace, wl_chips_new(document));
     GtkWidget *list = wl_event_list_new(document, search);
-    g_object_set_data(G_OBJECT(workspace), "event-view", gtk_widget_get_first_child(list));
-    wl_workspace_add_page(workspace, WL_PAGE_MORE_BELOW, "plots", _("Plots"),
-                          wl_plots_page_new(document));
-    wl_workspace_add_page(workspace, WL_PAGE_EVENTS, "events", _("Events"), list);
-    wl_workspace_add_page(workspace, WL_PAGE_MORE_AT_SIDE, "details", _("Details"),
-                          wl_details_new(document));
+
+    wl_workspace_add_page(workspace, WL_PAGE_PLOTS, _("Plots"), wl_plots_page_new(document));
+    wl_workspace_add_page(workspace, WL_PAGE_EVENTS, _("Events"), list);
+    wl_workspace_add_page(workspace, WL_PAGE_DETAILS, _("Details"), wl_details_new(document));
     wl_timeline_add_pointer_line(timeline, wl_workspace_pointer_line(workspace));
     g_signal_connect(timeline, "populate-menu", G_CALLBACK(populate_menu), NULL);
-    g_signal_connect_object(wl_filters_of(document), "changed", G_CALLBACK(publish_filters), window,
-                            G_CONNECT_SWAPPED);
-    publish_filters(window);
 }
 
 static void fill_menu(GMenu *menu)
@@ -126,10 +101,7 @@ static void fill_menu(GMenu *menu)
 void wl_events_install(WlWindow *window)
 {
     static const GActionEntry entries[] = {
-        {.name = "filters",
-         .parameter_type = "a(ss)",
-         .state = "@a(ss) []",
-         .change_state = change_filters},
+
         {.name = "add-filter", .activate = add_filter, .parameter_type = "s"},
         {.name = "edit-filter", .activate = edit_filter, .parameter_type = "u"},
         {.name = "clear-filters", .activate = clear_filters},

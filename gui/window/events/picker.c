@@ -2,8 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange/companions.h"
-#include "events/filters.h"
+#include "document.h"
 #include "filter/filter.h"
 #include "widgets/index-model.h"
 
@@ -106,7 +105,7 @@ static void refill(WlPicker *self)
     gtk_editable_set_text(self->narrowing, "");
     const WlScene *scene = wl_document_scene(self->document);
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint source = 0; source <= scene->companions->len; source++)
+    for (guint source = 0; source < scene->traces->len; source++)
         list_choices(self, places, wl_scene_trace_of(scene, source));
     if (!g_str_equal(self->column, "CPU"))
         g_array_sort(self->choices, compare_choices);
@@ -128,7 +127,7 @@ static void on_decided(WlPicker *self, GtkWidget *button)
                                    self->column, shows ? "==" : "!=", choice->value);
     }
     gtk_popover_popdown(GTK_POPOVER(self));
-    wl_filters_add(wl_filters_of(self->document), "both", text->str);
+    wl_document_add_filter(self->document, "both", text->str);
 }
 
 static Choice *choice_of(WlPicker *self, GtkListItem *item)

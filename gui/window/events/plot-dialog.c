@@ -2,7 +2,7 @@
 
 #include "events/plots.h"
 #include "plots/plot.h"
-#include "rows/plot-rows.h"
+#include "row-kinds.h"
 
 struct _WlPlotDialog {
     AdwWindow parent;
@@ -88,21 +88,12 @@ static void add_plot(WlPlotDialog *self)
     if (gtk_toggle_button_get_active(self->plot_interval))
         g_string_append_printf(definition, WL_PLOT_ARROW "%s.%s", chosen(self->to_event),
                                chosen(self->to_field));
-    WlScene *scene = wl_document_scene(self->document);
-    WlRow *row = wl_scene_add_row(scene, &wl_own_plot_row, g_quark_from_string(definition->str));
-
-    /* Above the rows that scroll, where it is seen. */
-    guint place, first = 0;
-    g_ptr_array_find(scene->rows, row, &place);
-    while (first < place && ((WlRow *)scene->rows->pdata[first])->pinned)
-        first++;
-    g_ptr_array_insert(scene->rows, (int)first, g_ptr_array_steal_index(scene->rows, place));
-    wl_document_changed(self->document, WL_CHANGE_ROWS);
+    wl_document_add_top_row(self->document, &wl_own_plot_row, g_quark_from_string(definition->str));
 
     WlWindow *window = WL_WINDOW(gtk_window_get_transient_for(GTK_WINDOW(self)));
     gtk_adjustment_set_value(wl_timeline_scroll(wl_workspace_timeline(wl_window_workspace(window))),
                              0);
-    wl_workspace_show_page(wl_window_workspace(window), "plots");
+    wl_workspace_show_page(wl_window_workspace(window), WL_PAGE_PLOTS);
     gtk_window_close(GTK_WINDOW(self));
 }
 

@@ -4,7 +4,7 @@
 #include "events/plots.h"
 #include "plots/plot.h"
 #include "query.h"
-#include "rows/plot-rows.h"
+#include "row-kinds.h"
 #include "widgets/chart-view.h"
 
 struct _WlPlotsPage {
@@ -54,7 +54,7 @@ static gpointer make_plots(gpointer input, WlJob *job)
 
 static void redraw(gpointer owner, gpointer result)
 {
-    wl_document_changed(WL_PLOTS_PAGE(owner)->document, WL_CHANGE_PLOT);
+    wl_document_redraw(WL_PLOTS_PAGE(owner)->document);
 }
 
 typedef struct {
@@ -153,7 +153,7 @@ static void list_plots(WlPlotsPage *self)
     guint newest = GTK_INVALID_LIST_POSITION;
     for (guint i = 0; i < scene->rows->len; i++) {
         const WlRow *row = scene->rows->pdata[i];
-        if (row->kind != &wl_own_plot_row)
+        if (!wl_row_is_primary(row, &wl_own_plot_row))
             continue;
         if (!holds(self->plots, row->id))
             newest = plots->len;
@@ -204,8 +204,8 @@ static void on_export(WlPlotsPage *self)
 
 static void on_remove(WlPlotsPage *self)
 {
-    wl_scene_remove_row(wl_document_scene(self->document), &wl_own_plot_row, chosen_plot(self));
-    wl_document_changed(self->document, WL_CHANGE_ROWS);
+    if (chosen_plot(self))
+        wl_document_toggle_row(self->document, (WlRowKey){0, &wl_own_plot_row, chosen_plot(self)});
 }
 
 GtkWidget *wl_plots_page_new(WlDocument *document)

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange/companions.h"
 #include "events/event-cells.h"
 #include "landmarks.h"
 

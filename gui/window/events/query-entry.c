@@ -1,6 +1,5 @@
 #include "events/query-entry.h"
 
-#include "arrange/companions.h"
 #include "widgets/widgets.h"
 
 #define MOST_SHOWN 10
@@ -59,7 +58,7 @@ static GtkWidget *new_offer_row(const WlCompletion *offer)
 static GArray *complete(const WlScene *scene, const char *text, gsize cursor, WlPlace *word)
 {
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (guint source = 0; source <= scene->companions->len; source++)
+    for (guint source = 0; source < scene->traces->len; source++)
         g_ptr_array_add(lists,
                         wl_filter_complete(wl_scene_trace_of(scene, source), text, cursor, word));
     GArray *offers = g_array_new(FALSE, FALSE, sizeof(WlCompletion));

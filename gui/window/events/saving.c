@@ -3,8 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "background.h"
+#include "document.h"
 #include "events/event-view.h"
-#include "events/filters.h"
 #include "report/excerpt/excerpt.h"
 #include "widgets/choosers.h"
 #include "widgets/menus.h"
@@ -129,7 +129,7 @@ static void start(WlWindow *window, const char *path, WlExcerptWriter writer)
     if (!saving)
         return;
     WlDocument *document = wl_window_document(window);
-    WlListing listed = wl_filters_listed(wl_filters_of(document));
+    WlListing listed = wl_document_listed(document);
     Request request = {{wl_trace_ref(wl_document_trace(document)), range_to_cut(window),
                         writer == wl_excerpt_write_csv ? wl_listing_copy(&listed) : NULL},
                        writer,
@@ -198,15 +198,16 @@ static void save_list(GSimpleAction *action, GVariant *parameter, gpointer windo
 static void copy_events(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
     WlDocument *document = wl_window_document(window);
-    guint64 first = 0,
-            count = wl_event_view_selection(
-                g_object_get_data(G_OBJECT(wl_window_workspace(window)), "event-view"), &first);
+    guint64 first = 0, count = wl_event_view_selection(
+                           WL_EVENT_VIEW(gtk_widget_get_first_child(
+                               wl_workspace_page(wl_window_workspace(window), WL_PAGE_EVENTS))),
+                           &first);
     if (count == 0 || count > MOST_COPIED) {
         wl_window_toast(window, count ? _("That is too much to copy. Save the list as CSV instead.")
                                       : _("Select events in the list first"));
         return;
     }
-    WlListing listed = wl_filters_listed(wl_filters_of(document));
+    WlListing listed = wl_document_listed(document);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
     if (!wl_excerpt_list(&listed, first, count, "text", text, -1, NULL, &error)) {

@@ -2,9 +2,10 @@
 
 #include <glib/gi18n.h>
 
-#include "events/filters.h"
+#include "document.h"
 #include "events/picker.h"
 #include "events/query-entry.h"
+#include "shell/workspace.h"
 #include "widgets/keys.h"
 
 struct _WlSearchBar {
@@ -100,14 +101,14 @@ static void on_activate(WlSearchBar *self)
 
 void wl_search_bar_edit_filter(WlSearchBar *self, guint index)
 {
-    WlFilters *filters = wl_filters_of(self->document);
-    if (index >= g_variant_n_children(wl_filters_state(filters)))
+    GVariant *filters = wl_document_scene(self->document)->filters;
+    if (index >= g_variant_n_children(filters))
         return;
     const char *expression;
     g_free(self->target);
-    g_variant_get_child(wl_filters_state(filters), index, "(s&s)", &self->target, &expression);
+    g_variant_get_child(filters, index, "(s&s)", &self->target, &expression);
     gtk_editable_set_text(self->search_entry, expression);
-    wl_filters_retarget(filters, index, NULL);
+    wl_document_retarget_filter(self->document, index, NULL);
     wl_search_bar_open(self);
 }
 
@@ -115,11 +116,11 @@ static void make_filter(GtkWidget *widget, const char *action, GVariant *paramet
 {
     WlSearchBar *self = WL_SEARCH_BAR(widget);
     g_autofree char *target = g_steal_pointer(&self->target);
-    wl_filters_add(wl_filters_of(self->document), target ? target : "both",
-                   gtk_editable_get_text(self->search_entry));
+    wl_document_add_filter(self->document, target ? target : "both",
+                           gtk_editable_get_text(self->search_entry));
     gtk_widget_grab_focus(GTK_WIDGET(self->search_entry));
     gtk_editable_set_text(self->search_entry, "");
-    gtk_widget_activate_action(widget, "workspace.show-page", "s", "events");
+    wl_workspace_show_page(wl_workspace_of(widget), WL_PAGE_EVENTS);
 }
 
 static void close_bar(GtkWidget *widget, const char *action, GVariant *parameter)

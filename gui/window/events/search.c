@@ -2,9 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange/companions.h"
 #include "background.h"
-#include "events/filters.h"
+
 #include "widgets/widgets.h"
 
 struct _WlSearch {
@@ -48,13 +47,11 @@ static gpointer run(gpointer input, WlJob *job)
 /* Takes `hits`. */
 static void show_hits(WlSearch *self, WlListing *hits)
 {
-    WlScene *scene = wl_document_scene(self->document);
     g_autoptr(WlListing) previous = self->hits;
     self->hits = hits;
-    g_clear_pointer(&scene->hits, wl_event_set_unref);
-    scene->hits = hits ? wl_event_set_ref(hits->parts[0].events) : NULL;
+
     if (hits != previous)
-        wl_document_changed(self->document, WL_CHANGE_PLOT);
+        wl_document_set_hits(self->document, hits ? hits->parts[0].events : NULL);
     g_signal_emit_by_name(self, "changed");
 }
 
@@ -74,7 +71,7 @@ static void restart(WlSearch *self)
     wl_background_cancel(&self->running);
     g_clear_error(&self->error);
     self->fault = (WlPlace){0, 0};
-    WlListing listed = wl_filters_listed(wl_filters_of(self->document));
+    WlListing listed = wl_document_listed(self->document);
     GPtrArray *filter =
         self->text[strspn(self->text, " \t")]
             ? wl_listing_parse_filter(&listed, self->text, &self->fault, &self->error)
@@ -156,6 +153,8 @@ char *wl_search_tally(WlSearch *self)
 
 static void on_document_changed(WlSearch *self, WlChange what)
 {
+    if (what & WL_CHANGE_LISTED)
+        restart(self);
     if (what & WL_CHANGE_EVENT)
         g_signal_emit_by_name(self, "changed");
 }
@@ -166,8 +165,7 @@ WlSearch *wl_search_new(WlDocument *document)
     self->document = g_object_ref(document);
     g_signal_connect_object(document, "changed", G_CALLBACK(on_document_changed), self,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(wl_filters_of(document), "applied", G_CALLBACK(restart), self,
-                            G_CONNECT_SWAPPED);
+
     return self;
 }
 

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange/arrange.h"
+#include "arrange.h"
 #include "figures/figure-files.h"
 #include "figures/figure-view.h"
 #include "figures/legend.h"

@@ -1,28 +1,8 @@
 #include <glib/gi18n.h>
 
 #include "flame-graph/flame-page.h"
-#include "kernel/tracers.h"
-#include "rows/activity-rows.h"
-#include "rows/row-data.h"
+
 #include "shell/parts.h"
-
-static void on_row_data_ready(gpointer document)
-{
-    wl_activity_rows_settle(wl_document_scene(document));
-    wl_document_changed(document, WL_CHANGE_ROWS);
-}
-
-static void frame_worst_case(WlDocument *document)
-{
-    const WlTrace *trace = wl_document_trace(document);
-    const WlPoint *worst = wl_worst_case(trace);
-    if (!worst || wl_document_has_chosen_view(document))
-        return;
-    if (worst->task != WL_NO_TASK && !wl_trace_task(trace, worst->task)->is_idle)
-        wl_document_show_task(document, worst->task);
-    wl_document_set_view(document,
-                         wl_view_frame(trace, (WlRange){worst->time, worst->time + worst->value}));
-}
 
 static void offer_flame_graph(WlTimeline *timeline, GMenu *menu, const WlHit *hit, const WlRow *row)
 {
@@ -39,26 +19,24 @@ static void offer_flame_graph(WlTimeline *timeline, GMenu *menu, const WlHit *hi
 static void show_flame_graph(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
     WlWorkspace *workspace = wl_window_workspace(window);
-    WlFlamePage *page = g_object_get_data(G_OBJECT(workspace), "flame-graph");
+    WlFlamePage *page = WL_FLAME_PAGE(wl_workspace_page(workspace, WL_PAGE_FLAME_GRAPH));
     guint32 task = g_variant_get_uint32(parameter);
     if (!page || task >= wl_document_trace(wl_window_document(window))->tasks->len)
         return;
     wl_flame_page_set_task(page, task);
-    wl_workspace_show_page(workspace, "flame-graph");
+    wl_workspace_show_page(workspace, WL_PAGE_FLAME_GRAPH);
 }
 
 static void attach(WlWindow *window)
 {
     WlWorkspace *workspace = wl_window_workspace(window);
     WlDocument *document = wl_window_document(window);
-    wl_row_data_listen(wl_document_trace(document), on_row_data_ready, document);
-    frame_worst_case(document);
 
     GtkWidget *page = wl_flame_page_new(document);
     if (!page)
         return;
-    wl_workspace_add_page(workspace, WL_PAGE_MORE_BELOW, "flame-graph", _("Flame Graph"), page);
-    g_object_set_data(G_OBJECT(workspace), "flame-graph", page);
+    wl_workspace_add_page(workspace, WL_PAGE_FLAME_GRAPH, _("Flame Graph"), page);
+
     g_signal_connect(wl_workspace_timeline(workspace), "populate-menu",
                      G_CALLBACK(offer_flame_graph), NULL);
 }

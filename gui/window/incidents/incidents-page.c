@@ -165,7 +165,7 @@ static void on_row_activated(WlIncidentsPage *self, GtkListBoxRow *row)
         wl_explain(wl_document_trace(self->document), &incident->explanation->subject);
     wl_document_go_to(self->document, in_full);
     gtk_list_box_select_row(self->list, row);
-    gtk_widget_activate_action(GTK_WIDGET(self), "workspace.show-page", "s", "why");
+    wl_workspace_show_page(wl_workspace_of(GTK_WIDGET(self)), WL_PAGE_WHY);
 }
 
 void wl_incidents_page_step(GtkWidget *page, int direction)

@@ -18,24 +18,24 @@ static void add_pages(WlWindow *window)
     WlWorkspace *workspace = wl_window_workspace(window);
     WlDocument *document = wl_window_document(window);
     const WlTrace *trace = wl_document_trace(document);
-    GtkWidget *incidents = NULL;
+
     gboolean has_states = trace->contents & WL_HAS_SWITCH && !trace->timeless;
     if (has_states || has_tracer_samples(trace)) {
-        incidents = wl_incidents_page_new(document);
-        wl_workspace_add_page(workspace, WL_PAGE_INCIDENTS, "incidents", _("Incidents"), incidents);
-        wl_workspace_add_page(workspace, WL_PAGE_WHY, "why", _("Why"), wl_why_page_new(document));
+
+        wl_workspace_add_page(workspace, WL_PAGE_INCIDENTS, _("Incidents"),
+                              wl_incidents_page_new(document));
+        wl_workspace_add_page(workspace, WL_PAGE_WHY, _("Why"), wl_why_page_new(document));
     }
     if (has_states)
-        wl_workspace_add_page(workspace, WL_PAGE_LATENCY, "latency", _("Latency"),
+        wl_workspace_add_page(workspace, WL_PAGE_LATENCY, _("Latency"),
                               wl_latency_page_new(document));
-    wl_workspace_add_page(workspace, WL_PAGE_STATISTICS, "statistics", _("Statistics"),
+    wl_workspace_add_page(workspace, WL_PAGE_STATISTICS, _("Statistics"),
                           wl_statistics_page_new(document));
-    g_object_set_data(G_OBJECT(workspace), "incidents", incidents);
 }
 
 static void step(GSimpleAction *action, GVariant *direction, gpointer window)
 {
-    GtkWidget *page = g_object_get_data(G_OBJECT(wl_window_workspace(window)), "incidents");
+    GtkWidget *page = wl_workspace_page(wl_window_workspace(window), WL_PAGE_INCIDENTS);
     if (page)
         wl_incidents_page_step(page, g_variant_get_int32(direction));
 }

@@ -16,14 +16,10 @@ typedef struct {
 static gboolean take_text(WlWindow *window, const char *text, gpointer data, gboolean for_real)
 {
     const Draft *draft = data;
-    WlScene *scene = wl_window_scene(window);
     if (!*text || !for_real)
         return *text != '\0';
     g_autofree char *printable = wl_printable(text);
-    if (draft->index < scene->notes->len)
-        g_array_remove_index(scene->notes, draft->index);
-    wl_scene_add_note(scene, draft->range, printable);
-    wl_document_changed(wl_window_document(window), WL_CHANGE_NOTES);
+    wl_document_put_note(wl_window_document(window), draft->index, draft->range, printable);
     return TRUE;
 }
 
@@ -87,8 +83,7 @@ static void restore(GSimpleAction *action, GVariant *parameter, gpointer window)
     /* The offer to undo may outlive the trace. */
     if (start != wl_window_scene(window)->trace->start)
         return;
-    wl_scene_add_note(wl_window_scene(window), range, text);
-    wl_document_changed(wl_window_document(window), WL_CHANGE_NOTES);
+    wl_document_put_note(wl_window_document(window), G_MAXUINT, range, text);
 }
 
 static void remove_note(GSimpleAction *action, GVariant *index, gpointer window)
@@ -100,8 +95,8 @@ static void remove_note(GSimpleAction *action, GVariant *index, gpointer window)
         g_variant_ref_sink(g_variant_new("(xxxs)", wl_window_scene(window)->trace->start,
                                          note->range.from, note->range.to, note->text));
     g_autofree char *undo = g_action_print_detailed_name("win.restore-note", target);
-    g_array_remove_index(wl_window_scene(window)->notes, g_variant_get_uint32(index));
-    wl_document_changed(wl_window_document(window), WL_CHANGE_NOTES);
+    wl_document_put_note(wl_window_document(window), g_variant_get_uint32(index), note->range,
+                         NULL);
     wl_window_offer(window, _("Note removed"), _("_Undo"), undo);
 }
 
@@ -137,7 +132,7 @@ static void step(GSimpleAction *action, GVariant *direction, gpointer window)
 
 static void add_page(WlWindow *window)
 {
-    wl_workspace_add_page(wl_window_workspace(window), WL_PAGE_MORE_AT_SIDE, "notes", _("Notes"),
+    wl_workspace_add_page(wl_window_workspace(window), WL_PAGE_NOTES, _("Notes"),
                           wl_notes_page_new(wl_window_document(window)));
 }
 

@@ -1,8 +1,7 @@
 /* Saving the user's place soon after each change. */
 #include <glib/gi18n.h>
 
-#include "places.h"
-#include "sessions/sessions.h"
+#include "session/places.h"
 #include "shell/parts.h"
 
 #define SAVE_DELAY_MS 1000
@@ -53,7 +52,7 @@ static void start_writing(Keeper *keeper)
     finish_writing(keeper);
     if (!document)
         return;
-    Draft draft = {wl_window_session(keeper->window),
+    Draft draft = {wl_session_of_scene(wl_window_scene(keeper->window)),
                    keeper->touched ? wl_place_of_trace(wl_document_trace(document)) : NULL};
     keeper->writer = g_thread_new("place", write_draft, g_memdup2(&draft, sizeof draft));
 }
@@ -114,8 +113,6 @@ void wl_keeper_install(WlWindow *window)
     g_object_set_data_full(G_OBJECT(window), "keeper", keeper, free_keeper);
     g_signal_connect_swapped(window, "document-changed", G_CALLBACK(follow_document), keeper);
     g_signal_connect_swapped(window, "document-leaving", G_CALLBACK(save), keeper);
-    g_signal_connect_swapped(window, "action-state-changed::filters", G_CALLBACK(save_soon),
-                             keeper);
 
     GtkEventController *input = gtk_event_controller_legacy_new();
     gtk_event_controller_set_propagation_phase(input, GTK_PHASE_CAPTURE);

@@ -1,7 +1,6 @@
 /* Reading the traces again, and offering to when a file changes. */
 #include <glib/gi18n.h>
 
-#include "sessions/sessions.h"
 #include "shell/parts.h"
 #include "widgets/menus.h"
 
@@ -13,7 +12,7 @@ typedef struct {
 
 static void reload(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    WlSession *session = wl_window_session(window);
+    WlSession *session = wl_session_of_scene(wl_window_scene(window));
     /* A trace that has only grown keeps its view and notes. */
     g_array_index(session->traces, WlSessionTrace, 0).n_events = 0;
     wl_window_open(window, wl_opening_new_reload(session));
@@ -55,11 +54,11 @@ static void watch_files(Watch *watch)
     if (watch->offer)
         adw_toast_dismiss(watch->offer);
     g_ptr_array_set_size(watch->monitors, 0);
-    watch_file(watch, scene->trace->path);
-    for (GStrv layer = scene->layers; layer && *layer; layer++)
-        watch_file(watch, *layer);
-    for (guint i = 0; i < scene->companions->len; i++)
-        watch_file(watch, g_array_index(scene->companions, WlCompanion, i).trace->path);
+    for (guint source = 0; source < scene->traces->len; source++) {
+        watch_file(watch, wl_scene_trace_of(scene, source)->path);
+        for (GStrv path = wl_scene_source(scene, source)->overlays; path && *path; path++)
+            watch_file(watch, *path);
+    }
 }
 
 static void stop_monitor(gpointer monitor)

@@ -1,30 +1,15 @@
-#include "sessions/sessions.h"
-
+/* Saving and opening session files. */
 #include <glib/gi18n.h>
 
-#include "places.h"
+#include "session/places.h"
 #include "shell/parts.h"
 #include "widgets/choosers.h"
 #include "widgets/menus.h"
 #include "widgets/recent.h"
 
-WlSession *wl_window_session(WlWindow *window)
-{
-    g_autoptr(GVariant) filters = wl_window_filters(window);
-    return wl_session_of_scene(wl_window_scene(window), filters);
-}
-
-WlOpening *wl_opening_new_reload(WlSession *session)
-{
-    WlOpening *opening = wl_opening_new(g_array_index(session->traces, WlSessionTrace, 0).path);
-    opening->session = session;
-    opening->reloads = TRUE;
-    return opening;
-}
-
 static void write_session(gpointer window, const char *path)
 {
-    g_autoptr(WlSession) session = wl_window_session(window);
+    g_autoptr(WlSession) session = wl_session_of_scene(wl_window_scene(window));
     g_autoptr(GError) error = NULL;
     if (wl_session_write(session, path, &error))
         wl_recent_add(path);
@@ -85,7 +70,7 @@ static void apply_layout(GSimpleAction *action, GVariant *parameter, gpointer wi
 
 static void reset_view(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    g_action_group_activate_action(window, "clear-filters", NULL);
+
     wl_window_open(window, wl_opening_new_again(wl_window_scene(window)));
 }
 

@@ -1,22 +1,20 @@
 /* Several traces on one axis: adding, shifting and closing them. */
 #include <glib/gi18n.h>
 
-#include "arrange/companions.h"
-#include "sessions/sessions.h"
 #include "shell/parts.h"
 #include "shell/prompt.h"
 #include "widgets/choosers.h"
 #include "widgets/menus.h"
 #include "widgets/typed-time.h"
 
-static gboolean is_companion(gpointer window, guint source)
+static gboolean is_added(gpointer window, guint source)
 {
-    return source > 0 && source <= wl_window_scene(window)->companions->len;
+    return source > 0 && source < wl_window_scene(window)->traces->len;
 }
 
 static void append_chosen(gpointer window, const char *path)
 {
-    WlSession *session = wl_window_session(window);
+    WlSession *session = wl_session_of_scene(wl_window_scene(window));
     WlOpening *opening;
     if (wl_is_file_of_script_lines(path)) {
         opening = wl_opening_new_reload(session);
@@ -42,7 +40,7 @@ static void shift(WlWindow *window, guint source, WlTime offset)
 static gboolean take_offset(WlWindow *window, const char *text, gpointer source, gboolean for_real)
 {
     WlTime offset;
-    if (!wl_parse_signed_time(text, &offset) || !is_companion(window, *(guint *)source))
+    if (!wl_parse_signed_time(text, &offset) || !is_added(window, *(guint *)source))
         return FALSE;
     if (for_real)
         shift(window, *(guint *)source, offset);
@@ -53,7 +51,7 @@ static void ask_for_offset(GSimpleAction *action, GVariant *parameter, gpointer 
 {
     static const WlPrompt prompt = {N_("Shift the Trace"), N_("_Shift"), take_offset};
     guint source = g_variant_get_uint32(parameter);
-    if (is_companion(window, source))
+    if (is_added(window, source))
         wl_prompt(window, &prompt, _("This is added to each of its times, as in “-2.5 ms”."),
                   wl_offset_label(wl_scene_offset_of(wl_window_scene(window), source)).text,
                   g_memdup2(&source, sizeof source));
@@ -63,28 +61,27 @@ static void shift_by_marks(GSimpleAction *action, GVariant *parameter, gpointer 
 {
     const WlScene *scene = wl_window_scene(window);
     guint source = g_variant_get_uint32(parameter);
-    if (is_companion(window, source) && scene->marks[0] != WL_NO_TIME &&
-        scene->marks[1] != WL_NO_TIME)
+    if (is_added(window, source) && scene->marks[0] != WL_NO_TIME && scene->marks[1] != WL_NO_TIME)
         shift(window, source,
               wl_scene_offset_of(scene, source) + (scene->marks[0] - scene->marks[1]));
 }
 
 static void close_trace(GSimpleAction *action, GVariant *source, gpointer window)
 {
-    if (is_companion(window, g_variant_get_uint32(source)))
+    if (is_added(window, g_variant_get_uint32(source)))
         wl_document_close_trace(wl_window_document(window), g_variant_get_uint32(source));
 }
 
-/* Analyses are of the main trace, so any of them may become that. */
-static void make_main(GSimpleAction *action, GVariant *source, gpointer window)
+/* Analyses are of the primary trace, so any of them may become that. */
+static void make_primary(GSimpleAction *action, GVariant *source, gpointer window)
 {
-    if (!is_companion(window, g_variant_get_uint32(source)))
+    if (!is_added(window, g_variant_get_uint32(source)))
         return;
-    WlScene *scene = wl_scene_promote(wl_window_scene(window), g_variant_get_uint32(source));
-    g_autoptr(GVariant) filters = wl_window_filters(window);
+    WlScene *scene = wl_scene_with_primary(wl_window_scene(window), g_variant_get_uint32(source));
+
     WlOpening *opening = wl_opening_new(scene->trace->path);
     opening->scene = scene;
-    opening->session = wl_session_of_scene(scene, filters);
+    opening->session = wl_session_of_scene(scene);
     wl_window_open(window, opening);
 }
 
@@ -94,13 +91,13 @@ static void fill_chooser(GtkMenuButton *chooser, WlChange what, WlDocument *docu
     if (!(what & WL_CHANGE_TRACES))
         return;
     g_autoptr(GMenu) menu = g_menu_new();
-    for (guint source = 1; source <= scene->companions->len; source++) {
+    for (guint source = 1; source < scene->traces->len; source++) {
         g_autofree char *name = g_filename_display_basename(wl_scene_trace_of(scene, source)->path);
         g_autofree char *label = g_strdup_printf(_("Analyse %s"), name);
-        wl_menu_add_literal(menu, label, "win.make-main-trace", g_variant_new_uint32(source));
+        wl_menu_add_literal(menu, label, "win.make-primary-trace", g_variant_new_uint32(source));
     }
     gtk_menu_button_set_menu_model(chooser, G_MENU_MODEL(menu));
-    gtk_widget_set_visible(GTK_WIDGET(chooser), scene->companions->len > 0);
+    gtk_widget_set_visible(GTK_WIDGET(chooser), scene->traces->len > 1);
 }
 
 static GtkWidget *new_chooser(WlDocument *document)
@@ -130,7 +127,7 @@ static void populate_menu(WlTimeline *timeline, GMenu *menu, const WlHit *hit, c
     if (marks[0] != WL_NO_TIME && marks[1] != WL_NO_TIME)
         wl_menu_add_literal(section, _("Shift It From Marker B to A"), "win.shift-by-marks",
                             source);
-    wl_menu_add_literal(section, _("Analyse This Trace"), "win.make-main-trace", source);
+    wl_menu_add_literal(section, _("Analyse This Trace"), "win.make-primary-trace", source);
     wl_menu_add_literal(section, _("Close This Trace"), "win.close-trace", source);
 }
 
@@ -147,7 +144,7 @@ void wl_traces_install(WlWindow *window)
         {.name = "append-trace", .activate = append},
         {.name = "shift-trace", .activate = ask_for_offset, .parameter_type = "u"},
         {.name = "shift-by-marks", .activate = shift_by_marks, .parameter_type = "u"},
-        {.name = "make-main-trace", .activate = make_main, .parameter_type = "u"},
+        {.name = "make-primary-trace", .activate = make_primary, .parameter_type = "u"},
         {.name = "close-trace", .activate = close_trace, .parameter_type = "u"},
     };
     static const WlKey keys[] = {

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange/arrange.h"
 #include "background.h"
 #include "base/error.h"
 #include "base/program.h"
@@ -52,7 +51,7 @@ WlDocument *wl_window_document(WlWindow *self)
     return self->document;
 }
 
-WlScene *wl_window_scene(WlWindow *self)
+const WlScene *wl_window_scene(WlWindow *self)
 {
     return wl_document_scene(self->document);
 }
@@ -75,11 +74,6 @@ AdwToast *wl_window_offer(WlWindow *self, const char *text, const char *button, 
     adw_toast_overlay_add_toast(self->toasts, toast);
 
     return toast;
-}
-
-GVariant *wl_window_filters(WlWindow *self)
-{
-    return g_action_group_get_action_state(G_ACTION_GROUP(self), "filters");
 }
 
 GMenu *wl_window_menu(WlWindow *self, WlMenuId id)
@@ -164,7 +158,7 @@ static void show_document(WlWindow *self, WlDocument *document, WlWorkspace *wor
     WlDocument *previous = self->document;
     self->document = g_object_ref(document);
     gtk_window_set_focus(GTK_WINDOW(self), NULL);
-    wl_timeline_lend_actions(wl_workspace_timeline(workspace), GTK_WIDGET(self));
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "view", wl_workspace_actions(workspace));
     adw_bin_set_child(self->workspace_bin, GTK_WIDGET(workspace));
     g_signal_emit_by_name(self, "document-changed");
     wl_workspace_arrange(workspace);
@@ -172,9 +166,7 @@ static void show_document(WlWindow *self, WlDocument *document, WlWorkspace *wor
         wl_workspace_take_after(workspace, earlier, keeps_pages);
     g_clear_object(&earlier);
     wl_name_by_tooltips(GTK_WIDGET(self));
-    wl_document_changed(document, wl_scene_selected_row(wl_document_scene(document))
-                                      ? WL_CHANGE_SELECTED_ROW
-                                      : WL_CHANGE_REVEAL);
+    wl_document_reveal(document);
     g_clear_object(&previous);
 }
 
@@ -225,9 +217,7 @@ static void move_in(Arrival *arrival)
     const WlOpening *opening = arrival->opening;
     show_document(self, arrival->document, arrival->workspace,
                   opening->session && !opening->resumed);
-    if (opening->session)
-        g_action_group_change_action_state(G_ACTION_GROUP(self), "filters",
-                                           opening->session->filters);
+
     show_title(self, opening->trace);
     wl_recent_add(opening->hides_path ? opening->trace->path : opening->path);
     if (arrival->complaint)

@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "opening.h"
+#include "shell/opening.h"
 #include "shell/workspace.h"
 #include "widgets/keys.h"
 
@@ -20,9 +20,8 @@ void wl_window_open(WlWindow *self, WlOpening *opening);
 WlDocument *wl_window_document(WlWindow *self);
 WlWorkspace *wl_window_workspace(WlWindow *self);
 /* A trace must be open. */
-WlScene *wl_window_scene(WlWindow *self);
-/* The state of "win.filters", as a(ss). */
-GVariant *wl_window_filters(WlWindow *self);
+const WlScene *wl_window_scene(WlWindow *self);
+
 /* Plain text. */
 void wl_window_toast(WlWindow *self, const char *text);
 /* With a button for `action`. The window holds the toast until it is dismissed. */

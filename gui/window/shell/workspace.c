@@ -6,12 +6,6 @@
 #include "timeline/actions.h"
 #include "timeline/toolbar.h"
 
-typedef struct {
-    WlPagePlace place;
-    const char *name, *title;
-    GtkWidget *widget;
-} Page;
-
 struct _WlWorkspace {
     AdwBin parent;
     GtkWidget *notice, *scrollbar, *side, *bottom;
@@ -19,7 +13,9 @@ struct _WlWorkspace {
     GtkStack *side_pages, *bottom_pages;
     GtkInscription *pointer_line;
     GtkBox *bars;
-    GArray *new_pages;
+    GtkWidget *pages[WL_N_PAGES];
+    const char *titles[WL_N_PAGES];
+    GActionGroup *actions;
     WlToolbar *toolbar;
     WlTimeline *timeline;
 };
@@ -36,14 +32,32 @@ GtkInscription *wl_workspace_pointer_line(WlWorkspace *self)
     return self->pointer_line;
 }
 
-void wl_workspace_show_page(WlWorkspace *self, const char *name)
+WlWorkspace *wl_workspace_of(GtkWidget *widget)
 {
-    GtkStack *stack =
-        gtk_stack_get_child_by_name(self->side_pages, name) ? self->side_pages : self->bottom_pages;
-    if (!gtk_stack_get_child_by_name(stack, name))
+    return WL_WORKSPACE(gtk_widget_get_ancestor(widget, WL_TYPE_WORKSPACE));
+}
+
+GActionGroup *wl_workspace_actions(WlWorkspace *self)
+{
+    return self->actions;
+}
+
+static GtkStack *stack_of(WlWorkspace *self, WlPage page)
+{
+    return page < WL_PAGE_WHY ? self->side_pages : self->bottom_pages;
+}
+
+GtkWidget *wl_workspace_page(WlWorkspace *self, WlPage page)
+{
+    return self->pages[page];
+}
+
+void wl_workspace_show_page(WlWorkspace *self, WlPage page)
+{
+    if (!self->pages[page])
         return;
-    gtk_stack_set_visible_child_name(stack, name);
-    gtk_widget_set_visible(stack == self->side_pages ? self->side : self->bottom, TRUE);
+    gtk_stack_set_visible_child(stack_of(self, page), self->pages[page]);
+    gtk_widget_set_visible(page < WL_PAGE_WHY ? self->side : self->bottom, TRUE);
 }
 
 void wl_workspace_show_row_picker(WlWorkspace *self)
@@ -58,28 +72,25 @@ void wl_workspace_toggle_pages(WlWorkspace *self, gboolean at_side)
     gtk_widget_set_visible(pages, !gtk_widget_get_visible(pages));
 }
 
-void wl_workspace_add_page(WlWorkspace *self, WlPagePlace place, const char *name,
-                           const char *title, GtkWidget *page)
+void wl_workspace_add_page(WlWorkspace *self, WlPage page, const char *title, GtkWidget *widget)
 {
-    if (!self->new_pages)
-        self->new_pages = g_array_new(FALSE, FALSE, sizeof(Page));
-    g_array_append_vals(self->new_pages, &(Page){place, name, title, page}, 1);
-}
-
-static int compare_places(gconstpointer a, gconstpointer b)
-{
-    return (int)((const Page *)a)->place - (int)((const Page *)b)->place;
+    self->pages[page] = g_object_ref_sink(widget);
+    self->titles[page] = title;
 }
 
 void wl_workspace_arrange(WlWorkspace *self)
 {
-    g_autoptr(GArray) pages = g_steal_pointer(&self->new_pages);
-    g_array_sort(pages, compare_places);
-    for (guint i = 0; i < pages->len; i++) {
-        const Page *page = &g_array_index(pages, Page, i);
-        gtk_stack_add_titled(page->place < WL_PAGE_WHY ? self->side_pages : self->bottom_pages,
-                             page->widget, page->name, page->title);
-    }
+    for (WlPage page = 0; page < WL_N_PAGES; page++)
+        if (self->pages[page])
+            gtk_stack_add_titled(stack_of(self, page), self->pages[page], NULL, self->titles[page]);
+}
+
+gpointer wl_workspace_bar(WlWorkspace *self, GType type)
+{
+    GtkWidget *bar = gtk_widget_get_first_child(GTK_WIDGET(self->bars));
+    while (bar && G_OBJECT_TYPE(bar) != type)
+        bar = gtk_widget_get_next_sibling(bar);
+    return bar;
 }
 
 void wl_workspace_add_bar(WlWorkspace *self, GtkWidget *bar)
@@ -105,10 +116,9 @@ static void copy_pane(GtkWidget *pane, GtkWidget *earlier)
 
 void wl_workspace_take_after(WlWorkspace *self, WlWorkspace *earlier, gboolean with_pages)
 {
-    if (with_pages) {
-        wl_workspace_show_page(self, gtk_stack_get_visible_child_name(earlier->side_pages));
-        wl_workspace_show_page(self, gtk_stack_get_visible_child_name(earlier->bottom_pages));
-    }
+    for (WlPage page = 0; with_pages && page < WL_N_PAGES; page++)
+        if (earlier->pages[page] == gtk_stack_get_visible_child(stack_of(earlier, page)))
+            wl_workspace_show_page(self, page);
     copy_pane(self->side, earlier->side);
     copy_pane(self->bottom, earlier->bottom);
 }
@@ -117,8 +127,8 @@ static void show_notices(WlWorkspace *self, const WlScene *scene)
 {
     const WlTrace *trace = scene->trace;
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint c = 0; c < scene->companions->len; c++) {
-        const WlTrace *other = g_array_index(scene->companions, WlCompanion, c).trace;
+    for (guint source = 1; source < scene->traces->len; source++) {
+        const WlTrace *other = wl_scene_trace_of(scene, source);
         g_autofree char *name = g_filename_display_basename(other->path);
         for (guint i = 0; i < other->warnings->len; i++)
             g_string_append_printf(text, "%s: %s\n", name, (const char *)other->warnings->pdata[i]);
@@ -159,7 +169,7 @@ WlWorkspace *wl_workspace_new(WlDocument *document)
 {
     WlWorkspace *self = g_object_new(WL_TYPE_WORKSPACE, NULL);
     wl_timeline_set_document(self->timeline, document);
-    wl_timeline_add_actions(self->timeline, GTK_WIDGET(self));
+    self->actions = wl_timeline_add_actions(self->timeline, GTK_WIDGET(self));
 
     wl_toolbar_set_document(self->toolbar, document);
     show_notices(self, wl_document_scene(document));
@@ -169,20 +179,16 @@ WlWorkspace *wl_workspace_new(WlDocument *document)
     gtk_scrollbar_set_adjustment(GTK_SCROLLBAR(self->scrollbar), scroll);
     g_signal_connect_object(scroll, "changed", G_CALLBACK(on_scroll_changed), self->scrollbar,
                             G_CONNECT_SWAPPED);
-    wl_workspace_add_page(self, WL_PAGE_TASKS, "tasks", _("Tasks"), wl_task_list_new(document));
+    wl_workspace_add_page(self, WL_PAGE_TASKS, _("Tasks"), wl_task_list_new(document));
     return self;
-}
-
-static void show_page(GtkWidget *widget, const char *action, GVariant *name)
-{
-    wl_workspace_show_page(WL_WORKSPACE(widget), g_variant_get_string(name, NULL));
 }
 
 static void wl_workspace_dispose(GObject *object)
 {
-    g_autoptr(GArray) never_arranged = g_steal_pointer(&WL_WORKSPACE(object)->new_pages);
-    for (guint i = 0; never_arranged && i < never_arranged->len; i++)
-        g_object_unref(g_object_ref_sink(g_array_index(never_arranged, Page, i).widget));
+    WlWorkspace *self = WL_WORKSPACE(object);
+    for (WlPage page = 0; page < WL_N_PAGES; page++)
+        g_clear_object(&self->pages[page]);
+    g_clear_object(&self->actions);
     G_OBJECT_CLASS(wl_workspace_parent_class)->dispose(object);
 }
 
@@ -192,7 +198,7 @@ static void wl_workspace_class_init(WlWorkspaceClass *class)
     G_OBJECT_CLASS(class)->dispose = wl_workspace_dispose;
     g_type_ensure(WL_TYPE_TIMELINE);
     g_type_ensure(WL_TYPE_TOOLBAR);
-    gtk_widget_class_install_action(widget_class, "workspace.show-page", "s", show_page);
+
     gtk_widget_class_set_template_from_resource(widget_class, WL_RESOURCES "/shell/workspace.ui");
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, notice);
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, notice_text);

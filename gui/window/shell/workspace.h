@@ -8,30 +8,39 @@
 #define WL_TYPE_WORKSPACE (wl_workspace_get_type())
 G_DECLARE_FINAL_TYPE(WlWorkspace, wl_workspace, WL, WORKSPACE, AdwBin)
 
-/* Where a page goes, and in what order. */
+/* In the order of their tabs: beside the timeline, and from WL_PAGE_WHY on below it. */
 typedef enum {
     WL_PAGE_INCIDENTS,
     WL_PAGE_TASKS,
-    WL_PAGE_MORE_AT_SIDE,
+    WL_PAGE_NOTES,
+    WL_PAGE_DETAILS,
     WL_PAGE_WHY,
     WL_PAGE_EVENTS,
     WL_PAGE_LATENCY,
     WL_PAGE_STATISTICS,
-    WL_PAGE_MORE_BELOW,
-} WlPagePlace;
+    WL_PAGE_PLOTS,
+    WL_PAGE_FLAME_GRAPH,
+    WL_N_PAGES,
+} WlPage;
 
 WlWorkspace *wl_workspace_new(WlDocument *document);
 WlTimeline *wl_workspace_timeline(WlWorkspace *self);
 /* Room for a line about what is under the pointer. */
 GtkInscription *wl_workspace_pointer_line(WlWorkspace *self);
-/* Brings the page of this name to the front, beside or below the timeline. */
-void wl_workspace_show_page(WlWorkspace *self, const char *name);
+/* The one that holds the widget. */
+WlWorkspace *wl_workspace_of(GtkWidget *widget);
+/* The "view" actions, for the main menu, which lies outside the workspace. */
+GActionGroup *wl_workspace_actions(WlWorkspace *self);
 /* For handlers of "document-changed". The window calls wl_workspace_arrange() after them. */
-void wl_workspace_add_page(WlWorkspace *self, WlPagePlace place, const char *name,
-                           const char *title, GtkWidget *page);
+void wl_workspace_add_page(WlWorkspace *self, WlPage page, const char *title, GtkWidget *widget);
 void wl_workspace_arrange(WlWorkspace *self);
+/* NULL if the trace has nothing for it. */
+GtkWidget *wl_workspace_page(WlWorkspace *self, WlPage page);
+/* Brings it to the front, if it is there. */
+void wl_workspace_show_page(WlWorkspace *self, WlPage page);
 /* A strip across the workspace, above the timeline. */
 void wl_workspace_add_bar(WlWorkspace *self, GtkWidget *bar);
+gpointer wl_workspace_bar(WlWorkspace *self, GType type);
 /* A strip above the pages at the side. */
 void wl_workspace_add_side_bar(WlWorkspace *self, GtkWidget *bar);
 /* Sizes the panes as they are in `earlier`, and brings the same pages to the front if asked to. */

@@ -10,7 +10,7 @@
 #define PANS_PER_VIEW 8
 #define CLOSE_VIEW WL_MICROSECOND
 
-static WlScene *scene_of(gpointer timeline)
+static const WlScene *scene_of(gpointer timeline)
 {
     return wl_document_scene(wl_timeline_document(timeline));
 }
@@ -108,12 +108,10 @@ static void select_between_marks(GSimpleAction *action, GVariant *parameter, gpo
 /* Counting needs marker A, so it is put down if it is missing. */
 static void count_from_mark(GSimpleAction *action, GVariant *state, gpointer timeline)
 {
-    WlScene *scene = scene_of(timeline);
-    scene->counts_from_mark = g_variant_get_boolean(state);
-    if (scene->counts_from_mark && scene->marks[0] == WL_NO_TIME)
+    if (g_variant_get_boolean(state) && scene_of(timeline)->marks[0] == WL_NO_TIME)
         wl_document_set_mark(wl_timeline_document(timeline), 0,
                              wl_timeline_snapped_anchor(timeline));
-    wl_document_changed(wl_timeline_document(timeline), WL_CHANGE_MARKS);
+    wl_document_count_from_mark(wl_timeline_document(timeline), g_variant_get_boolean(state));
 }
 
 static void go_back(GSimpleAction *action, GVariant *parameter, gpointer timeline)
@@ -231,13 +229,7 @@ void wl_timeline_fill_view_menu(GMenu *menu)
     wl_menu_add_items(menu, marking, G_N_ELEMENTS(marking));
 }
 
-void wl_timeline_lend_actions(WlTimeline *timeline, GtkWidget *window)
-{
-    gtk_widget_insert_action_group(window, "view",
-                                   g_object_get_data(G_OBJECT(timeline), "actions"));
-}
-
-void wl_timeline_add_actions(WlTimeline *timeline, GtkWidget *owner)
+GActionGroup *wl_timeline_add_actions(WlTimeline *timeline, GtkWidget *owner)
 {
     static const GActionEntry entries[] = {
         {.name = "zoom-in", .activate = zoom_in},
@@ -260,11 +252,11 @@ void wl_timeline_add_actions(WlTimeline *timeline, GtkWidget *owner)
         {.name = "dismiss", .activate = dismiss},
         {.name = "toggle-task", .activate = toggle_task, .parameter_type = "u"},
     };
-    g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
+    GSimpleActionGroup *actions = g_simple_action_group_new();
     g_action_map_add_action_entries(G_ACTION_MAP(actions), entries, G_N_ELEMENTS(entries),
                                     timeline);
     gtk_widget_insert_action_group(owner, "view", G_ACTION_GROUP(actions));
-    g_object_set_data_full(G_OBJECT(timeline), "actions", g_object_ref(actions), g_object_unref);
+
     wl_keys_bind(owner, history, G_N_ELEMENTS(history));
     wl_keys_bind(GTK_WIDGET(timeline), menu_key, G_N_ELEMENTS(menu_key));
     wl_keys_bind(owner, anywhere, G_N_ELEMENTS(anywhere));
@@ -273,4 +265,5 @@ void wl_timeline_add_actions(WlTimeline *timeline, GtkWidget *owner)
     WlDocument *document = wl_timeline_document(timeline);
     g_signal_connect_object(document, "changed", G_CALLBACK(update_enabled), actions, 0);
     update_enabled(document, 0, G_ACTION_MAP(actions));
+    return G_ACTION_GROUP(actions);
 }

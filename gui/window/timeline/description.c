@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange/arrange.h"
+#include "arrange.h"
 
 char *wl_describe_range(const WlTrace *trace, WlRange range)
 {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "arrange/arrange.h"
+#include "arrange.h"
 
 #define EDGE_REACH 3.0
 #define DRAG_THRESHOLD 4.0
@@ -31,10 +31,9 @@ const WlPlacedRow *wl_heading_edge_at(const WlLayout *layout, double x, double y
 
 static gboolean are_relatives(const WlRow *a, const WlRow *b)
 {
-    WlRowKey left = wl_row_key(a), right = wl_row_key(b);
-    return left.source == right.source && left.id == right.id &&
-           left.kind->scope == right.kind->scope &&
-           (left.kind->scope == WL_SCOPE_CPU || left.kind->scope == WL_SCOPE_TASK);
+
+    return a->source == b->source && a->id == b->id && a->kind->scope == b->kind->scope &&
+           (a->kind->scope == WL_SCOPE_CPU || a->kind->scope == WL_SCOPE_TASK);
 }
 
 /* The gap nearest to `y`, but not one that would part another task's or CPU's rows. */
@@ -64,7 +63,7 @@ static WlDocument *document_of(const Drag *drag)
     return wl_timeline_document(drag->timeline);
 }
 
-static WlRow *dragged_row(const Drag *drag)
+static const WlRow *dragged_row(const Drag *drag)
 {
     return wl_scene_find_key(wl_document_scene(document_of(drag)), drag->row);
 }
@@ -81,20 +80,18 @@ static void on_begin(GtkGestureDrag *gesture, double x, double y, Drag *drag)
         return;
     drag->row = wl_row_key(placed->row);
     drag->start_height = placed->box.height;
-    wl_document_select_row(document_of(drag), placed->row);
+    wl_document_select_row(document_of(drag), placed->row, TRUE);
 }
 
 static void on_update(GtkGestureDrag *gesture, double dx, double dy, Drag *drag)
 {
-    WlRow *row = dragged_row(drag);
+    const WlRow *row = dragged_row(drag);
     if (!row || (!drag->has_moved && fabs(dy) < DRAG_THRESHOLD))
         return;
     drag->has_moved = TRUE;
     wl_timeline_to_layout(drag->timeline, &dx, &dy);
     if (drag->resizes) {
-        row->height =
-            CLAMP(round(drag->start_height + dy), WL_LEAST_ROW_HEIGHT, WL_MOST_ROW_HEIGHT);
-        wl_document_changed(document_of(drag), WL_CHANGE_ROWS);
+        wl_document_resize_row(document_of(drag), row, round(drag->start_height + dy));
         return;
     }
     g_auto(WlLayout) layout = {0};
@@ -105,7 +102,7 @@ static void on_update(GtkGestureDrag *gesture, double dx, double dy, Drag *drag)
 
 static void on_end(GtkGestureDrag *gesture, double dx, double dy, Drag *drag)
 {
-    WlRow *row = dragged_row(drag);
+    const WlRow *row = dragged_row(drag);
     if (!drag->has_moved || drag->resizes)
         return;
     wl_timeline_set_drop_line(drag->timeline, -1);
@@ -115,21 +112,16 @@ static void on_end(GtkGestureDrag *gesture, double dx, double dy, Drag *drag)
     wl_timeline_lay_out(drag->timeline, &layout);
     wl_timeline_to_layout(drag->timeline, &dx, &dy);
     Landing landing = find_landing(&layout, row, drag->start_y + dy);
-    WlScene *scene = wl_document_scene(document_of(drag));
-    wl_scene_pin_family(scene, row, landing.pinned);
-    wl_scene_move_family(scene, row, landing.before);
-    wl_scene_unfold_to(scene, row);
-    wl_document_changed(document_of(drag), WL_CHANGE_ROWS | WL_CHANGE_SELECTED_ROW);
+    wl_document_move_row(document_of(drag), row, landing.before, landing.pinned);
 }
 
 static void on_click(GtkGestureClick *gesture, int count, double x, double y, Drag *drag)
 {
-    WlRow *row = dragged_row(drag);
+    const WlRow *row = dragged_row(drag);
     wl_timeline_to_layout(drag->timeline, &x, &y);
     if (!row || drag->has_moved || !(count == 2 || (row->collapsed && x < ARROW_WIDTH)))
         return;
-    row->collapsed = !row->collapsed;
-    wl_document_changed(document_of(drag), WL_CHANGE_ROWS | WL_CHANGE_SELECTED_ROW);
+    wl_document_toggle_collapsed(document_of(drag), row);
 }
 
 void wl_timeline_add_heading_input(WlTimeline *timeline)

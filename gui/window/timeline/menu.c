@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange/arrange.h"
+#include "arrange.h"
 #include "widgets/menus.h"
 
 static void add_task_item(GMenu *menu, WlDocument *document, guint32 id)
@@ -22,10 +22,9 @@ void wl_timeline_show_menu(WlTimeline *timeline, double x, double y)
     wl_timeline_lay_out(timeline, &layout);
     wl_layout_hit(&layout, wl_document_scene(document), x, y, &hit);
     const WlPlacedRow *placed = wl_layout_row_at(&layout, y);
-    if (placed && placed->row->kind == &wl_task_row)
+    if (placed && wl_row_is_primary(placed->row, &wl_task_row))
         hit.task = placed->row->id;
-    wl_scene_select_row(wl_document_scene(document), placed ? placed->row : NULL);
-    wl_document_changed(document, WL_CHANGE_SELECTED_ROW);
+    wl_document_select_row(document, placed ? placed->row : NULL, TRUE);
     if (hit.task != WL_NO_TASK)
         wl_document_select_task(document, hit.task);
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "arrange/arrange.h"
+#include "arrange.h"
 #include "focus.h"
 #include "landmarks.h"
 #include "timeline/headings.h"
@@ -41,7 +41,7 @@ static WlDocument *document_of(const Pointer *pointer)
     return wl_timeline_document(pointer->timeline);
 }
 
-static WlScene *scene_of(const Pointer *pointer)
+static const WlScene *scene_of(const Pointer *pointer)
 {
     return wl_document_scene(document_of(pointer));
 }
@@ -145,12 +145,11 @@ static void click_rows(Pointer *pointer, const WlLayout *layout, int count, doub
     WlTime time = wl_viewport_time(&layout->viewport, x);
     const WlPlacedRow *placed = wl_layout_row_at(layout, y);
     g_autoptr(WlExplanation) focus = wl_focus_of_hit(scene->trace, &hit);
-    if (placed && placed->row->kind->scope == WL_SCOPE_TASK)
-        hit.task = placed->row->id;
+
     if (hit.task != WL_NO_TASK)
         wl_document_select_task(document, hit.task);
     /* Without scrolling, which would move the row away between the two clicks of a pair. */
-    wl_scene_select_row(scene_of(pointer), placed ? placed->row : NULL);
+    wl_document_select_row(document, placed ? placed->row : NULL, FALSE);
     if (focus && hit.is_point) {
         wl_document_go_to(document, focus);
     } else if (count == 2 && hit.span.from != WL_NO_TIME) {

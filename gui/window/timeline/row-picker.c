@@ -2,8 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange/companions.h"
-#include "timeline/toggling.h"
+#include "row-kinds.h"
 #include "widgets/index-model.h"
 
 /* Of one kind. Typing finds the rest. */
@@ -83,9 +82,9 @@ static void refill(WlRowPicker *self)
     if (!gtk_widget_get_visible(GTK_WIDGET(self)))
         return;
     const WlRowClass *kind;
-    for (guint source = 0; source <= scene->companions->len; source++)
+    for (guint source = 0; source < scene->traces->len; source++)
         for (gsize s = 0; s < G_N_ELEMENTS(scopes); s++)
-            for (guint i = 0; (kind = wl_offered_row_kind(i)); i++)
+            for (guint i = 0; (kind = wl_row_kinds.all[i]); i++)
                 if (kind->scope == scopes[s])
                     offer_kind(self, source, kind, words);
     gtk_stack_set_visible_child_name(self->stack, self->offers->len ? "list" : "empty");

@@ -2,8 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange/arrange.h"
-#include "arrange/companions.h"
+#include "arrange.h"
 #include "landmarks.h"
 #include "paint.h"
 #include "timeline/description.h"
@@ -127,7 +126,7 @@ static double scroll_to_reveal(WlTimeline *self, const WlLayout *layout, double 
     double bottom = 0;
     for (guint i = 0; i < layout->rows->len; i++) {
         const WlPlacedRow *other = &g_array_index(layout->rows, WlPlacedRow, i);
-        if (other->row->kind->scope == WL_SCOPE_TASK)
+        if (wl_row_primary_task(other->row) != WL_NO_TASK)
             bottom = MAX(bottom, other->box.y + other->box.height);
     }
     if (bottom - cpu->box.y > layout->scrolling.height)
@@ -150,7 +149,7 @@ static double scroll_to_selected(const WlLayout *layout, double scroll)
         return scroll;
     double top = placed->box.y - layout->scrolling.y + (int)scroll;
     /* A trace's band is there for the rows under it. */
-    if (placed->row->own_kind == &wl_companion_row)
+    if (placed->row->kind == &wl_trace_row)
         return top;
     return MIN(top, MAX(scroll, top + placed->box.height - layout->scrolling.height));
 }

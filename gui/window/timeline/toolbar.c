@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "row-kinds.h"
 #include "timeline/row-picker.h"
 
 struct _WlToolbar {
@@ -20,17 +21,10 @@ static void on_kind_chosen(WlToolbar *self)
     wl_document_set_kind(self->document, gtk_drop_down_get_selected(self->kind));
 }
 
-static void on_tasks_chosen(WlToolbar *self)
+static void on_plot_chosen(WlToolbar *self)
 {
-    wl_document_scene(self->document)->plots_chosen_only =
-        gtk_drop_down_get_selected(self->tasks) == 1;
-    wl_document_changed(self->document, WL_CHANGE_PLOT);
-}
-
-static void on_axis_chosen(WlToolbar *self)
-{
-    wl_document_scene(self->document)->linear_axis = gtk_drop_down_get_selected(self->axis) == 1;
-    wl_document_changed(self->document, WL_CHANGE_PLOT);
+    wl_document_set_plot(self->document, gtk_drop_down_get_selected(self->axis) == 1,
+                         gtk_drop_down_get_selected(self->tasks) == 1);
 }
 
 static void show_difference(WlToolbar *self, const WlScene *scene)
@@ -72,8 +66,8 @@ void wl_toolbar_set_document(WlToolbar *self, WlDocument *document)
     on_changed(self, WL_CHANGE_KIND | WL_CHANGE_PLOT | WL_CHANGE_MARKS);
     g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
     g_signal_connect_swapped(self->kind, "notify::selected", G_CALLBACK(on_kind_chosen), self);
-    g_signal_connect_swapped(self->tasks, "notify::selected", G_CALLBACK(on_tasks_chosen), self);
-    g_signal_connect_swapped(self->axis, "notify::selected", G_CALLBACK(on_axis_chosen), self);
+    g_signal_connect_swapped(self->tasks, "notify::selected", G_CALLBACK(on_plot_chosen), self);
+    g_signal_connect_swapped(self->axis, "notify::selected", G_CALLBACK(on_plot_chosen), self);
 }
 
 void wl_toolbar_show_row_picker(WlToolbar *self)

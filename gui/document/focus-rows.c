@@ -1,0 +1,53 @@
+/* The rows that come with an explanation. */
+#include "arrange.h"
+
+/* With more CPU rows than this, the tasks' rows go right under the CPU that matters. */
+#define FEW_CPUS 6
+
+static void stage_task(WlScene *scene, guint32 task)
+{
+    if (task != WL_NO_TASK && !wl_trace_task(scene->trace, task)->is_idle)
+        wl_scene_add_task(scene, task);
+}
+
+/* Where rows that came with the focus go: under the last CPU, or under the one that matters. */
+static guint find_place(const WlScene *scene, guint count, int cpu)
+{
+    guint after_all = count, after_own = count, n_cpus = 0;
+    for (guint i = 0; i < count; i++) {
+        const WlRow *row = scene->rows->pdata[i];
+        if (row->source != 0)
+            continue;
+        n_cpus += row->kind == scene->kinds->cpu;
+        if (row->kind->scope == WL_SCOPE_CPU)
+            after_all = i + 1;
+        if (row->kind->scope == WL_SCOPE_CPU && (int)row->id == cpu)
+            after_own = i + 1;
+    }
+    return n_cpus > FEW_CPUS ? MIN(after_own, after_all) : after_all;
+}
+
+void wl_focus_stage(WlScene *scene, const WlExplanation *focus)
+{
+    wl_scene_set_focus(scene, focus);
+    for (guint i = scene->rows->len; i-- > 0;) {
+        const WlRow *row = scene->rows->pdata[i];
+        if (row->transient && !row->pinned)
+            g_ptr_array_remove_index(scene->rows, i);
+    }
+    guint kept = scene->rows->len;
+    if (focus->cpu >= 0 && !wl_scene_find_row(scene, scene->kinds->cpu, focus->cpu))
+        wl_scene_add_cpu(scene, focus->cpu);
+    stage_task(scene, focus->subject.task);
+    for (guint i = 0; i < focus->chain->len; i++)
+        stage_task(scene, g_array_index(focus->chain, WlLink, i).task);
+    stage_task(scene, focus->culprit);
+    if (focus->waker_kind == WL_WAKER_TASK)
+        stage_task(scene, focus->waker);
+
+    for (guint i = kept, place = find_place(scene, kept, focus->cpu); i < scene->rows->len; i++) {
+        WlRow *row = g_ptr_array_steal_index(scene->rows, i);
+        row->transient = TRUE;
+        g_ptr_array_insert(scene->rows, (int)place++, row);
+    }
+}

@@ -1,0 +1,210 @@
+#include "shell/opening.h"
+
+#include <glib/gi18n.h>
+
+#include "arrange.h"
+#include "base/error.h"
+#include "readers/load.h"
+#include "row-kinds.h"
+#include "session/places.h"
+
+WlOpening *wl_opening_new(const char *path)
+{
+    WlOpening *opening = g_new0(WlOpening, 1);
+    opening->path = g_strdup(path);
+    opening->at = WL_NO_TIME;
+    opening->part = WL_ALL_TIME;
+    opening->overlays = g_ptr_array_new_with_free_func(g_free);
+    opening->appended = g_ptr_array_new_with_free_func(g_free);
+    opening->remarks = g_ptr_array_new_with_free_func(g_free);
+    opening->may_resume = TRUE;
+    return opening;
+}
+
+WlOpening *wl_opening_new_again(const WlScene *scene)
+{
+    WlOpening *opening = wl_opening_new(scene->trace->path);
+    opening->may_resume = FALSE;
+    opening->scene = wl_scene_copy_bare(scene);
+    return opening;
+}
+
+WlOpening *wl_opening_new_reload(WlSession *session)
+{
+    WlOpening *opening = wl_opening_new(g_array_index(session->traces, WlSessionTrace, 0).path);
+    opening->session = session;
+    opening->reloads = TRUE;
+    return opening;
+}
+
+void wl_opening_free(WlOpening *opening)
+{
+    g_free(opening->path);
+    g_strfreev(opening->tasks);
+    g_clear_pointer(&opening->cpus, g_array_unref);
+    g_clear_pointer(&opening->trace, wl_trace_unref);
+    g_clear_error(&opening->error);
+    g_clear_pointer(&opening->pids, g_array_unref);
+    g_ptr_array_unref(opening->overlays);
+    g_ptr_array_unref(opening->appended);
+    g_free(opening->session_path);
+    g_clear_pointer(&opening->session, wl_session_free);
+    g_clear_pointer(&opening->scene, wl_scene_free);
+    g_ptr_array_unref(opening->remarks);
+    g_free(opening);
+}
+
+gboolean wl_is_file_of_script_lines(const char *path)
+{
+    g_autoptr(WlFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? wl_file_open(path, NULL) : NULL;
+    return file && wl_file_holds_script_lines(file);
+}
+
+void wl_opening_append(WlOpening *opening, const char *path)
+{
+    if (wl_is_file_of_script_lines(path))
+        g_ptr_array_add(opening->overlays, g_canonicalize_filename(path, NULL));
+    else
+        g_ptr_array_add(opening->appended, g_strdup(path));
+}
+
+static GStrv join_paths(const char *first, GStrv more, const GPtrArray *rest)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    if (first)
+        g_strv_builder_add(paths, first);
+    if (more)
+        g_strv_builder_addv(paths, (const char **)more);
+    for (guint i = 0; i < rest->len; i++)
+        g_strv_builder_add(paths, rest->pdata[i]);
+    return g_strv_builder_end(paths);
+}
+
+static WlScene *load_traces(WlOpening *opening, WlJob *job, GError **error)
+{
+    if (opening->session && opening->reloads) {
+        WlSessionTrace *first = &g_array_index(opening->session->traces, WlSessionTrace, 0);
+        g_auto(GStrv) overlays = first->overlays;
+        first->overlays = join_paths(NULL, overlays, opening->overlays);
+        /* More lines make it differ from the recording that the session knows. */
+        if (opening->overlays->len > 0)
+            first->start = WL_NO_TIME;
+        return wl_session_load_traces(opening->session, &wl_row_kinds, job, error);
+    }
+    g_auto(GStrv) paths = join_paths(opening->path, NULL, opening->overlays);
+    g_autoptr(WlTrace) trace =
+        wl_trace_load_part((const char *const *)paths, opening->part, job, error);
+    return trace ? wl_scene_new(&wl_row_kinds, trace, paths + 1) : NULL;
+}
+
+static gboolean append_trace(WlOpening *opening, const char *path, WlJob *job, GError **error)
+{
+    WlScene *scene = opening->scene;
+    if (scene->traces->len == WL_MAX_LISTED_TRACES)
+        return wl_fail(error, WL_ERROR_LIMIT, _("No more than %d traces can be added"),
+                       WL_MAX_LISTED_TRACES - 1);
+    g_autoptr(WlTrace) trace = wl_trace_load(path, job, error);
+    if (!trace)
+        return FALSE;
+    g_autofree char *name = g_filename_display_basename(path);
+    if (trace->timeless || scene->trace->timeless)
+        return wl_fail(error, WL_ERROR_UNSUPPORTED,
+                       _("%s cannot be added: both clocks must count nanoseconds"), name);
+    guint source = wl_scene_add_trace(scene, trace, NULL);
+    if ((trace->start > scene->trace->end || trace->end < scene->trace->start) &&
+        wl_scene_shift_trace(scene, source, scene->trace->start - trace->start))
+        g_ptr_array_add(
+            opening->remarks,
+            g_strdup_printf(_("%s covers another time, so it was shifted to start with the first"),
+                            name));
+    return TRUE;
+}
+
+static void apply_session(WlOpening *opening)
+{
+    guint missing = wl_session_apply(opening->session, opening->scene);
+    if (!wl_session_fits(opening->session, opening->scene->trace))
+        g_ptr_array_add(opening->remarks,
+                        g_strdup(_("This is another recording, so only the layout was applied")));
+    const char *lost_marker = wl_session_marker_warning(opening->session, opening->scene);
+    if (lost_marker)
+        g_ptr_array_add(opening->remarks, g_strdup(lost_marker));
+    if (missing > 0)
+        g_ptr_array_add(
+            opening->remarks,
+            g_strdup_printf(ngettext("%u row was left out: this trace has nothing for it",
+                                     "%u rows were left out: this trace has nothing for them",
+                                     missing),
+                            missing));
+}
+
+static void arrange(WlOpening *opening)
+{
+    WlScene *scene = opening->scene;
+    scene->view = wl_scene_whole(scene);
+    /* Notes always come back: the next save would otherwise drop them. */
+    g_autoptr(WlSession) place = wl_place_read(scene->trace, opening->remarks);
+    if (place)
+        wl_session_apply_notes(place, scene);
+    if (place && !opening->session && opening->may_resume) {
+        opening->session = g_steal_pointer(&place);
+        opening->resumed = TRUE;
+    }
+    if (opening->session) {
+        apply_session(opening);
+    } else {
+        wl_scene_add_default_rows(scene, opening->cpus);
+        for (guint source = 1; source < scene->traces->len; source++)
+            wl_scene_add_rows_of_trace(scene, source);
+    }
+    /* Shows what has just been added. */
+    if (opening->appended->len > 0)
+        wl_scene_select_row(
+            scene, wl_scene_find_key(scene, (WlRowKey){scene->traces->len - 1, &wl_trace_row, 0}));
+}
+
+/* Does all that would otherwise hold up the first frame. */
+static void prepare_part(guint index, gpointer data)
+{
+    const WlScene *scene = data;
+    if (index == 0)
+        wl_symbols_find(scene->trace->symbols, 0);
+    else if (index == 1)
+        wl_document_prepare(scene->trace, WL_LATENCY_WAKEUP);
+    else
+        wl_rows_prepare(wl_scene_trace_of(scene, index - 2));
+}
+
+static gboolean load(WlOpening *opening, WlJob *job, GError **error)
+{
+    gboolean is_new = !opening->scene;
+    gboolean is_session =
+        is_new && !opening->session &&
+        (g_strcmp0(opening->path, opening->session_path) == 0 || wl_session_is_file(opening->path));
+    if (is_session || opening->session_path) {
+        opening->session =
+            wl_session_read(is_session ? opening->path : opening->session_path, error);
+        opening->reloads = is_session;
+        if (!opening->session)
+            return FALSE;
+    }
+    if (is_new && !(opening->scene = load_traces(opening, job, error)))
+        return FALSE;
+    for (guint i = 0; i < opening->appended->len; i++)
+        if (!append_trace(opening, opening->appended->pdata[i], job, error))
+            return FALSE;
+    wl_job_begin_stage(job, 1, 1);
+    if (!wl_job_check(job, error))
+        return FALSE;
+    wl_parallel_for(opening->scene->traces->len + 2, prepare_part, opening->scene);
+    arrange(opening);
+    wl_document_prepare(opening->scene->trace, opening->scene->kind);
+    return TRUE;
+}
+
+void wl_opening_load(WlOpening *opening, WlJob *job)
+{
+    if (load(opening, job, &opening->error))
+        opening->trace = wl_trace_ref(opening->scene->trace);
+}
