@@ -23,7 +23,7 @@ os.environ["LC_ALL"] = "C.UTF-8"
 
 def trace(name):
     """A trace of ours, or else one of the optional collection, without which the test skips."""
-    for folder in (TRACES, SHARED / "recorded", SHARED / "public"):
+    for folder in (TRACES, SHARED / "recorded", SHARED / "public", SHARED / "faults"):
         if (folder / name).exists():
             return folder / name
     pytest.skip("needs the optional trace collection")

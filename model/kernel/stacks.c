@@ -48,28 +48,40 @@ static gboolean follows_gap(const WlStream *stream, guint32 index)
     return low < stream->gaps->len && g_array_index(stream->gaps, WlGap, low).next == index;
 }
 
+/* The stacktrace option writes the kernel's stack before the user's, and a trigger after it. */
+static WlEventRef find_follower(const WlTrace *trace, WlEventRef owner, const char *name)
+{
+    const WlStream *stream = owner.stream;
+    guint32 end =
+        is_only_stack(wl_type_of_event(trace, owner)) ? 0 : MIN(owner.index + 3, stream->length);
+    for (WlEventRef next = {stream, owner.index + 1}; next.index < end; next.index++) {
+        const WlEventType *type = wl_type_of_event(trace, next);
+        if (!is_only_stack(type) || follows_gap(stream, next.index) ||
+            wl_stream_pid(stream, next.index) != wl_stream_pid(stream, owner.index))
+            break;
+        if (g_str_equal(type->name, name))
+            return next;
+    }
+    return (WlEventRef){0};
+}
+
 GPtrArray *wl_event_stack(const WlTrace *trace, WlDecoder *decoder, WlStackReader *reader,
                           WlEventRef ref)
 {
     static const char *const tracing[] = {
-        "trace_event_",   "__traceiter_", "perf_trace_",   "ftrace_raw_",
-        "__ftrace_trace", "probe_wakeup", "trace_buffer_", NULL};
+        "trace_event_", "__traceiter_",  "perf_trace_",     "ftrace_raw_", "__ftrace_trace",
+        "probe_wakeup", "trace_buffer_", "event_triggers_", "stacktrace_", NULL};
     GPtrArray *frames = g_ptr_array_new();
     const WlEventType *own = wl_type_of_event(trace, ref);
     if (wl_event_type_has_stack(own))
         add_frames(frames, decoder, reader, ref);
 
-    int pid = wl_stream_pid(ref.stream, ref.index);
-    const char *const followers[] = {"kernel_stack", "user_stack"};
-    for (gsize i = 0; i < G_N_ELEMENTS(followers) && !is_only_stack(own); i++) {
-        WlEventRef next = {ref.stream, ref.index + 1};
-        if (next.index < ref.stream->length &&
-            g_str_equal(wl_type_of_event(trace, next)->name, followers[i]) &&
-            wl_stream_pid(ref.stream, next.index) == pid && !follows_gap(ref.stream, next.index)) {
-            add_frames(frames, decoder, reader, next);
-            ref = next;
-        }
-    }
+    WlEventRef kernel = find_follower(trace, ref, "kernel_stack");
+    WlEventRef user = find_follower(trace, ref, "user_stack");
+    if (kernel.stream)
+        add_frames(frames, decoder, reader, kernel);
+    if (user.stream)
+        add_frames(frames, decoder, reader, user);
 
     /* A sample may really have hit the tracer. */
     guint skipped = 0;

@@ -2,6 +2,7 @@
 
 #include "kernel/span-sources.h"
 #include "kernel/stacks.h"
+#include "kernel/syscall-fields.h"
 
 /* How far back to look for the system call that a task is in. */
 #define MOST_EVENTS_BACK 4096
@@ -9,6 +10,8 @@
 /* A range with more is not examined. */
 #define MOST_EVENTS 50000
 #define LEAST_SAMPLES 3
+
+static const char *const futex_calls[] = {"futex", "futex_time64", "futex_wait", NULL};
 
 /* The task's last system call event in a run on `cpu`. */
 static gboolean search_run(const WlTrace *trace, const WlTask *task, guint cpu, WlRange run,
@@ -30,7 +33,9 @@ static gboolean search_run(const WlTrace *trace, const WlTask *task, guint cpu, 
     return FALSE;
 }
 
-static WlName syscall_at(const WlTrace *trace, const WlTask *task, guint32 step, WlTime time)
+/* Sets `futex` if the call is on one. */
+static WlName syscall_at(const WlTrace *trace, const WlTask *task, guint32 step, WlTime time,
+                         guint64 *futex)
 {
     const WlSteps *states = &task->states;
     if (wl_span_events(trace, WL_SPANS_SYSCALL) == 0 || step >= states->length)
@@ -49,7 +54,12 @@ static WlName syscall_at(const WlTrace *trace, const WlTask *task, guint32 step,
         g_autoptr(WlPass) pass =
             wl_pass_new(trace, wl_span_roles(trace, WL_SPANS_SYSCALL), task, (WlRange){time, time});
         WlSpanEdge edge = wl_read_span_edge(wl_span_plan(trace, WL_SPANS_SYSCALL), pass, ref, NULL);
-        return edge.kind == WL_SPAN_EDGE_ENTER ? edge.name : WL_NO_NAME;
+        if (edge.kind != WL_SPAN_EDGE_ENTER || !edge.name)
+            break;
+        if (g_strv_contains(futex_calls, wl_names_get(trace->names, edge.name)) &&
+            !wl_pass_number(pass, "uaddr", (gint64 *)futex))
+            *futex = wl_syscall_read_arguments(pass).values[0];
+        return edge.name;
     }
     return WL_NO_NAME;
 }
@@ -58,8 +68,11 @@ char *wl_sleep_place(const WlTrace *trace, const WlTask *task, guint32 step)
 {
     if (step >= task->states.length)
         return NULL;
-    WlName call = syscall_at(trace, task, step, task->states.times[step]);
-    const char *name = call ? wl_names_get(trace->names, call) : NULL;
+    guint64 futex = 0;
+    WlName call = syscall_at(trace, task, step, task->states.times[step], &futex);
+    g_autofree char *name = futex ? g_strdup_printf("%s 0x%" G_GINT64_MODIFIER "x",
+                                                    wl_names_get(trace->names, call), futex)
+                                  : g_strdup(call ? wl_names_get(trace->names, call) : NULL);
     WlEventRef ref;
     if (!wl_trace_has_stacks(trace) || !wl_find_switch_out(trace, task, step, &ref))
         return g_strdup(name);
@@ -69,6 +82,9 @@ char *wl_sleep_place(const WlTrace *trace, const WlTask *task, guint32 step)
     g_autoptr(GPtrArray) frames =
         wl_event_stack(trace, wl_pass_decoder(pass), wl_pass_stack_reader(pass), ref);
     const char *function = wl_blocking_function(frames);
+    /* A bare address would pass for one of the call's arguments. */
+    if (function && g_str_has_prefix(function, "0x"))
+        function = NULL;
     return name && function ? g_strdup_printf("%s (%s)", name, function)
                             : g_strdup(name ? name : function);
 }
@@ -153,7 +169,8 @@ gboolean wl_main_occupation(const WlTrace *trace, const WlTask *task, WlRange ra
 
     /* One call may fill the range and leave no event in it. */
     const WlSteps *states = &task->states;
-    WlName call = syscall_at(trace, task, wl_steps_find(states, range.from), range.from);
+    WlName call =
+        syscall_at(trace, task, wl_steps_find(states, range.from), range.from, &(guint64){0});
     WlTime whole = time_in(&search, range.from, range.to);
     if (!call || whole == 0)
         return FALSE;

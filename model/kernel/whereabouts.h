@@ -5,7 +5,8 @@
 
 /*
  * Where the task left the CPU to begin the state at `step`: "openat", "p9_client_rpc", or
- * "openat (p9_client_rpc)" if both system calls and stacks were recorded. NULL if it is not known.
+ * "openat (p9_client_rpc)" if both system calls and stacks were recorded. A futex comes
+ * with its address. NULL if it is not known.
  */
 char *wl_sleep_place(const WlTrace *trace, const WlTask *task, guint32 step);
 

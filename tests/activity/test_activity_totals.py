@@ -364,3 +364,13 @@ def test_explanations_name_system_calls(tmp_path):
     summary = lambda at: report("explain", path, "--task", "app", "--at", at)["summary"]
     assert "app was blocked 48.0 ms in openat." in summary("0.01")
     assert "hog was mostly in fsync: 8.00 ms of a run of 10.0 ms." in summary("0.055")
+
+
+def test_a_kernel_stack_that_follows_the_user_stack_is_used():
+    path = trace("synth-stacks.dat")
+    assert "in futex 0x56207fb76c40 (" in report("explain", path)["summary"]
+    folded = wakeline("stats", path, "--by", "off-cpu", "--folded", "--task", "audio").stdout
+    assert re.search(r"^audio;0x7fc8\w+;.*;do_futex;.*;__schedule \d+$", folded, re.M)
+    switches = sum(row["count"] for row in report("stats", path, "--by", "off-cpu")["rows"]
+                   if row["name"] in ("sleeping", "blocked"))
+    assert switches == 0
