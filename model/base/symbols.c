@@ -114,6 +114,15 @@ const WlSymbol *wl_symbols_find(WlSymbols *symbols, guint64 address)
     return &table[low - 1];
 }
 
+gboolean wl_symbols_has(WlSymbols *symbols, const char *name)
+{
+    wl_symbols_find(symbols, 0);
+    for (guint i = 0; symbols && i < symbols->table->len; i++)
+        if (g_str_equal(g_array_index(symbols->table, WlSymbol, i).name, name))
+            return TRUE;
+    return FALSE;
+}
+
 void wl_symbols_set_anchor(WlSymbols *symbols, const char *name, guint64 address)
 {
     g_free(symbols->anchor);

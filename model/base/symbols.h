@@ -23,6 +23,7 @@ WlSymbols *wl_symbols_new(WlSymbolsFetch fetch, gpointer data);
 void wl_symbols_free(WlSymbols *symbols);
 /* The symbol that holds `address`, or NULL. `symbols` may be NULL. */
 const WlSymbol *wl_symbols_find(WlSymbols *symbols, guint64 address);
+gboolean wl_symbols_has(WlSymbols *symbols, const char *name);
 
 /* For text that may be from another boot: `name` lay at `address`. Call before any look-up. */
 void wl_symbols_set_anchor(WlSymbols *symbols, const char *name, guint64 address);

@@ -1,4 +1,6 @@
 /* Three-valued, so that the same code tells which events need not be read from the file at all. */
+#include <fnmatch.h>
+
 #include "filter/tree.h"
 
 /* Values come with a verdict too: NO where the event has none, which makes a comparison false. */
@@ -69,10 +71,10 @@ static WlVerdict find_number(const WlNode *node, const WlCandidate *candidate, W
     case WL_NODE_FLAGS:
     case WL_NODE_PREEMPT_COUNT:
         number->bits = node->kind == WL_NODE_FLAGS ? event->flags : event->preempt_count;
-        return !candidate->decoder ? WL_VERDICT_DEPENDS : !(event->flags & WL_FLAG_ABSENT);
+        return !candidate->pass ? WL_VERDICT_DEPENDS : !(event->flags & WL_FLAG_ABSENT);
     case WL_NODE_FIELD: {
         const WlField *field = node->fields[candidate->slot];
-        if (!field || !candidate->decoder)
+        if (!field || !candidate->pass)
             return field ? WL_VERDICT_DEPENDS : WL_VERDICT_NO;
         if (!wl_event_number(event, field, &number->bits))
             return WL_VERDICT_NO;
@@ -90,15 +92,34 @@ static WlVerdict find_number(const WlNode *node, const WlCandidate *candidate, W
     }
 }
 
+static const guint8 *text_field(const WlNode *node, const WlCandidate *candidate, gsize *size)
+{
+    const WlField *field = node->fields ? node->fields[candidate->slot] : NULL;
+    return field && wl_field_is_text(field) ? wl_event_bytes(&candidate->event, field, size) : NULL;
+}
+
+/* As in `prev_comm == next_comm`. */
+static gboolean order_text_fields(const WlNode *node, const WlCandidate *candidate, int *order)
+{
+    gsize a, b;
+    const guint8 *left = text_field(node->left, candidate, &a);
+    const guint8 *right = left ? text_field(node->right, candidate, &b) : NULL;
+    if (right && (*order = memcmp(left, right, MIN(a, b))) == 0)
+        *order = (a > b) - (a < b);
+    return right != NULL;
+}
+
 static WlVerdict compare_numbers(const WlNode *node, const WlCandidate *candidate)
 {
     WlNumber left, right;
     WlVerdict known = both(find_number(node->left, candidate, &left),
                            find_number(node->right, candidate, &right));
-    if (known != WL_VERDICT_YES)
-        return known;
-    int order = left.is_huge != right.is_huge ? left.is_huge - right.is_huge
+    int order = 0;
+    if (known == WL_VERDICT_YES)
+        order = left.is_huge != right.is_huge ? left.is_huge - right.is_huge
                                               : (left.bits > right.bits) - (left.bits < right.bits);
+    else if (known == WL_VERDICT_DEPENDS || !order_text_fields(node, candidate, &order))
+        return known;
     switch (node->kind) {
     case WL_NODE_EQUAL:
         return order == 0;
@@ -115,31 +136,6 @@ static WlVerdict compare_numbers(const WlNode *node, const WlCandidate *candidat
     }
 }
 
-static const char *details_of(WlCandidate *candidate)
-{
-    if (!candidate->details)
-        candidate->details = wl_decoder_text(candidate->decoder, &candidate->event);
-    return candidate->details;
-}
-
-static const char *field_text(const WlField *field, const WlCandidate *candidate, gsize *length)
-{
-    const WlEvent *event = &candidate->event;
-    gint64 address;
-    if (!wl_field_is_number(field)) {
-        const char *text = (const char *)wl_event_bytes(event, field, length);
-        /* The kernel ends every marker with a newline. */
-        if (text && *length > 0 && text[*length - 1] == '\n')
-            --*length;
-        return text;
-    }
-    const WlSymbol *symbol = wl_event_number(event, field, &address)
-                                 ? wl_symbols_find(candidate->trace->symbols, address)
-                                 : NULL;
-    *length = symbol ? strlen(symbol->name) : 0;
-    return symbol ? symbol->name : "";
-}
-
 static const char *column_text(const WlNode *node, WlCandidate *candidate)
 {
     switch (node->kind) {
@@ -152,7 +148,7 @@ static const char *column_text(const WlNode *node, WlCandidate *candidate)
     case WL_NODE_BUFFER:
         return candidate->buffer;
     case WL_NODE_DETAILS:
-        return details_of(candidate);
+        return wl_candidate_text(candidate);
     default:
         return node->text;
     }
@@ -164,18 +160,40 @@ static WlVerdict compare_text(const WlNode *node, WlCandidate *candidate)
     const WlField *field = left->fields ? left->fields[candidate->slot] : NULL;
     if (left->kind == WL_NODE_FIELD && !field)
         return WL_VERDICT_NO;
-    if (!candidate->decoder && (field || left->kind == WL_NODE_DETAILS))
+    if (!candidate->pass && (field || left->kind == WL_NODE_DETAILS))
         return WL_VERDICT_DEPENDS;
-    gsize length = 0;
-    const char *text = field ? field_text(field, candidate, &length) : column_text(left, candidate);
+    const char *text = field ? wl_field_value_name(left->namings[candidate->slot], field, candidate)
+                             : column_text(left, candidate);
     if (!text)
         return WL_VERDICT_NO;
-    if (!field)
-        length = strlen(text);
-    gboolean matches = node->regex
-                           ? g_regex_match_full(node->regex, text, (gssize)length, 0, 0, NULL, NULL)
-                           : length == right->length && memcmp(text, right->text, length) == 0;
+    gboolean is_task = field ? g_str_has_suffix(field->name, "comm") : left->kind == WL_NODE_TASK;
+    /* The kernel keeps 15 bytes of a task's name, and users type the whole. */
+    gboolean matches = node->regex                     ? g_regex_match(node->regex, text, 0, NULL)
+                       : node->kind == WL_NODE_GLOB    ? fnmatch(right->text, text, 0) == 0
+                       : is_task && strlen(text) == 15 ? g_str_has_prefix(right->text, text)
+                                                       : g_str_equal(right->text, text);
     return matches == (node->kind <= WL_NODE_MATCH);
+}
+
+static WlVerdict compare_printed(const WlNode *node, WlCandidate *candidate)
+{
+    const WlField *field = node->left->fields[candidate->slot];
+    if (!field || !candidate->pass)
+        return field ? WL_VERDICT_DEPENDS : WL_VERDICT_NO;
+    const char *value = wl_find_printed(wl_candidate_text(candidate), field->name);
+    return value && g_str_has_prefix(value, node->text) &&
+           strchr(WL_VALUE_ENDS, value[strlen(node->text)]);
+}
+
+/* A raw system call's text has only its number. */
+static gboolean names_syscall(const char *word, WlCandidate *candidate)
+{
+    const WlEventType *type = candidate->event.type;
+    const WlField *id = wl_pass_field(candidate->pass, "id");
+    const char *name = id && g_str_has_prefix(type->name, "sys_e")
+                           ? wl_field_value_name(WL_NAMING_SYSCALL, id, candidate)
+                           : NULL;
+    return name && strcasestr(name, word);
 }
 
 static WlVerdict find_word(const char *word, WlCandidate *candidate)
@@ -183,9 +201,10 @@ static WlVerdict find_word(const char *word, WlCandidate *candidate)
     const WlEvent *event = &candidate->event;
     if (strcasestr(candidate->task, word) || strcasestr(event->type->name, word))
         return WL_VERDICT_YES;
-    if (!candidate->decoder)
+    if (!candidate->pass)
         return WL_VERDICT_DEPENDS;
-    if (strcasestr(details_of(candidate), word) || strstr(wl_event_flags_text(event).text, word))
+    if (strcasestr(wl_candidate_text(candidate), word) ||
+        strstr(wl_event_flags_text(event).text, word) || names_syscall(word, candidate))
         return WL_VERDICT_YES;
     if (word[strspn(word, "0123456789.,")] != '\0')
         return WL_VERDICT_NO;
@@ -208,6 +227,8 @@ WlVerdict wl_node_judge(const WlNode *node, WlCandidate *candidate)
         return node->chosen[candidate->slot];
     case WL_NODE_WORD:
         return find_word(node->text, candidate);
+    case WL_NODE_PRINTED:
+        return compare_printed(node, candidate);
     case WL_NODE_AND:
         first = wl_node_judge(node->left, candidate);
         return first == WL_VERDICT_NO ? first : both(first, wl_node_judge(node->right, candidate));

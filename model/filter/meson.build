@@ -6,4 +6,5 @@ model_sources += files(
   'parse.c',
   'run.c',
   'tokens.c',
+  'value-names.c',
 )

@@ -36,7 +36,8 @@ typedef struct {
 typedef struct {
     Run *run;
     const WlStream *stream;
-    WlDecoder *decoder;
+    WlPass *pass; /* Only for reading. */
+    GString *scratch;
     Emitter emitters[MOST_TASKS_KEPT];
     WlArena verdicts;
 } Worker;
@@ -71,6 +72,11 @@ static Emitter *find_emitter(Worker *worker, int pid, guint32 index)
     return emitter;
 }
 
+static guint8 no_role(const WlEventType *type)
+{
+    return 0;
+}
+
 static G_GNUC_NO_INLINE gboolean judge(Worker *worker, Emitter *emitter, guint32 index, guint slot)
 {
     const WlFilter *filter = worker->run->filter;
@@ -90,10 +96,12 @@ static G_GNUC_NO_INLINE gboolean judge(Worker *worker, Emitter *emitter, guint32
     if (!wl_event_set_has(worker->run->within, stream, index))
         return FALSE;
 
-    if (!worker->decoder)
-        worker->decoder = wl_decoder_new(filter->trace);
-    candidate.decoder = worker->decoder;
-    if (wl_decoder_read(worker->decoder, (WlEventRef){stream, index}, &candidate.event))
+    if (!worker->pass)
+        worker->pass = wl_pass_new(filter->trace, no_role, NULL, (WlRange){0, 0});
+    candidate.pass = worker->pass;
+    candidate.scratch = worker->scratch;
+    candidate.event = *wl_pass_read(worker->pass, (WlEventRef){stream, index});
+    if (candidate.event.record)
         return wl_node_judge(filter->root, &candidate) == WL_VERDICT_YES;
     worker->run->file_changed = TRUE;
     return FALSE;
@@ -133,6 +141,7 @@ static void sift_slice(guint index, gpointer data)
     Run *run = data;
     WlEventRef slice = g_array_index(run->slices, WlEventRef, index);
     g_autofree Worker *worker = g_new0(Worker, 1);
+    g_autoptr(GString) scratch = worker->scratch = g_string_new(NULL);
     worker->run = run;
     worker->stream = slice.stream;
     guint32 end = slice.index + MIN(slice.stream->length - slice.index, SLICE_LENGTH);
@@ -143,7 +152,7 @@ static void sift_slice(guint index, gpointer data)
         sift(worker, first, first + count);
     }
     wl_arena_clear(&worker->verdicts);
-    g_clear_pointer(&worker->decoder, wl_decoder_free);
+    g_clear_pointer(&worker->pass, wl_pass_free);
 }
 
 WlEventSet *wl_filter_run(const WlFilter *filter, const WlEventSet *within, WlJob *job,

@@ -1,17 +1,19 @@
 /* A parsed filter, and what its parser and its evaluator share. */
 #pragma once
 
-#include "events/decoder.h"
 #include "filter/filter.h"
+#include "kernel/pass.h"
 
 typedef enum {
     /* True or false. */
     WL_NODE_TYPES,
     WL_NODE_WORD,
+    WL_NODE_PRINTED, /* The event's text gives the field `left` the value `text`. */
     WL_NODE_OR,
     WL_NODE_AND,
     WL_NODE_NOT,
     WL_NODE_TEXT_EQUAL,
+    WL_NODE_GLOB,
     WL_NODE_MATCH,
     WL_NODE_TEXT_UNEQUAL,
     WL_NODE_MISMATCH,
@@ -54,6 +56,9 @@ typedef struct {
     gboolean is_huge; /* The top bit is set, but is no sign. */
 } WlNumber;
 
+/* Bounds the depth of the tree, and so of the evaluator's recursion. */
+#define WL_MOST_NODES 8192
+
 typedef struct WlNode WlNode;
 
 /* A slot is a type's place among those of which the trace has events. */
@@ -63,9 +68,9 @@ struct WlNode {
     WlPlace place;
     WlNumber number;
     char *text;
-    gsize length;
     GRegex *regex;
     const WlField **fields; /* By slot; NULL where the type lacks it. */
+    guint8 *namings;        /* WlNaming, by slot. */
     guint8 *chosen;         /* By slot. */
 };
 
@@ -126,6 +131,10 @@ WlNode *wl_parser_add(WlParser *parser, WlNodeKind kind, WlPlace place);
 WlNode *wl_parser_fail(WlParser *parser, WlPlace place, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 WlNode *wl_parser_read_condition(WlParser *parser, WlPlace place);
+/* One word of the form "name=value", as copied from an event's text. */
+WlNode *wl_parser_read_pair(WlParser *parser, WlPlace place);
+/* Whether a file describes an event of this very name. */
+gboolean wl_parser_knows_event(const WlParser *parser, const char *name);
 
 typedef enum {
     WL_VERDICT_NO,
@@ -133,14 +142,43 @@ typedef enum {
     WL_VERDICT_DEPENDS, /* On the record. */
 } WlVerdict;
 
-/* An event under test. Without a decoder, only its type, CPU, pid and task are known. */
+/* An event under test. Without a pass, only its type, CPU, pid and task are known. */
 typedef struct {
     const WlTrace *trace;
     WlEvent event;
     guint slot;
     const char *task, *buffer;
-    WlDecoder *decoder;
+    WlPass *pass; /* It has read the event. */
+    GString *scratch;
     const char *details; /* NULL until needed. */
 } WlCandidate;
 
 WlVerdict wl_node_judge(const WlNode *node, WlCandidate *candidate);
+
+static inline const char *wl_candidate_text(WlCandidate *candidate)
+{
+    if (!candidate->details)
+        candidate->details = wl_decoder_text(wl_pass_decoder(candidate->pass), &candidate->event);
+    return candidate->details;
+}
+
+/* Where the text comes from with which a field is compared. */
+typedef enum {
+    WL_NAMING_NONE,
+    WL_NAMING_TEXT, /* The field is text. */
+    WL_NAMING_STATE,
+    WL_NAMING_SOFTIRQ,
+    WL_NAMING_SYSCALL,
+    WL_NAMING_PRINTED, /* The event's format has names for its numbers. */
+    WL_NAMING_SYMBOL,
+} WlNaming;
+
+WlNaming wl_field_naming(const WlEventType *type, const WlField *field);
+/* Whether any value could have this name. */
+gboolean wl_naming_knows(WlNaming naming, const WlTrace *trace, const WlEventType *type,
+                         const char *name);
+/* NULL if the record lacks the field. Valid until the next call. */
+const char *wl_field_value_name(WlNaming naming, const WlField *field, WlCandidate *candidate);
+/* What follows "name=" in an event's text, or NULL. */
+const char *wl_find_printed(const char *text, const char *name);
+#define WL_VALUE_ENDS " \n,)]"

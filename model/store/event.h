@@ -44,9 +44,10 @@ typedef enum {
 typedef struct {
     guint16 id; /* Dense within a trace. */
     char *system, *name;
-    GArray *fields;          /* WlField, without the common ones. */
-    gboolean swap;           /* Its records are in the other byte order. */
-    WlStateBits *state_bits; /* Where prev_state is a number; NULL means Linux 4.14's. */
+    GArray *fields;           /* WlField, without the common ones. */
+    gboolean swap;            /* Its records are in the other byte order. */
+    WlStateBits *state_bits;  /* Where prev_state is a number; NULL means Linux 4.14's. */
+    const char *print_format; /* ftrace's, owned by the reader; may be NULL. */
     WlChainForm chain_form;
     guint64 count;
 } WlEventType;

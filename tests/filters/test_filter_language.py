@@ -100,7 +100,21 @@ def test_words_search_all_columns():
 @pytest.mark.parametrize("expression, fault, words", [
     ("sched_switch: nxt_pid == 1", "nxt_pid", "no field"),
     ("irq,swtch: vec == 1", "swtch", "no event"),
-    ('sched_switch: prev_state == "S"', "prev_state", "is a number"),
+    ('sched_switch: prev_prio == "S"', "prev_prio", "is a number"),
+    ("prev_pid == nxt_pid", "prev_pid", "is a number"),
+    ("prev_state == Q", "Q", "No value of prev_state"),
+    ('vec == "TIMR"', '"TIMR"', "No value of vec"),
+    ("function = hrtimer_wakup", "hrtimer_wakup", "No value of function"),
+    ('EVENT == "sched_swich"', '"sched_swich"', "No value of EVENT"),
+    ("sched_switch: nxt_pid=222", "nxt_pid", "no field"),
+    ("next_pid = ", " ", "Expected a field"),
+    ("sched_swich: audio", "sched_swich", "no event"),
+    ("sched_swich:next_pid == 1", "sched_swich", "no field"),
+    ("sched_switch,sched_wakup", "sched_wakup", "no event"),
+    ("sched:sched_swich", "sched:sched_swich", "no event"),
+    ("shed/sched_switch", "shed/sched_switch", "no event"),
+    ("irk:*", "irk:*", "no event"),
+    ("audio*", "audio*", "No event matches"),
     ('TASK =~ "("', '"("', "regular expression"),
     ("(CPU == 1", "(", "not closed"),
     ("CPU == 1 PID", "PID", "Expected an operator"),
@@ -113,11 +127,63 @@ def test_errors_point_at_the_place(expression, fault, words):
     assert words in message and text[slice(*re.search(r"\^+", marks).span())] == fault
 
 
+@pytest.mark.parametrize("name, cases", {
+    "rt-preempted.dat": [
+        ("sched_switch: next_pid = 222", r" next_pid=222 ", 201),
+        ("next_pid=222", r" next_pid=222 ", 201),
+        ("next_pid=0", r" next_pid=0 ", None),
+        ('next_comm ~ "audio*"', r" next_comm=audio", 200),
+        ("(next_comm~*o-e?gine)&&CPU<9", r" next_comm=audio", 200),
+        ("irq:*", r"^irq/", None),
+        ("sched:sched_wak*", r"^sched/sched_wak", None),
+        ("sched_wak*", r"^sched/sched_wak", None),
+        ("irq:*, sched:sched_waking: pid == 222", r"^sched/sched_waking .* pid=222 ", None),
+        ("sched:pid == 222", r"^sched/.* pid=222 ", None),
+        ("prev_state == R", r"prev_state=R ", None),
+        ("prev_state == R+ || prev_state = 'I'", r"prev_state=(R\+|I) ", None),
+        ("prev_state != S", r"prev_state=[^S]", None),
+        ('softirq_entry: vec == "TIMER"', r"softirq_entry .*action=TIMER", 35),
+        ("function == hrtimer_wakeup", r"function=hrtimer_wakeup", None),
+        ("comm=ksoftirqd/0 target_cpu=000", r" comm=ksoftirqd/0 .*target_cpu=000", None),
+        ("hrtimer=0xffff8d83bea267d8", r"hrtimer=0xffff8d83bea267d8", None),
+        ("prev_comm != next_comm", r"prev_comm=(\S+) .*next_comm=(?!\1 )", None)],
+    "rt-same-priority.txt.xz": [
+        ("prev_state == R", r"prev_state=R ", None),
+        ("vec = SCHED", r"action=SCHED", None),
+        ("clone_flags=1200000", r"clone_flags=1200000", None)],
+    "stock-hackbench.dat": [("irq_handler_exit: ret == handled", r"ret=handled", None)],
+    "cpu10.txt": [("target_cpu == 010", r"on-ten", 1)],
+    "synth-stacks.dat": [
+        ("id == futex", r"NR 202 ", None),
+        ("sys_enter: futex", r"sys_enter NR 202 ", None),
+        ("sys_exit: id ~ *sync", r"sys_exit NR 74 ", None)],
+}.items())
+def test_what_people_type_finds_what_the_list_prints(name, cases):
+    lines = [(e["time_ns"], "{system}/{event} {text}".format(**e)) for e in events(trace(name))]
+    for text, regex, count in cases:
+        expected = [time for time, line in lines if re.search(regex, line)]
+        assert [e["time_ns"] for e in filtered(trace(name), text)] == expected, text
+        assert expected and count in (None, len(expected)), text
+
+
+def test_a_long_name_finds_what_the_kernel_kept(tmp_path):
+    dat = Dat()
+    dat.waking(1000, 0, 7, "audio-engine-th")
+    dat.waking(2000, 0, 8, "audio-engine")
+    found = filtered(dat.write(tmp_path / "a.dat"), "comm == audio-engine-thread")
+    assert [e["fields"]["pid"] for e in found] == [7]
+
+
+def test_state_letters_have_no_bits():
+    assert "letters" in wakeline("events", trace("rt-same-priority.txt.xz"), "-F", "prev_state & 2",
+                                 status=2).stderr
+
+
 def test_nonsense_is_survived(tmp_path):
     rng = random.Random(6)
     path = random_trace(rng, tmp_path / "random.dat")
     pieces = ["ret", "irq", "TASK", "TEXT", "sched", ":", ";", ",", "(", ")", "!", "-", "/", "%", "<<",
-              ">>", "==", "=~", "&&", '"', '"a"', "\\", "é", "0", "-1", "0x8000000000000000", "5ms"]
+              ">>", "==", "=", "~", "*", "=~", "&&", '"', '"a"', "\\", "é", "0", "-1", "0x8000000000000000", "5ms"]
     for _ in range(60):
         text = rng.choice(["", "ret == "]) + " ".join(rng.choices(pieces, k=rng.randint(1, 7)))
         wakeline("events", path, f"--filter={text}", status=(0, 2))

@@ -125,6 +125,7 @@ static WlEventType *parse_format(const WlFtrace *ftrace, const char *system, con
 
     g_autoptr(WlEventType) type = wl_event_type_new(system, name + strlen("name: "));
     type->swap = ftrace->swap;
+    type->print_format = print;
     while (rest) {
         char *line = strsep(&rest, "\n");
         line += strspn(line, " \t");
