@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from PIL import Image
-from support import BUILD
+from support import BUILD, ROOT
 
 PATIENCE = int(os.environ.get("WAKELINE_PATIENCE", 60))
 
@@ -37,7 +37,8 @@ class Screen:
         self.scratch = tempfile.TemporaryDirectory()
         ready = Path(self.scratch.name) / "ready"
         self.manager = subprocess.Popen(
-            ["openbox", "--startup", f"touch {ready}"], env={**self.env, "HOME": self.scratch.name},
+            ["openbox", "--config-file", ROOT / "tests/window/openbox.xml", "--startup", f"touch {ready}"],
+            env={**self.env, "HOME": self.scratch.name},
             stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         until(ready.exists, "the window manager")
 
@@ -129,6 +130,7 @@ class Window:
         x, y = round(x * self.scale), round(y * self.scale)
         # GTK misses a click after a single jump away from a popover that has closed.
         self.screen.xdotool("mousemove", x + 1, y, "mousemove", x, y)
+        self.widgets()
 
     def click_at(self, x, y, button=1, count=1):
         self.move(x, y)
@@ -138,15 +140,8 @@ class Window:
         self.click_at(*middle(self.find(**wanted)["box"]))
 
     def choose(self, drop_down, text):
-        """A drop-down ignores a click that comes too soon, so this tries until it opens."""
-        def opened():
-            self.click(id=drop_down)
-            deadline = time.monotonic() + 3
-            while time.monotonic() < deadline and not self.find_all(type="GtkPopover"):
-                time.sleep(0.03)
-            return self.find_all(type="GtkPopover")
-
-        until(opened, "the drop-down to open")
+        self.click(id=drop_down)
+        self.find(type="GtkPopover")
         self.click(text=text)
         until(lambda: not self.find_all(type="GtkPopover"), "the drop-down to close")
 
@@ -155,7 +150,6 @@ class Window:
         self.screen.xdotool(*(["keydown", hold] if hold else []), "mousedown", 1)
         for share in (0.1, 0.5, 1):
             self.move(*(a + (b - a) * share for a, b in zip(start, end)))
-            self.widgets()
         self.screen.xdotool("mouseup", 1, *(["keyup", hold] if hold else []))
 
     def wheel(self, notches, hold=None):
@@ -164,10 +158,23 @@ class Window:
                             "--delay", 10, 4 if notches > 0 else 5,
                             *(["keyup", hold] if hold else []))
 
+    def await_keyboard(self):
+        """The window manager hands the keyboard over some time after a window comes or goes."""
+        def has_keyboard():
+            windows = [w for w in self.widgets() if w["depth"] == 0]
+            return any(w["active"] for w in [w for w in windows if w["modal"]] or windows)
+        until(has_keyboard, "the keyboard")
+
+    def activate(self):
+        self.screen.xdotool("search", "--all", "--onlyvisible", "--pid", self.process.pid,
+                            "--name", "Wakeline", "windowactivate", "--sync")
+
     def key(self, *keys):
+        self.await_keyboard()
         self.screen.xdotool("key", *keys)
 
     def type(self, text):
+        self.await_keyboard()
         self.screen.xdotool("type", "--", text)
 
     def picture(self, box=None):

@@ -12,6 +12,9 @@ def type_path(window, path, saving=False):
     # Pasted, since the completion of GTK 4.22 trips over itself when a path is typed quickly.
     subprocess.run(["xclip", "-selection", "clipboard"], input=str(path).encode(), env=window.screen.env,
                    check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    # xclip returns before it owns the clipboard.
+    until(lambda: subprocess.run(["xclip", "-selection", "clipboard", "-o"], env=window.screen.env,
+                                 capture_output=True).stdout == str(path).encode(), "the clipboard")
     window.key("ctrl+v")
     window.find(type="GtkFileChooserEntry", value=str(path))
 

@@ -121,26 +121,34 @@ static void add_events(JsonBuilder *json, WlEventView *view)
     json_builder_end_array(json);
 }
 
-/* On the screen, in logical pixels; empty until the widget's first layout. */
-static WlBox place_of(GtkWidget *widget)
+/* Where a window or popover begins on the screen. Fails until the window manager has shown it. */
+static gboolean find_origin(GtkNative *native, graphene_point_t *origin)
 {
-    /* Until then its bounds are its padding, in the window's corner. */
-    if (gtk_widget_get_width(widget) == 0 && gtk_widget_get_height(widget) == 0)
-        return (WlBox){0};
-    GtkNative *native = gtk_widget_get_native(widget);
     GdkSurface *surface = gtk_native_get_surface(native);
     Display *display = GDK_SURFACE_XDISPLAY(surface);
     int x, y, scale = gdk_surface_get_scale_factor(surface);
     Window child;
+    XWindowAttributes attributes;
+    XGetWindowAttributes(display, GDK_SURFACE_XID(surface), &attributes);
     XTranslateCoordinates(display, GDK_SURFACE_XID(surface), DefaultRootWindow(display), 0, 0, &x,
                           &y, &child);
     double shadow_x, shadow_y;
     gtk_native_get_surface_transform(native, &shadow_x, &shadow_y);
+    origin->x = (float)((double)x / scale + shadow_x);
+    origin->y = (float)((double)y / scale + shadow_y);
+    return attributes.map_state == IsViewable;
+}
+
+/* On the screen, in logical pixels; empty until the widget's first layout. */
+static WlBox place_of(GtkWidget *widget, graphene_point_t origin)
+{
     graphene_rect_t box = {0};
-    if (!gtk_widget_compute_bounds(widget, GTK_WIDGET(native), &box))
+    /* Until then its bounds are its padding, in the window's corner. */
+    if ((gtk_widget_get_width(widget) == 0 && gtk_widget_get_height(widget) == 0) ||
+        !gtk_widget_compute_bounds(widget, GTK_WIDGET(gtk_widget_get_native(widget)), &box))
         return (WlBox){0};
-    return (WlBox){(double)x / scale + shadow_x + box.origin.x,
-                   (double)y / scale + shadow_y + box.origin.y, box.size.width, box.size.height};
+    return (WlBox){origin.x + box.origin.x, origin.y + box.origin.y, box.size.width,
+                   box.size.height};
 }
 
 /* Only with GTK_A11Y=test. A check that fails gives the value that was found. */
@@ -161,9 +169,10 @@ static void add_filters(JsonBuilder *json, WlWindow *window)
                                json_gvariant_serialize(wl_window_scene(window)->filters));
 }
 
-static void add_widget(JsonBuilder *json, GtkWidget *widget, int depth)
+static void add_widget(JsonBuilder *json, GtkWidget *widget, int depth, graphene_point_t origin)
 {
-    if (!gtk_widget_get_mapped(widget))
+    if (!gtk_widget_get_mapped(widget) ||
+        (GTK_IS_NATIVE(widget) && !find_origin(GTK_NATIVE(widget), &origin)))
         return;
     json_builder_begin_object(json);
     MEMBER(string, "type", G_OBJECT_TYPE_NAME(widget));
@@ -171,10 +180,14 @@ static void add_widget(JsonBuilder *json, GtkWidget *widget, int depth)
     MEMBER(int, "depth", depth);
     MEMBER(boolean, "sensitive", gtk_widget_is_sensitive(widget));
     MEMBER(boolean, "focused", gtk_widget_has_focus(widget));
-    add_box(json, "box", place_of(widget));
+    add_box(json, "box", place_of(widget, origin));
     add_accessible_name(json, GTK_ACCESSIBLE(widget));
     if (GTK_IS_BUTTON(widget))
         MEMBER(string, "icon", gtk_button_get_icon_name(GTK_BUTTON(widget)));
+    if (GTK_IS_WINDOW(widget)) {
+        MEMBER(boolean, "active", gtk_window_is_active(GTK_WINDOW(widget)));
+        MEMBER(boolean, "modal", gtk_window_get_modal(GTK_WINDOW(widget)));
+    }
     if (WL_IS_WINDOW(widget))
         add_filters(json, WL_WINDOW(widget));
     else if (GTK_IS_LABEL(widget))
@@ -192,27 +205,55 @@ static void add_widget(JsonBuilder *json, GtkWidget *widget, int depth)
     json_builder_end_object(json);
     for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
          child = gtk_widget_get_next_sibling(child))
-        add_widget(json, child, depth + 1);
+        add_widget(json, child, depth + 1, origin);
 }
 
-static gboolean answer(int fd, GIOCondition condition, gpointer data)
+static void print_widgets(void)
+{
+    g_autoptr(JsonBuilder) json = json_builder_begin_array(json_builder_new());
+    g_autoptr(GList) windows = gtk_window_list_toplevels();
+    for (GList *window = windows; window; window = window->next)
+        add_widget(json, window->data, 0, (graphene_point_t){0});
+    g_autoptr(JsonNode) root = json_builder_get_root(json_builder_end_array(json));
+    g_autofree char *text = json_to_string(root, FALSE);
+    g_print("%s\n", text);
+}
+
+/* `frames` has, by window, the count of frames when the question came. */
+static gboolean answer_after_frames(gpointer frames)
+{
+    g_autoptr(GList) windows = gtk_window_list_toplevels();
+    for (GList *window = windows; window; window = window->next) {
+        if (!gtk_widget_get_mapped(window->data))
+            continue;
+        GdkFrameClock *clock = gtk_widget_get_frame_clock(window->data);
+        gpointer count = GSIZE_TO_POINTER(gdk_frame_clock_get_frame_counter(clock)), first;
+        if (!g_hash_table_lookup_extended(frames, window->data, NULL, &first))
+            g_hash_table_insert(frames, window->data, first = count);
+        if (count == first) {
+            gdk_frame_clock_request_phase(clock, GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
+            return G_SOURCE_CONTINUE;
+        }
+    }
+    print_widgets();
+    return G_SOURCE_REMOVE;
+}
+
+/* The answer waits for the input that has been sent, and for a frame that lays out its effects. */
+static gboolean on_question(int fd, GIOCondition condition, gpointer data)
 {
     char byte;
     if (read(fd, &byte, 1) != 1)
         return G_SOURCE_REMOVE;
-    g_autoptr(JsonBuilder) json = json_builder_begin_array(json_builder_new());
-    g_autoptr(GList) windows = gtk_window_list_toplevels();
-    for (GList *window = windows; window; window = window->next)
-        add_widget(json, window->data, 0);
-    g_autoptr(JsonNode) root = json_builder_get_root(json_builder_end_array(json));
-    g_autofree char *text = json_to_string(root, FALSE);
-    g_print("%s\n", text);
+    gdk_display_sync(gdk_display_get_default());
+    g_timeout_add_full(G_PRIORITY_LOW, 2, answer_after_frames, g_hash_table_new(NULL, NULL),
+                       (GDestroyNotify)g_hash_table_unref);
     return G_SOURCE_CONTINUE;
 }
 
 int main(int argc, char **argv)
 {
     /* At low priority, so that input and drawing that are due come first. */
-    g_unix_fd_add_full(G_PRIORITY_LOW, STDIN_FILENO, G_IO_IN, answer, NULL, NULL);
+    g_unix_fd_add_full(G_PRIORITY_LOW, STDIN_FILENO, G_IO_IN, on_question, NULL, NULL);
     return wl_application_run(argc, argv);
 }

@@ -41,9 +41,7 @@ def settle(window):
 
 
 def double_click(window, place):
-    # GTK misses a click that comes with the first motion after a dialog has closed.
-    window.move(*place)
-    # It would also count a click just before as the first of three.
+    # GTK would count a click just before as the first of three.
     time.sleep(0.5)
     window.click_at(*place, count=2)
 
