@@ -68,8 +68,7 @@ class Window:
             settings.write_text("[Settings]\ngtk-enable-animations=0\ngtk-cursor-blink=0\n"
                                 "gtk-font-name=Cantarell 11\n")
         own = {k: v for k, v in screen.env.items() if not k.startswith("XDG_")}
-        # GTK and its libraries free little at exit; the model's leaks show in the other tests.
-        own.update(HOME=str(home), ASAN_OPTIONS=own["ASAN_OPTIONS"] + ":detect_leaks=0", **env or {})
+        own.update(HOME=str(home), **env or {})
         self.log = tempfile.TemporaryFile("w+")
         screen.xdotool("mousemove", 0, 0)
         self.process = subprocess.Popen([BUILD / program, *map(str, args)], env=own, cwd=home,

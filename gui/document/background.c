@@ -13,6 +13,7 @@ struct WlBackground {
     gpointer input, owner, result;
     WlBackground **slot;
     WlJob job;
+    GThread *thread;
 };
 
 static gboolean finish(gpointer data)
@@ -26,13 +27,14 @@ static gboolean finish(gpointer data)
     }
     if (self->work->free_input)
         self->work->free_input(self->input);
+    g_clear_pointer(&self->thread, g_thread_unref);
     g_object_unref(self->job.cancellable);
     g_clear_pointer(&self->job.outline, wl_outline_unref);
     g_free(self);
     return G_SOURCE_REMOVE;
 }
 
-/* Threads that the work starts inherit its niceness, which a pool's could never shed again. */
+/* A thread of its own, since one from a pool could not get its priority back afterwards. */
 static gpointer run(gpointer data)
 {
     WlBackground *self = data;
@@ -54,7 +56,7 @@ static void start(WlBackground **slot, const WlWork *work, gpointer input, gpoin
     self->slot = slot;
     self->job.cancellable = g_cancellable_new();
     self->job.outline = outline;
-    g_thread_unref(g_thread_new("background", run, self));
+    self->thread = g_thread_new("background", run, self);
 }
 
 void wl_background_start(WlBackground **slot, const WlWork *work, gpointer input, gpointer owner)
@@ -79,6 +81,16 @@ void wl_background_cancel(WlBackground **slot)
     if (*slot)
         g_cancellable_cancel((*slot)->job.cancellable);
     *slot = NULL;
+}
+
+void wl_background_wait(WlBackground **slot)
+{
+    WlBackground *self = *slot;
+    if (!self)
+        return;
+    g_thread_join(g_steal_pointer(&self->thread));
+    g_idle_remove_by_data(self);
+    finish(self);
 }
 
 double wl_background_progress(WlBackground *self)

@@ -1,4 +1,4 @@
-/* Work off the main thread, of which only the latest request counts. */
+/* The one way to work off the main thread. Of the requests in a slot, only the latest counts. */
 #pragma once
 
 #include "base/job.h"
@@ -18,10 +18,12 @@ typedef struct WlBackground WlBackground;
 void wl_background_start(WlBackground **slot, const WlWork *work, gpointer input, gpointer owner);
 /* The same, with an outline for the job to fill in. */
 void wl_background_load(WlBackground **slot, const WlWork *work, gpointer input, gpointer owner);
-/* For `work` that is heavy on many events: then pauses a moment. FALSE if cancelled meanwhile. */
+/* On a huge trace, pauses in case a newer request follows. FALSE if cancelled meanwhile. */
 gboolean wl_background_hold_back(guint64 n_events, WlJob *job);
 /* The owner must call this before it goes. */
 void wl_background_cancel(WlBackground **slot);
+/* Blocks until the work in `slot`, if any, has ended and `done` has been called. */
+void wl_background_wait(WlBackground **slot);
 double wl_background_progress(WlBackground *self);
 /* Of work that loads a trace, and was started with wl_background_load(). */
 WlOutline *wl_background_outline(WlBackground *self);

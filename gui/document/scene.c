@@ -16,20 +16,33 @@ GArray *wl_notes_copy(const GArray *notes)
     return copy;
 }
 
+/* How many start at `time` or before. */
+static guint count_notes_until(const GArray *notes, WlTime time)
+{
+    guint low = 0, high = notes->len;
+    while (low < high) {
+        guint middle = (low + high) / 2;
+        if (g_array_index(notes, WlNote, middle).range.from <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 void wl_notes_add(GArray *notes, WlRange range, const char *text)
 {
-    guint place = notes->len;
-    while (place > 0 && g_array_index(notes, WlNote, place - 1).range.from > range.from)
-        place--;
-    g_array_insert_vals(notes, place, &(WlNote){range, g_strdup(text)}, 1);
+    g_array_insert_vals(notes, count_notes_until(notes, range.from),
+                        &(WlNote){range, g_strdup(text)}, 1);
 }
 
 gboolean wl_notes_have(const GArray *notes, const WlNote *note)
 {
-    for (guint i = 0; i < notes->len; i++) {
+    for (guint i = count_notes_until(notes, note->range.from); i-- > 0;) {
         const WlNote *other = &g_array_index(notes, WlNote, i);
-        if (other->range.from == note->range.from && other->range.to == note->range.to &&
-            g_str_equal(other->text, note->text))
+        if (other->range.from != note->range.from)
+            break;
+        if (other->range.to == note->range.to && g_str_equal(other->text, note->text))
             return TRUE;
     }
     return FALSE;

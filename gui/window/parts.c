@@ -4,7 +4,7 @@ void wl_parts_install(WlWindow *window)
 {
     wl_sessions_install(window);
     wl_traces_install(window);
-    wl_keeper_install(window);
+    wl_autosave_install(window);
     wl_reload_install(window);
     wl_file_part_install(window);
     wl_travel_install(window);

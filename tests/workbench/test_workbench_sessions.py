@@ -69,6 +69,38 @@ def test_reopening_restores_the_place_and_can_be_undone(launch):
     assert titles(launch("-l").timeline()) == titles(default)
 
 
+def notes(window):
+    return sorted(note["text"] for note in window.timeline()["notes"])
+
+
+def test_two_windows_on_one_trace_keep_each_other_s_notes(launch):
+    def add_note(window, text):
+        window.activate()
+        window.key("b")
+        answer(window, text)
+
+    path = trace("rt-preempted.dat")
+    first = settle(launch(path))
+    add_note(first, "removed")
+    second = settle(launch(path))
+    assert notes(second) == ["removed"]
+    first.activate()
+    first.click(text="Notes")
+    first.click(id="remove_note")
+    first.timeline(lambda t: not t["notes"])
+    add_note(first, "first")
+    leave(first)
+
+    second.activate()
+    view = second.timeline()["view"]
+    second.key("s")
+    view = second.timeline(lambda t: t["view"] != view)["view"]
+    add_note(second, "second")
+    leave(second)
+    third = launch(path)
+    assert notes(third) == ["first", "second"] and third.timeline()["view"] == view
+
+
 def test_filters_plots_and_the_whole_view_come_back(launch, tmp_path):
     path = trace("rt-preempted.dat")
     window = settle(launch(path, "--at", "10.08"))

@@ -1,4 +1,5 @@
 """Several traces on one axis, and KernelShark's options."""
+import json
 
 from bench import (answer, choose_file, double_click, heading, leave, make_room, pick, row, switch,
                    titles, write_ftrace)
@@ -105,6 +106,25 @@ def test_kernelsharks_options_and_a_scripts_lines(launch, tmp_path):
         "audio-engine (222)", "sensor-fusion (223)", "rcuc/1 (33)", "ktimers/1 (34)"]
     assert titles(timeline, source=1) == ["rt-inversion.dat", "CPU 0", "CPU 1", "CPU 2", "CPU 3"]
     assert "built in" in window.errors()
+
+
+def test_overlays_stay_with_their_trace_when_another_becomes_primary(launch, tmp_path):
+    (tmp_path / "lines.txt").write_text("10073579171 1 222 underrun\n10073579172 1 222 underrun\n")
+    window = launch("-i", trace("rt-preempted.dat"), tmp_path / "lines.txt", "-a", trace("rt-inversion.dat"))
+    window.click(text="Analysing rt-preempted.dat")
+    window.click(text="Analyse rt-inversion.dat")
+    window.find(text="Analysing rt-inversion.dat")
+    choose_file(window, "ctrl+s", tmp_path / "both.wakeline", saving=True)
+    until((tmp_path / "both.wakeline").exists, "the session")
+    leave(window)
+    saved = json.loads((tmp_path / "both.wakeline").read_text())["traces"]
+    assert [[layer["path"] for layer in t.get("layers", [])] for t in saved] == [[], ["lines.txt"]]
+
+    window = launch(tmp_path / "both.wakeline")
+    window.click(text="Analysing rt-inversion.dat")
+    window.click(text="Analyse rt-preempted.dat")
+    window.read("8899 events")
+    leave(window)
 
 
 def test_wrong_options_are_usage_errors():

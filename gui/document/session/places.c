@@ -1,7 +1,11 @@
 #include "session/places.h"
 
+#include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
+#include <sys/file.h>
+
+#include "base/error.h"
 
 static char *path_in_state(const char *name)
 {
@@ -47,4 +51,50 @@ WlSession *wl_place_read(const WlTrace *trace, GPtrArray *remarks)
     WlSession *last = read_or_set_aside(last_path, remarks);
     g_clear_pointer(&last, wl_session_free);
     return read_or_set_aside(path, remarks);
+}
+
+static GArray *merge_notes(const GArray *saved, const GArray *known, const GArray *own)
+{
+    GArray *merged = wl_notes_copy(NULL);
+    for (guint i = 0; i < saved->len; i++) {
+        const WlNote *note = &g_array_index(saved, WlNote, i);
+        if (wl_notes_have(own, note) || !wl_notes_have(known, note))
+            wl_notes_add(merged, note->range, note->text);
+    }
+    for (guint i = 0; i < own->len; i++) {
+        const WlNote *note = &g_array_index(own, WlNote, i);
+        if (!wl_notes_have(known, note) && !wl_notes_have(saved, note))
+            wl_notes_add(merged, note->range, note->text);
+    }
+    return merged;
+}
+
+static gboolean write_merged(const WlSession *session, const char *place, const GArray *known,
+                             GError **error)
+{
+    g_autoptr(WlSession) saved = wl_session_read(place, NULL);
+    /* A file that is gone has not had its notes removed by anybody. */
+    g_autoptr(GArray) notes = merge_notes(saved ? saved->notes : known, known, session->notes);
+    if (notes->len > WL_SESSION_MAX_NOTES)
+        return wl_fail(error, WL_ERROR_LIMIT, _("This trace cannot have more notes"));
+    WlSession merged = *session;
+    merged.notes = notes;
+    return wl_session_write(&merged, place, error);
+}
+
+gboolean wl_place_write(const WlSession *session, const char *place, const GArray *known,
+                        GError **error)
+{
+    g_autofree char *last = wl_place_of_last_session(), *folder = g_path_get_dirname(last);
+    g_mkdir_with_parents(folder, 0700);
+    /* So that no other window saves between the reading and the writing. */
+    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock >= 0)
+        flock(lock, LOCK_EX);
+    gboolean saved = !place || write_merged(session, place, known, error);
+    if (saved)
+        wl_session_write(session, last, NULL);
+    if (lock >= 0)
+        g_close(lock, NULL);
+    return saved;
 }

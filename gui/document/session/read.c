@@ -94,11 +94,11 @@ static void read_notes(WlJsonInput *input, JsonObject *root, WlSession *session)
     for (guint i = 0; i < notes->len; i++) {
         JsonObject *object = json_node_get_object(notes->pdata[i]);
         const char *text = wl_json_input_text(input, object, "text");
-        WlNote note = {wl_json_input_range(input, object, "range_ns"),
-                       wl_printable(text ? text : "")};
-        if (note.range.from == WL_NO_TIME)
+        g_autofree char *printable = wl_printable(text ? text : "");
+        WlRange range = wl_json_input_range(input, object, "range_ns");
+        if (range.from == WL_NO_TIME)
             wl_json_input_reject(input, "range_ns");
-        g_array_append_val(session->notes, note);
+        wl_notes_add(session->notes, range, printable);
     }
 }
 

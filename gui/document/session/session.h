@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     GArray *traces;    /* WlSessionTrace; at least one. */
     GArray *rows;      /* WlSessionRow */
-    GArray *notes;     /* WlNote */
+    GArray *notes;     /* WlNote, by time. */
     GVariant *filters; /* As in WlScene. */
 
     WlLatencyKind kind;

@@ -1,11 +1,11 @@
 #include <glib/gi18n.h>
 
 #include "background.h"
+#include "charts/chart-view.h"
 #include "events/plots.h"
 #include "plots/plot.h"
 #include "query.h"
 #include "row-kinds.h"
-#include "widgets/chart-view.h"
 
 struct _WlPlotsPage {
     AdwBin parent;

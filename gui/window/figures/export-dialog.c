@@ -3,13 +3,13 @@
 #include <glib/gi18n.h>
 
 #include "arrange.h"
+#include "charts/chart-view.h"
 #include "figures/figure-files.h"
 #include "figures/figure-view.h"
 #include "figures/legend.h"
 #include "figures/task-style-row.h"
 #include "figures/wording.h"
 #include "widgets/appearance.h"
-#include "widgets/chart-view.h"
 #include "widgets/choosers.h"
 #include "widgets/widgets.h"
 
@@ -202,12 +202,12 @@ static void show_style(WlExportDialog *self)
 void wl_export_dialog_open(WlWindow *window, WlExportSubject subject)
 {
     WlExportDialog *self = g_object_new(WL_TYPE_EXPORT_DIALOG, "transient-for", window, NULL);
-    WlChartView *view = wl_chart_view_of_export(window);
+    WlChartView *view = WL_CHART_VIEW(wl_window_chart_view(window));
     self->window = window;
     self->document = g_object_ref(wl_window_document(window));
     self->scene = wl_scene_copy(wl_document_scene(self->document));
     self->figure = wl_window_figure(window);
-    if (view) {
+    if (view && wl_chart_view_chart(view)) {
         self->chart = wl_chart_ref(wl_chart_view_chart(view));
         self->look = wl_chart_view_look(view);
     }

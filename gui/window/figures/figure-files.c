@@ -17,13 +17,13 @@ static GBytes *make_report(gconstpointer figure, WlFormat format, GError **error
 void wl_deliver_file(WlWindow *window, WlFigure *figure, WlFormat format, const char *path)
 {
     wl_deliver(GTK_WIDGET(wl_window_workspace(window)),
-               (WlMaking){make_figure, (GDestroyNotify)wl_figure_free, format}, figure, path);
+               (WlMaking){make_figure, NULL, (GDestroyNotify)wl_figure_free, format}, figure, path);
 }
 
 void wl_deliver_report(WlWindow *window, WlFigure *figure, const char *path)
 {
     wl_deliver(GTK_WIDGET(wl_window_workspace(window)),
-               (WlMaking){make_report, (GDestroyNotify)wl_figure_free, WL_FORMAT_PDF}, figure,
+               (WlMaking){make_report, NULL, (GDestroyNotify)wl_figure_free, WL_FORMAT_PDF}, figure,
                path);
 }
 

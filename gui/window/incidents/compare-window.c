@@ -2,11 +2,11 @@
 #include <glib/gi18n.h>
 
 #include "background.h"
+#include "charts/chart-view.h"
 #include "incidents/compare.h"
 #include "incidents/pages.h"
 #include "incidents/table-view.h"
 #include "readers/load.h"
-#include "widgets/chart-view.h"
 #include "widgets/widgets.h"
 
 #define WL_TYPE_COMPARE_WINDOW (wl_compare_window_get_type())

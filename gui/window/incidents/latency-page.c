@@ -2,11 +2,11 @@
 #include <glib/gi18n.h>
 
 #include "background.h"
+#include "charts/chart-view.h"
 #include "incidents/chart-request.h"
 #include "incidents/pages.h"
 #include "incidents/visit.h"
 #include "latency/samples.h"
-#include "widgets/chart-view.h"
 #include "widgets/typed-time.h"
 
 /* The drop-down lists the latency kinds, then periods, then markers. */

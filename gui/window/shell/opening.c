@@ -50,6 +50,7 @@ void wl_opening_free(WlOpening *opening)
     g_free(opening->session_path);
     g_clear_pointer(&opening->session, wl_session_free);
     g_clear_pointer(&opening->scene, wl_scene_free);
+    g_clear_pointer(&opening->saved_notes, g_array_unref);
     g_ptr_array_unref(opening->remarks);
     g_free(opening);
 }
@@ -143,8 +144,9 @@ static void arrange(WlOpening *opening)
 {
     WlScene *scene = opening->scene;
     scene->view = wl_scene_whole(scene);
-    /* Notes always come back: the next save would otherwise drop them. */
+    /* Notes come back even where the view does not. */
     g_autoptr(WlSession) place = wl_place_read(scene->trace, opening->remarks);
+    opening->saved_notes = wl_notes_copy(place ? place->notes : NULL);
     if (place)
         wl_session_apply_notes(place, scene);
     if (place && !opening->session && opening->may_resume) {

@@ -26,6 +26,7 @@ typedef struct {
     WlScene *scene;                 /* If set beforehand, its traces are used as they are. */
     gboolean hides_path;            /* `path` is not a file that the user knows. */
     gboolean may_resume, resumed;   /* With the rows and view that the trace was left with. */
+    GArray *saved_notes;            /* After loading, those that the trace's place held. */
     GPtrArray *remarks;             /* For the user. */
 } WlOpening;
 

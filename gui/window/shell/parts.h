@@ -7,7 +7,7 @@ void wl_parts_install(WlWindow *window);
 
 void wl_sessions_install(WlWindow *window);
 void wl_traces_install(WlWindow *window);
-void wl_keeper_install(WlWindow *window);
+void wl_autosave_install(WlWindow *window);
 void wl_reload_install(WlWindow *window);
 void wl_file_part_install(WlWindow *window);
 void wl_travel_install(WlWindow *window);

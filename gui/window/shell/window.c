@@ -34,6 +34,7 @@ struct _WlWindow {
     WlOutlineView *outline;
     AdwBin *workspace_bin;
     AdwHeaderBar *header;
+    GtkWidget *chart_view; /* Weak. */
     GMenu *recent_menu, *menus[WL_N_MENUS];
 };
 
@@ -74,6 +75,16 @@ AdwToast *wl_window_offer(WlWindow *self, const char *text, const char *button, 
     adw_toast_overlay_add_toast(self->toasts, toast);
 
     return toast;
+}
+
+void wl_window_set_chart_view(WlWindow *self, GtkWidget *view)
+{
+    g_set_weak_pointer(&self->chart_view, view);
+}
+
+GtkWidget *wl_window_chart_view(WlWindow *self)
+{
+    return self->chart_view;
 }
 
 GMenu *wl_window_menu(WlWindow *self, WlMenuId id)
@@ -151,7 +162,7 @@ static gpointer load(gpointer opening, WlJob *job)
 }
 
 static void show_document(WlWindow *self, WlDocument *document, WlWorkspace *workspace,
-                          gboolean keeps_pages)
+                          const WlOpening *opening)
 {
     g_signal_emit_by_name(self, "document-leaving");
     WlWorkspace *earlier = self->document ? g_object_ref(wl_window_workspace(self)) : NULL;
@@ -160,10 +171,11 @@ static void show_document(WlWindow *self, WlDocument *document, WlWorkspace *wor
     gtk_window_set_focus(GTK_WINDOW(self), NULL);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "view", wl_workspace_actions(workspace));
     adw_bin_set_child(self->workspace_bin, GTK_WIDGET(workspace));
+    g_signal_emit_by_name(self, "opened", opening);
     g_signal_emit_by_name(self, "document-changed");
     wl_workspace_arrange(workspace);
     if (earlier)
-        wl_workspace_take_after(workspace, earlier, keeps_pages);
+        wl_workspace_take_after(workspace, earlier, opening->session && !opening->resumed);
     g_clear_object(&earlier);
     wl_name_by_tooltips(GTK_WIDGET(self));
     wl_document_reveal(document);
@@ -215,8 +227,7 @@ static void move_in(Arrival *arrival)
 {
     WlWindow *self = arrival->window;
     const WlOpening *opening = arrival->opening;
-    show_document(self, arrival->document, arrival->workspace,
-                  opening->session && !opening->resumed);
+    show_document(self, arrival->document, arrival->workspace, opening);
 
     show_title(self, opening->trace);
     wl_recent_add(opening->hides_path ? opening->trace->path : opening->path);
@@ -355,6 +366,7 @@ static void wl_window_dispose(GObject *object)
     WlWindow *self = WL_WINDOW(object);
     cancel_loading(self);
     g_signal_handlers_disconnect_by_data(gtk_recent_manager_get_default(), self);
+    g_clear_weak_pointer(&self->chart_view);
     g_clear_object(&self->document);
     G_OBJECT_CLASS(wl_window_parent_class)->dispose(object);
 }
@@ -366,6 +378,8 @@ static void wl_window_class_init(WlWindowClass *class)
     GTK_WINDOW_CLASS(class)->close_request = wl_window_close_request;
     wl_class_add_signal(class, "document-leaving");
     wl_class_add_signal(class, "document-changed");
+    g_signal_new("opened", WL_TYPE_WINDOW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                 G_TYPE_POINTER);
 
     gtk_widget_class_install_action(widget_class, "win.open", NULL, open_dialog);
     gtk_widget_class_install_action(widget_class, "win.open-folder", NULL, open_folder);

@@ -16,12 +16,16 @@ void wl_window_open(WlWindow *self, WlOpening *opening);
 /*
  * Both are NULL while no trace is open. The window emits "document-changed" when they change.
  * "document-leaving" comes before that, and before the window closes: the last chance to save.
+ * Between the two, "opened" (const WlOpening *) tells where the new document came from.
  */
 WlDocument *wl_window_document(WlWindow *self);
 WlWorkspace *wl_window_workspace(WlWindow *self);
 /* A trace must be open. */
 const WlScene *wl_window_scene(WlWindow *self);
 
+/* The chart that an export would be of: the one last shown or exported from. May be NULL. */
+void wl_window_set_chart_view(WlWindow *self, GtkWidget *view);
+GtkWidget *wl_window_chart_view(WlWindow *self);
 /* Plain text. */
 void wl_window_toast(WlWindow *self, const char *text);
 /* With a button for `action`. The window holds the toast until it is dismissed. */

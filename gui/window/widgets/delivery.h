@@ -1,12 +1,19 @@
-/* Making a file or a picture for the clipboard, off the main thread. A toast tells the result. */
+/*
+ * The one way in which the window saves a figure, a table or events, or copies a picture: in the
+ * background, with a toast that tells the result.
+ */
 #pragma once
 
 #include <gtk/gtk.h>
 
 #include "figures/output.h"
 
+/* Either `make` or `stream` is set. They run in a thread. */
 typedef struct {
-    GBytes *(*make)(gconstpointer order, WlFormat format, GError **error); /* Runs in a thread. */
+    /* The work outlasts the window. */
+    GBytes *(*make)(gconstpointer order, WlFormat format, GError **error);
+    /* For what may take long: shows progress, and stops with the window. Returns what to say. */
+    char *(*stream)(gconstpointer order, const char *path, WlJob *job, GError **error);
     GDestroyNotify free;
     WlFormat format; /* Unless the path's ending names another. */
 } WlMaking;

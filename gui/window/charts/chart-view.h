@@ -18,7 +18,5 @@ const WlChart *wl_chart_view_chart(WlChartView *self);
 void wl_chart_view_set_look(WlChartView *self, WlChartLook look);
 WlChartLook wl_chart_view_look(WlChartView *self);
 
-/* Activates "win.export-chart", whose handler finds the view with wl_chart_view_of_export(). */
+/* Opens the export dialog for its chart. */
 void wl_chart_view_export(WlChartView *self);
-/* The view last exported from, or else last shown; NULL if there is none with a chart. */
-WlChartView *wl_chart_view_of_export(gpointer window);

@@ -1,7 +1,8 @@
-#include "widgets/chart-view.h"
+#include "charts/chart-view.h"
 
 #include <glib/gi18n.h>
 
+#include "shell/window.h"
 #include "widgets/appearance.h"
 #include "widgets/menus.h"
 #include "widgets/picture.h"
@@ -57,30 +58,17 @@ static GtkWindow *main_window_of(WlChartView *self)
     return window;
 }
 
-static void free_weak_ref(gpointer ref)
-{
-    g_weak_ref_clear(ref);
-    g_free(ref);
-}
-
 static void offer_for_export(WlChartView *self)
 {
-    GWeakRef *ref = g_new0(GWeakRef, 1);
-    g_weak_ref_init(ref, self);
-    g_object_set_data_full(G_OBJECT(main_window_of(self)), "chart-view", ref, free_weak_ref);
+    GtkWindow *window = main_window_of(self);
+    if (WL_IS_WINDOW(window))
+        wl_window_set_chart_view(WL_WINDOW(window), GTK_WIDGET(self));
 }
 
 void wl_chart_view_export(WlChartView *self)
 {
     offer_for_export(self);
     gtk_widget_activate_action(GTK_WIDGET(main_window_of(self)), "win.export-chart", NULL);
-}
-
-WlChartView *wl_chart_view_of_export(gpointer window)
-{
-    GWeakRef *ref = g_object_get_data(window, "chart-view");
-    g_autoptr(WlChartView) view = ref ? g_weak_ref_get(ref) : NULL;
-    return view && view->chart ? view : NULL;
 }
 
 static WlBox bounds_of(WlChartView *self)
