@@ -256,7 +256,7 @@ void wl_scene_move_family(WlScene *scene, const WlRow *row, const WlRow *before)
         swap_runs(scene, first, end, place);
 }
 
-void wl_scene_file_new_rows(WlScene *scene, guint first)
+void wl_scene_place_new_rows(WlScene *scene, guint first)
 {
     guint end = scene->rows->len;
     if (first == end)

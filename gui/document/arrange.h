@@ -24,8 +24,8 @@ const WlRow *wl_scene_find_key(const WlScene *scene, WlRowKey key);
 /* Both do nothing if it is there. The second puts it with its relatives, and unfolds them. */
 WlRow *wl_scene_append_key(WlScene *scene, WlRowKey key);
 WlRow *wl_scene_place_key(WlScene *scene, WlRowKey key);
-/* Moves the rows from `first` on, all of one new family, to where that function would put it. */
-void wl_scene_file_new_rows(WlScene *scene, guint first);
+/* Moves the rows from `first` on, all of one new family, to where wl_scene_place_key() would. */
+void wl_scene_place_new_rows(WlScene *scene, guint first);
 /* Opens whatever hides the row. */
 void wl_scene_unfold_to(WlScene *scene, const WlRow *row);
 

@@ -24,7 +24,7 @@ void wl_document_show_task(WlDocument *self, guint32 task)
 {
     guint kept = self->scene->rows->len;
     wl_scene_add_task(self->scene, task);
-    wl_scene_file_new_rows(self->scene, kept);
+    wl_scene_place_new_rows(self->scene, kept);
     wl_scene_unfold_to(self->scene, wl_scene_find_row(self->scene, self->scene->kinds->task, task));
     self->revealed_task = self->selected_task = task;
     wl_document_changed(self, WL_CHANGE_ROWS | WL_CHANGE_REVEAL);
@@ -85,7 +85,7 @@ void wl_document_show_row(WlDocument *self, WlRowKey key)
     guint kept = scene->rows->len;
     if (key.source == 0 && key.kind == self->scene->kinds->task)
         wl_scene_add_task(scene, key.id);
-    wl_scene_file_new_rows(scene, kept);
+    wl_scene_place_new_rows(scene, kept);
     WlRow *row = wl_scene_place_key(scene, key);
     row->transient = FALSE;
     if (key.source == 0 && key.kind == self->scene->kinds->process) {

@@ -102,12 +102,12 @@ void wl_document_glide_view(WlDocument *self, WlRange view)
         wl_document_changed(self, WL_CHANGE_VIEW);
 }
 
-gboolean wl_document_can_retrace(WlDocument *self, int direction)
+gboolean wl_document_can_step_history(WlDocument *self, int direction)
 {
     return wl_history_can_step(&self->history, direction);
 }
 
-void wl_document_retrace(WlDocument *self, int direction)
+void wl_document_step_history(WlDocument *self, int direction)
 {
     WlRange view = wl_history_step(&self->history, self->scene->view, direction);
     self->scene->view = wl_view_clamp_within(wl_scene_whole(self->scene), view);

@@ -50,8 +50,8 @@ void wl_document_keep_view(WlDocument *self);
 /* For drags, wheels and held keys: a run of these is one step of the history. */
 void wl_document_glide_view(WlDocument *self, WlRange view);
 /* Back through the views for a negative `direction`, else forward. */
-gboolean wl_document_can_retrace(WlDocument *self, int direction);
-void wl_document_retrace(WlDocument *self, int direction);
+gboolean wl_document_can_step_history(WlDocument *self, int direction);
+void wl_document_step_history(WlDocument *self, int direction);
 void wl_document_set_selection(WlDocument *self, WlRange selection);
 void wl_document_set_mark(WlDocument *self, guint mark, WlTime time);
 void wl_document_count_from_mark(WlDocument *self, gboolean counts);

@@ -89,6 +89,8 @@ gboolean wl_scene_request_row_data(const WlScene *scene, WlRowKey key)
 
 double wl_scene_natural_height(const WlScene *scene, WlRowKey key)
 {
+    if (!key.kind->natural_height)
+        return key.kind->height;
     if (key.kind->sized_by_data && !wl_scene_has_row_data(scene, key))
         return PENDING_HEIGHT;
     return key.kind->natural_height(wl_scene_trace_of(scene, key.source), key.id);

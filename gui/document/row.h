@@ -56,6 +56,7 @@ struct WlRowClass {
     /* For WL_SCOPE_NAMED: adds the ids on offer, as guint32. May be NULL. */
     void (*list)(const WlTrace *trace, GArray *ids);
     char *(*title)(const WlTrace *trace, guint32 id);
+    double height; /* A new row's, unless the next is given. */
     double (*natural_height)(const WlTrace *trace, guint32 id);
     /* What the window should derive in the background before it draws the row. May be NULL. */
     WlRowData (*data)(const WlTrace *trace, guint32 id);

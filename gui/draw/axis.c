@@ -5,7 +5,7 @@
 #include "ruler.h"
 
 #define LARGEST 1e18
-/* Below a microsecond lies nothing that a scheduler does. */
+/* No scheduling latency of interest is shorter than a microsecond. */
 #define LEAST_LOG_TIME 1000.0
 
 void wl_axis_fit(WlAxis *axis, gint64 least, gint64 most)

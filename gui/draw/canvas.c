@@ -7,7 +7,7 @@
 
 #define HATCH_STEP 6
 #define MAX_CACHED_LAYOUTS 4000
-/* On more, cairo's vectorised loops make up for its overhead. */
+/* Blending more pixels than this is faster through cairo. */
 #define MOST_PIXELS_BLENDED 1000
 
 static WlCanvas *new_canvas(PangoFontMap *fonts, PangoFontDescription *font)

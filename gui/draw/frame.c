@@ -5,7 +5,7 @@
 
 #include "row-data.h"
 
-/* From this many steps in a column, its edges give way to those of the summaries. */
+/* A column with this many steps is rounded to whole summary nodes, which is faster. */
 #define CROWD 20
 #define LABEL_PADDING 4
 #define LABEL_GAP 6
@@ -108,7 +108,7 @@ static void mix_column(WlSweep *sweep, WlRange own, gboolean roughly, WlPiece *p
     piece->width = frame->column_width;
     piece->range = (WlRange){from, own.to};
     sweep->resume = WL_NO_TIME;
-    /* The last column has no neighbour to leave anything to. */
+    /* The last column is not shared with a next one. */
     if (++sweep->column == frame->n_columns || to == frame->trace->end || !roughly) {
         wl_steps_digest(sweep->steps, from, to, &sweep->position, &piece->digest);
     } else {
@@ -165,7 +165,7 @@ gboolean wl_sweep_next(WlSweep *sweep, WlPiece *piece)
     const WlFrame *frame = sweep->frame;
     while (sweep->column < frame->n_columns) {
         WlRange own = {frame->edges[sweep->column], frame->edges[sweep->column + 1]};
-        /* Zoomed in below a nanosecond to a column, most columns start no nanosecond. */
+        /* At less than a nanosecond to a column, most columns hold no time at all. */
         WlTime time = own.from - (own.from == own.to);
         if (time > frame->trace->end)
             return FALSE;
@@ -187,7 +187,7 @@ void wl_frame_label(const WlFrame *frame, WlBox bar, const char *name, const cha
     bar.width -= 2 * LABEL_PADDING;
     WlTextStyle plain = style & ~WL_TEXT_BOLD;
     double name_width = wl_canvas_text_width(canvas, name, style);
-    /* A figure shortens no name, so a smaller one is better than none. */
+    /* A figure never shortens a name, so try smaller type before leaving it out. */
     if (name_width > bar.width && canvas->labels && !(style & WL_TEXT_TINY)) {
         wl_canvas_text(
             canvas,

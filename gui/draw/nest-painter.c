@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-static void paint_level(const WlFrame *frame, const WlSteps *level, WlBox lane)
+static void paint_level(const WlFrame *frame, const WlSteps *level, WlBox strip)
 {
     const WlTheme *theme = frame->theme;
     WlName last_name = WL_NO_NAME;
@@ -15,8 +15,8 @@ static void paint_level(const WlFrame *frame, const WlSteps *level, WlBox lane)
             name = wl_names_get(frame->trace->names, last_name);
             color = wl_theme_name_color(theme, name);
         }
-        WlBox bar = {piece.x, lane.y, piece.width - (piece.width > 5 ? frame->column_width : 0),
-                     lane.height};
+        WlBox bar = {piece.x, strip.y, piece.width - (piece.width > 5 ? frame->column_width : 0),
+                     strip.height};
         if (piece.is_mixed) {
             double share = 1 - wl_piece_share(&piece, WL_SPAN_NONE);
             wl_canvas_fill(frame->canvas, bar, wl_color_fade(color, 0.45 + 0.55 * share));
@@ -41,11 +41,11 @@ void wl_nest_paint(const WlFrame *frame, const WlNest *nest, WlBox box)
     const WlPixelBox *clip = &frame->canvas->clip;
     for (guint level = 0;
          level < nest->n_levels && (level + 1) * WL_NEST_LEVEL_HEIGHT <= box.height + 1; level++) {
-        WlBox lane = {box.x, box.y + level * WL_NEST_LEVEL_HEIGHT, box.width,
-                      WL_NEST_LEVEL_HEIGHT - 1};
-        if ((lane.y + lane.height) * frame->canvas->scale > clip->top &&
-            lane.y * frame->canvas->scale < clip->bottom)
-            paint_level(frame, &nest->levels[level], lane);
+        WlBox strip = {box.x, box.y + level * WL_NEST_LEVEL_HEIGHT, box.width,
+                       WL_NEST_LEVEL_HEIGHT - 1};
+        if ((strip.y + strip.height) * frame->canvas->scale > clip->top &&
+            strip.y * frame->canvas->scale < clip->bottom)
+            paint_level(frame, &nest->levels[level], strip);
     }
 }
 

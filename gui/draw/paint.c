@@ -86,29 +86,29 @@ typedef struct {
     GPtrArray *rows;
     atomic_uint next;
     WlFrame frames[WL_MAX_PAINTERS];
-} Crew;
+} SharedRows;
 
 static void paint_share(guint painter, gpointer data)
 {
-    Crew *crew = data;
+    SharedRows *shared = data;
     if (painter == 0)
-        paint_surroundings(&crew->frames[0], crew->layout);
-    for (guint i = crew->next++; i < crew->rows->len; i = crew->next++)
-        paint_row(&crew->frames[painter], crew->layout, crew->rows->pdata[i]);
+        paint_surroundings(&shared->frames[0], shared->layout);
+    for (guint i = shared->next++; i < shared->rows->len; i = shared->next++)
+        paint_row(&shared->frames[painter], shared->layout, shared->rows->pdata[i]);
 }
 
 static void paint_together(const WlFrame *frame, const WlLayout *layout, GPtrArray *rows)
 {
     guint n_painters = wl_count_threads();
     n_painters = CLAMP(rows->len / LEAST_ROWS_PER_PAINTER, 1, MIN(n_painters, WL_MAX_PAINTERS));
-    Crew crew = {.layout = layout, .rows = rows, .frames = {*frame}};
+    SharedRows shared = {.layout = layout, .rows = rows, .frames = {*frame}};
     for (guint i = 1; i < n_painters; i++) {
-        crew.frames[i] = *frame;
-        crew.frames[i].canvas = wl_canvas_begin_twin(frame->canvas, i - 1);
+        shared.frames[i] = *frame;
+        shared.frames[i].canvas = wl_canvas_begin_twin(frame->canvas, i - 1);
     }
-    wl_parallel_for(n_painters, paint_share, &crew);
+    wl_parallel_for(n_painters, paint_share, &shared);
     for (guint i = 1; i < n_painters; i++)
-        wl_canvas_end(crew.frames[i].canvas);
+        wl_canvas_end(shared.frames[i].canvas);
 }
 
 static void paint_all_but_overlay(const WlFrame *frame, const WlLayout *layout)
@@ -119,7 +119,7 @@ static void paint_all_but_overlay(const WlFrame *frame, const WlLayout *layout)
     for (guint i = 0; i < layout->rows->len; i++) {
         WlPlacedRow *placed = &g_array_index(layout->rows, WlPlacedRow, i);
         double pixels = visible_part(layout, placed).height * frame->canvas->scale;
-        /* A thinner one is widened to a pixel, which may be its neighbour's. */
+        /* A row with less than a pixel in view would paint into its neighbour's. */
         gboolean shares = may_share && placed->row->kind->draws_on_any_thread && pixels >= 1;
         if (pixels > 0)
             g_ptr_array_add(shares ? shared : others, placed);

@@ -94,7 +94,7 @@ static void add_timeline(JsonBuilder *json, WlTimeline *timeline)
     add_box(json, "overview", zoomed(layout.overview, zoom));
     add_box(json, "ruler", zoomed(layout.ruler, zoom));
     add_box(json, "measure", zoomed(layout.measure, zoom));
-    add_box(json, "notes_lane", zoomed(layout.notes, zoom));
+    add_box(json, "notes_strip", zoomed(layout.notes, zoom));
     add_rows(json, &layout, scene, zoom);
     MEMBER(boolean, "counts_from_mark", scene->counts_from_mark);
     begin_array(json, "notes");

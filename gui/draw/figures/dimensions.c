@@ -4,7 +4,7 @@
 #include "figures/paragraph.h"
 #include "focus.h"
 
-#define LANE_HEIGHT 30.0
+#define STRIP_HEIGHT 30.0
 #define PLATE_HEIGHT 22.0
 #define PLATE_PADDING 10.0
 #define TEXT_SIZE 14.0
@@ -41,7 +41,7 @@ static guint find_dimensions(const WlScene *scene, Dimension found[N_DIMENSIONS]
 double wl_dimensions_height(const WlScene *scene)
 {
     Dimension dimensions[N_DIMENSIONS];
-    return find_dimensions(scene, dimensions) * LANE_HEIGHT;
+    return find_dimensions(scene, dimensions) * STRIP_HEIGHT;
 }
 
 static WlColor color_of(const WlFrame *frame, Dimension dimension)
@@ -82,9 +82,9 @@ static PangoLayout *lay_out(const WlFrame *frame, Dimension dimension, gboolean 
 }
 
 /* The plate lies on the shaft if it fits, else beside it; failing both, it says less. */
-static void paint_plate(const WlFrame *frame, Dimension dimension, WlBox span, WlBox lane)
+static void paint_plate(const WlFrame *frame, Dimension dimension, WlBox span, WlBox strip)
 {
-    double before = span.x - lane.x, after = lane.width - before - span.width;
+    double before = span.x - strip.x, after = strip.width - before - span.width;
     double inside = span.width - 2 * LEAST_SHAFT, gap = 6;
     g_autoptr(PangoLayout) text = lay_out(frame, dimension, FALSE);
     if (wl_paragraph_width(text) + 2 * PLATE_PADDING > MAX(inside, MAX(before, after) - gap)) {
@@ -94,7 +94,7 @@ static void paint_plate(const WlFrame *frame, Dimension dimension, WlBox span, W
     double width = wl_paragraph_width(text) + 2 * PLATE_PADDING, height = wl_paragraph_height(text);
     if (height == 0)
         return;
-    WlBox plate = {span.x + (span.width - width) / 2, lane.y + (lane.height - PLATE_HEIGHT) / 2,
+    WlBox plate = {span.x + (span.width - width) / 2, strip.y + (strip.height - PLATE_HEIGHT) / 2,
                    width, PLATE_HEIGHT};
     if (width > inside && width + gap <= MAX(before, after))
         plate.x = width + gap <= after ? span.x + span.width + gap : span.x - gap - width;
@@ -103,12 +103,12 @@ static void paint_plate(const WlFrame *frame, Dimension dimension, WlBox span, W
                    plate.y + (PLATE_HEIGHT - height) / 2, frame->theme->text_on_strong);
 }
 
-static void paint_arrow(const WlFrame *frame, Dimension dimension, WlBox lane)
+static void paint_arrow(const WlFrame *frame, Dimension dimension, WlBox strip)
 {
     WlCanvas *canvas = frame->canvas;
     WlColor color = color_of(frame, dimension);
-    WlBox span = wl_frame_range_box(frame, dimension.range, lane);
-    double middle = lane.y + lane.height / 2;
+    WlBox span = wl_frame_range_box(frame, dimension.range, strip);
+    double middle = strip.y + strip.height / 2;
     gboolean has_heads = span.width > LEAST_SHAFT;
     double inset = has_heads ? 5 : 0;
     wl_canvas_fill(canvas, (WlBox){span.x + inset, middle - 0.75, span.width - 2 * inset, 1.5},
@@ -117,7 +117,7 @@ static void paint_arrow(const WlFrame *frame, Dimension dimension, WlBox lane)
         wl_canvas_arrowhead(canvas, span.x + 0.5, middle, -1, 0, color);
     if (has_heads && dimension.range.to <= frame->viewport.view.to)
         wl_canvas_arrowhead(canvas, span.x + span.width - 0.5, middle, 1, 0, color);
-    paint_plate(frame, dimension, span, lane);
+    paint_plate(frame, dimension, span, strip);
 }
 
 void wl_dimensions_paint(const WlFrame *frame, WlBox rows)
@@ -125,14 +125,14 @@ void wl_dimensions_paint(const WlFrame *frame, WlBox rows)
     Dimension dimensions[N_DIMENSIONS];
     guint count = find_dimensions(frame->scene, dimensions);
     for (guint i = 0; i < count; i++) {
-        WlBox lane = {rows.x, rows.y - (count - i) * LANE_HEIGHT, rows.width, LANE_HEIGHT};
+        WlBox strip = {rows.x, rows.y - (count - i) * STRIP_HEIGHT, rows.width, STRIP_HEIGHT};
         WlColor color = color_of(frame, dimensions[i]);
         if (dimensions[i].subject != OF_MARKS)
             wl_canvas_fill(frame->canvas, wl_frame_range_box(frame, dimensions[i].range, rows),
                            wl_color_fade(color, dimensions[i].subject == OF_FOCUS ? 0.04 : 0.08));
-        wl_guide_paint(frame, dimensions[i].range.from, lane.y + 5, rows.y + rows.height, color);
-        wl_guide_paint(frame, dimensions[i].range.to, lane.y + 5, rows.y + rows.height, color);
-        paint_arrow(frame, dimensions[i], lane);
+        wl_guide_paint(frame, dimensions[i].range.from, strip.y + 5, rows.y + rows.height, color);
+        wl_guide_paint(frame, dimensions[i].range.to, strip.y + 5, rows.y + rows.height, color);
+        paint_arrow(frame, dimensions[i], strip);
     }
 }
 

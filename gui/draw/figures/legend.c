@@ -182,7 +182,7 @@ static GPtrArray *find_tasks_with_rows(const WlScene *scene)
     return tasks;
 }
 
-/* A heading is the key to its own task, and a colour can stand for only one. */
+/* The legend leaves out tasks that have a row, and any whose colour is already taken. */
 static void choose_runners(WlLegend *legend, const WlScene *scene, const WlTheme *theme)
 {
     g_autoptr(GPtrArray) keyed = find_tasks_with_rows(scene);

@@ -42,7 +42,7 @@ void wl_sheet_turn_to(WlSheet *sheet, const WlFigure *figure)
     if (figure->chart)
         return;
     wl_scene_fit_heights(figure->scene);
-    /* This measures the headings, so neutral names go down the rows in order. */
+    /* Neutral names are numbered as they are first used, so use those of the rows first. */
     WlMedium medium = figure->medium;
     WlViewport viewport = wl_figure_viewport(figure, sheet->canvas, 0,
                                              medium.width / medium.scale - 2 * medium.margin);

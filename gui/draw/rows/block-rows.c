@@ -7,7 +7,7 @@
 #include "rows/duration-plot.h"
 
 #define MARGIN 3.0
-#define MOST_LANES 4
+#define MOST_LEVELS 4
 
 static gboolean find_number(const WlTrace *trace, guint32 id, guint32 *number)
 {
@@ -84,11 +84,6 @@ static char *latency_title(const WlTrace *trace, guint32 id)
     return g_strdup_printf(_("I/O latency of device %s"), g_quark_to_string(id));
 }
 
-static double latency_height(const WlTrace *trace, guint32 id)
-{
-    return WL_DURATION_PLOT_HEIGHT;
-}
-
 static void draw_latency(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
 {
     g_autofree char *name = name_device(row);
@@ -117,10 +112,10 @@ static double requests_height(const WlTrace *trace, guint32 id)
 {
     const WlBlockDevice *device = device_of(trace, id);
     return 2 * MARGIN +
-           CLAMP(device ? device->lanes.n_levels : 0, 2, MOST_LANES) * WL_NEST_LEVEL_HEIGHT;
+           CLAMP(device ? device->lanes.n_levels : 0, 2, MOST_LEVELS) * WL_NEST_LEVEL_HEIGHT;
 }
 
-static WlBox lanes_of(const WlBlockDevice *device, WlBox box)
+static WlBox levels_box(const WlBlockDevice *device, WlBox box)
 {
     double margin = MAX((box.height - device->lanes.n_levels * WL_NEST_LEVEL_HEIGHT) / 2, MARGIN);
     return (WlBox){box.x, box.y + margin, box.width, box.height - margin};
@@ -132,7 +127,7 @@ static void draw_requests(const WlRow *row, const WlFrame *frame, WlBox heading,
     wl_frame_heading(frame, heading, _("I/O requests"), name, 0);
     const WlBlockDevice *device = await_device(row, frame, box);
     if (device)
-        wl_nest_paint(frame, &device->lanes, lanes_of(device, box));
+        wl_nest_paint(frame, &device->lanes, levels_box(device, box));
 }
 
 static void hit_requests(const WlRow *row, const WlProbe *probe, WlHit *hit)
@@ -141,7 +136,7 @@ static void hit_requests(const WlRow *row, const WlProbe *probe, WlHit *hit)
     if (!device)
         return;
     WlProbe inner = *probe;
-    inner.box = lanes_of(device, probe->box);
+    inner.box = levels_box(device, probe->box);
     if (wl_nest_hit(&inner, &device->lanes, hit) != WL_SPAN_WHOLE)
         return;
     const WlBlockRequest *all = (const WlBlockRequest *)device->requests->data;
@@ -157,11 +152,6 @@ static void hit_requests(const WlRow *row, const WlProbe *probe, WlHit *hit)
 static char *depth_title(const WlTrace *trace, guint32 id)
 {
     return g_strdup_printf(_("Queue depth of device %s"), g_quark_to_string(id));
-}
-
-static double depth_height(const WlTrace *trace, guint32 id)
-{
-    return WL_LEVELS_HEIGHT;
 }
 
 static void draw_depth(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
@@ -188,7 +178,7 @@ const WlRowClass wl_block_latency_row = {
     .exists = exists,
     .list = list,
     .title = latency_title,
-    .natural_height = latency_height,
+    .height = WL_DURATION_PLOT_HEIGHT,
     .data = data_of,
     .draw = draw_latency,
     .hit = hit_latency,
@@ -215,7 +205,7 @@ const WlRowClass wl_block_depth_row = {
     .exists = exists,
     .list = list,
     .title = depth_title,
-    .natural_height = depth_height,
+    .height = WL_LEVELS_HEIGHT,
     .data = data_of,
     .draw = draw_depth,
     .hit = hit_depth,

@@ -41,11 +41,6 @@ static char *title(const WlTrace *trace, guint32 task)
     return g_strdup_printf(_("Priority boosts of %s"), wl_trace_task(trace, task)->name);
 }
 
-static double natural_height(const WlTrace *trace, guint32 task)
-{
-    return 23;
-}
-
 static const WlBoost *boost_of(const WlTrace *trace, guint32 value)
 {
     return &g_array_index(trace->boosts, WlBoost, wl_span_payload(value));
@@ -91,7 +86,7 @@ const WlRowClass wl_boosts_row = {
     .automatic = TRUE,
     .exists = exists,
     .title = title,
-    .natural_height = natural_height,
+    .height = 23,
     .draw = draw,
     .hit = hit_row,
 };

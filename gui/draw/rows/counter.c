@@ -58,11 +58,6 @@ static char *title(const WlTrace *trace, guint32 id)
     return g_strdup(g_quark_to_string(id));
 }
 
-static double natural_height(const WlTrace *trace, guint32 id)
-{
-    return WL_LEVELS_HEIGHT;
-}
-
 static WlLevels levels_of(const WlTrace *trace, guint32 id)
 {
     const WlCounter *counter = find_counter(trace, id);
@@ -88,7 +83,7 @@ const WlRowClass wl_counter_row = {
     .exists = exists,
     .list = list,
     .title = title,
-    .natural_height = natural_height,
+    .height = WL_LEVELS_HEIGHT,
     .draw = draw,
     .hit = hit_row,
 };

@@ -1,15 +1,15 @@
-/* A CPU: interrupts in a lane on top, a bar for each task that ran, and ticks for its events. */
+/* A CPU: interrupts in a strip on top, a bar for each task that ran, and ticks for its events. */
 #include <glib/gi18n-lib.h>
 
 #include "events/density.h"
 #include "frame.h"
 
-#define LANE_HEIGHT 12.0
+#define STRIP_HEIGHT 12.0
 #define TICK_HEIGHT 3.0
 #define LEAST_BAR_HEIGHT 2.0
 
 typedef struct {
-    WlBox lane, bars, ticks;
+    WlBox interrupts, bars, ticks;
 } Parts;
 
 static gboolean has_interrupts(const WlTrace *trace)
@@ -20,16 +20,16 @@ static gboolean has_interrupts(const WlTrace *trace)
 
 static double natural_height(const WlTrace *trace, guint32 cpu)
 {
-    return 34 + (has_interrupts(trace) ? LANE_HEIGHT : 0);
+    return 34 + (has_interrupts(trace) ? STRIP_HEIGHT : 0);
 }
 
 static Parts divide(const WlTrace *trace, WlBox box)
 {
-    double lane = has_interrupts(trace) ? MIN(LANE_HEIGHT, box.height / 3) : 0;
-    double ticks = trace->contents & WL_HAS_SWITCH ? TICK_HEIGHT : box.height - lane - 12;
-    Parts parts = {.lane = {box.x, box.y + 3, box.width, lane}};
+    double strip = has_interrupts(trace) ? MIN(STRIP_HEIGHT, box.height / 3) : 0;
+    double ticks = trace->contents & WL_HAS_SWITCH ? TICK_HEIGHT : box.height - strip - 12;
+    Parts parts = {.interrupts = {box.x, box.y + 3, box.width, strip}};
     parts.ticks = (WlBox){box.x, box.y + box.height - ticks - 3, box.width, ticks};
-    parts.bars = (WlBox){box.x, parts.lane.y + lane, box.width, 0};
+    parts.bars = (WlBox){box.x, parts.interrupts.y + strip, box.width, 0};
     parts.bars.height = MAX(parts.ticks.y - 2 - parts.bars.y, 1);
     return parts;
 }
@@ -88,7 +88,7 @@ static void draw_interrupts(const WlFrame *frame, const WlCpu *cpu, WlInterruptL
     const WlColor colors[] = {theme->soft_interrupt, theme->hard_interrupt, theme->timer};
     WlPiece piece;
     for (WlSweep sweep = wl_sweep(frame, &cpu->interrupts[level]); wl_sweep_next(&sweep, &piece);) {
-        WlBox box = {piece.x, parts.lane.y, piece.width, parts.lane.height - 1};
+        WlBox box = {piece.x, parts.interrupts.y, piece.width, parts.interrupts.height - 1};
         if (level == WL_INTERRUPT_TIMER) {
             if (!piece.is_mixed)
                 wl_canvas_fill(frame->canvas, (WlBox){box.x, box.y + box.height - 2, box.width, 2},

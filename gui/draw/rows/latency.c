@@ -7,11 +7,6 @@
 #define BOTTOM_MARGIN 10.0
 #define CLICK_REACH 9.0
 
-static double natural_height(const WlTrace *trace, guint32 id)
-{
-    return 140;
-}
-
 /* WlLatencies: of all tasks together, or of each chosen one. */
 static GPtrArray *find_plotted(const WlScene *scene, const WlTrace *trace)
 {
@@ -164,7 +159,7 @@ const WlRowClass wl_latency_row = {
     .scope = WL_SCOPE_TRACE,
     .draws_on_any_thread = TRUE,
     .title = title,
-    .natural_height = natural_height,
+    .height = 140,
     .draw = draw,
     .hit = hit_row,
 };

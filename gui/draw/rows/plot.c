@@ -19,11 +19,6 @@ static char *title(const WlTrace *trace, guint32 id)
     return wl_plot_title(id);
 }
 
-static double natural_height(const WlTrace *trace, guint32 id)
-{
-    return 116;
-}
-
 /* A log axis holds still while the view moves; a linear one has to follow what is in view. */
 static WlAxis fit_axis(const WlScene *scene, WlRange view, const WlPlot *plot, WlBox box)
 {
@@ -107,7 +102,7 @@ const WlRowClass wl_own_plot_row = {
     .scope = WL_SCOPE_NAMED,
     .exists = exists,
     .title = title,
-    .natural_height = natural_height,
+    .height = 116,
     .draw = draw,
     .hit = hit_row,
 };

@@ -8,7 +8,7 @@
 #define MARGIN 3.0
 #define LABEL_HEIGHT 15.0
 #define LEAST_LABELLED_WIDTH 70.0
-/* As the level painter leaves around its chart, and takes for the words in its corner. */
+/* These match the margin and the corner label of level-painter.c. */
 #define LEVELS_PADDING 9.0
 #define CORNER_WIDTH 120.0
 #define UNKNOWN_HEIGHT 8.0
@@ -34,11 +34,6 @@ static gboolean frequency_exists(const WlTrace *trace, guint32 cpu)
 static char *frequency_title(const WlTrace *trace, guint32 cpu)
 {
     return g_strdup_printf(_("Frequency of CPU %u"), cpu);
-}
-
-static double frequency_height(const WlTrace *trace, guint32 cpu)
-{
-    return WL_LEVELS_HEIGHT;
 }
 
 static WlLevels levels_of(const WlTrace *trace, guint32 cpu)
@@ -125,18 +120,13 @@ static char *idle_title(const WlTrace *trace, guint32 cpu)
     return g_strdup_printf(_("Idle states of CPU %u"), cpu);
 }
 
-static double idle_height(const WlTrace *trace, guint32 cpu)
-{
-    return 2 * MARGIN + WL_NEST_LEVEL_HEIGHT;
-}
-
 static char *name_state(guint32 state)
 {
     return g_strdup_printf(_("State %u"), state);
 }
 
 /* Colour means work, so idle states are grey, and darker the deeper they are. */
-static void paint_idle(const WlFrame *frame, const WlSteps *states, WlBox lane)
+static void paint_idle(const WlFrame *frame, const WlSteps *states, WlBox strip)
 {
     const WlTheme *theme = frame->theme;
     WlPiece piece;
@@ -144,8 +134,8 @@ static void paint_idle(const WlFrame *frame, const WlSteps *states, WlBox lane)
         guint32 state = wl_span_payload(piece.value);
         WlColor color =
             wl_color_mix(theme->background, theme->text, 0.09 + 0.055 * MIN(state, DEEPEST_SHADED));
-        WlBox bar = {piece.x, lane.y, piece.width - (piece.width > 5 ? frame->column_width : 0),
-                     lane.height};
+        WlBox bar = {piece.x, strip.y, piece.width - (piece.width > 5 ? frame->column_width : 0),
+                     strip.height};
         double share = piece.is_mixed ? 1 - wl_piece_share(&piece, WL_SPAN_NONE) : 1;
         wl_canvas_fill(frame->canvas, bar, wl_color_fade(color, share));
         if (piece.is_mixed)
@@ -190,7 +180,7 @@ const WlRowClass wl_frequency_row = {
     .automatic = TRUE,
     .exists = frequency_exists,
     .title = frequency_title,
-    .natural_height = frequency_height,
+    .height = WL_LEVELS_HEIGHT,
     .data = frequency_data,
     .draw = draw_frequency,
     .hit = hit_frequency,
@@ -203,7 +193,7 @@ const WlRowClass wl_idle_state_row = {
     .yields_to_switches = TRUE,
     .exists = idle_exists,
     .title = idle_title,
-    .natural_height = idle_height,
+    .height = 2 * MARGIN + WL_NEST_LEVEL_HEIGHT,
     .data = idle_data,
     .draw = draw_idle,
     .hit = hit_idle,

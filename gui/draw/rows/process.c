@@ -87,17 +87,12 @@ static gboolean exists(const WlTrace *trace, guint32 id)
     return wl_process_of(trace, id) == id;
 }
 
-static double natural_height(const WlTrace *trace, guint32 id)
-{
-    return 36;
-}
-
 const WlRowClass wl_process_row = {
     .name = "process",
     .scope = WL_SCOPE_TASK,
     .exists = exists,
     .title = title,
-    .natural_height = natural_height,
+    .height = 36,
     .draw = draw,
     .hit = hit_row,
 };

@@ -14,11 +14,6 @@ static char *title(const WlTrace *trace, guint32 cpu)
     return g_strdup_printf(_("Run queue of CPU %u"), cpu);
 }
 
-static double natural_height(const WlTrace *trace, guint32 cpu)
-{
-    return WL_LEVELS_HEIGHT;
-}
-
 static WlLevels levels_of(const WlTrace *trace, guint32 cpu)
 {
     return (WlLevels){wl_run_queue_series(trace, cpu), 0, _("waiting")};
@@ -44,7 +39,7 @@ const WlRowClass wl_run_queue_row = {
     .scope = WL_SCOPE_CPU,
     .exists = exists,
     .title = title,
-    .natural_height = natural_height,
+    .height = WL_LEVELS_HEIGHT,
     .draw = draw,
     .hit = hit_row,
 };

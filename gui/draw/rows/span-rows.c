@@ -67,11 +67,11 @@ static double natural_height(const WlTrace *trace, Subject subject)
 
     const WlSpanChart *chart = chart_of(trace, subject);
     guint most = subject.scope == WL_SCOPE_TASK ? MOST_LEVELS_UNDER_TASK : MOST_LEVELS_UNDER_CPU;
-    guint lanes = MIN(chart->nest.n_levels, most) + (chart->instants.length > 0);
-    return 2 * MARGIN + MAX(lanes, 1) * WL_NEST_LEVEL_HEIGHT;
+    guint levels = MIN(chart->nest.n_levels, most) + (chart->instants.length > 0);
+    return 2 * MARGIN + MAX(levels, 1) * WL_NEST_LEVEL_HEIGHT;
 }
 
-/* Instants take the first lane, so that no depth of calls pushes them out of the row. */
+/* Instants take the first level, so that no depth of calls pushes them out of the row. */
 static WlBox nest_box(const WlSpanChart *chart, WlBox box)
 {
     double skipped = MARGIN + (chart->instants.length > 0) * WL_NEST_LEVEL_HEIGHT;
@@ -131,11 +131,11 @@ static void draw(const WlRow *row, Subject subject, const WlFrame *frame, WlBox 
     if (!wl_row_await_data(row, frame, box))
         return;
     const WlSpanChart *chart = chart_of(frame->trace, subject);
-    WlBox lanes = nest_box(chart, box);
+    WlBox levels = nest_box(chart, box);
     draw_instants(frame, &chart->instants, box);
-    wl_nest_paint(frame, &chart->nest, lanes);
+    wl_nest_paint(frame, &chart->nest, levels);
 
-    guint shown = (guint)MAX((lanes.height + 1) / WL_NEST_LEVEL_HEIGHT, 0);
+    guint shown = (guint)MAX((levels.height + 1) / WL_NEST_LEVEL_HEIGHT, 0);
     if (shown > 1 && shown < chart->nest.n_levels) {
         g_autofree char *text = g_strdup_printf(_("%u of %u levels"), shown, chart->nest.n_levels);
         wl_canvas_text(frame->canvas,
@@ -234,7 +234,7 @@ static void hit_row(Subject subject, const WlProbe *probe, WlHit *hit)
     add_events(hit, trace, subject.source, span->entry, span->exit);
 }
 
-/* A row's functions are not told their class, so each class gets its own few. */
+/* The functions of a WlRowClass do not get the class, so each kind needs its own wrappers. */
 #define DEFINE_ROW(symbol, text, source, own_scope, is_automatic)                               \
     static gboolean symbol##_exists(const WlTrace *trace, guint32 id)                           \
     {                                                                                           \

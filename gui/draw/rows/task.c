@@ -7,11 +7,6 @@
 
 #define TICK_HEIGHT 3.0
 
-static double natural_height(const WlTrace *trace, guint32 task)
-{
-    return 38;
-}
-
 static WlBox band(WlBox box, double height)
 {
     height = MIN(height, box.height);
@@ -202,7 +197,7 @@ const WlRowClass wl_task_row = {
     .scope = WL_SCOPE_TASK,
     .draws_on_any_thread = TRUE,
     .title = title,
-    .natural_height = natural_height,
+    .height = 38,
     .draw = draw,
     .hit = hit_row,
 };

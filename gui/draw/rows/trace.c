@@ -24,15 +24,10 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     wl_canvas_text(frame->canvas, band, shift, WL_TEXT_SMALL, frame->theme->dim_text);
 }
 
-static double natural_height(const WlTrace *trace, guint32 id)
-{
-    return 26;
-}
-
 const WlRowClass wl_trace_row = {
     .name = "trace",
     .scope = WL_SCOPE_TRACE,
     .title = title,
-    .natural_height = natural_height,
+    .height = 26,
     .draw = draw,
 };

@@ -12,7 +12,7 @@ static const char *const details[WL_MEASURE_WORST_CASE] = {
     N_("Longest noise"),  N_("Hardware latency"), N_("Wake-up latency"),
 };
 
-/* WL_MEASURE_WORST_CASE, which has a row of its own, stands for none. */
+/* WL_MEASURE_WORST_CASE if `id` names no measure. */
 static WlMeasure measure_of(guint32 id)
 {
     WlMeasure measure = 0;
@@ -49,11 +49,6 @@ static char *title(const WlTrace *trace, guint32 id)
     return g_strdup_printf("%s: %s", tracer, _(details[measure_of(id)]));
 }
 
-static double natural_height(const WlTrace *trace, guint32 id)
-{
-    return WL_DURATION_PLOT_HEIGHT;
-}
-
 static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
 {
     g_autofree char *tracer = tracer_of(row->id);
@@ -82,7 +77,7 @@ const WlRowClass wl_tracer_row = {
     .exists = exists,
     .list = list,
     .title = title,
-    .natural_height = natural_height,
+    .height = WL_DURATION_PLOT_HEIGHT,
     .draw = draw,
     .hit = hit_row,
 };
@@ -97,17 +92,13 @@ static char *worst_case_title(const WlTrace *trace, guint32 id)
     return g_strdup(_("Worst case"));
 }
 
-static double worst_case_height(const WlTrace *trace, guint32 id)
-{
-    return WORST_CASE_HEIGHT;
-}
-
 static void draw_worst_case(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
 {
     const WlPoint *worst = wl_worst_case(frame->trace);
     wl_frame_heading(frame, heading, _("Worst case"), wl_worst_case_label(frame->trace), 0);
-    WlBox lane = {box.x, box.y + (box.height - BAR_HEIGHT) / 2, box.width, BAR_HEIGHT};
-    WlBox bar = wl_frame_range_box(frame, (WlRange){worst->time, worst->time + worst->value}, lane);
+    WlBox strip = {box.x, box.y + (box.height - BAR_HEIGHT) / 2, box.width, BAR_HEIGHT};
+    WlBox bar =
+        wl_frame_range_box(frame, (WlRange){worst->time, worst->time + worst->value}, strip);
     if (bar.width <= 0)
         return;
     wl_canvas_fill(frame->canvas, bar, frame->theme->waiting_fill);
@@ -137,7 +128,7 @@ const WlRowClass wl_worst_case_row = {
     .leads = TRUE,
     .exists = worst_case_exists,
     .title = worst_case_title,
-    .natural_height = worst_case_height,
+    .height = WORST_CASE_HEIGHT,
     .draw = draw_worst_case,
     .hit = hit_worst_case,
 };

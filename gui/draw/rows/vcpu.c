@@ -3,7 +3,7 @@
 #include "frame.h"
 #include "kernel/vcpus.h"
 
-#define LANE_HEIGHT 16.0
+#define STRIP_HEIGHT 16.0
 
 static gboolean exists(const WlTrace *trace, guint32 task)
 {
@@ -18,10 +18,10 @@ static char *title(const WlTrace *trace, guint32 task)
 }
 
 /* The time in the guest lies above the thread's states on the host, if those were recorded. */
-static WlBox lane_of(const WlTrace *trace, const WlVcpu *vcpu, WlBox box)
+static WlBox strip_of(const WlTrace *trace, const WlVcpu *vcpu, WlBox box)
 {
     if (trace->contents & WL_HAS_SWITCH)
-        box.height = vcpu->in_guest.length > 0 ? MIN(LANE_HEIGHT, box.height / 2) : 0;
+        box.height = vcpu->in_guest.length > 0 ? MIN(STRIP_HEIGHT, box.height / 2) : 0;
     return box;
 }
 
@@ -32,18 +32,18 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     g_autofree char *name = title(frame->trace, row->id), *thread = wl_task_title(task);
     wl_frame_heading(frame, heading, name, heading.height >= 30 ? thread : NULL, 0);
 
-    WlBox lane = lane_of(frame->trace, vcpu, box);
-    WlBox below = {box.x, box.y + lane.height, box.width, box.height - lane.height};
+    WlBox strip = strip_of(frame->trace, vcpu, box);
+    WlBox below = {box.x, box.y + strip.height, box.width, box.height - strip.height};
     if (below.height > 0) {
         WlPixelBox outer = wl_canvas_clip(frame->canvas, below);
         wl_task_row.draw(row, frame, heading, below);
         wl_canvas_unclip(frame->canvas, outer);
     }
-    double margin = (int)(lane.height / 5), full = lane.height - 2 * margin;
+    double margin = (int)(strip.height / 5), full = strip.height - 2 * margin;
     WlPiece piece;
     for (WlSweep sweep = wl_sweep(frame, &vcpu->in_guest); wl_sweep_next(&sweep, &piece);) {
         double height = piece.is_mixed ? MAX(full * wl_piece_share(&piece, 1), 1) : full;
-        WlBox bar = {piece.x, lane.y + margin + full - height, piece.width, height};
+        WlBox bar = {piece.x, strip.y + margin + full - height, piece.width, height};
         wl_canvas_fill(frame->canvas, bar, wl_theme_task_color(frame->theme, task));
         if (full >= 10)
             wl_frame_label(frame, bar, _("in the guest"), NULL, WL_TEXT_TINY,
@@ -54,7 +54,7 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
 static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
 {
     const WlVcpu *vcpu = wl_vcpu_of(probe->trace, row->id);
-    if (probe->y >= probe->box.y + lane_of(probe->trace, vcpu, probe->box).height) {
+    if (probe->y >= probe->box.y + strip_of(probe->trace, vcpu, probe->box).height) {
         wl_task_row.hit(row, probe, hit);
         return;
     }

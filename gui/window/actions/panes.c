@@ -1,7 +1,7 @@
 /* Making room for the timeline. */
 #include <glib/gi18n.h>
 
-#include "shell/parts.h"
+#include "shell/features.h"
 #include "widgets/menus.h"
 
 static void toggle_pages(GSimpleAction *action, GVariant *at_side, gpointer window)

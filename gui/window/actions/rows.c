@@ -4,7 +4,7 @@
 
 #include "kernel/processes.h"
 #include "row-data.h"
-#include "shell/parts.h"
+#include "shell/features.h"
 #include "timeline/row-items.h"
 #include "widgets/menus.h"
 

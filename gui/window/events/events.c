@@ -10,7 +10,7 @@
 #include "events/pointer-line.h"
 #include "events/saving.h"
 #include "events/search-bar.h"
-#include "shell/parts.h"
+#include "shell/features.h"
 #include "widgets/menus.h"
 
 static WlSearchBar *search_bar_of(gpointer window)

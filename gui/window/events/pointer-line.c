@@ -53,7 +53,7 @@ static void on_motion(GtkEventController *motion, double x, double y, GtkInscrip
 {
     WlTimeline *timeline = WL_TIMELINE(gtk_event_controller_get_widget(motion));
     const WlScene *scene = wl_document_scene(wl_timeline_document(timeline));
-    /* A drag has better use for the time. */
+    /* Decoding an event at each motion would slow a drag down. */
     if (gtk_event_controller_get_current_event_state(motion) & GDK_BUTTON1_MASK) {
         gtk_inscription_set_text(line, NULL);
         return;

@@ -54,7 +54,7 @@ static GtkWidget *new_offer_row(const WlCompletion *offer)
     return g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "focusable", FALSE, NULL);
 }
 
-/* The traces take turns, so that each gets some of the few places. */
+/* The list of completions is short, so the traces take turns to fill it. */
 static GArray *complete(const WlScene *scene, const char *text, gsize cursor, WlPlace *word)
 {
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);

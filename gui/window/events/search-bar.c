@@ -73,7 +73,7 @@ void wl_search_bar_open(WlSearchBar *self)
     gtk_widget_grab_focus(GTK_WIDGET(self->search_entry));
 }
 
-/* A popover can only point at a button that has its place. */
+/* The popover needs its button to be laid out first. */
 static gboolean pop_up_when_placed(GtkWidget *button, GdkFrameClock *clock, gpointer data)
 {
     if (gtk_widget_get_width(button) == 0)

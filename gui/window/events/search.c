@@ -38,7 +38,7 @@ static void free_request(gpointer data)
 static gpointer run(gpointer input, WlJob *job)
 {
     Request *request = input;
-    /* Another key may follow. */
+    /* The user may still be typing. */
     if (wl_background_hold_back(request->n_events, job))
         wl_listing_narrow(request->events, request->filter, job, &request->error);
     return request;

@@ -25,7 +25,7 @@ struct _WlExportDialog {
     WlChartLook look;
     WlExportSubject subjects[WL_N_EXPORTS]; /* Those on offer. */
     WlFigure *figure;                       /* With all rows, ticked or not. */
-    gboolean is_filling;                    /* The widgets change, but not by the user's hand. */
+    gboolean is_filling;                    /* The program is setting the widgets. */
 
     WlFigureView *preview;
     GtkLabel *status;
@@ -216,7 +216,7 @@ void wl_export_dialog_open(WlWindow *window, WlExportSubject subject)
     self->is_filling = FALSE;
     on_subject_chosen(self);
     gtk_window_present(GTK_WINDOW(self));
-    /* Or Enter would cancel. */
+    /* Otherwise Cancel has the focus, and gets Enter. */
     gtk_widget_grab_focus(gtk_window_get_default_widget(GTK_WINDOW(self)));
 }
 

@@ -1,4 +1,4 @@
-#include "shell/parts.h"
+#include "shell/features.h"
 
 #include <glib/gi18n.h>
 
@@ -16,7 +16,7 @@ static gboolean looks_at_incident(WlWindow *window)
            scene->focus->subject.end <= scene->view.to;
 }
 
-static WlFigure *figure_of_sight(WlWindow *window)
+static WlFigure *figure_of_view(WlWindow *window)
 {
     WlFigure *figure = wl_window_figure(window);
     if (looks_at_incident(window))
@@ -36,7 +36,7 @@ static void export_chart(GSimpleAction *action, GVariant *parameter, gpointer wi
 
 static void copy(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    wl_deliver_to_clipboard(window, figure_of_sight(window));
+    wl_deliver_to_clipboard(window, figure_of_view(window));
 }
 
 /* A report is of the whole trace, and for paper. */
@@ -64,7 +64,7 @@ static WlFigure *for_screen(WlFigure *figure)
 
 static void present(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    wl_presentation_open(window, for_screen(figure_of_sight(window)),
+    wl_presentation_open(window, for_screen(figure_of_view(window)),
                          for_screen(wl_window_figure(window)));
 }
 

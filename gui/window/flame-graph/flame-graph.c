@@ -2,7 +2,7 @@
 
 #include "flame-graph/flame-page.h"
 
-#include "shell/parts.h"
+#include "shell/features.h"
 
 static void offer_flame_graph(WlTimeline *timeline, GMenu *menu, const WlHit *hit, const WlRow *row)
 {

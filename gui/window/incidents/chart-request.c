@@ -25,7 +25,7 @@ static void add_periods(const WlTrace *trace, const guint8 *wanted, gboolean by_
         g_auto(WlSeries) periods = {0};
         if (wanted[id])
             wl_task_periods(trace, wl_trace_task(trace, id), &periods);
-        /* Unless a task was asked for, only a regular one has periods worth the name. */
+        /* Unless a task was asked for, only one that wakes regularly is plotted. */
         if (periods.length == 0 || (!by_choice && wl_usual_period(&periods) == 0))
             continue;
         for (guint32 i = 0; i < periods.length; i++)

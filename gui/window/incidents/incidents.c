@@ -2,7 +2,7 @@
 
 #include "incidents/pages.h"
 #include "kernel/tracers.h"
-#include "shell/parts.h"
+#include "shell/features.h"
 #include "widgets/choosers.h"
 
 static gboolean has_tracer_samples(const WlTrace *trace)

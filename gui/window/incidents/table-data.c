@@ -129,7 +129,7 @@ GString *wl_table_recipe_to_csv(const WlTableRecipe *recipe, const GArray *order
         wl_append_csv_cell(csv, title);
         g_string_append_c(csv, column + 1 < count ? ',' : '\n');
     }
-    /* Rows are told apart by name, which a translation may have given to two of them. */
+    /* The shown table has fewer rows if two names have one translation; then keep this order. */
     gboolean is_same = order->len == data->targets->len;
     for (guint i = 0; i < data->targets->len; i++) {
         for (guint column = 0; column < count; column++) {

@@ -246,7 +246,7 @@ static void wl_table_view_init(WlTableView *self)
 {
     self->rows = wl_index_model_new();
     self->view = GTK_COLUMN_VIEW(gtk_column_view_new(NULL));
-    /* Before the sorted model hears of it. */
+    /* Connected first, so that it runs before the sorted model's own handler. */
     g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed",
                             G_CALLBACK(start_revealing), self, G_CONNECT_SWAPPED);
     GtkSortListModel *sorted =

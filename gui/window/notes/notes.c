@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "notes/notes-page.h"
-#include "shell/parts.h"
+#include "shell/features.h"
 #include "shell/prompt.h"
 #include "timeline/description.h"
 #include "widgets/menus.h"

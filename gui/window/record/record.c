@@ -1,5 +1,5 @@
 #include "record/dialog.h"
-#include "shell/parts.h"
+#include "shell/features.h"
 
 /* The dialog lives as long as its window, and so keeps its settings for the next recording. */
 static void record(GSimpleAction *action, GVariant *parameter, gpointer window)

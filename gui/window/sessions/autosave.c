@@ -3,7 +3,7 @@
 
 #include "background.h"
 #include "session/places.h"
-#include "shell/parts.h"
+#include "shell/features.h"
 
 #define SAVE_DELAY_MS 1000
 

@@ -1,7 +1,7 @@
 /* Opening only a part of a file that is too large for memory. */
 #include <glib/gi18n.h>
 
-#include "shell/parts.h"
+#include "shell/features.h"
 #include "shell/prompt.h"
 #include "widgets/typed-time.h"
 

@@ -1,7 +1,7 @@
 /* Reading the traces again, and offering to when a file changes. */
 #include <glib/gi18n.h>
 
-#include "shell/parts.h"
+#include "shell/features.h"
 #include "widgets/menus.h"
 
 typedef struct {

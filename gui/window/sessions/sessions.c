@@ -2,7 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "session/places.h"
-#include "shell/parts.h"
+#include "shell/features.h"
 #include "widgets/choosers.h"
 #include "widgets/menus.h"
 #include "widgets/recent.h"

@@ -1,7 +1,7 @@
 /* Several traces on one axis: adding, shifting and closing them. */
 #include <glib/gi18n.h>
 
-#include "shell/parts.h"
+#include "shell/features.h"
 #include "shell/prompt.h"
 #include "widgets/choosers.h"
 #include "widgets/menus.h"

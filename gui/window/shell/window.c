@@ -5,8 +5,8 @@
 #include "background.h"
 #include "base/error.h"
 #include "base/program.h"
+#include "shell/features.h"
 #include "shell/outline-view.h"
-#include "shell/parts.h"
 #include "shell/welcome.h"
 #include "timeline/actions.h"
 #include "widgets/choosers.h"
@@ -175,7 +175,7 @@ static void show_document(WlWindow *self, WlDocument *document, WlWorkspace *wor
     g_signal_emit_by_name(self, "document-changed");
     wl_workspace_arrange(workspace);
     if (earlier)
-        wl_workspace_take_after(workspace, earlier, opening->session && !opening->resumed);
+        wl_workspace_copy_panes(workspace, earlier, opening->session && !opening->resumed);
     g_clear_object(&earlier);
     wl_name_by_tooltips(GTK_WIDGET(self));
     wl_document_reveal(document);
@@ -431,6 +431,6 @@ static void wl_window_init(WlWindow *self)
     wl_window_add_keys(self, N_("General"), keys, G_N_ELEMENTS(keys));
     wl_timeline_list_keys();
     wl_timeline_fill_view_menu(self->menus[WL_MENU_VIEW]);
-    wl_parts_install(self);
+    wl_features_install(self);
     wl_name_by_tooltips(GTK_WIDGET(self));
 }

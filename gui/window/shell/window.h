@@ -31,7 +31,7 @@ void wl_window_toast(WlWindow *self, const char *text);
 /* With a button for `action`. The window holds the toast until it is dismissed. */
 AdwToast *wl_window_offer(WlWindow *self, const char *text, const char *button, const char *action);
 
-/* Sections of the main menu, for the window's parts to add to. */
+/* Sections of the main menu, for the window's features to add to. */
 typedef enum {
     WL_MENU_FILE,
     WL_MENU_EDIT,

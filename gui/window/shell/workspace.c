@@ -114,7 +114,7 @@ static void copy_pane(GtkWidget *pane, GtkWidget *earlier)
     gtk_widget_set_visible(pane, gtk_widget_get_visible(earlier));
 }
 
-void wl_workspace_take_after(WlWorkspace *self, WlWorkspace *earlier, gboolean with_pages)
+void wl_workspace_copy_panes(WlWorkspace *self, WlWorkspace *earlier, gboolean with_pages)
 {
     for (WlPage page = 0; with_pages && page < WL_N_PAGES; page++)
         if (earlier->pages[page] == gtk_stack_get_visible_child(stack_of(earlier, page)))

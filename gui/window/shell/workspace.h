@@ -44,7 +44,7 @@ gpointer wl_workspace_bar(WlWorkspace *self, GType type);
 /* A strip above the pages at the side. */
 void wl_workspace_add_side_bar(WlWorkspace *self, GtkWidget *bar);
 /* Sizes the panes as they are in `earlier`, and brings the same pages to the front if asked to. */
-void wl_workspace_take_after(WlWorkspace *self, WlWorkspace *earlier, gboolean with_pages);
+void wl_workspace_copy_panes(WlWorkspace *self, WlWorkspace *earlier, gboolean with_pages);
 void wl_workspace_show_row_picker(WlWorkspace *self);
 /* Hides or shows the pages at the side, or else those below. */
 void wl_workspace_toggle_pages(WlWorkspace *self, gboolean at_side);

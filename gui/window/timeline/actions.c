@@ -116,12 +116,12 @@ static void count_from_mark(GSimpleAction *action, GVariant *state, gpointer tim
 
 static void go_back(GSimpleAction *action, GVariant *parameter, gpointer timeline)
 {
-    wl_document_retrace(wl_timeline_document(timeline), -1);
+    wl_document_step_history(wl_timeline_document(timeline), -1);
 }
 
 static void go_forward(GSimpleAction *action, GVariant *parameter, gpointer timeline)
 {
-    wl_document_retrace(wl_timeline_document(timeline), 1);
+    wl_document_step_history(wl_timeline_document(timeline), 1);
 }
 
 static void show_menu(GSimpleAction *action, GVariant *parameter, gpointer timeline)
@@ -134,7 +134,7 @@ static void take_focus(GSimpleAction *action, GVariant *parameter, gpointer time
     gtk_widget_grab_focus(timeline);
 }
 
-/* One thing at a time, the most fleeting first. */
+/* Each press clears one thing: the selection, then the markers, then the focus. */
 static void dismiss(GSimpleAction *action, GVariant *parameter, gpointer timeline)
 {
     const WlScene *scene = scene_of(timeline);
@@ -169,8 +169,8 @@ static void update_enabled(WlDocument *document, WlChange what, GActionMap *acti
     enable(actions, "clear-marks", scene->marks[0] != WL_NO_TIME || scene->marks[1] != WL_NO_TIME);
     enable(actions, "select-between-marks",
            scene->marks[0] != WL_NO_TIME && scene->marks[1] != WL_NO_TIME);
-    enable(actions, "back", wl_document_can_retrace(document, -1));
-    enable(actions, "forward", wl_document_can_retrace(document, 1));
+    enable(actions, "back", wl_document_can_step_history(document, -1));
+    enable(actions, "forward", wl_document_can_step_history(document, 1));
     g_simple_action_set_state(
         G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "count-from-mark")),
         g_variant_new_boolean(scene->counts_from_mark && scene->marks[0] != WL_NO_TIME));

@@ -7,7 +7,7 @@
 #include "landmarks.h"
 #include "timeline/headings.h"
 #include "timeline/menu.h"
-#include "timeline/notes-lane.h"
+#include "timeline/notes-strip.h"
 
 #define DRAG_THRESHOLD 4.0
 #define MARK_REACH 9.0
@@ -173,7 +173,7 @@ static void on_released(GtkGestureClick *gesture, int count, double x, double y,
     wl_timeline_lay_out(pointer->timeline, &layout);
     wl_timeline_to_layout(pointer->timeline, &x, &y);
     WlTime time = wl_viewport_time(&pointer->start, x);
-    int note = wl_notes_lane_find(scene, &layout, x, y);
+    int note = wl_notes_strip_find(scene, &layout, x, y);
     if (wl_box_holds(layout.overview, x, y))
         wl_document_set_view(document,
                              wl_range_shift(scene->view, time - wl_range_middle(scene->view)));
@@ -197,8 +197,8 @@ static void on_secondary_pressed(GtkGestureClick *gesture, int count, double x, 
 static void on_side_button(GtkGestureSingle *gesture, int count, double x, double y,
                            Pointer *pointer)
 {
-    wl_document_retrace(document_of(pointer),
-                        gtk_gesture_single_get_button(gesture) == BUTTON_BACK ? -1 : 1);
+    wl_document_step_history(document_of(pointer),
+                             gtk_gesture_single_get_button(gesture) == BUTTON_BACK ? -1 : 1);
 }
 
 static gboolean on_scroll(GtkEventControllerScroll *controller, double dx, double dy,
@@ -268,7 +268,7 @@ static void on_motion(GtkEventControllerMotion *controller, double x, double y, 
         cursor = "ew-resize";
     else if (wl_heading_edge_at(&layout, x, y))
         cursor = "ns-resize";
-    else if (hit.is_wait || wl_notes_lane_find(scene_of(pointer), &layout, x, y) >= 0)
+    else if (hit.is_wait || wl_notes_strip_find(scene_of(pointer), &layout, x, y) >= 0)
         cursor = "pointer";
     else if (x >= layout.viewport.x && y < layout.pinned.y)
         cursor = "text";

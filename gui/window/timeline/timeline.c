@@ -7,7 +7,7 @@
 #include "paint.h"
 #include "timeline/description.h"
 #include "timeline/headings.h"
-#include "timeline/notes-lane.h"
+#include "timeline/notes-strip.h"
 #include "timeline/pointer.h"
 #include "widgets/appearance.h"
 #include "widgets/picture.h"
@@ -44,7 +44,7 @@ void wl_timeline_lay_out(WlTimeline *self, WlLayout *layout)
     wl_timeline_to_layout(self, &bounds.width, &bounds.height);
     WlLayoutOptions options = {TRUE, WL_HEADING_WIDTH, (int)gtk_adjustment_get_value(self->scroll)};
     wl_layout_init_with_notes(layout, scene, bounds, options,
-                              scene->notes->len > 0 ? WL_NOTES_LANE_HEIGHT : 0);
+                              scene->notes->len > 0 ? WL_NOTES_STRIP_HEIGHT : 0);
 }
 
 double wl_timeline_zoom(WlTimeline *self)
@@ -148,7 +148,7 @@ static double scroll_to_selected(const WlLayout *layout, double scroll)
     if (!placed || placed->row->pinned)
         return scroll;
     double top = placed->box.y - layout->scrolling.y + (int)scroll;
-    /* A trace's band is there for the rows under it. */
+    /* A trace's band goes to the top, so that its rows show too. */
     if (placed->row->kind == &wl_trace_row)
         return top;
     return MIN(top, MAX(scroll, top + placed->box.height - layout->scrolling.height));
@@ -226,7 +226,7 @@ static void paint(GtkWidget *widget, WlCanvas *canvas, WlBox bounds)
     g_auto(WlLayout) layout = {0};
     wl_timeline_lay_out(self, &layout);
     wl_paint(canvas, wl_document_scene(self->document), &layout);
-    wl_notes_lane_paint(canvas, wl_document_scene(self->document), &layout);
+    wl_notes_strip_paint(canvas, wl_document_scene(self->document), &layout);
     paint_selected_row(canvas, &layout);
     if (layout.pinned.height > 0 && gtk_adjustment_get_value(self->scroll) > 0)
         wl_canvas_fill(canvas, (WlBox){0, layout.scrolling.y - 1, bounds.width, 2},
@@ -252,7 +252,7 @@ static gboolean wl_timeline_query_tooltip(GtkWidget *widget, int x, int y, gbool
     double layout_x = x, layout_y = y;
     wl_timeline_to_layout(self, &layout_x, &layout_y);
     wl_layout_hit(&layout, scene, layout_x, layout_y, &hit);
-    int note = wl_notes_lane_find(scene, &layout, layout_x, layout_y);
+    int note = wl_notes_strip_find(scene, &layout, layout_x, layout_y);
     if (note >= 0) {
         hit.title = g_strdup(g_array_index(scene->notes, WlNote, note).text);
         hit.text = wl_describe_range(scene->trace, g_array_index(scene->notes, WlNote, note).range);

@@ -1,13 +1,13 @@
-#include "shell/parts.h"
+#include "shell/features.h"
 
-void wl_parts_install(WlWindow *window)
+void wl_features_install(WlWindow *window)
 {
     wl_sessions_install(window);
     wl_traces_install(window);
     wl_autosave_install(window);
     wl_reload_install(window);
     wl_file_part_install(window);
-    wl_travel_install(window);
+    wl_navigation_install(window);
     wl_rows_install(window);
     wl_notes_install(window);
     wl_panes_install(window);

@@ -1,16 +1,16 @@
-/* The parts of the window, each in a folder of its own. They add their own actions and pages. */
+/* The window's features. Each adds its own actions, keys, menu items and pages. */
 #pragma once
 
 #include "shell/window.h"
 
-void wl_parts_install(WlWindow *window);
+void wl_features_install(WlWindow *window);
 
 void wl_sessions_install(WlWindow *window);
 void wl_traces_install(WlWindow *window);
 void wl_autosave_install(WlWindow *window);
 void wl_reload_install(WlWindow *window);
 void wl_file_part_install(WlWindow *window);
-void wl_travel_install(WlWindow *window);
+void wl_navigation_install(WlWindow *window);
 void wl_rows_install(WlWindow *window);
 void wl_notes_install(WlWindow *window);
 void wl_panes_install(WlWindow *window);

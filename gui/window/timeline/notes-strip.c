@@ -1,4 +1,4 @@
-#include "timeline/notes-lane.h"
+#include "timeline/notes-strip.h"
 
 #include <glib/gi18n.h>
 
@@ -29,17 +29,17 @@ static WlBox flag_of(const WlScene *scene, const WlLayout *layout, guint index, 
     return (WlBox){x, layout->notes.y + 2, MAX(width, NARROWEST_FLAG), layout->notes.height - 6};
 }
 
-void wl_notes_lane_paint(WlCanvas *canvas, const WlScene *scene, const WlLayout *layout)
+void wl_notes_strip_paint(WlCanvas *canvas, const WlScene *scene, const WlLayout *layout)
 {
     if (scene->notes->len == 0)
         return;
     const WlTheme *theme = canvas->theme;
-    WlBox lane = layout->notes;
-    wl_canvas_text(canvas, (WlBox){layout->bounds.x, lane.y, lane.x - 8, lane.height - 2},
+    WlBox strip = layout->notes;
+    wl_canvas_text(canvas, (WlBox){layout->bounds.x, strip.y, strip.x - 8, strip.height - 2},
                    _("Notes"), WL_TEXT_SMALL | WL_TEXT_RIGHT, theme->dim_text);
     double depth =
-        layout->scrolling.y + MIN(layout->scrolling.height, layout->content_height) - lane.y;
-    WlPixelBox outer = wl_canvas_clip(canvas, (WlBox){lane.x, lane.y, lane.width, depth});
+        layout->scrolling.y + MIN(layout->scrolling.height, layout->content_height) - strip.y;
+    WlPixelBox outer = wl_canvas_clip(canvas, (WlBox){strip.x, strip.y, strip.width, depth});
     WlColor ink = wl_color_mix(theme->tasks[1], theme->text, 0.35);
     for (guint i = 0; i < scene->notes->len; i++) {
         const WlNote *note = note_at(scene, i);
@@ -65,7 +65,7 @@ void wl_notes_lane_paint(WlCanvas *canvas, const WlScene *scene, const WlLayout 
     wl_canvas_unclip(canvas, outer);
 }
 
-int wl_notes_lane_find(const WlScene *scene, const WlLayout *layout, double x, double y)
+int wl_notes_strip_find(const WlScene *scene, const WlLayout *layout, double x, double y)
 {
     for (guint i = scene->notes->len; wl_box_holds(layout->notes, x, y) && i-- > 0;) {
         double width = (double)g_utf8_strlen(note_at(scene, i)->text, -1) * CHARACTER_WIDTH;

@@ -2,7 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "landmarks.h"
-#include "shell/parts.h"
+#include "shell/features.h"
 #include "shell/prompt.h"
 #include "widgets/menus.h"
 #include "widgets/typed-time.h"
@@ -15,7 +15,7 @@ static gboolean counts_from_mark(const WlScene *scene)
     return scene->counts_from_mark && scene->marks[0] != WL_NO_TIME;
 }
 
-/* The cursor if it is in view; else the edge behind, so that a step leads into the view. */
+/* Where a step starts: at the cursor if it is in view, else at the edge that it leads away from. */
 static WlTime position(const WlScene *scene, int direction)
 {
     if (scene->cursor >= scene->view.from && scene->cursor <= scene->view.to)
@@ -195,7 +195,7 @@ static void go_to_waker(GSimpleAction *action, GVariant *parameter, gpointer win
     }
 }
 
-void wl_travel_install(WlWindow *window)
+void wl_navigation_install(WlWindow *window)
 {
     static const GActionEntry entries[] = {
         {.name = "go-to-time", .activate = ask_for_time},
