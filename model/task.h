@@ -22,6 +22,11 @@ static inline gboolean wl_state_is_waiting(WlState state)
     return state == WL_STATE_WOKEN || state == WL_STATE_PREEMPTED;
 }
 
+static inline gboolean wl_state_is_asleep(WlState state)
+{
+    return state == WL_STATE_SLEEPING || state == WL_STATE_BLOCKED || state == WL_STATE_STOPPED;
+}
+
 const char *wl_state_label(WlState state);
 
 typedef enum {

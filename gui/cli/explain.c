@@ -5,6 +5,7 @@
 #include "explanation.h"
 #include "incident-search.h"
 #include "incidents/incidents.h"
+#include "report/verdict.h"
 
 /* Times are often copied from text that gives only microseconds. */
 #define ROUNDING WL_MICROSECOND
@@ -104,7 +105,8 @@ static WlExplanation *explain_incident(const WlRequest *request, int number, WlT
                    ? NULL
                    : wl_explanation_ref(wl_incident(incidents, number - 1)->explanation);
     if (incidents->healthy && !request->json) {
-        wl_print_wrapped("", incidents->verdict);
+        g_autofree char *verdict = wl_tell_verdict(incidents, NULL);
+        wl_print_wrapped("", verdict);
         putchar('\n');
     }
     return incidents->worst ? wl_explanation_ref(incidents->worst) : explain_worst_wait(request);

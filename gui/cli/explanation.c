@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/decimals.h"
+#include "report/account.h"
 #include "table.h"
 
 #define LINE_WIDTH 96
@@ -40,7 +41,8 @@ static void print_parts(const WlExplanation *explanation)
         for (int cell = 0; cell + 0.5 < share * BAR_WIDTH; cell++)
             g_string_append(bar, "█");
         g_autofree char *cpu = part->cpu < 0 ? g_strdup("") : g_strdup_printf("%d", part->cpu);
-        wl_table_add_row(table, part->label, wl_format_duration_digits(part->length, 4).text,
+        g_autofree char *label = wl_tell_part(explanation, part, NULL);
+        wl_table_add_row(table, label, wl_format_duration_digits(part->length, 4).text,
                          wl_format_percent(100 * share, 1).text, bar->str,
                          part->kind == WL_PART_REST ? "" : wl_format_seconds(part->start, 9).text,
                          cpu);
@@ -54,7 +56,7 @@ static void print_chain(const WlTrace *trace, const GArray *chain)
     for (guint i = 0; i < chain->len; i++) {
         const WlLink *link = &g_array_index(chain, WlLink, i);
         g_autofree char *title = wl_task_title(wl_trace_task(trace, link->task));
-        wl_table_add_row(table, wl_role_label(link->role), title,
+        wl_table_add_row(table, wl_tell_link_kind(link->kind), title,
                          wl_format_priority(link->priority).text);
     }
     wl_table_print(table);
@@ -63,11 +65,13 @@ static void print_chain(const WlTrace *trace, const GArray *chain)
 void wl_print_explanation(const WlTrace *trace, const WlExplanation *explanation)
 {
     g_autofree char *title = wl_task_title(wl_trace_task(trace, explanation->subject.task));
-    printf(_("%s of %s: %s from %s s\nCause: %s\n\n"), explanation->what, title,
+    g_autofree char *what = wl_tell_what(explanation, NULL),
+                    *summary = wl_tell_summary(explanation, NULL);
+    g_auto(GStrv) notes = wl_tell_notes(explanation, NULL);
+    printf(_("%s of %s: %s from %s s\nCause: %s\n\n"), what, title,
            wl_format_duration_digits(wl_explanation_length(explanation), 4).text,
-           wl_format_seconds(explanation->subject.start, 9).text,
-           wl_cause_label(explanation->cause));
-    wl_print_wrapped("", explanation->summary);
+           wl_format_seconds(explanation->subject.start, 9).text, wl_tell_reason(explanation));
+    wl_print_wrapped("", summary);
     if (explanation->parts->len > 0) {
         putchar('\n');
         print_parts(explanation);
@@ -76,10 +80,10 @@ void wl_print_explanation(const WlTrace *trace, const WlExplanation *explanation
         putchar('\n');
         print_chain(trace, explanation->chain);
     }
-    for (guint i = 0; i < explanation->notes->len; i++) {
+    for (guint i = 0; notes[i]; i++) {
         if (i == 0)
             putchar('\n');
-        wl_print_wrapped("• ", explanation->notes->pdata[i]);
+        wl_print_wrapped("• ", notes[i]);
     }
 }
 
@@ -113,13 +117,16 @@ static void add_interrupt(WlJson *json, const char *key, const WlTrace *trace, g
     wl_json_text(json, key, name);
 }
 
-static void add_parts(WlJson *json, const WlTrace *trace, const GArray *parts)
+static void add_parts(WlJson *json, const WlExplanation *explanation)
 {
+    const WlTrace *trace = explanation->trace;
+    const GArray *parts = explanation->parts;
     wl_json_begin_array(json, "parts");
     for (guint i = 0; i < parts->len; i++) {
         const WlPart *part = &g_array_index(parts, WlPart, i);
         wl_json_begin_object(json, NULL);
-        wl_json_text(json, "label", part->label);
+        g_autofree char *label = wl_tell_part(explanation, part, NULL);
+        wl_json_text(json, "label", label);
         wl_json_number(json, "ns", part->length);
         wl_json_text(json, "kind", wl_part_kind_name(part->kind));
         add_task(json, "task", trace, part->task);
@@ -137,7 +144,7 @@ static void add_chain(WlJson *json, const WlTrace *trace, const GArray *chain)
         const WlLink *link = &g_array_index(chain, WlLink, i);
         wl_json_begin_object(json, NULL);
         wl_json_task_members(json, wl_trace_task(trace, link->task));
-        wl_json_text(json, "role", wl_role_name(link->role));
+        wl_json_text(json, "role", wl_link_kind_name(link->kind));
         add_priority(json, "priority", link->priority);
         wl_json_end(json);
     }
@@ -184,18 +191,23 @@ void wl_json_explanation_members(WlJson *json, const WlTrace *trace,
     wl_json_text(json, "cause", wl_cause_name(explanation->cause));
     add_task(json, "culprit", trace, explanation->culprit);
     add_priority(json, "culprit_priority", explanation->culprit_priority);
-    add_interrupt(json, "interrupt", trace, explanation->interrupt);
+    add_interrupt(json, "interrupt", trace,
+                  explanation->cause == WL_CAUSE_INTERRUPT ? explanation->main.interrupt
+                                                           : WL_NO_INTERRUPT);
     add_task(json, "waker", trace, waker == WL_WAKER_TASK ? explanation->waker : WL_NO_TASK);
     add_interrupt(json, "waker_interrupt", trace,
                   waker == WL_WAKER_INTERRUPT ? explanation->waker : WL_NO_INTERRUPT);
     add_task(json, "preemptor", trace, explanation->preemptor);
     add_chain(json, trace, explanation->chain);
-    add_parts(json, trace, explanation->parts);
+    add_parts(json, explanation);
     wl_json_boosts(json, trace, explanation->boosts);
-    wl_json_text(json, "headline", explanation->headline);
-    wl_json_text(json, "summary", explanation->summary);
+    g_autofree char *headline = wl_tell_headline(explanation, NULL),
+                    *summary = wl_tell_summary(explanation, NULL);
+    g_auto(GStrv) notes = wl_tell_notes(explanation, NULL);
+    wl_json_text(json, "headline", headline);
+    wl_json_text(json, "summary", summary);
     wl_json_begin_array(json, "notes");
-    for (guint i = 0; i < explanation->notes->len; i++)
-        wl_json_text(json, NULL, explanation->notes->pdata[i]);
+    for (guint i = 0; notes[i]; i++)
+        wl_json_text(json, NULL, notes[i]);
     wl_json_end(json);
 }

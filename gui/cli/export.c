@@ -6,6 +6,7 @@
 #include "figures/report.h"
 #include "incident-search.h"
 #include "json.h"
+#include "report/verdict.h"
 #include "row-kinds.h"
 #include "session/session.h"
 
@@ -282,9 +283,10 @@ static WlExit show_incident(const WlRequest *request, const Choices *choices, Wl
 {
     g_autoptr(WlIncidents) incidents =
         wl_request_incidents_up_to(request, choices->deadline, choices->incident);
+    g_autofree char *verdict = wl_tell_verdict(incidents, NULL);
     if (choices->incident > incidents->list->len)
         return wl_command_fail(_("%s: There is no incident %u. %s"), request->trace->path,
-                               (guint)choices->incident, incidents->verdict);
+                               (guint)choices->incident, verdict);
     wl_figure_show_incident(figure, wl_incident(incidents, choices->incident - 1)->explanation);
     add_asked_cpus(request, figure->scene);
     return WL_EXIT_DONE;

@@ -6,6 +6,8 @@
 #include "commands.h"
 #include "explanation.h"
 #include "incident-search.h"
+#include "report/account.h"
+#include "report/verdict.h"
 #include "table.h"
 
 #define BOOSTS_IN_TEXT 3
@@ -13,7 +15,8 @@
 static void print_json(const WlTrace *trace, const WlIncidents *incidents)
 {
     g_autoptr(WlJson) json = wl_json_new();
-    wl_json_text(json, "verdict", incidents->verdict);
+    g_autofree char *verdict = wl_tell_verdict(incidents, NULL);
+    wl_json_text(json, "verdict", verdict);
     wl_json_boolean(json, "healthy", incidents->healthy);
     wl_json_boolean(json, "more", incidents->has_more);
     wl_json_number(json, "uncertain", (gint64)incidents->n_uncertain);
@@ -59,28 +62,32 @@ static void print_table(const WlTrace *trace, const WlIncidents *incidents)
         const WlExplanation *explanation = wl_incident(incidents, i)->explanation;
         g_autofree char *title = wl_task_title(wl_trace_task(trace, explanation->subject.task));
         g_autofree char *others = name_others(trace, wl_incident(incidents, i)->others);
+        g_autofree char *what = wl_tell_what(explanation, NULL),
+                        *headline = wl_tell_headline(explanation, NULL);
         wl_table_add_row(table, wl_format_count(i + 1).text,
                          wl_format_duration(wl_explanation_length(explanation)).text, title,
                          wl_format_priority(explanation->priority).text,
-                         wl_format_seconds(explanation->subject.start, 6).text, explanation->what,
-                         explanation->headline, others);
+                         wl_format_seconds(explanation->subject.start, 6).text, what, headline,
+                         others);
     }
     wl_table_print(table);
 }
 
 static void print_text(const WlTrace *trace, const WlIncidents *incidents)
 {
-    wl_print_wrapped("", incidents->verdict);
+    g_autofree char *verdict = wl_tell_verdict(incidents, NULL);
+    wl_print_wrapped("", verdict);
     if (incidents->list->len > 0) {
         putchar('\n');
         print_table(trace, incidents);
         putchar('\n');
-        wl_print_wrapped("1: ", wl_incident(incidents, 0)->explanation->summary);
+        g_autofree char *summary = wl_tell_summary(incidents->worst, NULL);
+        wl_print_wrapped("1: ", summary);
         printf("\n%s\n", _("“wakeline explain FILE --incident N” tells more of each."));
     }
     for (guint i = 0; i < MIN(incidents->boosts->len, BOOSTS_IN_TEXT); i++) {
         const WlBoost *boost = &g_array_index(incidents->boosts, WlBoost, i);
-        g_autofree char *text = wl_boost_describe(trace, boost);
+        g_autofree char *text = wl_tell_boost(trace, boost, NULL);
         if (i == 0)
             printf("\n%s\n", _("The longest priority boosts:"));
         printf(_("%s s  %s\n"), wl_format_seconds(boost->start, 6).text, text);

@@ -21,6 +21,11 @@ typedef struct {
 
 #define WL_ALL_TIME ((WlRange){WL_NO_TIME, WL_TIME_MAX})
 
+static inline WlTime wl_range_length(WlRange range)
+{
+    return range.to - range.from;
+}
+
 /* The kernel's numbering: lower wins; negative is deadline, 0-99 real-time, 100-139 nice. */
 #define WL_NO_PRIORITY G_MAXINT16
 #define WL_FIRST_FAIR_PRIORITY 100

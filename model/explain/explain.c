@@ -1,38 +1,36 @@
 #include "explain/explain.h"
 
-#include <glib/gi18n-lib.h>
-
-#include "explain/contention.h"
+#include "explain/chain.h"
+#include "explain/judge.h"
 #include "explain/tracer-subjects.h"
-#include "explain/walk.h"
-#include "kernel/standing.h"
-#include "latency/migrations.h"
-#include "report/wording.h"
 
 #define MAX_PARTS 24
-#define MAX_EDGES_PER_LINK 32
-#define MAX_BOOSTS 16
-/* How many boosts on either side of the start are looked at. */
-#define BOOST_REACH 4096
-/* One of many is a culprit only if tasks of its name make up this fraction of the cause. */
-#define CULPRIT_SHARE 5
 
-static void clear_part(gpointer part)
+const char *wl_cause_name(WlCause cause)
 {
-    g_free(((WlPart *)part)->label);
+    static const char *const names[WL_N_CAUSES] = {
+        [WL_CAUSE_HIGHER_PRIORITY] = "higher-priority",
+        [WL_CAUSE_SAME_PRIORITY] = "same-priority",
+        [WL_CAUSE_FAIR_SHARE] = "fair-share",
+        [WL_CAUSE_PRIORITY_INVERSION] = "priority-inversion",
+        [WL_CAUSE_BLOCKED] = "blocked",
+        [WL_CAUSE_INTERRUPT] = "interrupt",
+        [WL_CAUSE_IDLE_EXIT] = "idle-exit",
+        [WL_CAUSE_THROTTLED] = "throttled",
+        [WL_CAUSE_OWN_WORK] = "own-work",
+        [WL_CAUSE_UNEXPLAINED] = "unexplained",
+    };
+    return names[cause];
 }
 
 static void clear_explanation(gpointer data)
 {
     WlExplanation *self = data;
+    wl_path_clear(&self->path);
     g_array_unref(self->parts);
     g_array_unref(self->chain);
     g_array_unref(self->edges);
     g_array_unref(self->boosts);
-    g_ptr_array_unref(self->notes);
-    g_free(self->what);
-    g_free(self->headline);
-    g_free(self->summary);
 }
 
 WlExplanation *wl_explanation_ref(const WlExplanation *explanation)
@@ -48,254 +46,100 @@ void wl_explanation_unref(WlExplanation *explanation)
 static WlExplanation *new_explanation(const WlTrace *trace, const WlSubject *subject)
 {
     WlExplanation *self = g_atomic_rc_box_new(WlExplanation);
-    *self = (WlExplanation){.subject = *subject,
+    *self = (WlExplanation){.trace = trace,
+                            .subject = *subject,
                             .cpu = -1,
+                            .judge = &wl_unexplained_judge,
                             .cause = WL_CAUSE_UNEXPLAINED,
                             .culprit = WL_NO_TASK,
                             .culprit_priority = WL_NO_PRIORITY,
-                            .interrupt = WL_NO_INTERRUPT,
                             .preemptor = WL_NO_TASK,
-                            .parts = g_array_new(FALSE, FALSE, sizeof(WlPart)),
                             .chain = g_array_new(FALSE, FALSE, sizeof(WlLink)),
                             .edges = g_array_new(FALSE, FALSE, sizeof(WlEdge)),
-                            .boosts = g_array_new(FALSE, FALSE, sizeof(WlBoost)),
-                            .notes = g_ptr_array_new_with_free_func(g_free)};
-    g_array_set_clear_func(self->parts, clear_part);
-    if (subject->kind == WL_SUBJECT_TRACER)
-        return self;
-    self->subject.start = CLAMP(subject->start, trace->start, trace->end);
-    self->subject.end = CLAMP(subject->end, self->subject.start, trace->end);
+                            .boosts = g_array_new(FALSE, FALSE, sizeof(WlBoost))};
+    if (subject->kind != WL_SUBJECT_TRACER) {
+        self->subject.start = CLAMP(subject->start, trace->start, trace->end);
+        self->subject.end = CLAMP(subject->end, self->subject.start, trace->end);
+    }
     return self;
 }
 
-static int compare_entries(gconstpointer a, gconstpointer b)
+static int compare_parts(gconstpointer a, gconstpointer b)
 {
-    WlTime left = (*(WlEntry *const *)a)->part.length, right = (*(WlEntry *const *)b)->part.length;
+    WlTime left = ((const WlPart *)a)->length, right = ((const WlPart *)b)->length;
     return (left < right) - (left > right);
 }
 
-/* Sleeping until the next period is no reason for a long one. */
-static gboolean counts(const WlPart *part)
+static gboolean counts(const WlExplanation *self, const WlPart *part)
 {
-    return part->cause != WL_CAUSE_OWN_WORK || part->kind != WL_PART_ASLEEP;
+    return part->judge &&
+           g_array_index(self->path.segments, WlSegment, part->segment).phase != WL_PHASE_RESTING;
 }
 
-static void find_cause(WlExplanation *self, WlFindings *findings)
+static void find_reason(WlExplanation *self)
 {
-    const GPtrArray *entries = findings->ledger->entries;
+    const WlPart *parts = (const WlPart *)self->parts->data;
     WlTime totals[WL_N_CAUSES] = {0};
-    for (guint i = 0; i < entries->len; i++) {
-        const WlPart *part = entries->pdata[i];
-        totals[part->cause] += counts(part) ? part->length : 0;
-        if (totals[part->cause] > totals[self->cause])
-            self->cause = part->cause;
+    for (guint i = 0; i < self->parts->len; i++) {
+        totals[parts[i].cause] += counts(self, &parts[i]) ? parts[i].length : 0;
+        if (totals[parts[i].cause] > totals[self->cause])
+            self->cause = parts[i].cause;
     }
-    findings->cause_time = totals[self->cause];
-
+    self->reason_time = totals[self->cause];
     g_autoptr(GHashTable) rivals = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < entries->len; i++) {
-        const WlPart *part = entries->pdata[i];
-        if (part->cause != self->cause || !counts(part))
+    for (guint i = 0; i < self->parts->len; i++) {
+        if (parts[i].cause != self->cause || !counts(self, &parts[i]))
             continue;
-        if (!findings->chief)
-            findings->chief = entries->pdata[i];
-        const WlPart *chief = &findings->chief->part;
-        if (part->kind == chief->kind && part->task == chief->task &&
-            part->interrupt == chief->interrupt && part->owner == chief->owner) {
-            findings->chief_time += part->length;
-            findings->on_several_cpus |= part->on_several_cpus || part->cpu != chief->cpu;
+        if (self->main.length == 0) {
+            self->main = parts[i];
+            self->judge = parts[i].judge;
+            self->cpu = parts[i].cpu;
         }
-        if (part->kind == WL_PART_TASK)
-            g_hash_table_add(rivals, GUINT_TO_POINTER(part->task));
+        if (parts[i].kind == WL_PART_TASK)
+            g_hash_table_add(rivals, GUINT_TO_POINTER(parts[i].task));
     }
-    findings->n_rivals = g_hash_table_size(rivals);
+    self->n_rivals = g_hash_table_size(rivals);
 }
 
-static gboolean stands_out(const WlFindings *findings)
+static void find_culprit(WlExplanation *self, WlTrial *trial)
 {
-    const WlLedger *ledger = findings->ledger;
-    const WlPart *chief = &findings->chief->part;
-    const char *name = wl_trace_task(ledger->trace, chief->task)->name;
-    WlTime total = 0;
-    for (guint i = 0; i < ledger->entries->len; i++) {
-        const WlPart *part = ledger->entries->pdata[i];
-        if (part->cause == chief->cause && part->task != WL_NO_TASK &&
-            wl_trace_task(ledger->trace, part->task)->name == name)
-            total += part->length;
-    }
-    return total >= findings->cause_time / CULPRIT_SHARE;
-}
-
-/* A deadline task and a cgroup have budgets of their own; real-time tasks share their CPU's. */
-static gboolean shares_budget(const WlTrace *trace, const WlPart *throttled)
-{
-    int priority = wl_task_priority_at(wl_trace_task(trace, throttled->owner), throttled->start);
-    return priority >= 0 && priority < WL_FIRST_FAIR_PRIORITY;
-}
-
-/* A worker or an interrupt's thread that slept until there was work has held nobody up. */
-static gboolean only_relays(const WlTrace *trace, const WlPart *chief)
-{
-    return chief->kind == WL_PART_ASLEEP &&
-           wl_task_is_housekeeping(trace, wl_trace_task(trace, chief->owner));
-}
-
-static void find_culprit(WlExplanation *self, const WlFindings *findings)
-{
-    const WlTrace *trace = findings->ledger->trace;
-    const WlPart *chief = &findings->chief->part;
-    const WlTask *culprit = NULL;
-    if (self->cause == WL_CAUSE_INTERRUPT)
-        self->interrupt = chief->interrupt;
-    else if (self->cause == WL_CAUSE_THROTTLED && shares_budget(trace, chief))
-        culprit = wl_budget_spender(trace, chief->cpu, chief->start);
-    else if (self->cause == WL_CAUSE_BLOCKED && !only_relays(trace, chief))
-        culprit = wl_trace_task(trace, chief->owner);
-    else if (self->cause <= WL_CAUSE_PRIORITY_INVERSION && stands_out(findings))
-        culprit = wl_trace_task(trace, chief->task);
+    const WlTask *culprit = self->judge->blame ? self->judge->blame(trial, self) : NULL;
     if (!culprit || culprit->id == self->subject.task)
         return;
     self->culprit = culprit->id;
-    self->culprit_priority =
-        chief->task == culprit->id ? chief->priority : wl_task_priority_at(culprit, chief->start);
+    self->culprit_priority = self->main.task == culprit->id
+                                 ? self->main.priority
+                                 : wl_task_priority_at(culprit, self->main.start);
 }
 
-/* Who ended the victim's sleep, or began its wait, at `step`. */
-static void find_waker(WlExplanation *self, const WlTrace *trace, const WlTask *task, guint32 step)
+static void add_rest(WlExplanation *self, WlTime length, WlTime from, guint n_merged)
 {
-    if (step >= task->states.length)
-        return;
-    WlState state = wl_span_class(task->states.values[step]);
-    if (state == WL_STATE_PREEMPTED) {
-        const WlTask *next = wl_cpu_task_at(trace, (int)wl_span_payload(task->states.values[step]),
-                                            task->states.times[step]);
-        self->preemptor = next && !next->is_idle && next != task ? next->id : WL_NO_TASK;
-    }
-    gboolean asleep = state >= WL_STATE_SLEEPING && state <= WL_STATE_STOPPED;
-    const WlWake *wake = wl_task_wake_of(task, step + asleep);
-    if (wake) {
-        self->waker_kind = wake->waker_kind;
-        self->waker = wake->waker;
-    }
+    WlPart rest = {.cause = WL_CAUSE_UNEXPLAINED,
+                   .kind = WL_PART_REST,
+                   .length = length,
+                   .task = WL_NO_TASK,
+                   .priority = WL_NO_PRIORITY,
+                   .interrupt = WL_NO_INTERRUPT,
+                   .owner = self->subject.task,
+                   .start = from,
+                   .end = self->subject.end,
+                   .cpu = -1,
+                   .n_merged = n_merged};
+    if (length > 0)
+        g_array_append_val(self->parts, rest);
 }
 
-static void build_chain(WlExplanation *self, const WlEntry *chief)
+static void merge_small_parts(WlExplanation *self, WlTime examined_until)
 {
-    WlLink victim = {self->subject.task, WL_ROLE_VICTIM, self->priority, self->subject.start,
-                     self->subject.end};
-    g_array_append_val(self->chain, victim);
-    gboolean has_culprit = self->culprit == WL_NO_TASK;
-    for (guint i = 1; chief && i < chief->path.length; i++) {
-        const WlHop *hop = &chief->path.hops[i], *before = hop - 1;
-        gboolean guilty = hop->task->id == self->culprit && i + 1 == chief->path.length;
-        WlLink link = {hop->task->id, guilty ? WL_ROLE_CULPRIT : WL_ROLE_HOLDER,
-                       wl_task_priority_at(hop->task, hop->from), before->from, before->to};
-        g_array_append_val(self->chain, link);
-        has_culprit |= guilty;
-    }
-    if (has_culprit || !chief)
-        return;
-    const WlHop *last = wl_path_last(&chief->path);
-    WlLink culprit = {self->culprit, WL_ROLE_CULPRIT, self->culprit_priority, last->from, last->to};
-    g_array_append_val(self->chain, culprit);
-}
-
-static void add_wake_edge(WlExplanation *self, const WlTask *task, const WlWake *wake)
-{
-    if (!wake || wake->waker_kind == WL_WAKER_UNKNOWN)
-        return;
-    const WlSteps *states = &task->states;
-    guint32 next = wake->step + 1 < states->length ? states->values[wake->step + 1] : 0;
-    gboolean by_task = wake->waker_kind == WL_WAKER_TASK;
-    WlEdge edge = {WL_EDGE_WAKE,
-                   states->times[wake->step],
-                   by_task ? wake->waker : WL_NO_TASK,
-                   by_task ? WL_NO_INTERRUPT : wake->waker,
-                   task->id,
-                   wake->waker_cpu,
-                   wl_span_class(next) == WL_STATE_RUNNING ? (int)wl_span_payload(next) : -1};
-    g_array_append_val(self->edges, edge);
-}
-
-static void add_edges(WlExplanation *self, const WlTask *task, const WlLink *link)
-{
-    const WlSteps *states = &task->states;
-    guint32 first = wl_steps_find(states, link->start);
-    first = first == WL_NO_STEP ? 0 : first;
-    for (guint32 step = first; step < states->length && states->times[step] <= link->end &&
-                               step - first < 3 * MAX_EDGES_PER_LINK;
-         step++)
-        add_wake_edge(self, task, wl_task_wake_of(task, step));
-
-    g_autoptr(GArray) moves =
-        wl_task_migrations(task, (WlRange){link->start, link->end}, MAX_EDGES_PER_LINK);
-    for (guint i = 0; i < moves->len; i++) {
-        const WlMigration *move = &g_array_index(moves, WlMigration, i);
-        WlEdge edge = {WL_EDGE_MIGRATION, move->time,     task->id,    WL_NO_INTERRUPT,
-                       task->id,          move->from_cpu, move->to_cpu};
-        g_array_append_val(self->edges, edge);
-    }
-}
-
-static gboolean is_in_chain(const WlExplanation *self, guint32 task)
-{
-    for (guint i = 0; i < self->chain->len; i++)
-        if (g_array_index(self->chain, WlLink, i).task == task)
-            return TRUE;
-    return FALSE;
-}
-
-static void add_boosts(WlExplanation *self, const WlTrace *trace)
-{
-    const WlBoost *all = (const WlBoost *)trace->boosts->data;
-    guint low = 0, high = trace->boosts->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (all[middle].start < self->subject.start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    guint end = MIN(trace->boosts->len, low + BOOST_REACH);
-    for (guint i = low - MIN(low, BOOST_REACH);
-         i < end && all[i].start < self->subject.end && self->boosts->len < MAX_BOOSTS; i++)
-        if (all[i].end > self->subject.start &&
-            (is_in_chain(self, all[i].task) || is_in_chain(self, all[i].donor)))
-            g_array_append_val(self->boosts, all[i]);
-}
-
-static void add_rest(WlExplanation *self, char *label, WlTime length, WlTime from)
-{
-    WlPart rest = wl_piece(WL_PART_REST, WL_CAUSE_UNEXPLAINED, from, self->subject.end, -1);
-    rest.label = label;
-    rest.length = length;
-    rest.owner = self->subject.task;
-    guint at = self->parts->len;
-    while (at > 0 && g_array_index(self->parts, WlPart, at - 1).length < length)
-        at--;
-    g_array_insert_val(self->parts, at, rest);
-}
-
-static void add_parts(WlExplanation *self, const WlLedger *ledger)
-{
-    const GPtrArray *entries = ledger->entries;
-    guint shown = entries->len > MAX_PARTS ? MAX_PARTS - 1 : entries->len;
-    WlTime rest = 0;
-    for (guint i = 0; i < entries->len; i++) {
-        WlPart part = *(const WlPart *)entries->pdata[i];
-        if (i >= shown) {
-            rest += part.length;
-            continue;
-        }
-        part.label = wl_part_label(ledger->trace, &part, self->subject.task);
-        g_array_append_val(self->parts, part);
-    }
-    if (rest > 0)
-        add_rest(self, g_strdup_printf(_("Smaller parts (%u)"), entries->len - shown), rest,
-                 self->subject.start);
-    if (ledger->unexamined > 0)
-        add_rest(self, g_strdup(_("Not examined")), ledger->unexamined,
-                 self->subject.end - ledger->unexamined);
+    guint count = self->parts->len, shown = count > MAX_PARTS ? MAX_PARTS - 1 : count;
+    WlTime small = 0;
+    for (guint i = shown; i < count; i++)
+        small += g_array_index(self->parts, WlPart, i).length;
+    g_autoptr(GArray) all = self->parts;
+    self->parts = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(WlPart)), all->data, shown);
+    add_rest(self, small, self->subject.start, count - shown);
+    add_rest(self, self->subject.end - examined_until, examined_until, 0);
+    g_array_sort(self->parts, compare_parts);
 }
 
 static gboolean is_uncertain(const WlTrace *trace, const WlTask *task, const WlSubject *subject)
@@ -307,53 +151,27 @@ static gboolean is_uncertain(const WlTrace *trace, const WlTask *task, const WlS
             wait.uncertain);
 }
 
-static WlExplanation *explain(const WlTrace *trace, const WlSubject *subject, gboolean is_brief)
+WlExplanation *wl_explain(const WlTrace *trace, const WlSubject *subject)
 {
     WlExplanation *self = new_explanation(trace, subject);
     const WlTask *task = wl_trace_task(trace, subject->task);
-    WlTime start = self->subject.start, end = self->subject.end;
     self->uncertain = is_uncertain(trace, task, &self->subject);
+    wl_path_init(&self->path, trace, &self->subject);
 
-    g_auto(WlLedger) ledger;
-    wl_ledger_init(&ledger, trace);
-    ledger.rest = wl_period_rest(task, subject);
-    if (subject->kind == WL_SUBJECT_TRACER)
-        wl_charge_tracer_subject(&ledger, subject);
-    else
-        wl_charge_task(&ledger, task, start, end);
-    g_ptr_array_sort(ledger.entries, compare_entries);
-    add_parts(self, &ledger);
-
-    WlFindings findings = {.ledger = &ledger, .is_brief = is_brief};
-    find_cause(self, &findings);
-    const WlHop *first = findings.chief ? findings.chief->path.hops : NULL;
-    gboolean is_wait = subject->kind == WL_SUBJECT_WAIT;
-    self->priority = wl_task_priority_at(task, first ? first->from : start);
-    if (findings.chief) {
-        self->cpu = findings.chief->part.cpu;
-        find_culprit(self, &findings);
-    }
-    find_waker(self, trace, task,
-               first && !is_wait ? first->step : wl_steps_find(&task->states, end - 1));
-    build_chain(self, findings.chief);
-    for (guint i = 0; i < (findings.chief ? findings.chief->path.length : 1); i++) {
-        const WlLink *link = &g_array_index(self->chain, WlLink, i);
-        add_edges(self, wl_trace_task(trace, link->task), link);
-    }
-    add_boosts(self, trace);
-    wl_write_summary(self, &findings);
-    wl_write_notes(self, &findings);
+    g_auto(WlTrial) trial = wl_trial(self);
+    WlTime examined_until;
+    self->parts = wl_trial_hear(&trial, &examined_until);
+    g_array_sort(self->parts, compare_parts);
+    find_reason(self);
+    WlTime when = self->subject.start;
+    if (self->main.length > 0)
+        when = wl_path_hop_above(&self->path, wl_main_segment(self), 0)->from;
+    self->priority = wl_task_priority_at(task, when);
+    if (self->main.length > 0)
+        find_culprit(self, &trial);
+    merge_small_parts(self, examined_until);
+    wl_explanation_add_chain(self);
     return self;
-}
-
-WlExplanation *wl_explain(const WlTrace *trace, const WlSubject *subject)
-{
-    return explain(trace, subject, FALSE);
-}
-
-WlExplanation *wl_explain_briefly(const WlTrace *trace, const WlSubject *subject)
-{
-    return explain(trace, subject, TRUE);
 }
 
 WlExplanation *wl_explain_wait(const WlTrace *trace, const WlWait *wait, WlLatencyKind kind)

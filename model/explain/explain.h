@@ -1,16 +1,17 @@
 /*
- * Why a stretch of one task's time took as long as it did. docs/latency.md gives the rules.
+ * Why a stretch of one task's time took as long as it did. docs/causes.md gives the rules.
  *
- * Every nanosecond goes to exactly one part. Time spent waiting goes to whatever held the CPU, and
- * time asleep goes to the waker, whose own time is explained in the same way. The work is bounded,
- * however long the stretch, and any thread may ask.
+ * The path (path.h) says where the time went, and the judges (judge.h) say why. What they find is
+ * plain data, which report/account.h puts into words. The work is bounded, however long the
+ * stretch, and any thread may ask.
  */
 #pragma once
 
-#include "latency/latency.h"
+#include "explain/path.h"
 
-#define WL_NO_INTERRUPT G_MAXUINT32
+typedef struct WlJudge WlJudge;
 
+/* The families of reasons. */
 typedef enum {
     WL_CAUSE_HIGHER_PRIORITY,
     WL_CAUSE_SAME_PRIORITY,
@@ -27,44 +28,8 @@ typedef enum {
 
 /* "higher-priority", as in JSON. */
 const char *wl_cause_name(WlCause cause);
-/* "Higher priority", translated. */
-const char *wl_cause_label(WlCause cause);
 
-typedef enum {
-    WL_SUBJECT_SPAN, /* Any stretch that the user chose. */
-    WL_SUBJECT_WAIT,
-    WL_SUBJECT_SLEEP,
-    WL_SUBJECT_MARKER,
-    WL_SUBJECT_PERIOD,
-    WL_SUBJECT_TRACER, /* A latency tracer's sample. */
-} WlSubjectKind;
-
-/* What was late. All but the task and the times may be zero. */
-typedef struct {
-    guint32 task;
-    WlTime start, end;
-    WlSubjectKind kind;
-    WlLatencyKind latency; /* Of a wait. */
-    WlName marker;
-    WlTime usual;        /* The median of its like; 0 if not known. */
-    WlTime deadline;     /* The user's, which it missed; or 0. */
-    gboolean unfinished; /* A wait that outlasted the trace. */
-    guint measure;       /* Of a tracer's sample: a WlMeasure, */
-    int cpu;             /* and where it was taken. */
-} WlSubject;
-
-WlSubject wl_subject_of_wait(const WlWait *wait, WlLatencyKind kind);
-/*
- * What the task was doing at `time`: the wait there, else its innermost marker span, else its
- * state. Fails outside its life.
- */
-gboolean wl_subject_at(const WlTrace *trace, const WlTask *task, WlTime time, WlSubject *subject);
-/* The wait of this kind that starts at `time`, or else holds it. Finds a plotted point's wait. */
-gboolean wl_wait_at_time(const WlTrace *trace, const WlTask *task, WlTime time, WlLatencyKind kind,
-                         WlWait *wait);
-/* A latency kind's name, or "span", "sleep", "marker", "period" or "tracer". */
-const char *wl_subject_kind_name(const WlSubject *subject);
-
+/* What the time looked like, whatever its reason. */
 typedef enum {
     WL_PART_RUNNING,       /* `task` ran: the victim, or one that it waited for. */
     WL_PART_TASK,          /* `task` held the CPU, by right. */
@@ -83,36 +48,32 @@ typedef enum {
     WL_N_PART_KINDS,
 } WlPartKind;
 
-/* "hard-interrupt", as in JSON. */
-const char *wl_part_kind_name(WlPartKind kind);
-
+/* All the time of one kind that one judge gave to the same task or interrupt. */
 typedef struct {
-    char *label;
-    WlTime length;
+    const WlJudge *judge; /* NULL for WL_PART_REST. */
+    WlCause cause;
     WlPartKind kind;
-    WlCause cause;     /* The one that it counts towards. */
-    guint32 task;      /* Or WL_NO_TASK. */
-    int priority;      /* That `task` held. */
-    guint32 interrupt; /* Or WL_NO_INTERRUPT. */
-    guint32 owner;     /* Whose time it was: the victim's, or that of a task it waited for. */
-    WlTime start, end; /* Its longest piece, with any interrupts in it. */
-    int cpu;           /* Of that piece; -1 for none. */
+    WlTime length;
+    guint32 task;             /* Or WL_NO_TASK. */
+    int priority;             /* That `task` held. */
+    guint32 interrupt;        /* Or WL_NO_INTERRUPT. */
+    guint32 owner;            /* Whose time it was: the victim's, or that of a task it waited for. */
+    WlTime start, end;        /* Its longest piece, with any interrupts in it; */
+    int cpu;                  /* the CPU of that piece, or -1; */
+    guint32 segment;          /* and its place on the path. */
     gboolean on_several_cpus; /* Other pieces were elsewhere. */
+    guint n_merged;           /* Of WL_PART_REST: the parts in it, or 0 if it was not examined. */
 } WlPart;
 
 typedef enum {
-    WL_ROLE_VICTIM,
-    WL_ROLE_HOLDER, /* The link before slept until this one woke it. */
-    WL_ROLE_CULPRIT,
-} WlRole;
-
-/* "victim", as in JSON. */
-const char *wl_role_name(WlRole role);
-const char *wl_role_label(WlRole role);
+    WL_LINK_VICTIM,
+    WL_LINK_HOLDER, /* The link before slept until this one woke it. */
+    WL_LINK_CULPRIT,
+} WlLinkKind;
 
 typedef struct {
     guint32 task;
-    WlRole role;
+    WlLinkKind kind;
     int priority;
     WlTime start, end;
 } WlLink;
@@ -133,32 +94,31 @@ typedef struct {
 } WlEdge;
 
 typedef struct {
-    WlSubject subject; /* Clipped to the trace, unless a tracer measured it. */
-    int priority;      /* The victim's, then. */
-    int cpu;           /* Where most of the time was lost; -1 for none. */
+    const WlTrace *trace; /* Must outlive it. */
+    WlSubject subject;    /* Clipped to the trace, unless a tracer measured it. */
+    int priority;         /* The victim's, then. */
+    int cpu;              /* Where most of the time was lost; -1 for none. */
     gboolean uncertain;
+    WlPath path;
 
+    const WlJudge *judge; /* Of the reason that took the most time. */
     WlCause cause;
-    guint32 culprit; /* Or WL_NO_TASK. */
+    WlPart main;        /* That reason's largest part; its length is 0 if there was no time. */
+    WlTime reason_time; /* Of all its parts, */
+    guint n_rivals;     /* and how many tasks held the CPU in them. */
+    guint32 culprit;    /* Or WL_NO_TASK. */
     int culprit_priority;
-    guint32 interrupt; /* The chief one, for WL_CAUSE_INTERRUPT; else WL_NO_INTERRUPT. */
     WlWakerKind waker_kind;
     guint32 waker;
     guint32 preemptor; /* Or WL_NO_TASK. */
 
-    GArray *parts;    /* WlPart, longest first. Their lengths add up to end - start. */
-    GArray *chain;    /* WlLink, from the victim to the culprit. */
-    GArray *edges;    /* WlEdge */
-    GArray *boosts;   /* WlBoost: those given or received by the chain meanwhile. */
-    GPtrArray *notes; /* Sentences. */
-    char *what;       /* "Wake-up latency", "Span “cycle”" */
-    char *headline;   /* "behind sensor-fusion" */
-    char *summary;
+    GArray *parts;  /* WlPart, longest first. Their lengths add up to end - start. */
+    GArray *chain;  /* WlLink, from the victim to the culprit. */
+    GArray *edges;  /* WlEdge */
+    GArray *boosts; /* WlBoost: those given or received by the chain meanwhile. */
 } WlExplanation;
 
 WlExplanation *wl_explain(const WlTrace *trace, const WlSubject *subject);
-/* Without saying what the tasks were executing, which takes reading the file. */
-WlExplanation *wl_explain_briefly(const WlTrace *trace, const WlSubject *subject);
 WlExplanation *wl_explain_wait(const WlTrace *trace, const WlWait *wait, WlLatencyKind kind);
 WlExplanation *wl_explain_span(const WlTrace *trace, guint32 task, WlTime from, WlTime to);
 WlExplanation *wl_explanation_ref(const WlExplanation *explanation);
@@ -170,5 +130,14 @@ static inline WlTime wl_explanation_length(const WlExplanation *explanation)
     return explanation->subject.end - explanation->subject.start;
 }
 
-/* "control-loop lent its priority, RT 50, to logger (RT 10) for 608 µs." */
-char *wl_boost_describe(const WlTrace *trace, const WlBoost *boost);
+/* Where the longest piece of the main part lies. For an explanation that has one. */
+static inline const WlSegment *wl_main_segment(const WlExplanation *explanation)
+{
+    return &g_array_index(explanation->path.segments, WlSegment, explanation->main.segment);
+}
+
+/* Whether the reason's other parts are too small to mention. */
+static inline gboolean wl_main_part_dominates(const WlExplanation *explanation)
+{
+    return explanation->main.length >= explanation->reason_time - explanation->reason_time / 10;
+}

@@ -1,4 +1,4 @@
-#include "explain/explain.h"
+#include "explain/subject.h"
 
 /* A timer can fall due while its task is still busy, a few states before the wait. */
 #define STATES_AFTER_DUE 8

@@ -1,19 +1,18 @@
 /* The samples of the kernel's latency tracers, as things that were late. */
 #pragma once
 
-#include "explain/ledger.h"
-#include "incidents/suspects.h"
+#include "explain/subject.h"
+#include "kernel/tracers.h"
 
-/* Adds the worst `limit` samples of each tracer that took too long. `wanted` has a flag a task. */
-void wl_round_up_tracers(WlRoundup *roundup, const WlTrace *trace, const WlIncidentOptions *options,
-                         const guint8 *wanted, guint limit);
-/* The sample that is exactly this stretch of the task's time. */
+/* The other measures are parts or sums of these. */
+#define WL_N_LATE_MEASURES 4
+extern const WlMeasure wl_late_measures[WL_N_LATE_MEASURES];
+
+WlSubject wl_subject_of_sample(const WlPoint *sample, WlMeasure measure);
+/* The task's sample that lasts exactly from `from` to `to`, if there is one. */
 gboolean wl_tracer_subject_at(const WlTrace *trace, guint32 task, WlTime from, WlTime to,
                               WlSubject *subject);
-
-/* Like wl_charge_task(), with what the tracer knows. The subject may begin before the trace. */
-void wl_charge_tracer_subject(WlLedger *ledger, const WlSubject *subject);
-/* Whether the tracer says when the time was lost, and the trace who ran then. */
+/* Whether the scheduler's events account for the sample. */
 gboolean wl_tracer_subject_is_placed(const WlTrace *trace, const WlSubject *subject);
-char *wl_tracer_subject_what(const WlSubject *subject);
-char *wl_tracer_subject_sentence(const WlTrace *trace, const WlSubject *subject);
+/* When timerlat's interrupt came; for other samples, or if that is not known, their start. */
+WlTime wl_tracer_subject_interrupt(const WlTrace *trace, const WlSubject *subject);

@@ -1,18 +1,13 @@
 #include "incidents/incidents.h"
 
-#include <glib/gi18n-lib.h>
-
-#include "explain/tracer-subjects.h"
 #include "incidents/suspects.h"
 #include "kernel/scope.h"
-#include "report/wording.h"
 
 /* How many suspects are explained for each place in the list, since many join a group. */
 #define SUSPECTS_PER_INCIDENT 4
 /* Unless the user chose the tasks, one may fill only this fraction of the list. */
 #define SHARE_OF_ONE_TASK 4
 #define MAX_BOOSTS 10
-#define FEW_WAITS 20
 /* Fixed, so that the result does not depend on the number of threads. */
 #define N_SHARES 64
 
@@ -28,7 +23,6 @@ void wl_incidents_free(WlIncidents *incidents)
     g_array_unref(incidents->list);
     g_array_unref(incidents->boosts);
     g_clear_pointer(&incidents->worst, wl_explanation_unref);
-    g_free(incidents->verdict);
     g_free(incidents);
 }
 
@@ -38,7 +32,7 @@ static gboolean is_stage_of(const WlExplanation *inner, const WlExplanation *out
     for (guint i = 1; i < outer->chain->len; i++) {
         const WlLink *link = &g_array_index(outer->chain, WlLink, i);
         if (link->task == inner->subject.task &&
-            (link->role == WL_ROLE_HOLDER || inner->cause == WL_CAUSE_OWN_WORK))
+            (link->kind == WL_LINK_HOLDER || inner->cause == WL_CAUSE_OWN_WORK))
             return TRUE;
     }
     return FALSE;
@@ -68,7 +62,7 @@ static gboolean should_lead(const WlExplanation *newcomer, const WlExplanation *
 /* Suspects come in the order of ranking, so the first of each group settles its place. */
 static void place(WlIncidents *self, const WlTrace *trace, const WlSuspect *suspect, guint limit)
 {
-    g_autoptr(WlExplanation) explanation = wl_explain_briefly(trace, &suspect->subject);
+    g_autoptr(WlExplanation) explanation = wl_explain(trace, &suspect->subject);
     for (guint i = 0; i < self->list->len; i++) {
         WlIncident *incident = &g_array_index(self->list, WlIncident, i);
         if (!have_one_cause(incident->explanation, explanation))
@@ -93,63 +87,6 @@ static void place(WlIncidents *self, const WlTrace *trace, const WlSuspect *susp
     g_array_append_val(self->list, incident);
 }
 
-typedef struct {
-    const WlTrace *trace;
-    GArray *incidents;
-    gboolean is_brief;
-} Retelling;
-
-static void explain_in_full(guint index, gpointer data)
-{
-    const Retelling *retelling = data;
-    WlIncident *incident = &g_array_index(retelling->incidents, WlIncident, index);
-    /* The headline of a plain sleep says where the task slept. */
-    if (retelling->is_brief && index > 0 &&
-        (incident->explanation->cause != WL_CAUSE_BLOCKED ||
-         incident->explanation->culprit != WL_NO_TASK))
-        return;
-    g_autoptr(WlExplanation) brief = incident->explanation;
-    incident->explanation = wl_explain(retelling->trace, &brief->subject);
-}
-
-static void append_sentence(GString *text, char *sentence)
-{
-    g_string_append_printf(text, "%s%s", text->len ? " " : "", sentence);
-    g_free(sentence);
-}
-
-static char *judge(const WlIncidents *self, const WlTrace *trace, const WlRoundup *roundup,
-                   WlTime deadline)
-{
-    guint count = self->list->len;
-    if (count > 0 && !self->healthy)
-        return g_strdup_printf(
-            self->has_more ? g_dngettext(GETTEXT_PACKAGE, "The worst %u incident.",
-                                         "The %u worst incidents.", count)
-                           : g_dngettext(GETTEXT_PACKAGE, "%u incident.", "%u incidents.", count),
-            count);
-    if (!self->healthy)
-        return g_strdup(wl_trace_advice(trace) ? wl_trace_advice(trace)
-                                               : _("There is no certain wait to judge."));
-    if (count > 0)
-        return g_strdup(_("No application thread was late; only housekeeping threads were."));
-
-    const WlSubject *worst = &roundup->worst_wait.subject;
-    const WlTask *task = wl_trace_task(trace, worst->task);
-    g_autofree char *who =
-        wl_task_with_priority(trace, task->id, wl_task_priority_at(task, worst->start));
-    static const char *const formats[] = {
-        N_("%s The longest wait of a real-time thread was %s, by %s."),
-        N_("%s The longest wait of an application thread was %s, by %s."),
-        N_("%s The longest wait was %s, by %s."),
-    };
-    return g_strdup_printf(_(formats[roundup->worst_wait.standing]),
-                           deadline ? _("This trace looks healthy: nothing missed the deadline.")
-                                    : _("This trace looks healthy: nothing took far longer than "
-                                        "usual."),
-                           wl_format_duration(worst->end - worst->start).text, who);
-}
-
 static void conclude(WlIncidents *self, const WlTrace *trace, const WlRoundup *roundup,
                      WlTime deadline)
 {
@@ -162,18 +99,10 @@ static void conclude(WlIncidents *self, const WlTrace *trace, const WlRoundup *r
         self->worst = wl_explanation_ref(first->explanation);
     else if (roundup->n_waits > 0)
         self->worst = wl_explain(trace, &roundup->worst_wait.subject);
-
-    GString *text = g_string_new(NULL);
-    append_sentence(text, judge(self, trace, roundup, deadline));
-    if (self->n_uncertain > 0)
-        append_sentence(text, g_strdup_printf(_("Long waits left out because events are missing "
-                                                "there: %s."),
-                                              wl_format_count(self->n_uncertain).text));
-    else if (self->healthy && roundup->n_waits < FEW_WAITS)
-        append_sentence(text, g_strdup(_("There are only a few waits to judge by.")));
-    else if (self->healthy && trace->blind.length > 0)
-        append_sentence(text, g_strdup(_("Where events were lost, nothing could be judged.")));
-    self->verdict = g_string_free(text, FALSE);
+    self->trace = trace;
+    self->deadline = deadline;
+    self->n_waits = roundup->n_waits;
+    self->worst_standing = roundup->worst_wait.standing;
 }
 
 static gboolean has_chosen_tasks(const WlIncidentOptions *options)
@@ -276,8 +205,6 @@ WlIncidents *wl_find_incidents(const WlTrace *trace, const WlIncidentOptions *op
             return NULL;
         place(self, trace, &g_array_index(suspects, WlSuspect, i), MAX(options->limit, 1));
     }
-    wl_parallel_for(self->list->len, explain_in_full,
-                    &(Retelling){trace, self->list, options->is_brief});
     conclude(self, trace, &roundup, options->deadline);
     return g_steal_pointer(&self);
 }

@@ -9,11 +9,10 @@ typedef struct {
     const GArray *tasks; /* The victims' ids, as guint32; NULL or empty for all. */
     WlTime deadline;     /* Replaces the usual limits, unless 0. */
     guint limit;         /* The length of the list, at most. */
-    gboolean is_brief;   /* Only headlines are wanted: all but the worst are explained briefly. */
 } WlIncidentOptions;
 
 #define WL_MAX_INCIDENTS 2000
-#define WL_DEFAULT_INCIDENT_OPTIONS ((WlIncidentOptions){WL_ALL_TIME, NULL, 0, 50, FALSE})
+#define WL_DEFAULT_INCIDENT_OPTIONS ((WlIncidentOptions){WL_ALL_TIME, NULL, 0, 50})
 
 typedef struct {
     WlExplanation *explanation; /* Of the victim with the highest priority. */
@@ -27,7 +26,10 @@ typedef struct {
     gboolean has_more;   /* Lesser ones were left out. */
     gboolean healthy;    /* There was something to judge, and no application thread was late. */
     guint64 n_uncertain; /* Long waits that were left out as uncertain. */
-    char *verdict;       /* A few sentences on the whole; never NULL. */
+    const WlTrace *trace;
+    WlTime deadline;
+    guint64 n_waits;
+    WlStanding worst_standing;
     GArray *boosts; /* WlBoost: the longest that involve the chosen or the application's tasks. */
     /* The first incident's explanation, or else that of the wait that came nearest; or NULL. */
     WlExplanation *worst;

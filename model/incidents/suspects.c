@@ -1,7 +1,6 @@
 #include "incidents/suspects.h"
 
-#include "explain/contention.h"
-#include "explain/walk.h"
+#include "explain/tracer-subjects.h"
 #include "latency/samples.h"
 
 /* With fewer samples than this, nothing is known of what is usual. */
@@ -374,4 +373,33 @@ void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,
     search_markers(&search);
     keep_worst(&search);
     g_array_append_vals(roundup->suspects, found->data, found->len);
+}
+
+void wl_round_up_tracers(WlRoundup *roundup, const WlTrace *trace, const WlIncidentOptions *options,
+                         const guint8 *wanted, guint limit)
+{
+    for (gsize m = 0; m < WL_N_LATE_MEASURES; m++) {
+        if (!wl_may_have_measure(trace, wl_late_measures[m]))
+            continue;
+        const WlSeries *samples = wl_measure_samples(trace, wl_late_measures[m]);
+        WlTime usual = wl_distribution_of(samples->points, samples->length).p50;
+        WlTime bound = options->deadline ? options->deadline
+                       : wl_late_measures[m] == WL_MEASURE_WORST_CASE
+                           ? 0
+                           : limit_of(&rules[AFTER_WAKE][0], MAX(usual, 1));
+        g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(WlSuspect));
+        for (guint32 i = 0; i < samples->length; i++) {
+            const WlPoint *sample = &samples->points[i];
+            if (sample->value <= bound || sample->task == WL_NO_TASK || !wanted[sample->task] ||
+                sample->time < options->range.from || sample->time > options->range.to)
+                continue;
+            WlSuspect suspect = {wl_subject_of_sample(sample, wl_late_measures[m]), WL_STANDING_REAL_TIME,
+                                 sample->value};
+            suspect.subject.deadline = options->deadline;
+            g_array_append_val(found, suspect);
+        }
+        g_array_sort(found, wl_compare_suspects);
+        roundup->cut_short |= found->len > limit;
+        g_array_append_vals(roundup->suspects, found->data, MIN(found->len, limit));
+    }
 }

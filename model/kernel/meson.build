@@ -6,6 +6,7 @@ model_sources += files(
   'processes.c',
   'raw-syscalls.c',
   'scope.c',
+  'silence.c',
   'span-chart.c',
   'span-sources.c',
   'span-text.c',

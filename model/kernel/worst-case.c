@@ -93,7 +93,7 @@ static char *describe_ends(const WlTrace *trace)
                            wl_names_get(trace->names, began), wl_names_get(trace->names, ended));
 }
 
-char *wl_worst_case_sentence(const WlTrace *trace)
+char *wl_worst_case_sentence(const WlTrace *trace, WlNamer *namer)
 {
     const WlPoint *worst = wl_worst_case(trace);
     const Section *section = section_of(trace);
@@ -101,7 +101,9 @@ char *wl_worst_case_sentence(const WlTrace *trace)
     if (!section)
         return g_strdup_printf(
             _("%s waited for CPU %u for %s after its wake-up, the longest that the tracer saw."),
-            worst->task == WL_NO_TASK ? _("A task") : wl_trace_task(trace, worst->task)->name,
+            worst->task == WL_NO_TASK
+                ? _("A task")
+                : wl_shown_name(namer, WL_NAME_TASK, wl_trace_task(trace, worst->task)->name),
             worst->tag, length.text);
     g_autofree char *fact = g_strdup_printf(_(section->sentence), worst->tag, length.text);
     g_autofree char *ends = describe_ends(trace);

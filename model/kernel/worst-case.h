@@ -1,6 +1,7 @@
 /* The one sample in the report of a wakeup, irqsoff or preemptoff tracer. */
 #pragma once
 
+#include "base/namer.h"
 #include "kernel/pass.h"
 
 /* NULL unless the trace is such a report. The tag is the CPU. Cheap. */
@@ -8,4 +9,4 @@ const WlPoint *wl_worst_case(const WlTrace *trace);
 /* What it is a worst case of, translated: "Interrupts off". */
 const char *wl_worst_case_label(const WlTrace *trace);
 /* "Interrupts were off on CPU 2 for 412 µs. That began in …" For a trace that has one. */
-char *wl_worst_case_sentence(const WlTrace *trace);
+char *wl_worst_case_sentence(const WlTrace *trace, WlNamer *namer);

@@ -1,4 +1,5 @@
 model_sources += files(
+  'captions.c',
   'excerpt/chrome.c',
   'excerpt/cut.c',
   'excerpt/event-lines.c',
@@ -7,6 +8,8 @@ model_sources += files(
   'excerpt/used-symbols.c',
   'labels.c',
   'notes.c',
+  'sleep-site.c',
   'summary.c',
+  'verdict.c',
 )
 model_private += dat_writer

@@ -1,380 +1,205 @@
-/* The summary says what was late, then whom it waited for, then where most of the time went. */
-#include <glib/gi18n-lib.h>
-
-#include "explain/tracer-subjects.h"
-#include "kernel/standing.h"
+/* The summary says what was late, then whom it waited for, then why. */
+#include "explain/judge.h"
+#include "kernel/tracers.h"
 #include "kernel/whereabouts.h"
-#include "report/wording.h"
+#include "report/account.h"
 
-G_GNUC_PRINTF(2, 3) static void say(GString *text, const char *format, ...)
+static const char *phrase_marker(WlWords *words, const WlSubject *subject)
 {
-    if (text->len > 0)
-        g_string_append_c(text, ' ');
-    va_list arguments;
-    va_start(arguments, format);
-    g_string_append_vprintf(text, format, arguments);
-    va_end(arguments);
+    return wl_shown_name(words->namer, WL_NAME_MARKER, wl_names_get(words->trace->names, subject->marker));
 }
 
-/* For a sentence that gives the chief's time and its CPU, which must not get the others' time. */
-G_GNUC_PRINTF(3, 4)
-static void say_of_cpu(GString *text, const WlFindings *findings, const char *format, ...)
+char *wl_tell_what(const WlExplanation *explanation, WlNamer *namer)
 {
-    if (findings->on_several_cpus) {
-        g_autofree char *label = wl_part_label(findings->ledger->trace, &findings->chief->part,
-                                               findings->chief->path.hops->task->id);
-        say(text, _("The largest part is “%s”: %s, on several CPUs."), label,
-            wl_format_duration(findings->chief_time).text);
-        return;
-    }
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    say(text, "%s", sentence);
-}
-
-static char *waker_in_words(const WlTrace *trace, const WlExplanation *self)
-{
-    if (self->waker_kind == WL_WAKER_TASK)
-        return g_strdup(wl_task_in_words(trace, self->waker));
-    return self->waker_kind == WL_WAKER_INTERRUPT ? wl_interrupt_in_words(trace, self->waker)
-                                                  : NULL;
-}
-
-static void say_wait(GString *text, const WlTrace *trace, const WlExplanation *self,
-                     const char *who, const char *length)
-{
-    g_autofree char *waker = waker_in_words(trace, self);
-    if (self->subject.unfinished)
-        say(text, _("%s had waited %s to run when the trace ended."), who, length);
-    else if (self->subject.latency == WL_LATENCY_TIMER)
-        say(text, _("%s ran %s after its timer was due."), who, length);
-    else if (self->preemptor != WL_NO_TASK)
-        say(text, _("%s waited %s to run again after %s took its CPU."), who, length,
-            wl_task_in_words(trace, self->preemptor));
-    else if (self->subject.latency == WL_LATENCY_PREEMPT)
-        say(text, _("%s waited %s to run again after it lost its CPU."), who, length);
-    else if (waker)
-        say(text, _("%s waited %s to run after %s woke it."), who, length, waker);
-    else
-        say(text, _("%s waited %s to run after it was woken."), who, length);
-}
-
-static void say_span(GString *text, const WlTask *task, const WlSubject *subject, const char *who,
-                     const char *length)
-{
-    WlDigest digest;
-    wl_steps_digest(&task->states, subject->start, subject->end, NULL, &digest);
-    const WlTime *time = digest.time;
-    say(text, _("In these %s, %s ran for %s, waited to run for %s and slept for %s."), length, who,
-        wl_format_duration(time[WL_STATE_RUNNING]).text,
-        wl_format_duration(time[WL_STATE_WOKEN] + time[WL_STATE_PREEMPTED]).text,
-        wl_format_duration(time[WL_STATE_SLEEPING] + time[WL_STATE_BLOCKED] +
-                           time[WL_STATE_STOPPED])
-            .text);
-}
-
-static void say_subject(GString *text, const WlTrace *trace, WlExplanation *self)
-{
-    const WlSubject *subject = &self->subject;
-    const WlTask *task = wl_trace_task(trace, subject->task);
-    g_autofree char *who = wl_task_with_priority(trace, task->id, self->priority);
-    g_autofree char *waker = waker_in_words(trace, self);
-    const char *marker = wl_names_get(trace->names, subject->marker);
-    WlLabel length = wl_format_duration(wl_explanation_length(self));
-    WlLabel usual = wl_format_duration(subject->usual);
+    const WlSubject *subject = &explanation->subject;
+    g_auto(WlWords) words = wl_words(explanation->trace, namer);
     switch (subject->kind) {
     case WL_SUBJECT_WAIT:
-        self->what = g_strdup(wl_latency_kind_label(subject->latency));
-        say_wait(text, trace, self, who, length.text);
-        break;
+        return g_strdup(wl_latency_kind_label(subject->latency));
     case WL_SUBJECT_SLEEP:
-        self->what = g_strdup(_("Sleep"));
-        if (waker)
-            say(text, _("%s slept for %s until %s woke it."), who, length.text, waker);
-        else
-            say(text, _("%s slept for %s."), who, length.text);
-        break;
+        return g_strdup(_("Sleep"));
     case WL_SUBJECT_MARKER:
-        self->what = g_strdup_printf(_("Span “%s”"), marker);
-        if (subject->usual)
-            say(text, _("%s spent %s in “%s”, which usually takes %s."), who, length.text, marker,
-                usual.text);
-        else
-            say(text, _("%s spent %s in “%s”."), who, length.text, marker);
-        break;
+        return g_strdup_printf(_("Span “%s”"), phrase_marker(&words, subject));
     case WL_SUBJECT_PERIOD:
-        self->what = g_strdup(_("Period"));
-        if (subject->usual)
-            say(text, _("A period of %s lasted %s instead of the usual %s."), who, length.text,
-                usual.text);
-        else
-            say(text, _("A period of %s lasted %s."), who, length.text);
-        break;
-    case WL_SUBJECT_TRACER: {
-        g_autofree char *sentence = wl_tracer_subject_sentence(trace, subject);
-        self->what = wl_tracer_subject_what(subject);
-        say(text, "%s", sentence);
-        break;
-    }
+        return g_strdup(_("Period"));
+    case WL_SUBJECT_TRACER:
+        return g_strdup(subject->measure == WL_MEASURE_TIMERLAT_THREAD  ? _("timerlat latency")
+                        : subject->measure == WL_MEASURE_OSNOISE_SINGLE ? _("osnoise noise")
+                        : subject->measure == WL_MEASURE_HWLAT          ? _("hwlat latency")
+                                                                        : _("Tracer’s worst case"));
     default:
-        self->what = g_strdup(_("Selection"));
-        say_span(text, task, subject, who, length.text);
+        return g_strdup(_("Selection"));
     }
-    if (subject->deadline)
-        say(text, _("The deadline is %s."), wl_format_duration_exact(subject->deadline).text);
 }
 
-static void say_chain(GString *text, const WlTrace *trace, const WlExplanation *self, guint n_hops)
+static const char *phrase_waker(WlWords *words, const WlExplanation *self)
 {
-    g_autofree char *chain = NULL;
-    for (guint i = n_hops; i-- > 1;) {
-        const WlLink *link = &g_array_index(self->chain, WlLink, i);
-        g_autofree char *who = wl_task_with_priority(trace, link->task, link->priority);
-        g_autofree char *rest = g_steal_pointer(&chain);
-        chain = rest ? g_strdup_printf(_("%s, which was waiting for %s"), who, rest)
-                     : g_steal_pointer(&who);
-    }
-    if (chain && self->cause == WL_CAUSE_PRIORITY_INVERSION)
-        say(text, _("This is a priority inversion: it was waiting for %s."), chain);
-    else if (chain)
-        say(text, _("It was waiting for %s."), chain);
+    return self->waker_kind == WL_WAKER_TASK        ? wl_phrase_task(words, self->waker)
+           : self->waker_kind == WL_WAKER_INTERRUPT ? wl_phrase_interrupt(words, self->waker)
+                                                    : NULL;
 }
 
-static char *say_rivals(GString *text, const WlExplanation *self, const WlFindings *findings)
+static void say_wait(WlWords *words, const WlExplanation *self, const char *who, const char *length)
 {
-    const WlTrace *trace = findings->ledger->trace;
-    const WlPart *chief = &findings->chief->part;
-    const WlTask *rival = wl_trace_task(trace, chief->task);
-    const char *owner = wl_task_in_words(trace, chief->owner);
-    g_autofree char *who = wl_task_with_priority(trace, rival->id, chief->priority);
-    WlLabel length = wl_format_duration(findings->chief_time);
-    gboolean alone = findings->chief_time >= findings->cause_time - findings->cause_time / 10;
-    if (!alone && findings->n_rivals > 1) {
-        say(text,
-            self->cause == WL_CAUSE_HIGHER_PRIORITY
-                ? _("%u tasks of higher priority ran for %s; %s ran longest, for %s.")
-            : self->cause == WL_CAUSE_SAME_PRIORITY
-                ? _("%u tasks of the same priority ran for %s; %s ran longest, for %s.")
-                : _("%u other tasks took turns for %s; %s ran longest, for %s."),
-            findings->n_rivals, wl_format_duration(findings->cause_time).text, who, length.text);
-    } else if (findings->on_several_cpus) {
-        say(text, _("%s kept %s waiting for %s, on several CPUs."), who, owner, length.text);
-    } else if (chief->owner != self->subject.task) {
-        say(text, _("%s kept %s off CPU %d for %s."), who, owner, chief->cpu, length.text);
-    } else if (self->cause == WL_CAUSE_HIGHER_PRIORITY) {
-        say(text, _("%s has a higher priority and held CPU %d for %s."), who, chief->cpu,
-            length.text);
-    } else if (self->cause == WL_CAUSE_SAME_PRIORITY) {
-        say(text, _("%s held CPU %d for %s, and an equal priority does not preempt it."), who,
-            chief->cpu, length.text);
+    const char *waker = phrase_waker(words, self);
+    if (self->subject.unfinished)
+        wl_say(words, _("%s had waited %s to run when the trace ended."), who, length);
+    else if (self->subject.latency == WL_LATENCY_TIMER)
+        wl_say(words, _("%s ran %s after its timer was due."), who, length);
+    else if (self->preemptor != WL_NO_TASK)
+        wl_say(words, _("%s waited %s to run again after %s took its CPU."), who, length,
+               wl_phrase_task(words, self->preemptor));
+    else if (self->subject.latency == WL_LATENCY_PREEMPT)
+        wl_say(words, _("%s waited %s to run again after it lost its CPU."), who, length);
+    else if (waker)
+        wl_say(words, _("%s waited %s to run after %s woke it."), who, length, waker);
+    else
+        wl_say(words, _("%s waited %s to run after it was woken."), who, length);
+}
+
+static void say_span(WlWords *words, const WlSubject *subject, const char *who, const char *length)
+{
+    WlDigest digest;
+    wl_steps_digest(&wl_trace_task(words->trace, subject->task)->states, subject->start, subject->end, NULL, &digest);
+    const WlTime *time = digest.time;
+    wl_say(words, _("In these %s, %s ran for %s, waited to run for %s and slept for %s."), length, who,
+           wl_phrase_time(words, time[WL_STATE_RUNNING]),
+           wl_phrase_time(words, time[WL_STATE_WOKEN] + time[WL_STATE_PREEMPTED]),
+           wl_phrase_time(words, time[WL_STATE_SLEEPING] + time[WL_STATE_BLOCKED] + time[WL_STATE_STOPPED]));
+}
+
+static void say_sample(WlWords *words, const WlSubject *subject)
+{
+    WlLabel length = wl_format_duration_digits(subject->end - subject->start, 4);
+    if (subject->measure == WL_MEASURE_TIMERLAT_THREAD) {
+        wl_say(words, _("%s ran %s after its timer was due, as timerlat measured it."),
+               wl_phrase_name(words, subject->task), length.text);
+    } else if (subject->measure == WL_MEASURE_WORST_CASE) {
+        g_autofree char *sentence = wl_worst_case_sentence(words->trace, words->namer);
+        wl_say(words, "%s", sentence);
     } else {
-        say(text, _("%s had its turn on CPU %d for %s: ordinary tasks share a CPU."), who,
-            chief->cpu, length.text);
-    }
-    if (self->culprit == WL_NO_TASK)
-        return g_strdup(_("behind other tasks"));
-    return g_strdup_printf(
-        self->cause == WL_CAUSE_PRIORITY_INVERSION ? _("priority inversion by %s") : _("behind %s"),
-        wl_task_in_words(trace, rival->id));
-}
-
-static char *say_blocked(GString *text, const WlExplanation *self, const WlFindings *findings)
-{
-    const WlTrace *trace = findings->ledger->trace;
-    const WlPart *chief = &findings->chief->part;
-    const char *owner = wl_task_in_words(trace, chief->owner);
-    WlLabel length = wl_format_duration(findings->chief_time);
-    gboolean asleep = chief->kind == WL_PART_ASLEEP, own = chief->owner == self->subject.task;
-    g_autofree char *waker = wl_part_waker(trace, chief);
-    if (chief->kind == WL_PART_RUNNING)
-        say_of_cpu(text, findings, _("%s was busy on CPU %d for %s."), owner, chief->cpu,
-                   length.text);
-    else if (own && self->subject.kind == WL_SUBJECT_SLEEP)
-        ; /* The first sentence has said it all. */
-    else if (waker && findings->chief_time <= chief->end - chief->start) /* Of one sleep. */
-        say(text,
-            asleep ? _("%s slept for %s, until %s woke it.")
-                   : _("%s was blocked for %s, until %s woke it."),
-            owner, length.text, waker);
-    else
-        say(text, asleep ? _("%s slept for %s.") : _("%s was blocked for %s."), owner, length.text);
-    if (!own || chief->task != WL_NO_TASK)
-        return g_strdup_printf(_("waiting for %s"),
-                               waker && self->culprit == WL_NO_TASK ? waker : owner);
-    return g_strdup(asleep ? _("asleep") : _("blocked"));
-}
-
-static char *say_interrupt(GString *text, const WlFindings *findings)
-{
-    const WlTrace *trace = findings->ledger->trace;
-    const WlPart *chief = &findings->chief->part;
-    g_autofree char *name = wl_interrupt_in_words(trace, chief->interrupt);
-    if (findings->chief_time < findings->cause_time - findings->cause_time / 10)
-        say(text, _("Interrupts took %s, of which %s took %s."),
-            wl_format_duration(findings->cause_time).text, name,
-            wl_format_duration(findings->chief_time).text);
-    else
-        say_of_cpu(text, findings, _("CPU %d spent %s in %s."), chief->cpu,
-                   wl_format_duration(findings->chief_time).text, name);
-    return g_strdup_printf(_("in %s"), name);
-}
-
-static char *say_throttled(GString *text, const WlExplanation *self, const WlFindings *findings)
-{
-    const WlTrace *trace = findings->ledger->trace;
-    const WlPart *chief = &findings->chief->part;
-    const WlTask *owner = wl_trace_task(trace, chief->owner);
-    int priority = wl_task_priority_at(owner, chief->start);
-    WlLabel length = wl_format_duration(findings->chief_time);
-    if (priority < 0)
-        say(text, _("%s was throttled for %s: it had used up or yielded its runtime."),
-            wl_task_in_words(trace, owner->id), length.text);
-    else if (!wl_priority_is_real_time(priority))
-        say_of_cpu(
-            text, findings,
-            _("CPU %d went idle for %s instead of running %s, as under a cgroup’s CPU quota."),
-            chief->cpu, length.text, wl_task_in_words(trace, owner->id));
-    else
-        say_of_cpu(text, findings, _("Real-time throttling kept %s off CPU %d for %s."),
-                   wl_task_in_words(trace, owner->id), chief->cpu, length.text);
-    if (self->culprit != WL_NO_TASK) {
-        g_autofree char *who = wl_task_with_priority(trace, self->culprit, self->culprit_priority);
-        say(text, _("%s had used most of the real-time budget."), who);
-    }
-    return g_strdup(_("throttled"));
-}
-
-static char *say_unexplained(GString *text, const WlFindings *findings)
-{
-    const WlPart *chief = &findings->chief->part;
-    WlLabel length = wl_format_duration(findings->chief_time);
-    g_autofree char *who =
-        chief->task == WL_NO_TASK
-            ? NULL
-            : wl_task_with_priority(findings->ledger->trace, chief->task, chief->priority);
-    if (chief->kind == WL_PART_NOT_PREEMPTED)
-        say_of_cpu(text, findings,
-                   _("For %s CPU %d did not switch, though it ran a task of lower priority. The "
-                     "trace does not show why."),
-                   length.text, chief->cpu);
-    else if (chief->kind == WL_PART_TASK)
-        say_of_cpu(text, findings, _("%s held CPU %d for %s; the trace gives no priorities."), who,
-                   chief->cpu, length.text);
-    else if (chief->kind == WL_PART_TIMER)
-        say_of_cpu(text, findings,
-                   _("The timer was overdue on CPU %d for %s. The trace does not show why."),
-                   chief->cpu, length.text);
-    else if (chief->kind == WL_PART_WAKING)
-        say(text, _("The wake-up itself took %s. The trace does not show why."), length.text);
-    else if (chief->kind == WL_PART_MIGRATION)
-        say(text, _("For %s it is not known in which CPU’s queue it was."), length.text);
-    else
-        say(text, _("The trace does not show what happened for %s."), length.text);
-    return g_strdup(chief->kind == WL_PART_TIMER ? _("late timer, unexplained") : _("unexplained"));
-}
-
-/* Returns the headline. */
-static char *say_cause(GString *text, const WlExplanation *self, const WlFindings *findings)
-{
-    const WlPart *chief = &findings->chief->part;
-    WlLabel length = wl_format_duration(findings->chief_time);
-    switch (self->cause) {
-    case WL_CAUSE_BLOCKED:
-        return say_blocked(text, self, findings);
-    case WL_CAUSE_INTERRUPT:
-        return say_interrupt(text, findings);
-    case WL_CAUSE_THROTTLED:
-        return say_throttled(text, self, findings);
-    case WL_CAUSE_UNEXPLAINED:
-        return say_unexplained(text, findings);
-    case WL_CAUSE_IDLE_EXIT:
-        say_of_cpu(text, findings,
-                   chief->kind == WL_PART_TIMER
-                       ? _("CPU %d stayed idle for %s with the timer overdue.")
-                       : _("CPU %d took %s to leave idle."),
-                   chief->cpu, length.text);
-        return g_strdup(_("CPU slow to leave idle"));
-    case WL_CAUSE_OWN_WORK:
-        say(text, _("It was itself running for %s."), length.text);
-        return g_strdup(_("its own work"));
-    default:
-        return say_rivals(text, self, findings);
+        wl_say(words, _("%s lost CPU %d for %s at a stretch, at some time in the period that ends here."),
+               subject->measure == WL_MEASURE_HWLAT ? "hwlat" : "osnoise", subject->cpu, length.text);
     }
 }
 
-/* Where the victim slept in the longest piece. Returns a headline, or NULL. */
-static char *say_sleep_place(GString *text, const WlTrace *trace, const WlHop *hop)
+static void say_subject(WlWords *words, const WlExplanation *self)
 {
-    if (hop->step == WL_NO_STEP)
-        return NULL;
-    WlState state = wl_span_class(hop->task->states.values[hop->step]);
-    g_autofree char *place = state == WL_STATE_SLEEPING || state == WL_STATE_BLOCKED
-                                 ? wl_sleep_place(trace, hop->task, hop->step)
-                                 : NULL;
-    if (!place)
-        return NULL;
-    gboolean asleep = state == WL_STATE_SLEEPING;
-    say(text, asleep ? _("%s slept %s in %s.") : _("%s was blocked %s in %s."),
-        wl_task_in_words(trace, hop->task->id), wl_format_duration(hop->to - hop->from).text,
-        place);
-    return g_strdup_printf(asleep ? _("asleep in %s") : _("blocked in %s"), place);
+    const WlSubject *subject = &self->subject;
+    const char *who = wl_phrase_ranked(words, subject->task, self->priority);
+    const char *length = wl_phrase_time(words, wl_explanation_length(self));
+    const char *usual = wl_phrase_time(words, subject->usual);
+    if (subject->kind == WL_SUBJECT_WAIT)
+        say_wait(words, self, who, length);
+    else if (subject->kind == WL_SUBJECT_SLEEP && self->waker_kind != WL_WAKER_UNKNOWN)
+        wl_say(words, _("%s slept for %s until %s woke it."), who, length, phrase_waker(words, self));
+    else if (subject->kind == WL_SUBJECT_SLEEP)
+        wl_say(words, _("%s slept for %s."), who, length);
+    else if (subject->kind == WL_SUBJECT_MARKER && subject->usual)
+        wl_say(words, _("%s spent %s in “%s”, which usually takes %s."), who, length, phrase_marker(words, subject), usual);
+    else if (subject->kind == WL_SUBJECT_MARKER)
+        wl_say(words, _("%s spent %s in “%s”."), who, length, phrase_marker(words, subject));
+    else if (subject->kind == WL_SUBJECT_PERIOD)
+        wl_say(words, _("A period of %s lasted %s instead of the usual %s."), who, length, usual);
+    else if (subject->kind == WL_SUBJECT_TRACER)
+        say_sample(words, subject);
+    else
+        say_span(words, subject, who, length);
+    if (subject->deadline)
+        wl_say(words, _("The deadline is %s."), wl_format_duration_exact(subject->deadline).text);
+}
+
+static void say_chain(WlWords *words, const WlExplanation *self)
+{
+    const char *chain = NULL;
+    for (guint depth = wl_main_segment(self)->depth; depth > 0; depth--) {
+        const WlLink *link = &g_array_index(self->chain, WlLink, depth);
+        const char *who = wl_phrase_ranked(words, link->task, link->priority);
+        chain = chain ? wl_phrase(words, _("%s, which was waiting for %s"), who, chain) : who;
+    }
+    if (chain)
+        wl_say(words, _("It was waiting for %s."), chain);
 }
 
 /* What the task that held the CPU was executing in its longest piece. */
-static void say_occupation(GString *text, const WlTrace *trace, const WlPart *chief)
+static void say_occupation(WlWords *words, const WlPart *main)
 {
-    guint32 task = chief->kind == WL_PART_RUNNING ? chief->owner : chief->task;
     WlOccupation found;
-    if (chief->kind > WL_PART_NOT_PREEMPTED || task == WL_NO_TASK ||
-        !wl_main_occupation(trace, wl_trace_task(trace, task), (WlRange){chief->start, chief->end},
-                            &found))
+    if ((main->kind != WL_PART_RUNNING && main->kind != WL_PART_TASK && main->kind != WL_PART_NOT_PREEMPTED) ||
+        !wl_main_occupation(words->trace, wl_trace_task(words->trace, main->task), (WlRange){main->start, main->end}, &found))
         return;
-    const char *who = wl_task_in_words(trace, task), *name = wl_names_get(trace->names, found.name);
+    const char *who = wl_phrase_task(words, main->task);
+    const char *name = wl_names_get(words->trace->names, found.name);
     if (found.source == WL_SPANS_SAMPLE)
-        say(text, _("%s was mostly in %s: %s of %s samples."), who, name,
-            wl_format_count(found.amount).text, wl_format_count(found.whole).text);
+        wl_say(words, _("%s was mostly in %s: %s of %s samples."), who, name,
+               wl_format_count(found.amount).text, wl_format_count(found.whole).text);
     else
-        say(text, _("%s was mostly in %s: %s of a run of %s."), who, name,
-            wl_format_duration(found.amount).text, wl_format_duration(found.whole).text);
+        wl_say(words, _("%s was mostly in %s: %s of a run of %s."), who, name,
+               wl_phrase_time(words, found.amount), wl_phrase_time(words, found.whole));
 }
 
-static void say_whereabouts(GString *text, WlExplanation *self, const WlFindings *findings)
+/* Says why, and returns the headline. */
+static const char *say_reason(WlWords *words, const WlExplanation *self)
 {
-    const WlTrace *trace = findings->ledger->trace;
-    const WlEntry *chief = findings->chief;
-    g_autofree char *headline = say_sleep_place(text, trace, chief->path.hops);
-    if (headline && self->cause == WL_CAUSE_BLOCKED && self->culprit == WL_NO_TASK) {
-        g_free(self->headline);
-        self->headline = g_steal_pointer(&headline);
-    }
-    say_occupation(text, trace, &chief->part);
+    if (self->subject.kind == WL_SUBJECT_TRACER && (self->main.length == 0 || self->main.kind == WL_PART_UNKNOWN))
+        return _("as the tracer measured it");
+    if (self->main.length == 0)
+        return _("no delay");
+    say_chain(words, self);
+    const char *headline = self->judge->tell(words, self);
+    const WlHop *hop = wl_path_hop_above(&self->path, wl_main_segment(self), 0);
+    gboolean asleep = wl_hop_state(hop) == WL_STATE_SLEEPING;
+    g_autofree char *place = asleep || wl_hop_state(hop) == WL_STATE_BLOCKED ? wl_sleep_place(words->trace, hop->task, hop->step) : NULL;
+    if (!place)
+        return headline;
+    wl_say(words, asleep ? _("%s slept %s in %s.") : _("%s was blocked %s in %s."),
+           wl_phrase_task(words, hop->task->id), wl_phrase_time(words, hop->to - hop->from), place);
+    return self->cause == WL_CAUSE_BLOCKED && self->culprit == WL_NO_TASK ? wl_phrase(words, asleep ? _("asleep in %s") : _("blocked in %s"), place) : headline;
 }
 
-void wl_write_summary(WlExplanation *explanation, const WlFindings *findings)
+char *wl_tell_headline(const WlExplanation *explanation, WlNamer *namer)
 {
-    const WlTrace *trace = findings->ledger->trace;
-    GString *text = g_string_new(NULL);
-    say_subject(text, trace, explanation);
-    WlTime unexamined = findings->ledger->unexamined;
-    if (unexamined > 0)
-        say(text, _("That is too much to follow in full; what follows covers %s of it."),
-            wl_format_duration(wl_explanation_length(explanation) - unexamined).text);
-    if (explanation->subject.kind == WL_SUBJECT_TRACER &&
-        (!findings->chief || findings->chief->part.kind == WL_PART_UNKNOWN)) {
-        explanation->headline = g_strdup(_("as the tracer measured it"));
-    } else if (findings->chief) {
-        say_chain(text, trace, explanation, findings->chief->path.length);
-        explanation->headline = say_cause(text, explanation, findings);
-        if (!findings->is_brief)
-            say_whereabouts(text, explanation, findings);
-    } else {
-        explanation->headline = g_strdup(_("no delay"));
+    g_auto(WlWords) words = wl_words(explanation->trace, namer);
+    return g_strdup(say_reason(&words, explanation));
+}
+
+char *wl_tell_summary(const WlExplanation *explanation, WlNamer *namer)
+{
+    if (explanation->trace->timeless)
+        return g_strdup(wl_trace_advice(explanation->trace));
+    g_auto(WlWords) words = wl_words(explanation->trace, namer);
+    say_subject(&words, explanation);
+    for (guint i = 0; i < explanation->parts->len; i++) {
+        const WlPart *part = &g_array_index(explanation->parts, WlPart, i);
+        if (part->kind == WL_PART_REST && part->n_merged == 0)
+            wl_say(&words, _("That is too much to follow in full; what follows covers %s of it."),
+                   wl_phrase_time(&words, wl_explanation_length(explanation) - part->length));
     }
+    say_reason(&words, explanation);
+    if (explanation->main.length > 0)
+        say_occupation(&words, &explanation->main);
     if (explanation->uncertain)
-        say(text, _("Events are missing here, so this is uncertain."));
-    if (trace->timeless)
-        g_string_assign(text, wl_trace_advice(trace));
-    explanation->summary = g_string_free(text, FALSE);
+        wl_say(&words, _("Events are missing here, so this is uncertain."));
+    return wl_words_take(&words);
+}
+
+char *wl_tell_title(const WlExplanation *explanation, WlNamer *namer)
+{
+    const WlSubject *subject = &explanation->subject;
+    g_auto(WlWords) words = wl_words(explanation->trace, namer);
+    const char *name = wl_phrase_name(&words, subject->task), *why = say_reason(&words, explanation);
+    WlTime length = wl_explanation_length(explanation);
+    WlTime allowed = subject->deadline ? subject->deadline : subject->usual;
+    const char *took = wl_phrase_time(&words, length);
+    if (subject->kind == WL_SUBJECT_WAIT && subject->latency == WL_LATENCY_TIMER)
+        return g_strdup_printf(_("%s ran %s late: %s"), name, took, why);
+    if (subject->kind == WL_SUBJECT_WAIT)
+        return g_strdup_printf(explanation->judge->headline_continues ? _("%s waited %s %s") : _("%s waited %s to run: %s"), name, took, why);
+    if (subject->kind == WL_SUBJECT_TRACER && explanation->cause == WL_CAUSE_UNEXPLAINED) {
+        g_autofree char *what = wl_tell_what(explanation, namer);
+        return g_strdup_printf(_("%s: %s on CPU %d"), what, took, subject->cpu);
+    }
+    if (allowed > 0 && length > allowed)
+        return g_strdup_printf(_("%s was %s late: %s"), name, wl_phrase_time(&words, length - allowed), why);
+    return g_strdup_printf(subject->kind == WL_SUBJECT_SLEEP ? _("%s slept %s: %s") : _("%s took %s: %s"), name, took, why);
 }

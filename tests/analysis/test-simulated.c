@@ -1,6 +1,7 @@
 /* The scheduler model and the explanations, against the simulator's truth. */
 #include "incidents/incidents.h"
 #include "latency/run-queue.h"
+#include "report/account.h"
 #include "simulator.h"
 
 typedef struct {
@@ -64,12 +65,14 @@ static void check_sum(const Check *check, const WlExplanation *explanation)
     WlTime total = 0;
     for (guint i = 0; i < explanation->parts->len; i++) {
         const WlPart *part = &g_array_index(explanation->parts, WlPart, i);
-        EXPECT(part->length > 0 && *part->label, pid, subject->start);
+        g_autofree char *label = wl_tell_part(explanation, part, NULL);
+        EXPECT(part->length > 0 && *label, pid, subject->start);
         EXPECT(part->start >= subject->start && part->end <= subject->end, pid, subject->start);
         total += part->length;
     }
     EXPECT(total == subject->end - subject->start, pid, subject->start);
-    EXPECT(explanation->culprit != subject->task && *explanation->summary, pid, subject->start);
+    g_autofree char *summary = wl_tell_summary(explanation, NULL);
+    EXPECT(explanation->culprit != subject->task && *summary, pid, subject->start);
 }
 
 static void check_shares(Check *check, const SimTask *truth, const SimWait *wait,

@@ -58,4 +58,4 @@ def test_time_on_two_cpus_is_not_all_given_to_one(tmp_path):
     dat.waking(12 * MS, 1, *AUDIO, by=holder[0])
     dat.switch(12 * MS + 9000, 0, IDLE, AUDIO)
     summary = report("explain", dat.write(tmp_path / "t.dat"), "--task", "audio", "--at", 0.002)["summary"]
-    assert "“holder (nice 0) running”: 11.0 ms, on several CPUs." in summary
+    assert "was busy on several CPUs for 11.0 ms." in summary

@@ -13,6 +13,7 @@
 #include "totals/flame.h"
 #include "totals/stats.h"
 #include "totals/task-stats.h"
+#include "report/account.h"
 
 /* A few bytes can unpack to millions of events, and printing those would only be slow. */
 #define MOST_EVENTS_PRINTED 20000
@@ -81,7 +82,11 @@ static void check_explanation(const WlExplanation *explanation)
     for (guint i = 0; i < explanation->parts->len; i++)
         sum += g_array_index(explanation->parts, WlPart, i).length;
     g_assert_cmpint(sum, ==, wl_explanation_length(explanation));
-    check_text(explanation->summary);
+    g_autofree char *summary = wl_tell_summary(explanation, NULL);
+    g_auto(GStrv) notes = wl_tell_notes(explanation, NULL);
+    check_text(summary);
+    for (GStrv note = notes; *note; note++)
+        check_text(*note);
 }
 
 static void explain(const WlTrace *trace)

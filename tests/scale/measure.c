@@ -112,7 +112,6 @@ static void measure_analysis(const WlTrace *trace)
     print("latency_s", now() - start);
     start = now();
     WlIncidentOptions options = WL_DEFAULT_INCIDENT_OPTIONS;
-    options.is_brief = TRUE;
     g_autoptr(WlIncidents) incidents = wl_find_incidents(trace, &options, NULL, NULL);
     print("incidents_s", now() - start);
 

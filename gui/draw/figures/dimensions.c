@@ -3,6 +3,7 @@
 #include "figures/call-outs.h"
 #include "figures/paragraph.h"
 #include "focus.h"
+#include "report/account.h"
 
 #define STRIP_HEIGHT 30.0
 #define PLATE_HEIGHT 22.0
@@ -53,13 +54,14 @@ static WlColor color_of(const WlFrame *frame, Dimension dimension)
 
 static char *describe_focus(const WlExplanation *focus, const char *length)
 {
+    g_autofree char *what = wl_tell_what(focus, NULL);
     if (focus->subject.deadline)
-        return g_strdup_printf(_("%s: %s, deadline %s"), focus->what, length,
+        return g_strdup_printf(_("%s: %s, deadline %s"), what, length,
                                wl_format_duration_exact(focus->subject.deadline).text);
     if (focus->subject.usual && focus->subject.kind != WL_SUBJECT_WAIT)
-        return g_strdup_printf(_("%s: %s, usually %s"), focus->what, length,
+        return g_strdup_printf(_("%s: %s, usually %s"), what, length,
                                wl_format_duration(focus->subject.usual).text);
-    return g_strdup_printf(_("%s: %s"), focus->what, length);
+    return g_strdup_printf(_("%s: %s"), what, length);
 }
 
 static char *describe(const WlScene *scene, Dimension dimension, gboolean briefly)

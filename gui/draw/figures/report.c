@@ -7,6 +7,8 @@
 #include "figures/paragraph.h"
 #include "figures/sheet.h"
 #include "figures/wording.h"
+#include "report/account.h"
+#include "report/verdict.h"
 
 #define MOST_INCIDENTS 10
 #define MOST_TASKS 20
@@ -158,9 +160,11 @@ static void add_summary(Report *report, const WlIncidents *incidents)
         add_text(report, style->caption, (WlType){TEXT_SIZE, FALSE, TRUE}, 6);
 
     add_heading(report, _("Summary"));
-    add_sentence(report, incidents->verdict);
-    if (incidents->worst)
-        add_sentence(report, incidents->worst->summary);
+    g_autofree char *verdict = wl_tell_verdict(incidents, NULL);
+    g_autofree char *summary = incidents->worst ? wl_tell_summary(incidents->worst, NULL) : NULL;
+    add_sentence(report, verdict);
+    if (summary)
+        add_sentence(report, summary);
     for (guint i = 0; i < trace->warnings->len; i++)
         add_sentence(report, trace->warnings->pdata[i]);
     static const double widths[] = {-0.05, -0.11, 0.22, 0.12, 0.2, 0.3};
@@ -170,9 +174,11 @@ static void add_summary(Report *report, const WlIncidents *incidents)
     for (guint i = 0; i < incidents->list->len; i++) {
         const WlExplanation *incident = wl_incident(incidents, i)->explanation;
         g_autofree char *task = wl_task_title(wl_trace_task(trace, incident->subject.task));
+        g_autofree char *what = wl_tell_what(incident, NULL),
+                        *why = wl_tell_headline(incident, NULL);
         ADD_ROW(report, widths, FALSE, wl_format_count(i + 1).text,
                 wl_format_duration(wl_explanation_length(incident)).text, task,
-                wl_format_priority(incident->priority).text, incident->what, incident->headline);
+                wl_format_priority(incident->priority).text, what, why);
     }
     add_timeline(report);
 }
@@ -244,13 +250,15 @@ static void add_incident(Report *report, const WlExplanation *incident, guint nu
     for (guint i = 0; i < incident->parts->len; i++) {
         const WlPart *part = &g_array_index(incident->parts, WlPart, i);
         double share = (double)part->length / (double)MAX(wl_explanation_length(incident), 1);
-        ADD_ROW(report, widths, FALSE, part->label, wl_format_duration(part->length).text,
+        g_autofree char *label = wl_tell_part(incident, part, NULL);
+        ADD_ROW(report, widths, FALSE, label, wl_format_duration(part->length).text,
                 wl_format_percent(100 * share, 1).text);
     }
-    if (incident->notes->len > 0)
+    g_auto(GStrv) notes = wl_tell_notes(incident, NULL);
+    if (*notes)
         add_heading(report, _("Also worth knowing"));
-    for (guint i = 0; i < incident->notes->len; i++)
-        add_sentence(report, incident->notes->pdata[i]);
+    for (guint i = 0; notes[i]; i++)
+        add_sentence(report, notes[i]);
 }
 
 GBytes *wl_report_encode(const WlFigure *style, const WlIncidentOptions *options, WlJob *job,

@@ -74,8 +74,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Part, clear_part)
 static Part lay_out_part(const WlFigure *figure, WlCanvas *canvas, WlViewport viewport,
                          const WlRow *row)
 {
-    WlRowPart told =
-        figure->is_incident ? wl_incident_row_part(figure->scene, row) : (WlRowPart){0};
+    WlCaption told = figure->is_incident ? wl_incident_caption(figure->scene, row) : (WlCaption){0};
     g_autofree char *deed = told.deed;
     if (!told.role)
         return (Part){0};

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "figures/incident.h"
+#include "report/account.h"
 #include "scatter.h"
 
 static const WlPoint *worst_wait_of(const WlScene *scene, guint32 task)
@@ -42,7 +43,7 @@ char *wl_figure_own_title(const WlFigure *figure)
             _("%s peaks at %s"), wl_chart_title(figure->chart),
             wl_chart_value_label(figure->chart, wl_chart_distribution(figure->chart).max, 3).text);
     if (figure->is_incident || wl_incident_fills_view(scene))
-        return wl_incident_title(scene->trace, scene->focus);
+        return wl_tell_title(scene->focus, NULL);
     const WlPoint *worst = find_worst_wait(scene);
     if (!worst)
         return g_strdup("");
@@ -75,7 +76,7 @@ char *wl_figure_own_caption(const WlFigure *figure)
     if (figure->chart)
         return describe_chart(figure->chart, figure->look.style);
     if (figure->is_incident)
-        return g_strdup(scene->focus->summary);
+        return wl_tell_summary(scene->focus, NULL);
     return g_strdup(scene->trace->n_events == 0 ? wl_trace_advice(scene->trace) : "");
 }
 

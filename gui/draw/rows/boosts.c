@@ -2,6 +2,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "frame.h"
+#include "report/account.h"
 
 static void free_track(gpointer steps)
 {
@@ -75,7 +76,7 @@ static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
         return;
     const WlBoost *boost = boost_of(probe->trace, steps->values[step]);
     hit->title = g_strdup(_("Priority boost"));
-    hit->text = wl_boost_describe(probe->trace, boost);
+    hit->text = wl_tell_boost(probe->trace, boost, NULL);
     hit->task = boost->donor;
     wl_hit_set_span(hit, probe->trace, (WlRange){boost->start, boost->end});
 }

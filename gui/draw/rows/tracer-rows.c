@@ -117,7 +117,7 @@ static void hit_worst_case(const WlRow *row, const WlProbe *probe, WlHit *hit)
         return;
     hit->title = worst_case_title(probe->trace, 0);
     hit->span = (WlRange){worst->time, worst->time + worst->value};
-    g_autofree char *sentence = wl_worst_case_sentence(probe->trace);
+    g_autofree char *sentence = wl_worst_case_sentence(probe->trace, NULL);
     wl_hit_add_line(hit, "%s", sentence);
 }
 

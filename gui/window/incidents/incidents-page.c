@@ -4,6 +4,8 @@
 #include "background.h"
 #include "incidents/incidents.h"
 #include "incidents/pages.h"
+#include "report/account.h"
+#include "report/verdict.h"
 #include "widgets/typed-time.h"
 #include "widgets/widgets.h"
 
@@ -47,14 +49,16 @@ static void add_entry(WlIncidentsPage *self, const WlIncident *incident)
     guint others = incident->others->len;
     g_autofree char *more =
         g_strdup_printf(ngettext("%u more delay", "%u more delays", others), others);
-    g_autofree char *detail = g_strjoin(" · ", explanation->what, others ? more : NULL, NULL);
+    g_autofree char *what = wl_tell_what(explanation, NULL),
+                    *headline = wl_tell_headline(explanation, NULL);
+    g_autofree char *detail = g_strjoin(" · ", what, others ? more : NULL, NULL);
 
     g_autoptr(GtkBuilder) builder =
         gtk_builder_new_from_resource(WL_RESOURCES "/incidents/incident-entry.ui");
     set_label(builder, "victim", victim->name);
     set_label(builder, "priority", wl_format_priority(explanation->priority).text);
     set_label(builder, "length", wl_format_duration(wl_explanation_length(explanation)).text);
-    set_label(builder, "headline", explanation->headline);
+    set_label(builder, "headline", headline);
     set_label(builder, "detail", detail);
     GtkWidget *entry = GTK_WIDGET(gtk_builder_get_object(builder, "entry"));
     if (incident->standing == WL_STANDING_HOUSEKEEPING)
@@ -122,7 +126,8 @@ static void show_incidents(gpointer owner, gpointer result)
     if (!self->filling)
         self->filling = gtk_widget_add_tick_callback(owner, add_more_entries, NULL, NULL);
 
-    gtk_label_set_text(self->verdict, incidents->verdict);
+    g_autofree char *verdict = wl_tell_verdict(incidents, NULL);
+    gtk_label_set_text(self->verdict, verdict);
     gtk_widget_set_visible(self->verdict_box, incidents->healthy || incidents->list->len == 0 ||
                                                   incidents->n_uncertain > 0);
     gtk_widget_set_visible(self->healthy_icon, incidents->healthy);
@@ -153,7 +158,6 @@ static void refresh(WlIncidentsPage *self)
     Search search = {.options = WL_DEFAULT_INCIDENT_OPTIONS};
     if (!wl_duration_entry_read(self->deadline, &search.options.deadline))
         return;
-    search.options.is_brief = TRUE;
     search.trace = wl_trace_ref(wl_document_trace(self->document));
     wl_background_start(&self->finding, &work, g_memdup2(&search, sizeof search), self);
 }
@@ -161,9 +165,7 @@ static void refresh(WlIncidentsPage *self)
 static void on_row_activated(WlIncidentsPage *self, GtkListBoxRow *row)
 {
     const WlIncident *incident = wl_incident(self->incidents, gtk_list_box_row_get_index(row));
-    g_autoptr(WlExplanation) in_full =
-        wl_explain(wl_document_trace(self->document), &incident->explanation->subject);
-    wl_document_go_to(self->document, in_full);
+    wl_document_go_to(self->document, incident->explanation);
     gtk_list_box_select_row(self->list, row);
     wl_workspace_show_page(wl_workspace_of(GTK_WIDGET(self)), WL_PAGE_WHY);
 }

@@ -4,6 +4,7 @@
 
 #include "base/decimals.h"
 #include "focus.h"
+#include "report/account.h"
 #include "widgets/appearance.h"
 #include "widgets/swatch.h"
 #include "widgets/widgets.h"
@@ -90,11 +91,12 @@ static GtkWidget *new_row(const WlTrace *trace, const WlExplanation *focus, cons
     g_autofree char *share =
         g_strconcat(percent < 0.1 ? "< " : "", wl_format_percent(MAX(percent, 0.1), 1).text, NULL);
 
+    g_autofree char *label = wl_tell_part(focus, part, NULL);
     GtkBox *row = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8));
     gtk_box_append(row, swatch);
-    gtk_box_append(row, g_object_new(GTK_TYPE_LABEL, "label", part->label, "tooltip-text",
-                                     part->label, "xalign", 0.0, "hexpand", TRUE, "ellipsize",
-                                     PANGO_ELLIPSIZE_END, NULL));
+    gtk_box_append(row,
+                   g_object_new(GTK_TYPE_LABEL, "label", label, "tooltip-text", label, "xalign",
+                                0.0, "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_END, NULL));
     gtk_box_append(row, new_figure(wl_format_duration_digits(part->length, 4).text, 8, FALSE));
     gtk_box_append(row, new_figure(share, 6, TRUE));
     return GTK_WIDGET(row);

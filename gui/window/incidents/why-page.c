@@ -6,6 +6,7 @@
 #include "incidents/pages.h"
 #include "incidents/parts-view.h"
 #include "query.h"
+#include "report/account.h"
 #include "widgets/swatch.h"
 #include "widgets/widgets.h"
 
@@ -103,7 +104,7 @@ static GtkWidget *new_link(const WlTask *task, const WlLink *link)
     GtkWidget *swatch = wl_swatch_new();
     wl_swatch_set_task(WL_SWATCH(swatch), task);
     g_autofree char *markup = g_markup_printf_escaped("%s  <span alpha='60%%'>%s</span>",
-                                                      task->name, wl_role_label(link->role));
+                                                      task->name, wl_tell_link_kind(link->kind));
     GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));
     gtk_box_append(box, swatch);
     gtk_box_append(box, g_object_new(GTK_TYPE_LABEL, "label", markup, "use-markup", TRUE,
@@ -143,17 +144,17 @@ static void show_focus(WlWhyPage *self)
     gtk_stack_set_visible_child_name(self->stack, focus ? "answer" : "empty");
     if (!focus)
         return;
+    g_autofree char *kind = wl_tell_what(focus, NULL), *summary = wl_tell_summary(focus, NULL);
     g_autofree char *what =
-        g_strdup_printf(_("%s · %s from %s s"), focus->what,
+        g_strdup_printf(_("%s · %s from %s s"), kind,
                         wl_format_duration_digits(wl_explanation_length(focus), 4).text,
                         wl_format_seconds(focus->subject.start, 6).text);
-    g_autoptr(GString) notes = g_string_new(NULL);
-    for (guint i = 0; i < focus->notes->len; i++)
-        g_string_append_printf(notes, "%s%s", i ? "\n" : "", (const char *)focus->notes->pdata[i]);
-    gtk_label_set_text(self->cause, wl_cause_label(focus->cause));
+    g_auto(GStrv) each_note = wl_tell_notes(focus, NULL);
+    g_autofree char *notes = g_strjoinv("\n", each_note);
+    gtk_label_set_text(self->cause, wl_tell_reason(focus));
     gtk_label_set_text(self->what, what);
-    gtk_label_set_text(self->summary, focus->summary);
-    gtk_label_set_text(self->notes, notes->str);
+    gtk_label_set_text(self->summary, summary);
+    gtk_label_set_text(self->notes, notes);
     show_chain(self, focus);
     offer_tasks(self, focus);
     wl_parts_view_show(self->parts, self->document);

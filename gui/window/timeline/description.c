@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "arrange.h"
+#include "report/account.h"
 
 char *wl_describe_range(const WlTrace *trace, WlRange range)
 {
@@ -20,7 +21,7 @@ static char *describe(WlDocument *document, WlChange what)
     if (what & WL_CHANGE_MESSAGE)
         return g_strdup(wl_document_message(document));
     if (what & WL_CHANGE_FOCUS && scene->focus)
-        return g_strdup(scene->focus->summary);
+        return wl_tell_summary(scene->focus, NULL);
     if (what & WL_CHANGE_SELECTION && scene->selection.from != WL_NO_TIME) {
         g_autofree char *range = wl_describe_range(scene->trace, scene->selection);
         return g_strdup_printf(_("Selected %s"), range);

@@ -2,7 +2,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "events/decoder.h"
-#include "report/wording.h"
+#include "report/sleep-site.h"
 
 #define REACH 32
 
@@ -38,26 +38,27 @@ static gboolean read_number(const WlEvent *event, const char *field, gint64 *val
     return wl_event_number(event, wl_event_type_find_field(event->type, field), value);
 }
 
-static char *describe(const WlTrace *trace, const WlTask *task, Sighting sighting)
+static const char *describe(WlWords *words, const WlTask *task, Sighting sighting)
 {
     if (sighting.time == WL_NO_TIME)
         return NULL;
-    g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
+    g_autoptr(WlDecoder) decoder = wl_decoder_new(words->trace);
     WlEvent event;
     wl_decoder_read(decoder, sighting.ref, &event);
     const char *name = event.type->name;
     gint64 number;
     if (g_str_equal(name, "contention_begin") && read_number(&event, "lock_addr", &number))
-        return g_strdup_printf(_("%s slept on the kernel lock at 0x%llx."),
-                               wl_task_in_words(trace, task->id), (unsigned long long)number);
+        return wl_phrase(words, _("%s slept on the kernel lock at 0x%llx."),
+                         wl_phrase_task(words, task->id), (unsigned long long)number);
     if (g_str_equal(name, "sys_enter_futex") && read_number(&event, "uaddr", &number))
-        return g_strdup_printf(_("%s slept on the futex at 0x%llx."),
-                               wl_task_in_words(trace, task->id), (unsigned long long)number);
+        return wl_phrase(words, _("%s slept on the futex at 0x%llx."),
+                         wl_phrase_task(words, task->id), (unsigned long long)number);
     return NULL;
 }
 
-char *wl_sleep_site(const WlTrace *trace, const WlTask *task, guint32 step)
+const char *wl_phrase_sleep_site(WlWords *words, const WlTask *task, guint32 step)
 {
+    const WlTrace *trace = words->trace;
     const WlSteps *states = &task->states;
     if (step == WL_NO_STEP || step == 0)
         return NULL;
@@ -71,6 +72,6 @@ char *wl_sleep_site(const WlTrace *trace, const WlTask *task, guint32 step)
     for (guint i = 0; i < streams->len; i++)
         look_back(trace, streams->pdata[i], task,
                   (WlRange){states->times[step - 1], states->times[step]}, &call, &lock);
-    char *site = lock.time > call.time ? describe(trace, task, lock) : NULL;
-    return site ? site : describe(trace, task, call);
+    const char *site = lock.time > call.time ? describe(words, task, lock) : NULL;
+    return site ? site : describe(words, task, call);
 }

@@ -1,0 +1,175 @@
+#include "explain/judge.h"
+
+/* Some tens of milliseconds. */
+#define MOST_PIECES 200000
+
+/* In the order in which they are asked. */
+#define JUDGES(X)         \
+    X(throttled)          \
+    X(hard_interrupt)     \
+    X(softirq)            \
+    X(priority_inversion) \
+    X(higher_priority)    \
+    X(same_priority)      \
+    X(fair_share)         \
+    X(idle_exit)          \
+    X(own_work)           \
+    X(blocked)
+
+#define DECLARE(name) extern const WlJudge wl_##name##_judge;
+#define LIST(name) &wl_##name##_judge,
+JUDGES(DECLARE)
+static const WlJudge *const judges[] = {JUDGES(LIST) LIST(unexplained)};
+
+WlTrial wl_trial(const WlExplanation *explanation)
+{
+    return (WlTrial){explanation->trace, &explanation->subject, &explanation->path};
+}
+
+void wl_trial_clear(WlTrial *trial)
+{
+}
+
+typedef struct {
+    WlPart part;
+    WlTime longest;
+} Total;
+
+static guint hash_part(gconstpointer data)
+{
+    const WlPart *part = data;
+    return ((part->task * 8191 + part->owner) * 127 + part->interrupt) * 31 + part->kind;
+}
+
+static gboolean equal_parts(gconstpointer a, gconstpointer b)
+{
+    const WlPart *left = a, *right = b;
+    return left->kind == right->kind && left->judge == right->judge && left->cause == right->cause &&
+           left->task == right->task && left->priority == right->priority &&
+           left->interrupt == right->interrupt && left->owner == right->owner;
+}
+
+typedef struct {
+    WlTrial *trial;
+    GPtrArray *totals;
+    GHashTable *by_part;
+    guint n_pieces;
+} Hearing;
+
+static void add_piece(Hearing *hearing, const WlPart *piece)
+{
+    if (piece->length == 0)
+        return;
+    Total *total = g_hash_table_lookup(hearing->by_part, piece);
+    if (!total) {
+        total = g_memdup2(&(Total){*piece, piece->length}, sizeof *total);
+        g_ptr_array_add(hearing->totals, total);
+        g_hash_table_add(hearing->by_part, total);
+        return;
+    }
+    WlPart sum = total->part;
+    if (piece->length > total->longest)
+        *total = (Total){*piece, piece->length};
+    total->part.length = sum.length + piece->length;
+    total->part.on_several_cpus = sum.on_several_cpus || piece->cpu != sum.cpu;
+}
+
+/* What the segment shows by itself. */
+static WlPart plain_piece(const WlTrial *trial, guint32 index)
+{
+    const WlSegment *segment = &g_array_index(trial->path->segments, WlSegment, index);
+    const WlHop *hop = wl_path_hop(trial->path, segment->hop);
+    const WlTask *occupant = segment->occupant;
+    WlPart piece = {.kind = WL_PART_UNKNOWN,
+                    .task = WL_NO_TASK,
+                    .priority = WL_NO_PRIORITY,
+                    .interrupt = WL_NO_INTERRUPT,
+                    .owner = segment->owner->id,
+                    .end = segment->to,
+                    .cpu = segment->cpu,
+                    .segment = index};
+    if (segment->phase == WL_PHASE_RUNNING) {
+        piece.kind = WL_PART_RUNNING;
+        piece.task = piece.owner;
+        piece.priority = segment->priority;
+    } else if (segment->phase & (WL_PHASE_RESTING | WL_PHASE_ASLEEP)) {
+        const WlWake *wake = wl_task_wake_of(hop->task, hop->step + 1);
+        piece.kind = wl_hop_state(hop) == WL_STATE_SLEEPING ? WL_PART_ASLEEP : WL_PART_BLOCKED;
+        if (wl_awaited_task(trial->trace, hop->task, hop->step))
+            piece.task = wake->waker;
+        else if (wake && wake->waker_kind == WL_WAKER_INTERRUPT)
+            piece.interrupt = wake->waker;
+    } else if (segment->phase & (WL_PHASE_OVERDUE | WL_PHASE_WAKING)) {
+        piece.kind = segment->phase == WL_PHASE_OVERDUE ? WL_PART_TIMER : WL_PART_WAKING;
+    } else if (occupant && occupant->is_idle) {
+        piece.kind = WL_PART_IDLE_EXIT;
+    } else if (occupant) {
+        piece.kind = WL_PART_TASK;
+        piece.task = occupant->id;
+        piece.priority = segment->occupant_priority;
+    }
+    return piece;
+}
+
+/* A judge's last answer, which holds until the piece ends. Its length is what the judge has won. */
+typedef struct {
+    WlPart piece;
+    gboolean claims;
+} Answer;
+
+/* Returns how far it got. */
+static WlTime hear_segment(Hearing *hearing, guint32 index)
+{
+    const WlSegment *segment = &g_array_index(hearing->trial->path->segments, WlSegment, index);
+    const WlPart plain = plain_piece(hearing->trial, index);
+    Answer answers[G_N_ELEMENTS(judges)];
+    gsize n_answers = 0;
+    WlTime time = segment->from;
+    while (time < segment->to && hearing->n_pieces++ < MOST_PIECES) {
+        WlTime until = segment->to;
+        for (gsize i = 0, at = 0;; i++) {
+            const WlJudge *judge = judges[i];
+            if (!(judge->phases & segment->phase))
+                continue;
+            Answer *answer = &answers[at++];
+            if (at > n_answers) {
+                answer->piece.end = segment->from;
+                answer->piece.length = 0;
+                n_answers = at;
+            }
+            while (answer->piece.end <= time) {
+                WlTime start = answer->piece.end;
+                add_piece(hearing, &answer->piece);
+                answer->piece = plain;
+                answer->piece.judge = judge;
+                answer->piece.cause = judge->cause;
+                answer->piece.start = start;
+                answer->claims = !judge->claim || judge->claim(hearing->trial, segment, &answer->piece);
+                answer->piece.end = CLAMP(answer->piece.end, start + 1, segment->to);
+            }
+            until = MIN(until, answer->piece.end);
+            if (answer->claims) {
+                answer->piece.length += until - time;
+                break;
+            }
+        }
+        time = until;
+    }
+    for (gsize at = 0; at < n_answers; at++)
+        add_piece(hearing, &answers[at].piece);
+    return time;
+}
+
+GArray *wl_trial_hear(WlTrial *trial, WlTime *examined_until)
+{
+    g_autoptr(GPtrArray) totals = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) by_part = g_hash_table_new(hash_part, equal_parts);
+    Hearing hearing = {trial, totals, by_part, 0};
+    *examined_until = trial->subject->start;
+    for (guint32 i = 0; i < trial->path->segments->len && hearing.n_pieces < MOST_PIECES; i++)
+        *examined_until = hear_segment(&hearing, i);
+    GArray *parts = g_array_sized_new(FALSE, FALSE, sizeof(WlPart), totals->len);
+    for (guint i = 0; i < totals->len; i++)
+        g_array_append_vals(parts, totals->pdata[i], 1);
+    return parts;
+}

@@ -1,0 +1,39 @@
+/* Phrases and sentences under way. Every text that these return lasts as long as the WlWords. */
+#pragma once
+
+#include <glib/gi18n-lib.h>
+
+#include "base/namer.h"
+#include "explain/explain.h"
+
+typedef struct {
+    const WlTrace *trace;
+    WlNamer *namer; /* May be NULL. */
+    GString *text;  /* The sentences so far. */
+    GPtrArray *phrases;
+} WlWords;
+
+WlWords wl_words(const WlTrace *trace, WlNamer *namer);
+void wl_words_clear(WlWords *words);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlWords, wl_words_clear)
+
+/* Adds a sentence. */
+void wl_say(WlWords *words, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The sentences so far, or NULL if there are none; the next starts afresh. */
+char *wl_words_take(WlWords *words);
+
+const char *wl_phrase(WlWords *words, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* "36.9 ms" */
+const char *wl_phrase_time(WlWords *words, WlTime duration);
+/* Its name alone. */
+const char *wl_phrase_name(WlWords *words, guint32 task);
+/* Its name, with its thread id if other tasks have that name too. */
+const char *wl_phrase_task(WlWords *words, guint32 task);
+/* "audio-engine (RT 50)" */
+const char *wl_phrase_ranked(WlWords *words, guint32 task, int priority);
+/* "a timer", "the interrupt virtio0 (IRQ 25)" */
+const char *wl_phrase_interrupt(WlWords *words, guint32 interrupt);
+/* "CPU 1", or "several CPUs" if the part was spread over them. */
+const char *wl_phrase_cpus(WlWords *words, const WlPart *part);
+/* Who ended a part spent asleep or blocked; else NULL. */
+const char *wl_phrase_waker(WlWords *words, const WlPart *part);
