@@ -25,11 +25,11 @@ static void clear_options(Options *options)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 
 /* Chosen tasks count alike; otherwise the application's real-time threads come first. */
-static WlStanding standing_of(const WlRequest *request, const WlTask *task, WlTime time)
+static WlTier tier_of(const WlRequest *request, const WlTask *task, WlTime time)
 {
     return request->tasks->len
-               ? WL_STANDING_REAL_TIME
-               : wl_task_standing(request->trace, task, wl_task_priority_at(task, time));
+               ? WL_TIER_REAL_TIME
+               : wl_task_tier(request->trace, task, wl_task_priority_at(task, time));
 }
 
 static WlExplanation *explain_worst_wait(const WlRequest *request)
@@ -37,15 +37,14 @@ static WlExplanation *explain_worst_wait(const WlRequest *request)
     const WlTrace *trace = request->trace;
     g_autoptr(GArray) rows = wl_latency_table(trace, request->kind, request->range);
     const WlLatencyRow *worst = NULL;
-    WlStanding best = WL_STANDING_HOUSEKEEPING;
+    WlTier best = WL_TIER_SYSTEM;
     for (guint i = 0; i < rows->len; i++) {
         const WlLatencyRow *row = &g_array_index(rows, WlLatencyRow, i);
-        WlStanding standing =
-            standing_of(request, wl_trace_task(trace, row->task), row->waits.max_at);
+        WlTier tier = tier_of(request, wl_trace_task(trace, row->task), row->waits.max_at);
         if (row->waits.count && wl_request_wants_task(request, row->task) &&
-            (!worst || standing < best)) {
+            (!worst || tier < best)) {
             worst = row;
-            best = standing;
+            best = tier;
         }
     }
     WlWait wait;
@@ -86,7 +85,7 @@ static WlExplanation *explain_moment(const WlRequest *request, WlTime time)
         WlSubject subject;
         if (!wl_request_wants_task(request, id) || !find_subject(request, task, time, &subject))
             continue;
-        guint rank = 2 * standing_of(request, task, time) +
+        guint rank = 2 * tier_of(request, task, time) +
                      (subject.kind != WL_SUBJECT_WAIT && subject.kind != WL_SUBJECT_MARKER);
         if (rank < best_rank ||
             (rank == best_rank && subject.end - subject.start > best.end - best.start)) {

@@ -1,4 +1,5 @@
-/* The one way by which a name from a trace gets into a sentence or a figure, so it can be replaced. */
+/* The one way by which a name from a trace gets into a sentence or a figure, so it can be replaced.
+ */
 #pragma once
 
 #include <glib.h>

@@ -54,13 +54,13 @@ typedef struct {
     WlCause cause;
     WlPartKind kind;
     WlTime length;
-    guint32 task;             /* Or WL_NO_TASK. */
-    int priority;             /* That `task` held. */
-    guint32 interrupt;        /* Or WL_NO_INTERRUPT. */
-    guint32 owner;            /* Whose time it was: the victim's, or that of a task it waited for. */
-    WlTime start, end;        /* Its longest piece, with any interrupts in it; */
-    int cpu;                  /* the CPU of that piece, or -1; */
-    guint32 segment;          /* and its place on the path. */
+    guint32 task;      /* Or WL_NO_TASK. */
+    int priority;      /* That `task` held. */
+    guint32 interrupt; /* Or WL_NO_INTERRUPT. */
+    guint32 owner;     /* Whose time it was: the victim's, or that of a task it waited for. */
+    WlTime start, end; /* Its longest piece, with any interrupts in it; */
+    int cpu;           /* the CPU of that piece, or -1; */
+    guint32 segment;   /* and its place on the path. */
     gboolean on_several_cpus; /* Other pieces were elsewhere. */
     guint n_merged;           /* Of WL_PART_REST: the parts in it, or 0 if it was not examined. */
 } WlPart;

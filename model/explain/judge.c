@@ -44,9 +44,10 @@ static guint hash_part(gconstpointer data)
 static gboolean equal_parts(gconstpointer a, gconstpointer b)
 {
     const WlPart *left = a, *right = b;
-    return left->kind == right->kind && left->judge == right->judge && left->cause == right->cause &&
-           left->task == right->task && left->priority == right->priority &&
-           left->interrupt == right->interrupt && left->owner == right->owner;
+    return left->kind == right->kind && left->judge == right->judge &&
+           left->cause == right->cause && left->task == right->task &&
+           left->priority == right->priority && left->interrupt == right->interrupt &&
+           left->owner == right->owner;
 }
 
 typedef struct {
@@ -144,7 +145,8 @@ static WlTime hear_segment(Hearing *hearing, guint32 index)
                 answer->piece.judge = judge;
                 answer->piece.cause = judge->cause;
                 answer->piece.start = start;
-                answer->claims = !judge->claim || judge->claim(hearing->trial, segment, &answer->piece);
+                answer->claims =
+                    !judge->claim || judge->claim(hearing->trial, segment, &answer->piece);
                 answer->piece.end = CLAMP(answer->piece.end, start + 1, segment->to);
             }
             until = MIN(until, answer->piece.end);

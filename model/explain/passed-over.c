@@ -1,6 +1,6 @@
 #include "explain/passed-over.h"
 
-#include "kernel/standing.h"
+#include "role.h"
 
 /* How many switches back the start of throttling, and the spending of the budget, are sought. */
 #define THROTTLE_REACH 64
@@ -31,7 +31,8 @@ static gboolean stays_runnable_on(const WlTask *task, int cpu, WlTime from, WlTi
 gboolean wl_is_passed_over(const WlTrace *trace, const WlSegment *segment)
 {
     const WlTask *picked = segment->occupant;
-    if (!picked || segment->moves_unseen || (segment->priority == WL_NO_PRIORITY && !picked->is_idle))
+    if (!picked || segment->moves_unseen ||
+        (segment->priority == WL_NO_PRIORITY && !picked->is_idle))
         return FALSE;
     const WlSteps *track = &trace->cpus[segment->cpu].tasks;
     guint32 step = segment->cpu_step;

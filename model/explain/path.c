@@ -1,7 +1,7 @@
 #include "explain/path.h"
 
 #include "explain/tracer-subjects.h"
-#include "kernel/standing.h"
+#include "role.h"
 
 /* Some milliseconds of work, and a few megabytes. */
 #define MOST_SEGMENTS 60000
@@ -179,7 +179,7 @@ static const WlTask *softirq_thread(const WlTrace *trace, const WlWake *wake, Wl
 {
     const WlCpu *cpu = &trace->cpus[wake->waker_cpu];
     const WlTask *thread = wl_cpu_task_at(trace, wake->waker_cpu, woken);
-    if (!thread || !wl_task_runs_softirqs(thread) ||
+    if (!thread || !wl_task_has_duty(trace, thread, WL_DUTY_SOFTIRQS) ||
         wl_steps_at(&cpu->interrupts[WL_INTERRUPT_HARD], woken, 0) ||
         wl_trace_interrupt(trace, wake->waker)->level == WL_INTERRUPT_HARD)
         return NULL;
@@ -197,7 +197,7 @@ static void walk_sleep(Walk *walk, WlHop hop)
     const WlTask *awaited = wl_awaited_task(trace, hop.task, hop.step);
     /* A kernel thread that sleeps has no work; it does not wait for whoever brings the next. */
     gboolean has_no_work = walk->depth == 0 && wl_hop_state(&hop) == WL_STATE_SLEEPING &&
-                           wl_task_is_housekeeping(trace, hop.task);
+                           wl_task_role(trace, hop.task) != WL_ROLE_APPLICATION;
     gboolean rests = walk->depth == 0 && hop.step == walk->rest;
     if (can_follow(walk, awaited) && !has_no_work && !rests) {
         follow(walk, awaited, hop.to);
@@ -211,8 +211,9 @@ static void walk_sleep(Walk *walk, WlHop hop)
     }
     WlTime since = hop.to;
     const WlTask *thread = softirq_thread(trace, wake, hop.task->states.times[wake->step], &since);
-    WlTime handed =
-        can_follow(walk, thread) ? CLAMP(since, MAX(hop.from, MIN(wake->due, hop.to)), hop.to) : hop.to;
+    WlTime handed = can_follow(walk, thread)
+                        ? CLAMP(since, MAX(hop.from, MIN(wake->due, hop.to)), hop.to)
+                        : hop.to;
     walk_plainly(walk, phase, -1, wake->due == WL_NO_TIME ? handed : MIN(wake->due, handed));
     walk_on_cpu(walk, WL_PHASE_OVERDUE, wake->waker_cpu, handed);
     if (handed < hop.to)
@@ -249,7 +250,8 @@ static void walk_task(Walk *walk, const WlTask *task, WlTime to)
     while (goes_on(walk, to)) {
         guint32 step = wl_steps_find(&task->states, walk->path->end);
         /* WL_NO_STEP wraps round, so the time before the first step ends there. */
-        WlHop hop = {task, step, parent, walk->path->end, MIN(wl_steps_end(&task->states, step), to)};
+        WlHop hop = {task, step, parent, walk->path->end,
+                     MIN(wl_steps_end(&task->states, step), to)};
         begin_hop(walk, hop);
         walk_hop(walk, hop);
     }

@@ -34,7 +34,8 @@ const char *wl_tell_rivals(WlWords *words, const WlExplanation *found, const cha
     const char *who = wl_phrase_ranked(words, main->task, main->priority);
     const char *length = wl_phrase_time(words, main->length);
     if (!wl_main_part_dominates(found) && found->n_rivals > 1)
-        wl_say(words, many, found->n_rivals, wl_phrase_time(words, found->reason_time), who, length);
+        wl_say(words, many, found->n_rivals, wl_phrase_time(words, found->reason_time), who,
+               length);
     else if (main->on_several_cpus)
         wl_say(words, _("%s kept %s waiting for %s, on several CPUs."), who, owner, length);
     else if (main->owner != found->subject.task || !one)

@@ -2,8 +2,8 @@
 
 #define SAME_DUE_TIME (100 * WL_MICROSECOND)
 
-const WlMeasure wl_late_measures[WL_N_LATE_MEASURES] = {WL_MEASURE_TIMERLAT_THREAD, WL_MEASURE_OSNOISE_SINGLE,
-                                   WL_MEASURE_HWLAT, WL_MEASURE_WORST_CASE};
+const WlMeasure wl_late_measures[WL_N_LATE_MEASURES] = {
+    WL_MEASURE_TIMERLAT_THREAD, WL_MEASURE_OSNOISE_SINGLE, WL_MEASURE_HWLAT, WL_MEASURE_WORST_CASE};
 
 WlSubject wl_subject_of_sample(const WlPoint *sample, WlMeasure measure)
 {

@@ -10,7 +10,7 @@ static guint find_row(GArray *rows, GHashTable *places, const char *name)
 {
     guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, name));
     if (place == 0) {
-        WlCompareRow row = {g_strdup(name), WL_STANDING_HOUSEKEEPING, absent, absent};
+        WlCompareRow row = {g_strdup(name), WL_TIER_SYSTEM, absent, absent};
         place = g_array_append_val(rows, row)->len;
         g_hash_table_insert(places, row.name, GUINT_TO_POINTER(place));
     }
@@ -34,7 +34,7 @@ static void add_side(GArray *rows, GHashTable *places, const WlTrace *trace, WlL
         WlCompareSide *side = is_after ? &row->after : &row->before;
         if (is_new) {
             side->n_tasks++;
-            row->standing = MIN(row->standing, wl_task_standing(trace, task, task->priority));
+            row->tier = MIN(row->tier, wl_task_tier(trace, task, task->priority));
         }
         if (side->worst_task == WL_NO_TASK || waits[i].value > side->waits.max)
             *side =
@@ -59,8 +59,8 @@ static int compare_rows(gconstpointer a, gconstpointer b)
     gboolean right_matched = right->before.n_tasks && right->after.n_tasks;
     if (left_matched != right_matched)
         return right_matched - left_matched;
-    if (left->standing != right->standing)
-        return left->standing < right->standing ? -1 : 1;
+    if (left->tier != right->tier)
+        return left->tier < right->tier ? -1 : 1;
     WlTime left_change = left->after.waits.max - left->before.waits.max;
     WlTime right_change = right->after.waits.max - right->before.waits.max;
     if (left_change != right_change)

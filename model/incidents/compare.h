@@ -1,8 +1,8 @@
 /* Two recordings side by side. Thread ids differ from run to run, so tasks are matched by name. */
 #pragma once
 
-#include "kernel/standing.h"
 #include "latency/latency.h"
+#include "role.h"
 
 /* All the tasks of one name in one trace. */
 typedef struct {
@@ -14,13 +14,13 @@ typedef struct {
 
 typedef struct {
     char *name;
-    WlStanding standing; /* The best on either side. */
+    WlTier tier; /* The best on either side. */
     WlCompareSide before, after;
 } WlCompareRow;
 
 /*
  * WlCompareRow for each name with a certain wait that starts in `range`. Those on both sides come
- * first, by standing and then by how much worse their longest wait became.
+ * first, by tier and then by how much worse their longest wait became.
  */
 GArray *wl_compare(const WlTrace *before, const WlTrace *after, WlLatencyKind kind, WlRange range);
 

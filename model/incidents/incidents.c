@@ -67,8 +67,7 @@ static void place(WlIncidents *self, const WlTrace *trace, const WlSuspect *susp
         WlIncident *incident = &g_array_index(self->list, WlIncident, i);
         if (!have_one_cause(incident->explanation, explanation))
             continue;
-        if (suspect->standing == incident->standing &&
-            should_lead(explanation, incident->explanation)) {
+        if (suspect->tier == incident->tier && should_lead(explanation, incident->explanation)) {
             g_array_prepend_val(incident->others, incident->explanation->subject);
             wl_explanation_unref(incident->explanation);
             incident->explanation = g_steal_pointer(&explanation);
@@ -82,7 +81,7 @@ static void place(WlIncidents *self, const WlTrace *trace, const WlSuspect *susp
         return;
     }
     WlIncident incident = {g_steal_pointer(&explanation),
-                           g_array_new(FALSE, FALSE, sizeof(WlSubject)), suspect->standing,
+                           g_array_new(FALSE, FALSE, sizeof(WlSubject)), suspect->tier,
                            suspect->lost};
     g_array_append_val(self->list, incident);
 }
@@ -94,7 +93,7 @@ static void conclude(WlIncidents *self, const WlTrace *trace, const WlRoundup *r
     self->n_uncertain = roundup->n_uncertain;
     self->has_more |= roundup->cut_short;
     self->healthy = roundup->n_waits > 0 && !wl_trace_advice(trace) &&
-                    (!first || first->standing == WL_STANDING_HOUSEKEEPING);
+                    (!first || first->tier == WL_TIER_SYSTEM);
     if (first)
         self->worst = wl_explanation_ref(first->explanation);
     else if (roundup->n_waits > 0)
@@ -102,7 +101,7 @@ static void conclude(WlIncidents *self, const WlTrace *trace, const WlRoundup *r
     self->trace = trace;
     self->deadline = deadline;
     self->n_waits = roundup->n_waits;
-    self->worst_standing = roundup->worst_wait.standing;
+    self->worst_tier = roundup->worst_wait.tier;
 }
 
 static gboolean has_chosen_tasks(const WlIncidentOptions *options)
@@ -175,7 +174,7 @@ static GArray *longest_boosts(const WlTrace *trace, const WlIncidentOptions *opt
         if (at == MAX_BOOSTS || boost->start < options->range.from ||
             boost->start > options->range.to || (!wanted[boost->task] && !wanted[donor]) ||
             (!has_chosen_tasks(options) &&
-             wl_task_is_housekeeping(trace, wl_trace_task(trace, donor))))
+             wl_task_role(trace, wl_trace_task(trace, donor)) != WL_ROLE_APPLICATION))
             continue;
         g_array_insert_vals(longest, at, boost, 1);
         g_array_set_size(longest, MIN(longest->len, MAX_BOOSTS));

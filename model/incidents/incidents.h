@@ -2,7 +2,7 @@
 #pragma once
 
 #include "explain/explain.h"
-#include "kernel/standing.h"
+#include "role.h"
 
 typedef struct {
     WlRange range;       /* In which they start. */
@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
     WlExplanation *explanation; /* Of the victim with the highest priority. */
     GArray *others;             /* WlSubject: the other victims of the same cause, worst first. */
-    WlStanding standing;
-    WlTime lost; /* The most that one victim of that standing lost. */
+    WlTier tier;
+    WlTime lost; /* The most that one victim of that tier lost. */
 } WlIncident;
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     const WlTrace *trace;
     WlTime deadline;
     guint64 n_waits;
-    WlStanding worst_standing;
+    WlTier worst_tier;
     GArray *boosts; /* WlBoost: the longest that involve the chosen or the application's tasks. */
     /* The first incident's explanation, or else that of the wait that came nearest; or NULL. */
     WlExplanation *worst;

@@ -51,8 +51,8 @@ typedef struct {
 int wl_compare_suspects(gconstpointer a, gconstpointer b)
 {
     const WlSuspect *left = a, *right = b;
-    if (left->standing != right->standing)
-        return left->standing < right->standing ? -1 : 1;
+    if (left->tier != right->tier)
+        return left->tier < right->tier ? -1 : 1;
     if (left->lost != right->lost)
         return left->lost > right->lost ? -1 : 1;
     return (left->subject.start > right->subject.start) -
@@ -90,7 +90,7 @@ static void keep_worst(Search *search)
             continue;
         if (kept == search->limit) {
             search->roundup->cut_short = TRUE;
-            search->bar[all[i].standing != WL_STANDING_REAL_TIME] = weight(&all[i]);
+            search->bar[all[i].tier != WL_TIER_REAL_TIME] = weight(&all[i]);
             break;
         }
         all[kept++] = all[i];
@@ -98,13 +98,13 @@ static void keep_worst(Search *search)
     g_array_set_size(search->found, kept);
 }
 
-static inline WlStanding standing_at(const Search *search, WlTime time)
+static inline WlTier tier_at(const Search *search, WlTime time)
 {
     const WlTask *task = search->task;
     if (search->housekeeping)
-        return WL_STANDING_HOUSEKEEPING;
+        return WL_TIER_SYSTEM;
     int priority = task->priorities.length < 2 ? task->priority : wl_task_priority_at(task, time);
-    return wl_priority_is_real_time(priority) ? WL_STANDING_REAL_TIME : WL_STANDING_ORDINARY;
+    return wl_priority_is_real_time(priority) ? WL_TIER_REAL_TIME : WL_TIER_ORDINARY;
 }
 
 static gboolean is_wanted(const Search *search, WlTime start)
@@ -121,7 +121,7 @@ static inline WlTime limit_of(const Rule *rule, WlTime usual)
     return CLAMP(limit, rule->floor, rule->ceiling);
 }
 
-/* Whether the suspect took too long. Sets its standing. */
+/* Whether the suspect took too long. Sets its tier. */
 static inline gboolean is_too_long(const Search *search, RuleKind kind, WlSuspect *suspect)
 {
     WlSubject *subject = &suspect->subject;
@@ -129,15 +129,15 @@ static inline gboolean is_too_long(const Search *search, RuleKind kind, WlSuspec
     if ((deadline ? length <= deadline : length < rules[kind][0].floor) ||
         !is_wanted(search, subject->start))
         return FALSE;
-    suspect->standing = standing_at(search, subject->start);
-    gboolean lax = suspect->standing != WL_STANDING_REAL_TIME;
+    suspect->tier = tier_at(search, subject->start);
+    gboolean lax = suspect->tier != WL_TIER_REAL_TIME;
     subject->deadline = deadline;
     return deadline || length >= limit_of(&rules[kind][lax], subject->usual);
 }
 
 static gboolean could_be_kept(const Search *search, const WlSuspect *suspect)
 {
-    return weight(suspect) > search->bar[suspect->standing != WL_STANDING_REAL_TIME];
+    return weight(suspect) > search->bar[suspect->tier != WL_TIER_REAL_TIME];
 }
 
 static void add(Search *search, const WlSuspect *suspect)
@@ -181,11 +181,11 @@ static void consider_wait(Search *search, const WlWait *wait, WlLatencyKind kind
     }
     if (wait->uncertain || kind == WL_LATENCY_TIMER || !is_wanted(search, wait->start))
         return;
-    suspect.standing = standing_at(search, wait->start);
+    suspect.tier = tier_at(search, wait->start);
     if (roundup->n_waits++ == 0 || wl_compare_suspects(&suspect, &roundup->worst_wait) < 0)
         roundup->worst_wait = suspect;
     if (search->task->priorities.length < 2 && !search->options->deadline) {
-        const Rule *rule = &rules[AFTER_WAKE][suspect.standing != WL_STANDING_REAL_TIME];
+        const Rule *rule = &rules[AFTER_WAKE][suspect.tier != WL_TIER_REAL_TIME];
         search->harmless = MAX(search->harmless, MIN(suspect.lost, rule->floor));
     }
 }
@@ -231,7 +231,7 @@ static void search_waits(Search *search)
         if (wl_wait_of_wake(search->trace, task, wake, kind, &wait))
             consider_wait(search, &wait, kind, usual);
         /* Other tasks' timers may be late on purpose. */
-        if (is_due_in_sleep(task, wake) && standing_at(search, woken) == WL_STANDING_REAL_TIME &&
+        if (is_due_in_sleep(task, wake) && tier_at(search, woken) == WL_TIER_REAL_TIME &&
             wl_wait_of_wake(search->trace, task, wake, WL_LATENCY_TIMER, &wait) &&
             (woken - wait.start > wait.end - woken ||
              (search->options->deadline && wait.end - woken <= search->options->deadline)))
@@ -285,7 +285,7 @@ static void search_sleeps(Search *search)
             !is_too_long(search, SLEEP, &suspect) || !could_be_kept(search, &suspect))
             continue;
         /* Waiting for a child to finish is no delay. */
-        if (suspect.standing != WL_STANDING_REAL_TIME &&
+        if (suspect.tier != WL_TIER_REAL_TIME &&
             wl_trace_task(search->trace, wake->waker)->died - to < to - from)
             continue;
         suspect.lost = held_up(search->trace, task, wake->step - 1, from, to);
@@ -358,7 +358,8 @@ void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,
                      task,
                      options,
                      limit,
-                     wl_task_is_housekeeping(trace, task),
+                     !(options->tasks && options->tasks->len) &&
+                         wl_task_role(trace, task) != WL_ROLE_APPLICATION,
                      options->deadline ? WL_NO_TIME : end_of_start_up(task),
                      values,
                      found,
@@ -393,8 +394,8 @@ void wl_round_up_tracers(WlRoundup *roundup, const WlTrace *trace, const WlIncid
             if (sample->value <= bound || sample->task == WL_NO_TASK || !wanted[sample->task] ||
                 sample->time < options->range.from || sample->time > options->range.to)
                 continue;
-            WlSuspect suspect = {wl_subject_of_sample(sample, wl_late_measures[m]), WL_STANDING_REAL_TIME,
-                                 sample->value};
+            WlSuspect suspect = {wl_subject_of_sample(sample, wl_late_measures[m]),
+                                 WL_TIER_REAL_TIME, sample->value};
             suspect.subject.deadline = options->deadline;
             g_array_append_val(found, suspect);
         }

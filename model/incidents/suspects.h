@@ -5,7 +5,7 @@
 
 typedef struct {
     WlSubject subject;
-    WlStanding standing;
+    WlTier tier;
     WlTime lost;
 } WlSuspect;
 
@@ -24,4 +24,4 @@ void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,
 /* Negative if `a` ranks first. */
 int wl_compare_suspects(gconstpointer a, gconstpointer b);
 void wl_round_up_tracers(WlRoundup *roundup, const WlTrace *trace, const WlIncidentOptions *options,
- const guint8 *wanted, guint limit);
+                         const guint8 *wanted, guint limit);

@@ -12,7 +12,6 @@ model_sources += files(
   'span-text.c',
   'spans.c',
   'stacks.c',
-  'standing.c',
   'syscall-fields.c',
   'syscall-names.c',
   'tracers.c',

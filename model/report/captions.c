@@ -24,7 +24,8 @@ static const char *phrase_delay(WlWords *words, const WlExplanation *explanation
     const char *length = wl_phrase_time(words, part->length);
     switch (part->kind) {
     case WL_PART_TASK:
-        return wl_phrase(words, _("is ready, but %s has CPU %d"), wl_phrase_task(words, part->task), part->cpu);
+        return wl_phrase(words, _("is ready, but %s has CPU %d"), wl_phrase_task(words, part->task),
+                         part->cpu);
     case WL_PART_RUNNING:
         return wl_phrase(words, _("is busy for %s"), length);
     case WL_PART_ASLEEP:
@@ -32,7 +33,8 @@ static const char *phrase_delay(WlWords *words, const WlExplanation *explanation
     case WL_PART_BLOCKED:
         return wl_phrase(words, _("is blocked for %s"), length);
     default:
-        return explanation->subject.kind == WL_SUBJECT_WAIT && explanation->subject.latency == WL_LATENCY_TIMER
+        return explanation->subject.kind == WL_SUBJECT_WAIT &&
+                       explanation->subject.latency == WL_LATENCY_TIMER
                    ? _("is due to run, but does not get the CPU")
                    : _("does not get the CPU");
     }
@@ -43,9 +45,11 @@ static char *describe_culprit(WlWords *words, const WlExplanation *explanation)
     const char *who = wl_phrase_ranked(words, explanation->culprit, explanation->culprit_priority);
     for (guint i = 0; i < explanation->parts->len; i++) {
         const WlPart *part = &g_array_index(explanation->parts, WlPart, i);
-        if (part->task == explanation->culprit && part->cpu >= 0 && part->judge == explanation->judge)
+        if (part->task == explanation->culprit && part->cpu >= 0 &&
+            part->judge == explanation->judge)
             return g_strdup_printf(_("%s holds %s for %s of this time"), who,
-                                   wl_phrase_cpus(words, part), wl_phrase_time(words, part->length));
+                                   wl_phrase_cpus(words, part),
+                                   wl_phrase_time(words, part->length));
     }
     return g_strdup(who);
 }
@@ -54,7 +58,8 @@ WlCaption wl_tell_task_caption(const WlExplanation *explanation, guint32 task, W
 {
     g_auto(WlWords) words = wl_words(explanation->trace, namer);
     if (task == explanation->culprit)
-        return (WlCaption){wl_tell_link_kind(WL_LINK_CULPRIT), describe_culprit(&words, explanation), TRUE};
+        return (WlCaption){wl_tell_link_kind(WL_LINK_CULPRIT),
+                           describe_culprit(&words, explanation), TRUE};
     for (guint i = 0; i < explanation->chain->len; i++) {
         const WlLink *link = &g_array_index(explanation->chain, WlLink, i);
         if (link->task == task)
@@ -73,6 +78,7 @@ WlCaption wl_tell_cpu_caption(const WlExplanation *explanation, int cpu, WlNamer
     if (explanation->culprit != WL_NO_TASK || cpu != explanation->cpu || main->length == 0)
         return (WlCaption){0};
     g_autofree char *label = wl_tell_part(explanation, main, namer);
-    return (WlCaption){explanation->cause == WL_CAUSE_UNEXPLAINED ? wl_tell_reason(explanation) : _("Cause"),
-                       g_strdup_printf(_("%s: %s"), label, wl_format_duration(main->length).text), TRUE};
+    return (WlCaption){
+        explanation->cause == WL_CAUSE_UNEXPLAINED ? wl_tell_reason(explanation) : _("Cause"),
+        g_strdup_printf(_("%s: %s"), label, wl_format_duration(main->length).text), TRUE};
 }

@@ -76,7 +76,10 @@ static const char *plain_label(WlWords *words, const WlPart *part)
         return _("Timer overdue, CPU idle");
     const char *waker = wl_phrase_waker(words, part);
     if (waker)
-        return wl_phrase(words, part->kind == WL_PART_ASLEEP ? _("Asleep, woken by %s") : _("Blocked, woken by %s"), waker);
+        return wl_phrase(words,
+                         part->kind == WL_PART_ASLEEP ? _("Asleep, woken by %s")
+                                                      : _("Blocked, woken by %s"),
+                         waker);
     return part->interrupt == WL_NO_INTERRUPT ? _(part_kinds[part->kind].label)
                                               : interrupt_label(words, part->interrupt);
 }
@@ -88,7 +91,8 @@ char *wl_tell_part(const WlExplanation *explanation, const WlPart *part, WlNamer
                               : g_strdup(_("Not examined"));
     g_auto(WlWords) words = wl_words(explanation->trace, namer);
     if (part->kind == WL_PART_RUNNING)
-        return g_strdup_printf(_("%s running"), wl_phrase_ranked(&words, part->owner, part->priority));
+        return g_strdup_printf(_("%s running"),
+                               wl_phrase_ranked(&words, part->owner, part->priority));
     const char *plain = plain_label(&words, part);
     if (part->owner == explanation->subject.task)
         return g_strdup(plain);

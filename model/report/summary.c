@@ -6,7 +6,8 @@
 
 static const char *phrase_marker(WlWords *words, const WlSubject *subject)
 {
-    return wl_shown_name(words->namer, WL_NAME_MARKER, wl_names_get(words->trace->names, subject->marker));
+    return wl_shown_name(words->namer, WL_NAME_MARKER,
+                         wl_names_get(words->trace->names, subject->marker));
 }
 
 char *wl_tell_what(const WlExplanation *explanation, WlNamer *namer)
@@ -26,7 +27,7 @@ char *wl_tell_what(const WlExplanation *explanation, WlNamer *namer)
         return g_strdup(subject->measure == WL_MEASURE_TIMERLAT_THREAD  ? _("timerlat latency")
                         : subject->measure == WL_MEASURE_OSNOISE_SINGLE ? _("osnoise noise")
                         : subject->measure == WL_MEASURE_HWLAT          ? _("hwlat latency")
-                                                                        : _("Tracer’s worst case"));
+                                                               : _("Tracer’s worst case"));
     default:
         return g_strdup(_("Selection"));
     }
@@ -60,12 +61,14 @@ static void say_wait(WlWords *words, const WlExplanation *self, const char *who,
 static void say_span(WlWords *words, const WlSubject *subject, const char *who, const char *length)
 {
     WlDigest digest;
-    wl_steps_digest(&wl_trace_task(words->trace, subject->task)->states, subject->start, subject->end, NULL, &digest);
+    wl_steps_digest(&wl_trace_task(words->trace, subject->task)->states, subject->start,
+                    subject->end, NULL, &digest);
     const WlTime *time = digest.time;
-    wl_say(words, _("In these %s, %s ran for %s, waited to run for %s and slept for %s."), length, who,
-           wl_phrase_time(words, time[WL_STATE_RUNNING]),
+    wl_say(words, _("In these %s, %s ran for %s, waited to run for %s and slept for %s."), length,
+           who, wl_phrase_time(words, time[WL_STATE_RUNNING]),
            wl_phrase_time(words, time[WL_STATE_WOKEN] + time[WL_STATE_PREEMPTED]),
-           wl_phrase_time(words, time[WL_STATE_SLEEPING] + time[WL_STATE_BLOCKED] + time[WL_STATE_STOPPED]));
+           wl_phrase_time(words, time[WL_STATE_SLEEPING] + time[WL_STATE_BLOCKED] +
+                                     time[WL_STATE_STOPPED]));
 }
 
 static void say_sample(WlWords *words, const WlSubject *subject)
@@ -78,8 +81,10 @@ static void say_sample(WlWords *words, const WlSubject *subject)
         g_autofree char *sentence = wl_worst_case_sentence(words->trace, words->namer);
         wl_say(words, "%s", sentence);
     } else {
-        wl_say(words, _("%s lost CPU %d for %s at a stretch, at some time in the period that ends here."),
-               subject->measure == WL_MEASURE_HWLAT ? "hwlat" : "osnoise", subject->cpu, length.text);
+        wl_say(words,
+               _("%s lost CPU %d for %s at a stretch, at some time in the period that ends here."),
+               subject->measure == WL_MEASURE_HWLAT ? "hwlat" : "osnoise", subject->cpu,
+               length.text);
     }
 }
 
@@ -92,11 +97,13 @@ static void say_subject(WlWords *words, const WlExplanation *self)
     if (subject->kind == WL_SUBJECT_WAIT)
         say_wait(words, self, who, length);
     else if (subject->kind == WL_SUBJECT_SLEEP && self->waker_kind != WL_WAKER_UNKNOWN)
-        wl_say(words, _("%s slept for %s until %s woke it."), who, length, phrase_waker(words, self));
+        wl_say(words, _("%s slept for %s until %s woke it."), who, length,
+               phrase_waker(words, self));
     else if (subject->kind == WL_SUBJECT_SLEEP)
         wl_say(words, _("%s slept for %s."), who, length);
     else if (subject->kind == WL_SUBJECT_MARKER && subject->usual)
-        wl_say(words, _("%s spent %s in “%s”, which usually takes %s."), who, length, phrase_marker(words, subject), usual);
+        wl_say(words, _("%s spent %s in “%s”, which usually takes %s."), who, length,
+               phrase_marker(words, subject), usual);
     else if (subject->kind == WL_SUBJECT_MARKER)
         wl_say(words, _("%s spent %s in “%s”."), who, length, phrase_marker(words, subject));
     else if (subject->kind == WL_SUBJECT_PERIOD)
@@ -125,8 +132,10 @@ static void say_chain(WlWords *words, const WlExplanation *self)
 static void say_occupation(WlWords *words, const WlPart *main)
 {
     WlOccupation found;
-    if ((main->kind != WL_PART_RUNNING && main->kind != WL_PART_TASK && main->kind != WL_PART_NOT_PREEMPTED) ||
-        !wl_main_occupation(words->trace, wl_trace_task(words->trace, main->task), (WlRange){main->start, main->end}, &found))
+    if ((main->kind != WL_PART_RUNNING && main->kind != WL_PART_TASK &&
+         main->kind != WL_PART_NOT_PREEMPTED) ||
+        !wl_main_occupation(words->trace, wl_trace_task(words->trace, main->task),
+                            (WlRange){main->start, main->end}, &found))
         return;
     const char *who = wl_phrase_task(words, main->task);
     const char *name = wl_names_get(words->trace->names, found.name);
@@ -141,7 +150,8 @@ static void say_occupation(WlWords *words, const WlPart *main)
 /* Says why, and returns the headline. */
 static const char *say_reason(WlWords *words, const WlExplanation *self)
 {
-    if (self->subject.kind == WL_SUBJECT_TRACER && (self->main.length == 0 || self->main.kind == WL_PART_UNKNOWN))
+    if (self->subject.kind == WL_SUBJECT_TRACER &&
+        (self->main.length == 0 || self->main.kind == WL_PART_UNKNOWN))
         return _("as the tracer measured it");
     if (self->main.length == 0)
         return _("no delay");
@@ -149,12 +159,16 @@ static const char *say_reason(WlWords *words, const WlExplanation *self)
     const char *headline = self->judge->tell(words, self);
     const WlHop *hop = wl_path_hop_above(&self->path, wl_main_segment(self), 0);
     gboolean asleep = wl_hop_state(hop) == WL_STATE_SLEEPING;
-    g_autofree char *place = asleep || wl_hop_state(hop) == WL_STATE_BLOCKED ? wl_sleep_place(words->trace, hop->task, hop->step) : NULL;
+    g_autofree char *place = asleep || wl_hop_state(hop) == WL_STATE_BLOCKED
+                                 ? wl_sleep_place(words->trace, hop->task, hop->step)
+                                 : NULL;
     if (!place)
         return headline;
     wl_say(words, asleep ? _("%s slept %s in %s.") : _("%s was blocked %s in %s."),
            wl_phrase_task(words, hop->task->id), wl_phrase_time(words, hop->to - hop->from), place);
-    return self->cause == WL_CAUSE_BLOCKED && self->culprit == WL_NO_TASK ? wl_phrase(words, asleep ? _("asleep in %s") : _("blocked in %s"), place) : headline;
+    return self->cause == WL_CAUSE_BLOCKED && self->culprit == WL_NO_TASK
+               ? wl_phrase(words, asleep ? _("asleep in %s") : _("blocked in %s"), place)
+               : headline;
 }
 
 char *wl_tell_headline(const WlExplanation *explanation, WlNamer *namer)
@@ -187,19 +201,26 @@ char *wl_tell_title(const WlExplanation *explanation, WlNamer *namer)
 {
     const WlSubject *subject = &explanation->subject;
     g_auto(WlWords) words = wl_words(explanation->trace, namer);
-    const char *name = wl_phrase_name(&words, subject->task), *why = say_reason(&words, explanation);
+    const char *name = wl_phrase_name(&words, subject->task),
+               *why = say_reason(&words, explanation);
     WlTime length = wl_explanation_length(explanation);
     WlTime allowed = subject->deadline ? subject->deadline : subject->usual;
     const char *took = wl_phrase_time(&words, length);
     if (subject->kind == WL_SUBJECT_WAIT && subject->latency == WL_LATENCY_TIMER)
         return g_strdup_printf(_("%s ran %s late: %s"), name, took, why);
     if (subject->kind == WL_SUBJECT_WAIT)
-        return g_strdup_printf(explanation->judge->headline_continues ? _("%s waited %s %s") : _("%s waited %s to run: %s"), name, took, why);
+        return g_strdup_printf(explanation->judge->headline_continues
+                                   ? _("%s waited %s %s")
+                                   : _("%s waited %s to run: %s"),
+                               name, took, why);
     if (subject->kind == WL_SUBJECT_TRACER && explanation->cause == WL_CAUSE_UNEXPLAINED) {
         g_autofree char *what = wl_tell_what(explanation, namer);
         return g_strdup_printf(_("%s: %s on CPU %d"), what, took, subject->cpu);
     }
     if (allowed > 0 && length > allowed)
-        return g_strdup_printf(_("%s was %s late: %s"), name, wl_phrase_time(&words, length - allowed), why);
-    return g_strdup_printf(subject->kind == WL_SUBJECT_SLEEP ? _("%s slept %s: %s") : _("%s took %s: %s"), name, took, why);
+        return g_strdup_printf(_("%s was %s late: %s"), name,
+                               wl_phrase_time(&words, length - allowed), why);
+    return g_strdup_printf(subject->kind == WL_SUBJECT_SLEEP ? _("%s slept %s: %s")
+                                                             : _("%s took %s: %s"),
+                           name, took, why);
 }

@@ -8,10 +8,14 @@ static void say_health(WlWords *words, const WlIncidents *self)
 {
     guint count = self->list->len;
     if (count > 0 && !self->healthy) {
-        wl_say(words, self->has_more ? ngettext("The worst %u incident.", "The %u worst incidents.", count)
-                              : ngettext("%u incident.", "%u incidents.", count), count);
+        wl_say(words,
+               self->has_more ? ngettext("The worst %u incident.", "The %u worst incidents.", count)
+                              : ngettext("%u incident.", "%u incidents.", count),
+               count);
     } else if (!self->healthy) {
-        wl_say(words, "%s", wl_trace_advice(self->trace) ? wl_trace_advice(self->trace) : _("There is no certain wait to judge."));
+        wl_say(words, "%s",
+               wl_trace_advice(self->trace) ? wl_trace_advice(self->trace)
+                                            : _("There is no certain wait to judge."));
     } else if (count > 0) {
         wl_say(words, _("No application thread was late; only housekeeping threads were."));
     } else {
@@ -20,9 +24,11 @@ static void say_health(WlWords *words, const WlIncidents *self)
             N_("The longest wait of an application thread was %s, by %s."),
             N_("The longest wait was %s, by %s."),
         };
-        wl_say(words, "%s", self->deadline ? _("This trace looks healthy: nothing missed the deadline.")
-                                    : _("This trace looks healthy: nothing took far longer than usual."));
-        wl_say(words, _(formats[self->worst_standing]), wl_phrase_time(words, wl_explanation_length(self->worst)),
+        wl_say(words, "%s",
+               self->deadline ? _("This trace looks healthy: nothing missed the deadline.")
+                              : _("This trace looks healthy: nothing took far longer than usual."));
+        wl_say(words, _(formats[self->worst_tier]),
+               wl_phrase_time(words, wl_explanation_length(self->worst)),
                wl_phrase_ranked(words, self->worst->subject.task, self->worst->priority));
     }
 }
@@ -32,7 +38,8 @@ char *wl_tell_verdict(const WlIncidents *incidents, WlNamer *namer)
     g_auto(WlWords) words = wl_words(incidents->trace, namer);
     say_health(&words, incidents);
     if (incidents->n_uncertain > 0)
-        wl_say(&words, _("Long waits left out because events are missing there: %s."), wl_format_count(incidents->n_uncertain).text);
+        wl_say(&words, _("Long waits left out because events are missing there: %s."),
+               wl_format_count(incidents->n_uncertain).text);
     else if (incidents->healthy && incidents->n_waits < FEW_WAITS)
         wl_say(&words, _("There are only a few waits to judge by."));
     else if (incidents->healthy && incidents->trace->blind.length > 0)

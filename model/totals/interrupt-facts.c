@@ -3,8 +3,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "kernel/pass.h"
-#include "kernel/standing.h"
 #include "latency/latency.h"
+#include "role.h"
 #include "totals/tally.h"
 
 #define N_SOFTIRQS 16
@@ -194,7 +194,7 @@ static void find_softirq_threads(const WlTrace *trace, const WlSeries *items, Wl
         const WlPoint *item = &items->points[i];
         guint32 value = wl_steps_at(&trace->cpus[item->tag].tasks, item->time, WL_CPU_UNKNOWN);
         if (wl_span_class(value) == WL_CPU_BUSY &&
-            wl_task_runs_softirqs(wl_trace_task(trace, wl_span_payload(value))))
+            wl_task_has_duty(trace, wl_trace_task(trace, wl_span_payload(value)), WL_DUTY_SOFTIRQS))
             wl_tally_add(threads, wl_trace_task(trace, wl_span_payload(value))->name);
     }
 }

@@ -1,5 +1,7 @@
 #include "trackers/interrupts.h"
 
+#include "role.h"
+
 #define NONE G_MAXUINT32
 #define MAX_HARD_DEPTH 8
 /* Without hrtimer_expire_exit, a handler is credited only with a wake-up this soon after it. */
@@ -342,21 +344,6 @@ gboolean wl_interrupts_claim_wake(WlInterrupts *self, const WlTrackedEvent *even
     return TRUE;
 }
 
-/*
- * An interrupt wakes the first few after the event that tells of its exit. The others are woken by
- * irq_work, whose events are seldom recorded: the kernel's helpers, and readers of its buffers.
- */
-static gboolean is_woken_unseen(const char *name)
-{
-    static const char *const prefixes[] = {
-        "irq/", "irq_work/", "ksoftirqd/", "ktimer",   "rcu",   "kworker/",        "sugov:", "pr/",
-        "perf", "trace-cmd", "wakeline",   "bpftrace", "klogd", "systemd-journal", "lttng"};
-    for (gsize i = 0; i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(name, prefixes[i]))
-            return TRUE;
-    return FALSE;
-}
-
 gboolean wl_interrupts_rule_out_wake(const WlInterrupts *self, const WlTrackedEvent *event)
 {
     const Cpu *cpu = &self->cpus[event->cpu];
@@ -366,7 +353,8 @@ gboolean wl_interrupts_rule_out_wake(const WlInterrupts *self, const WlTrackedEv
     return self->trace->contents & WL_HAS_WAKING_INTERRUPTS && !may_be_ipi && !cpu->exit_unseen &&
            cpu->maybe_open_since[WL_INTERRUPT_HARD] == WL_TIME_MAX &&
            cpu->maybe_open_since[WL_INTERRUPT_SOFT] == WL_TIME_MAX &&
-           !is_woken_unseen(wl_names_get(self->trace->names, fact->task.name));
+           !(wl_duties_of_name(wl_names_get(self->trace->names, fact->task.name)) &
+             WL_DUTY_WOKEN_UNSEEN);
 }
 
 void wl_interrupts_finish(WlInterrupts *self)

@@ -10,10 +10,10 @@
 #include "events/stack.h"
 #include "incidents/incidents.h"
 #include "readers/load.h"
+#include "report/account.h"
 #include "totals/flame.h"
 #include "totals/stats.h"
 #include "totals/task-stats.h"
-#include "report/account.h"
 
 /* A few bytes can unpack to millions of events, and printing those would only be slow. */
 #define MOST_EVENTS_PRINTED 20000

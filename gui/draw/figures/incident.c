@@ -81,6 +81,7 @@ WlCaption wl_incident_caption(const WlScene *scene, const WlRow *row)
         return (WlCaption){0};
     if (wl_row_is_primary(row, &wl_task_row))
         return wl_tell_task_caption(scene->focus, row->id, NULL);
-    return wl_row_is_primary(row, &wl_cpu_row) ? wl_tell_cpu_caption(scene->focus, (int)row->id, NULL)
-                                    : (WlCaption){0};
+    return wl_row_is_primary(row, &wl_cpu_row)
+               ? wl_tell_cpu_caption(scene->focus, (int)row->id, NULL)
+               : (WlCaption){0};
 }

@@ -61,7 +61,7 @@ static void add_entry(WlIncidentsPage *self, const WlIncident *incident)
     set_label(builder, "headline", headline);
     set_label(builder, "detail", detail);
     GtkWidget *entry = GTK_WIDGET(gtk_builder_get_object(builder, "entry"));
-    if (incident->standing == WL_STANDING_HOUSEKEEPING)
+    if (incident->tier == WL_TIER_SYSTEM)
         gtk_widget_add_css_class(entry, "minor");
     gtk_list_box_append(self->list, entry);
 }

@@ -1,11 +1,14 @@
 /* The task slept, or one that it waited for ran or slept. */
 #include "explain/judge.h"
-#include "kernel/standing.h"
+#include "role.h"
 
 static const WlTask *blame(WlTrial *trial, const WlExplanation *found)
 {
     const WlTask *owner = wl_main_segment(found)->owner;
-    return found->main.kind == WL_PART_ASLEEP && wl_task_is_housekeeping(trial->trace, owner) ? NULL : owner;
+    return found->main.kind == WL_PART_ASLEEP &&
+                   wl_task_role(trial->trace, owner) != WL_ROLE_APPLICATION
+               ? NULL
+               : owner;
 }
 
 static const char *tell(WlWords *words, const WlExplanation *found)
@@ -19,11 +22,15 @@ static const char *tell(WlWords *words, const WlExplanation *found)
     else if (own && found->subject.kind == WL_SUBJECT_SLEEP)
         ; /* The first sentence has said it all. */
     else if (waker && main->length <= main->end - main->start) /* Of one sleep. */
-        wl_say(words, asleep ? _("%s slept for %s, until %s woke it.") : _("%s was blocked for %s, until %s woke it."), owner, length, waker);
+        wl_say(words,
+               asleep ? _("%s slept for %s, until %s woke it.")
+                      : _("%s was blocked for %s, until %s woke it."),
+               owner, length, waker);
     else
         wl_say(words, asleep ? _("%s slept for %s.") : _("%s was blocked for %s."), owner, length);
     if (!own || main->task != WL_NO_TASK)
-        return wl_phrase(words, _("waiting for %s"), waker && found->culprit == WL_NO_TASK ? waker : owner);
+        return wl_phrase(words, _("waiting for %s"),
+                         waker && found->culprit == WL_NO_TASK ? waker : owner);
     return asleep ? _("asleep") : _("blocked");
 }
 

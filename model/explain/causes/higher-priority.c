@@ -1,6 +1,6 @@
 /* A task of higher priority had the CPU. */
 #include "explain/rivals.h"
-#include "kernel/standing.h"
+#include "role.h"
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {

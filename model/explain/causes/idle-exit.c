@@ -13,7 +13,10 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 
 static const char *tell(WlWords *words, const WlExplanation *found)
 {
-    wl_say(words, found->main.kind == WL_PART_TIMER ? _("The timer was overdue on %s for %s, with nothing else running.") : _("Leaving idle took %s %s."),
+    wl_say(words,
+           found->main.kind == WL_PART_TIMER
+               ? _("The timer was overdue on %s for %s, with nothing else running.")
+               : _("On %s, leaving idle took %s."),
            wl_phrase_cpus(words, &found->main), wl_phrase_time(words, found->main.length));
     return _("CPU slow to leave idle");
 }
@@ -21,9 +24,10 @@ static const char *tell(WlWords *words, const WlExplanation *found)
 static void doubt(WlWords *words, const WlExplanation *found)
 {
     if (found->main.end - found->main.start >= WL_SUSPICIOUS)
-        wl_say(words, _("Likely reasons: a deep idle state, firmware, or a hypervisor that was slow "
-                     "to run the CPU. Record cpu_idle to see the state, and use the hwlat tracer "
-                     "for the others."));
+        wl_say(words,
+               _("Likely reasons: a deep idle state, firmware, or a hypervisor that was slow "
+                 "to run the CPU. Record cpu_idle to see the state, and use the hwlat tracer "
+                 "for the others."));
 }
 
 const WlJudge wl_idle_exit_judge = {

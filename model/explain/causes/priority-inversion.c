@@ -1,6 +1,6 @@
 /* A real-time task waited for one that a task of lower priority than its own kept off the CPU. */
 #include "explain/rivals.h"
-#include "kernel/standing.h"
+#include "role.h"
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {
@@ -13,15 +13,18 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 
 static const char *tell(WlWords *words, const WlExplanation *found)
 {
-    const char *behind = wl_tell_rivals(words, found, _("%u other tasks took turns for %s; %s ran longest, for %s."), NULL);
+    const char *behind = wl_tell_rivals(
+        words, found, _("%u other tasks took turns for %s; %s ran longest, for %s."), NULL);
     wl_say(words, _("This is a priority inversion."));
-    return found->culprit == WL_NO_TASK ? behind : wl_phrase(words, _("priority inversion by %s"), wl_phrase_task(words, found->culprit));
+    return found->culprit == WL_NO_TASK ? behind
+                                        : wl_phrase(words, _("priority inversion by %s"),
+                                                    wl_phrase_task(words, found->culprit));
 }
 
 static void doubt(WlWords *words, const WlExplanation *found)
 {
     wl_say(words, _("If they share a lock, priority inheritance (PTHREAD_PRIO_INHERIT) prevents "
-                     "this. Otherwise, raise the priority of the task that was waited for."));
+                    "this. Otherwise, raise the priority of the task that was waited for."));
 }
 
 const WlJudge wl_priority_inversion_judge = {

@@ -13,22 +13,30 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 static const WlTask *blame(WlTrial *trial, const WlExplanation *found)
 {
     const WlSegment *segment = wl_main_segment(found);
-    return wl_policy_of(segment->owner, segment->priority) == WL_POLICY_REAL_TIME ? wl_budget_spender(trial->trace, segment->cpu, segment->from) : NULL;
+    return wl_policy_of(segment->owner, segment->priority) == WL_POLICY_REAL_TIME
+               ? wl_budget_spender(trial->trace, segment->cpu, segment->from)
+               : NULL;
 }
 
 static const char *tell(WlWords *words, const WlExplanation *found)
 {
     const WlPart *main = &found->main;
     int priority = wl_main_segment(found)->priority;
-    const char *owner = wl_phrase_task(words, main->owner), *length = wl_phrase_time(words, main->length);
+    const char *owner = wl_phrase_task(words, main->owner),
+               *length = wl_phrase_time(words, main->length);
     if (priority < 0)
-        wl_say(words, _("%s was throttled for %s: it had used up or yielded its runtime."), owner, length);
+        wl_say(words, _("%s was throttled for %s: it had used up or yielded its runtime."), owner,
+               length);
     else if (priority >= WL_FIRST_FAIR_PRIORITY)
-        wl_say(words, _("%s went idle for %s instead of running %s, as under a cgroup’s CPU quota."), wl_phrase_cpus(words, main), length, owner);
+        wl_say(words,
+               _("%s went idle for %s instead of running %s, as under a cgroup’s CPU quota."),
+               wl_phrase_cpus(words, main), length, owner);
     else
-        wl_say(words, _("Real-time throttling kept %s off %s for %s."), owner, wl_phrase_cpus(words, main), length);
+        wl_say(words, _("Real-time throttling kept %s off %s for %s."), owner,
+               wl_phrase_cpus(words, main), length);
     if (found->culprit != WL_NO_TASK)
-        wl_say(words, _("%s had used most of the real-time budget."), wl_phrase_ranked(words, found->culprit, found->culprit_priority));
+        wl_say(words, _("%s had used most of the real-time budget."),
+               wl_phrase_ranked(words, found->culprit, found->culprit_priority));
     return _("throttled");
 }
 

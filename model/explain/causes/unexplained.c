@@ -3,8 +3,10 @@
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {
-    gboolean has_priorities = segment->priority != WL_NO_PRIORITY && segment->occupant_priority != WL_NO_PRIORITY;
-    if (segment->moves_unseen && segment->occupant && (has_priorities || segment->occupant->is_idle)) {
+    gboolean has_priorities =
+        segment->priority != WL_NO_PRIORITY && segment->occupant_priority != WL_NO_PRIORITY;
+    if (segment->moves_unseen && segment->occupant &&
+        (has_priorities || segment->occupant->is_idle)) {
         piece->kind = WL_PART_MIGRATION;
         piece->task = WL_NO_TASK;
         piece->priority = WL_NO_PRIORITY;
@@ -19,12 +21,16 @@ static const char *tell(WlWords *words, const WlExplanation *found)
     const WlPart *main = &found->main;
     const char *length = wl_phrase_time(words, main->length), *cpus = wl_phrase_cpus(words, main);
     if (main->kind == WL_PART_NOT_PREEMPTED)
-        wl_say(words, _("For %s %s did not switch, though it ran a task of lower priority. The "
-                     "trace does not show why."), length, cpus);
+        wl_say(words,
+               _("For %s %s did not switch, though it ran a task of lower priority. The "
+                 "trace does not show why."),
+               length, cpus);
     else if (main->kind == WL_PART_TASK)
-        wl_say(words, _("%s held %s for %s; the trace gives no priorities."), wl_phrase_ranked(words, main->task, main->priority), cpus, length);
+        wl_say(words, _("%s held %s for %s; the trace gives no priorities."),
+               wl_phrase_ranked(words, main->task, main->priority), cpus, length);
     else if (main->kind == WL_PART_TIMER)
-        wl_say(words, _("The timer was overdue on %s for %s. The trace does not show why."), cpus, length);
+        wl_say(words, _("The timer was overdue on %s for %s. The trace does not show why."), cpus,
+               length);
     else if (main->kind == WL_PART_WAKING)
         wl_say(words, _("The wake-up itself took %s. The trace does not show why."), length);
     else if (main->kind == WL_PART_MIGRATION)
@@ -37,10 +43,13 @@ static const char *tell(WlWords *words, const WlExplanation *found)
 static void doubt(WlWords *words, const WlExplanation *found)
 {
     const WlPart *main = &found->main;
-    if (main->end - main->start >= WL_SUSPICIOUS && (main->kind == WL_PART_NOT_PREEMPTED || main->kind == WL_PART_TIMER || main->kind == WL_PART_WAKING))
-        wl_say(words, _("Likely reasons: interrupts or preemption turned off, firmware, or a "
-                     "hypervisor that took the CPU away. The preemptirqsoff and timerlat tracers "
-                     "show the first, and hwlat the others."));
+    if (main->end - main->start >= WL_SUSPICIOUS &&
+        (main->kind == WL_PART_NOT_PREEMPTED || main->kind == WL_PART_TIMER ||
+         main->kind == WL_PART_WAKING))
+        wl_say(words,
+               _("Likely reasons: interrupts or preemption turned off, firmware, or a "
+                 "hypervisor that took the CPU away. The preemptirqsoff and timerlat tracers "
+                 "show the first, and hwlat the others."));
 }
 
 const WlJudge wl_unexplained_judge = {
