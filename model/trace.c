@@ -2,7 +2,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "base/error.h"
 #include "base/limits.h"
 #include "base/output.h"
 #include "base/text.h"
@@ -138,28 +137,6 @@ const char *wl_trace_task_name_at(const WlTrace *trace, const WlTask *task, WlTi
     if (task->names.length < 2)
         return task->name;
     return wl_names_get(trace->names, wl_steps_at(&task->names, time, task->names.values[0]));
-}
-
-gboolean wl_trace_find_tasks(const WlTrace *trace, const char *name_or_pid, GArray *ids,
-                             GError **error)
-{
-    g_autofree char *name = wl_printable(name_or_pid);
-    guint64 pid = 0;
-    g_ascii_string_to_unsigned(name, 10, 1, WL_MAX_PID, &pid, NULL);
-    /* The kernel keeps 15 bytes of a name, and users type the whole. */
-    g_autofree char *cut = g_strndup(name_or_pid, 15);
-    g_autofree char *kernel_name = wl_printable(cut);
-
-    gboolean found = FALSE;
-    for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++) {
-        const WlTask *task = wl_trace_task(trace, id);
-        if ((guint64)task->pid == pid || g_str_equal(task->name, name) ||
-            g_str_equal(task->name, kernel_name)) {
-            g_array_append_val(ids, id);
-            found = TRUE;
-        }
-    }
-    return found || wl_fail(error, WL_ERROR_NOT_FOUND, _("No task has the name or id “%s”"), name);
 }
 
 char *wl_trace_interrupt_name(const WlTrace *trace, guint32 id)

@@ -46,6 +46,7 @@ typedef struct {
     WlSteps interrupts[WL_N_INTERRUPT_LEVELS];
     WlSteps blind;        /* Class 1 where its events were lost. */
     gboolean is_recorded; /* If not, `tasks` is unknown throughout, and `blind` is empty. */
+    gboolean was_in_use;  /* Not recorded, though events on other CPUs put tasks there. */
 } WlCpu;
 
 /* A stretch in which priority inheritance lifted a task. */
@@ -177,9 +178,6 @@ void wl_trace_note_process(WlTrace *trace, gint64 thread_id, gint64 process_id);
 /* The task that had `pid` at `time`, or NULL. `cpu` tells the idle tasks apart. */
 const WlTask *wl_trace_task_at(const WlTrace *trace, int pid, int cpu, WlTime time);
 const char *wl_trace_task_name_at(const WlTrace *trace, const WlTask *task, WlTime time);
-/* Adds the ids of the tasks with this name or thread id to `ids`; fails if there are none. */
-gboolean wl_trace_find_tasks(const WlTrace *trace, const char *name_or_pid, GArray *ids,
-                             GError **error);
 /* "local_timer", "virtio0 (IRQ 25)", "RCU softirq", "hrtimer_wakeup" */
 char *wl_trace_interrupt_name(const WlTrace *trace, guint32 id);
 /* Whether any CPU lost events in some of the time from `from` to `to`. */

@@ -6,6 +6,7 @@
 
 #include "base/cpu-list.h"
 #include "base/text.h"
+#include "out-of-memory.h"
 #include "progress.h"
 #include "readers/load.h"
 
@@ -56,6 +57,7 @@ void wl_request_clear(WlRequest *request)
     g_strfreev(request->task_names);
     g_clear_pointer(&request->cpus, g_array_unref);
     g_clear_pointer(&request->tasks, g_array_unref);
+    g_clear_pointer(&request->selection, wl_selection_free);
     g_clear_pointer(&request->trace, wl_trace_unref);
 }
 
@@ -131,6 +133,7 @@ static WlExit interpret(WlRequest *request, const Texts *texts)
 
 WlExit wl_request_parse(WlRequest *request, const WlSyntax *syntax, char **argv)
 {
+    wl_exit_when_out_of_memory();
     request->command = syntax->name;
     request->range = WL_ALL_TIME;
     request->cpus = g_array_new(FALSE, FALSE, sizeof(guint32));
@@ -194,6 +197,15 @@ WlTrace *wl_command_load(const char *path, GStrv overlays, WlRange part)
     return trace;
 }
 
+gboolean wl_request_find_tasks(WlRequest *request, GError **error)
+{
+    for (GStrv name = request->task_names; name && *name; name++)
+        if (!wl_trace_find_tasks(request->trace, *name, request->tasks, error))
+            return FALSE;
+    request->selection = wl_selection_new(request->trace, (const char *const *)request->task_names);
+    return TRUE;
+}
+
 WlExit wl_request_load(WlRequest *request)
 {
     const char *path = request->files[0];
@@ -202,9 +214,8 @@ WlExit wl_request_load(WlRequest *request)
     if (!trace)
         return WL_EXIT_FAILED;
     g_autoptr(GError) error = NULL;
-    for (GStrv name = request->task_names; name && *name; name++)
-        if (!wl_trace_find_tasks(trace, *name, request->tasks, &error))
-            return wl_command_fail("%s: %s", path, error->message);
+    if (!wl_request_find_tasks(request, &error))
+        return wl_command_fail("%s: %s", path, error->message);
     if (request->cpus->len > 0 && g_array_index(request->cpus, guint32, 0) >= trace->n_cpus)
         return wl_command_fail(_("%s: There is no CPU %u"), path,
                                g_array_index(request->cpus, guint32, 0));
@@ -216,20 +227,15 @@ WlExit wl_request_load(WlRequest *request)
     return WL_EXIT_DONE;
 }
 
-static gboolean is_empty_or_holds(const GArray *set, guint32 value)
-{
-    for (guint i = 0; i < set->len; i++)
-        if (g_array_index(set, guint32, i) == value)
-            return TRUE;
-    return set->len == 0;
-}
-
 gboolean wl_request_wants_task(const WlRequest *request, guint32 task)
 {
-    return is_empty_or_holds(request->tasks, task);
+    return wl_selection_has(request->selection, task);
 }
 
 gboolean wl_request_wants_cpu(const WlRequest *request, guint32 cpu)
 {
-    return is_empty_or_holds(request->cpus, cpu);
+    for (guint i = 0; i < request->cpus->len; i++)
+        if (g_array_index(request->cpus, guint32, i) == cpu)
+            return TRUE;
+    return request->cpus->len == 0;
 }

@@ -41,8 +41,9 @@ typedef struct {
     GStrv task_names;
     GArray *cpus; /* guint32; empty for all. */
 
-    WlTrace *trace; /* From here on, set by wl_request_load(). */
-    GArray *tasks;  /* guint32 ids; empty for all. */
+    WlTrace *trace;         /* From here on, set by wl_request_load(). */
+    GArray *tasks;          /* guint32 ids from wl_trace_find_tasks(); empty for all. */
+    WlSelection *selection; /* NULL for all. */
 } WlRequest;
 
 void wl_request_clear(WlRequest *request);
@@ -52,6 +53,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlRequest, wl_request_clear)
 WlExit wl_request_parse(WlRequest *request, const WlSyntax *syntax, char **argv);
 /* Loads the first file and finds the tasks. */
 WlExit wl_request_load(WlRequest *request);
+/* For a trace that was loaded in another way. */
+gboolean wl_request_find_tasks(WlRequest *request, GError **error);
 /* Loads a trace and prints its warnings; NULL after printing the error. `overlays` may be NULL. */
 WlTrace *wl_command_load(const char *path, GStrv overlays, WlRange part);
 

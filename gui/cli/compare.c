@@ -21,16 +21,18 @@ static void add_side(WlJson *json, const char *key, const WlCompareSide *side)
     wl_json_number(json, "p99_ns", side->waits.p99);
     wl_json_number(json, "max_ns", side->waits.max);
     wl_json_number(json, "max_at_ns", side->waits.max_at);
+    wl_json_number(json, "at_least_ns", side->at_least);
+    wl_json_number(json, "still_waiting_ns", side->still_waiting);
     wl_json_end(json);
 }
 
-static void print_json(WlLatencyKind kind, const GPtrArray *rows)
+static void print_json(WlLatencyKind kind, const GArray *rows)
 {
     g_autoptr(WlJson) json = wl_json_new();
     wl_json_text(json, "kind", wl_latency_kind_name(kind));
     wl_json_begin_array(json, "tasks");
     for (guint i = 0; i < rows->len; i++) {
-        const WlCompareRow *row = rows->pdata[i];
+        const WlCompareRow *row = &g_array_index(rows, WlCompareRow, i);
         wl_json_begin_object(json, NULL);
         wl_json_text(json, "name", row->name);
         add_side(json, "before", &row->before);
@@ -43,18 +45,32 @@ static void print_json(WlLatencyKind kind, const GPtrArray *rows)
 
 static WlLabel figure(const WlCompareSide *side, WlTime value)
 {
-    return side->n_tasks ? wl_format_duration(value) : (WlLabel){"–"};
+    return side->waits.count ? wl_format_duration(value) : (WlLabel){"–"};
+}
+
+static WlLabel worst(const WlCompareSide *side)
+{
+    return side->at_least > side->waits.max ? wl_format_lower_bound(side->at_least, 3)
+                                            : figure(side, side->waits.max);
 }
 
 static char *change(const WlCompareRow *row)
 {
-    if (row->before.n_tasks == 0 || row->after.n_tasks == 0)
+    switch (row->change_kind) {
+    case WL_CHANGE_UNMATCHED:
         return g_strdup(row->after.n_tasks ? _("only after") : _("only before"));
-    WlTime difference = row->after.waits.max - row->before.waits.max;
-    return g_strconcat(difference > 0 ? "+" : "", wl_format_duration(difference).text, NULL);
+    case WL_CHANGE_UNKNOWN:
+        return g_strdup(_("unknown"));
+    case WL_CHANGE_STILL_WAITING:
+        return g_strdup_printf(_("still waiting after %s"),
+                               wl_format_duration(row->after.still_waiting).text);
+    default:
+        return g_strconcat(row->change_kind == WL_CHANGE_AT_LEAST ? "≥ " : "",
+                           row->change > 0 ? "+" : "", wl_format_duration(row->change).text, NULL);
+    }
 }
 
-static void print_table(WlLatencyKind kind, const GPtrArray *rows)
+static void print_table(WlLatencyKind kind, const GArray *rows)
 {
     printf(_("%s, before and after\n\n"), wl_latency_kind_label(kind));
     if (rows->len == 0) {
@@ -65,27 +81,30 @@ static void print_table(WlLatencyKind kind, const GPtrArray *rows)
     wl_table_add_row(table, _("Task"), _("Waits"), _("after"), _("Median"), _("after"), _("p99"),
                      _("after"), _("Worst"), _("after"), _("Change"));
     for (guint i = 0; i < rows->len; i++) {
-        const WlCompareRow *row = rows->pdata[i];
+        const WlCompareRow *row = &g_array_index(rows, WlCompareRow, i);
         const WlCompareSide *before = &row->before, *after = &row->after;
         g_autofree char *difference = change(row);
         wl_table_add_row(
             table, row->name, wl_format_count(before->waits.count).text,
             wl_format_count(after->waits.count).text, figure(before, before->waits.p50).text,
             figure(after, after->waits.p50).text, figure(before, before->waits.p99).text,
-            figure(after, after->waits.p99).text, figure(before, before->waits.max).text,
-            figure(after, after->waits.max).text, difference);
+            figure(after, after->waits.p99).text, worst(before).text, worst(after).text,
+            difference);
     }
     wl_table_print(table);
 }
 
-/* Adds the names of the tasks that `wanted` finds in the trace. */
-static gboolean add_names(GHashTable *names, const WlTrace *trace, const char *wanted)
+/* A thread id stands for its task's name, since the other trace has other ids. */
+static gboolean add_names(GStrvBuilder *names, const WlTrace *trace, const char *wanted)
 {
-    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(guint32));
-    wl_trace_find_tasks(trace, wanted, ids, NULL);
-    for (guint i = 0; i < ids->len; i++)
-        g_hash_table_add(names, (char *)wl_trace_task(trace, g_array_index(ids, guint32, i))->name);
-    return ids->len > 0;
+    g_autoptr(WlSelection) found = wl_selection_new(trace, (const char *[]){wanted, NULL});
+    for (guint i = 0; i < found->ids->len; i++) {
+        const WlTask *task = wl_trace_task(trace, g_array_index(found->ids, guint32, i));
+        g_strv_builder_add(names,
+                           found->extents[task->id] == WL_CHOSEN_WHOLE ? task->name : wanted);
+    }
+
+    return found->ids->len > 0;
 }
 
 WlExit wl_compare_command(char **argv)
@@ -112,18 +131,15 @@ WlExit wl_compare_command(char **argv)
             wl_command_warn("%s: %s", request.files[side], advice);
     }
 
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (GStrv name = request.task_names; name && *name; name++)
-        if (!add_names(names, before, *name) && !add_names(names, after, *name))
+        if (!add_names(builder, before, *name) && !add_names(builder, after, *name))
             return wl_command_fail(_("No task has the name or id “%s”"), *name);
 
-    g_autoptr(GArray) all = wl_compare(before, after, request.kind, request.range);
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    for (guint i = 0; i < all->len; i++) {
-        WlCompareRow *row = &g_array_index(all, WlCompareRow, i);
-        if (!request.task_names || g_hash_table_contains(names, row->name))
-            g_ptr_array_add(rows, row);
-    }
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    g_autoptr(GArray) rows =
+        wl_compare(before, after, request.task_names ? (const char *const *)names : NULL,
+                   request.kind, request.range);
     if (request.json)
         print_json(request.kind, rows);
     else

@@ -150,8 +150,8 @@ static WlScene *load_session_traces(WlRequest *request, const WlSession *session
         request->trace = wl_trace_ref(scene->trace);
     for (guint source = 0; scene && source < scene->traces->len; source++)
         wl_command_warn_of(wl_scene_trace_of(scene, source));
-    for (GStrv name = request->task_names; !error && name && *name; name++)
-        wl_trace_find_tasks(request->trace, *name, request->tasks, &error);
+    if (!error)
+        wl_request_find_tasks(request, &error);
     if (error)
         wl_command_fail("%s", error->message);
     return error ? NULL : g_steal_pointer(&scene);
@@ -236,7 +236,7 @@ static void compose(const WlRequest *request, const Options *options, WlScene *s
     if (scene->rows->len == 0)
         wl_scene_add_default_rows(scene, request->cpus);
     add_asked_cpus(request, scene);
-    for (guint i = 0; i < request->tasks->len; i++)
+    for (guint i = 0; !options->plot && i < request->tasks->len; i++)
         wl_scene_add_row(scene, &wl_task_row, g_array_index(request->tasks, guint32, i));
     for (GStrv pair = options->notes; pair && *pair; pair++) {
         const char *text;
@@ -299,7 +299,7 @@ static WlExit show_plot(const WlRequest *request, const Choices *choices, WlFigu
     if (advice)
         return wl_command_fail("%s: %s", request->trace->path, advice);
     g_autoptr(WlChart) chart =
-        wl_chart_of_latency(request->trace, scene->kind, request->tasks, request->range);
+        wl_chart_of_latency(request->trace, scene->kind, request->selection, request->range);
     wl_figure_show_chart(figure, chart,
                          (WlChartLook){choices->plot, scene->linear_axis, choices->deadline});
     return WL_EXIT_DONE;

@@ -3,6 +3,7 @@
 
 #include "commands.h"
 #include "json.h"
+#include "latency/gate.h"
 #include "table.h"
 
 /* Below this, the difference between the halves of a trace is noise. */
@@ -27,6 +28,9 @@ static void print_json(const WlRequest *request, const GArray *rows)
         wl_json_number(json, "p999_ns", row->waits.p999);
         wl_json_number(json, "max_ns", row->waits.max);
         wl_json_number(json, "max_at_ns", row->waits.max_at);
+        wl_json_number(json, "open", (gint64)row->open);
+        wl_json_number(json, "at_least_ns", row->at_least.value);
+        wl_json_number(json, "at_least_at_ns", row->at_least.time);
         wl_json_end(json);
     }
     wl_json_end(json);
@@ -45,9 +49,11 @@ static void print_table(const WlRequest *request, const GArray *rows)
         puts(_("No waits of this kind."));
         return;
     }
-    gboolean any_uncertain = FALSE;
-    for (guint i = 0; i < rows->len; i++)
+    gboolean any_uncertain = FALSE, any_lower_bound = FALSE;
+    for (guint i = 0; i < rows->len; i++) {
         any_uncertain |= g_array_index(rows, WlLatencyRow, i).uncertain > 0;
+        any_lower_bound |= wl_latency_row_is_lower_bound(&g_array_index(rows, WlLatencyRow, i));
+    }
 
     g_autoptr(WlTable) table = wl_table_new("lrlrrrrrrr");
     wl_table_add_row(table, _("Task"), _("PID"), _("Priority"), _("Waits"), _("Mean"), _("Median"),
@@ -60,38 +66,69 @@ static void print_table(const WlRequest *request, const GArray *rows)
         wl_table_add_row(table, task->name, pid, wl_format_priority(task->priority).text,
                          wl_format_count(waits->count).text, figure(waits, waits->mean).text,
                          figure(waits, waits->p50).text, figure(waits, waits->p99).text,
-                         figure(waits, waits->max).text,
-                         waits->count ? wl_format_seconds(waits->max_at, 9).text : "–",
+                         wl_latency_row_worst_label(row, 4).text,
+                         waits->count || row->at_least.value
+                             ? wl_format_seconds(wl_latency_row_worst_at(row), 9).text
+                             : "–",
                          any_uncertain ? wl_format_count(row->uncertain).text : "");
     }
     wl_table_print(table);
+    if (any_lower_bound)
+        printf("\n%s\n", _("≥: the trace shows only this much of the wait."));
 }
 
-static GArray *select_rows(const WlRequest *request)
+static WlExit report_over(const WlTrace *trace, const WlWait *wait, WlTime limit)
 {
-    g_autoptr(GArray) all = wl_latency_table(request->trace, request->kind, request->range);
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(WlLatencyRow));
-    for (guint i = 0; i < all->len; i++)
-        if (wl_request_wants_task(request, g_array_index(all, WlLatencyRow, i).task))
-            g_array_append_val(rows, g_array_index(all, WlLatencyRow, i));
-    return rows;
+    g_autofree char *title = wl_task_title(wl_trace_task(trace, wait->task));
+    wl_command_fail(wl_wait_is_measured(wait) ? _("%s waited %s at %s s, over the limit of %s")
+                    : wait->uncertain ? _("%s waited at least %s at %s s, over the limit of %s; "
+                                          "events are missing for the rest of the wait")
+                                      : _("%s waited at least %s at %s s, over the limit of %s, "
+                                          "and was still waiting at the end"),
+                    title, wl_format_duration_exact(wait->certain_end - wait->start).text,
+                    wl_format_seconds(wait->start, 9).text, wl_format_duration_exact(limit).text);
+    return WL_EXIT_OVER_LIMIT;
+}
+
+static WlExit report_possible(const WlRequest *request, WlPoint stretch, WlTime limit)
+{
+    const WlTask *task = wl_trace_task(request->trace, stretch.task);
+    g_autofree char *title = wl_task_title(task);
+    if (task->partial)
+        return wl_command_fail(
+            _("%s may have waited over the limit of %s: the recording left out some of its "
+              "switches. Choose the tasks that it followed with --task"),
+            title, wl_format_duration_exact(limit).text);
+    if (stretch.time + stretch.value > request->trace->end)
+        return wl_command_fail(_("%s may have waited over the limit of %s: its wait at %s s "
+                                 "outlasts the part that was read"),
+                               title, wl_format_duration_exact(limit).text,
+                               wl_format_seconds(stretch.time, 9).text);
+    return wl_command_fail(
+        _("%s may have waited over the limit of %s: events are missing for up to %s from %s s"),
+        title, wl_format_duration_exact(limit).text, wl_format_duration(stretch.value).text,
+        wl_format_seconds(stretch.time, 9).text);
 }
 
 /* A check that measured nothing must not pass for one that found nothing. */
-static WlExit judge(const WlRequest *request, const GArray *rows, WlTime limit)
+static WlExit judge(const WlRequest *request, WlTime limit)
 {
-    const WlLatencyRow *worst = rows->len ? &g_array_index(rows, WlLatencyRow, 0) : NULL;
-    if (!worst || worst->waits.count == 0)
+    const WlTrace *trace = request->trace;
+    WlWaitBounds bounds = wl_wait_bounds(trace, request->selection, request->kind, request->range);
+    if (bounds.certain.certain_end - bounds.certain.start > limit)
+        return report_over(trace, &bounds.certain, limit);
+    for (GStrv name = request->task_names; name && *name; name++) {
+        g_autoptr(WlSelection) one = wl_selection_new(trace, (const char *[]){*name, NULL});
+        if (wl_wait_bounds(trace, one, request->kind, request->range).n_measured == 0)
+            return wl_command_fail(
+                _("%s: “%s” was never measured: it has no certain wait to hold against the limit"),
+                request->files[0], *name);
+    }
+    if (bounds.n_measured == 0)
         return wl_command_fail(_("%s: There is no certain wait to hold against the limit"),
                                request->files[0]);
-    if (worst->waits.max <= limit)
-        return WL_EXIT_DONE;
-    g_autofree char *title = wl_task_title(wl_trace_task(request->trace, worst->task));
-    wl_command_fail(_("%s waited %s at %s s, over the limit of %s"), title,
-                    wl_format_duration_exact(worst->waits.max).text,
-                    wl_format_seconds(worst->waits.max_at, 9).text,
-                    wl_format_duration_exact(limit).text);
-    return WL_EXIT_OVER_LIMIT;
+    return bounds.possible.value > limit ? report_possible(request, bounds.possible, limit)
+                                         : WL_EXIT_DONE;
 }
 
 WlExit wl_latency_command(char **argv)
@@ -124,10 +161,11 @@ WlExit wl_latency_command(char **argv)
                           "be up to %s too high. Recording with the “mono” clock avoids this."),
                         request.files[0], wl_format_duration(2 * request.trace->timer_drift).text);
 
-    g_autoptr(GArray) rows = select_rows(&request);
+    g_autoptr(GArray) rows =
+        wl_latency_table_of(request.trace, request.selection, request.kind, request.range);
     if (request.json)
         print_json(&request, rows);
     else
         print_table(&request, rows);
-    return limit_text ? judge(&request, rows, limit) : WL_EXIT_DONE;
+    return limit_text ? judge(&request, limit) : WL_EXIT_DONE;
 }

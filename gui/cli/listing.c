@@ -28,9 +28,10 @@ static gboolean is_wanted(const WlRequest *request, WlEventRef ref)
         return FALSE;
     if (request->tasks->len == 0)
         return TRUE;
+    WlTime time = wl_stream_time(ref.stream, ref.index);
     const WlTask *task = wl_trace_task_at(request->trace, wl_stream_pid(ref.stream, ref.index),
-                                          ref.stream->cpu, wl_stream_time(ref.stream, ref.index));
-    return task && wl_request_wants_task(request, task->id);
+                                          ref.stream->cpu, time);
+    return task && wl_selection_covers(request->selection, task->id, time);
 }
 
 /* Every line has the separator before it. */

@@ -197,8 +197,9 @@ static WlExit write_flame(const WlRequest *request, WlFlameKind kind, gboolean f
                           const char *path, WlFormat format)
 {
     WlProgress *progress = wl_progress_begin(_("Adding up"));
-    g_autoptr(WlFlame) flame = wl_flame_new(request->trace, kind, request->range, request->tasks,
-                                            request->cpus, wl_progress_job(progress));
+    g_autoptr(WlFlame) flame =
+        wl_flame_new(request->trace, kind, request->range, request->selection, request->cpus,
+                     wl_progress_job(progress));
     wl_progress_end(progress);
     g_autofree char *lines = folded ? wl_flame_fold(flame) : NULL;
     g_autoptr(GError) error = NULL;
@@ -263,14 +264,14 @@ WlExit wl_stats_command(char **argv)
         return write_flame(&request, flame_kind, folded, figure_path, format);
 
     WlProgress *progress = wl_progress_begin(_("Adding up"));
-    g_autoptr(GArray) rows =
-        wl_stats(trace, kind,
-                 &(WlScope){request.range, request.tasks, request.cpus, wl_progress_job(progress)});
+    g_autoptr(GArray) rows = wl_stats(
+        trace, kind,
+        &(WlScope){request.range, request.selection, request.cpus, wl_progress_job(progress)});
     wl_progress_end(progress);
     /* The time in each state would not match rows that --cpu has narrowed. */
     gboolean detailed = kind == &wl_task_run_stats && request.cpus->len == 0;
     g_autoptr(GArray) task_stats =
-        detailed ? wl_task_stats(trace, WL_LATENCY_WAKEUP, request.range) : NULL;
+        detailed ? wl_task_stats(trace, request.selection, WL_LATENCY_WAKEUP, request.range) : NULL;
     g_autoptr(GHashTable) details = detailed ? index_tasks(task_stats) : NULL;
     if (request.json) {
         print_json(trace, kind, rows, details);

@@ -27,11 +27,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlChart, wl_chart_unref)
  * for WL_NO_TASK. Layers past the limit are counted in the legend, not drawn.
  */
 void wl_chart_add_layer(WlChart *chart, const char *label, guint32 task, const WlSeries *samples);
+/* A wait of which only this much is known. The longest is shown if it exceeds all samples. */
+void wl_chart_add_lower_bound(WlChart *chart, WlPoint part);
 /* Works out bins, tails and percentiles. From then on any thread may draw the chart. */
 void wl_chart_finish(WlChart *chart);
 
 /* A finished chart of one kind of latency: a layer for each of `tasks`, or one for all if none. */
-WlChart *wl_chart_of_latency(const WlTrace *trace, WlLatencyKind kind, const GArray *tasks,
+WlChart *wl_chart_of_latency(const WlTrace *trace, WlLatencyKind kind, const WlSelection *tasks,
                              WlRange range);
 
 typedef struct {
@@ -48,6 +50,8 @@ const char *wl_chart_title(const WlChart *chart);
 WlLabel wl_chart_value_label(const WlChart *chart, gint64 value, int digits);
 /* Of all layers together. */
 WlDistribution wl_chart_distribution(const WlChart *chart);
+/* The highest value, after “≥” if it is a lower bound. */
+WlLabel wl_chart_peak_label(const WlChart *chart);
 guint64 wl_chart_count_above(const WlChart *chart, gint64 threshold);
 /*
  * Fills the empty `found` with the samples of the point or bin at x, y, the longest first, and

@@ -76,7 +76,10 @@ void wl_hit_set_wait(WlHit *hit, const WlTrace *trace, const WlWait *wait, WlLat
     hit->span = (WlRange){wait->start, wait->end};
     if (wait->uncertain) {
         wl_hit_add_line(hit,
-                        _("Uncertain: events were lost during this wait, so it may have run."));
+                        _("Uncertain: events are missing during this wait, so it may have run."));
+        if (wait->certain_end > wait->start)
+            wl_hit_add_line(hit, _("It waited at least %s."),
+                            wl_format_duration(wait->certain_end - wait->start).text);
         return;
     }
     hit->is_wait = TRUE;
@@ -84,8 +87,10 @@ void wl_hit_set_wait(WlHit *hit, const WlTrace *trace, const WlWait *wait, WlLat
     hit->kind = kind;
     wl_hit_add_line(hit, _("%s: %s"), wl_latency_kind_label(kind),
                     wl_format_duration_digits(wait->end - wait->start, 4).text);
-    wl_hit_add_line(hit, _("From %s, then ran on CPU %d"), wl_time_label(trace, wait->start).text,
-                    wait->cpu);
+    wl_hit_add_line(hit,
+                    wait->open ? _("From %s, and still waiting on CPU %d at the end")
+                               : _("From %s, then ran on CPU %d"),
+                    wl_time_label(trace, wait->start).text, wait->cpu);
     add_waker(hit, trace, task, wait);
 }
 

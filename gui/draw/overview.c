@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "events/density.h"
-#include "frame.h"
+#include "scatter.h"
 
 #define N_BUCKETS 1024
 #define N_PEAKS 300
@@ -88,17 +88,21 @@ static void paint_load(const WlFrame *frame, WlBox box)
 /* WlPoint: the longest wait of each stretch, unless it is far shorter than the longest of all. */
 static gpointer find_peaks(const WlTrace *trace, guint kind)
 {
-    const WlSeries *series = &wl_latencies(trace, kind, WL_NO_TASK)->certain;
+    const WlLatencies *latencies = wl_latencies(trace, kind, WL_NO_TASK);
+    gint64 least = 0, worst = 1;
+    wl_scatter_extend(&latencies->certain, WL_ALL_TIME, &least, &worst);
+    wl_scatter_extend(&latencies->at_least, WL_ALL_TIME, &least, &worst);
     GArray *peaks = g_array_new(FALSE, FALSE, sizeof(WlPoint));
     WlViewport whole = {wl_view_whole(trace), 0, N_PEAKS};
-    WlSeriesDigest all, digest;
-    wl_series_digest(series, 0, series->length, &all);
-    for (guint32 i = 1, first = 0, end; i <= N_PEAKS; i++, first = end) {
-        end = i == N_PEAKS ? series->length
-                           : wl_series_count_before(series, wl_viewport_time(&whole, i));
-        wl_series_digest(series, first, end, &digest);
-        if (first < end && (double)digest.most >= LEAST_SHARE_SHOWN * (double)MAX(all.most, 1))
-            g_array_append_val(peaks, series->points[digest.highest]);
+    for (guint i = 0; i < N_PEAKS; i++) {
+        WlRange range = {wl_viewport_time(&whole, i),
+                         wl_viewport_time(&whole, i + 1) - (i + 1 < N_PEAKS)};
+        gint64 most = 0;
+        const WlPoint *peak = wl_scatter_extend(&latencies->certain, range, &least, &most);
+        const WlPoint *part = wl_scatter_extend(&latencies->at_least, range, &least, &most);
+        peak = part && part->value == most ? part : peak;
+        if (peak && (double)most >= LEAST_SHARE_SHOWN * (double)worst)
+            g_array_append_vals(peaks, peak, 1);
     }
     return peaks;
 }

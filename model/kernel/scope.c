@@ -12,21 +12,18 @@ guint8 *wl_scope_flags(const GArray *set, guint count)
 
 const WlTask *wl_scope_only_task(const WlTrace *trace, const WlScope *scope)
 {
-    if (!scope->tasks || scope->tasks->len != 1)
+    if (!scope->tasks || scope->tasks->ids->len != 1)
         return NULL;
-    return wl_trace_task(trace, g_array_index(scope->tasks, guint32, 0));
+    return wl_trace_task(trace, g_array_index(scope->tasks->ids, guint32, 0));
 }
 
 WlSieve wl_sieve_of(const WlTrace *trace, const WlScope *scope)
 {
-    gboolean names_tasks = scope->tasks && scope->tasks->len > 0;
-    return (WlSieve){scope->range,
-                     names_tasks ? wl_scope_flags(scope->tasks, trace->tasks->len) : NULL,
-                     wl_scope_flags(scope->cpus, trace->n_cpus)};
+    return (WlSieve){scope->range, scope->tasks, wl_scope_flags(scope->cpus, trace->n_cpus)};
 }
 
 void wl_sieve_clear(WlSieve *sieve)
 {
-    g_free(sieve->tasks);
+
     g_free(sieve->cpus);
 }

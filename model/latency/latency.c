@@ -148,6 +148,12 @@ static inline gboolean next_wait(const WlTrace *trace, const WlTask *task, WlLat
             *position = i + 1;
             return TRUE;
         }
+        if (kind == WL_LATENCY_WAKEUP && wake->start_unseen &&
+            measure(trace, task, wake->step, wake, WL_LATENCY_RUNQUEUE, wait)) {
+            wait->uncertain = TRUE;
+            *position = i + 1;
+            return TRUE;
+        }
     }
     return FALSE;
 }
@@ -241,17 +247,51 @@ static int compare_rows(gconstpointer a, gconstpointer b)
     return (left->task > right->task) - (left->task < right->task);
 }
 
+WlLabel wl_format_lower_bound(WlTime duration, int digits)
+{
+    WlLabel label;
+    g_snprintf(label.text, sizeof label.text, "≥ %s",
+               wl_format_duration_digits(duration, digits).text);
+    return label;
+}
+
+WlLabel wl_latency_point_label(const WlTrace *trace, WlLatencyKind kind, const WlPoint *point)
+{
+    const WlSeries *parts = &wl_latencies(trace, kind, WL_NO_TASK)->at_least;
+    for (guint32 i = wl_series_count_before(parts, point->time);
+         i < parts->length && parts->points[i].time == point->time; i++)
+        if (parts->points[i].task == point->task)
+            return wl_format_lower_bound(point->value, 3);
+    return wl_format_duration(point->value);
+}
+
+WlLabel wl_latency_row_worst_label(const WlLatencyRow *row, int digits)
+{
+    if (wl_latency_row_is_lower_bound(row))
+        return wl_format_lower_bound(row->at_least.value, digits);
+    return row->waits.count ? wl_format_duration_digits(row->waits.max, digits) : (WlLabel){"–"};
+}
+
 GArray *wl_latency_table(const WlTrace *trace, WlLatencyKind kind, WlRange range)
+{
+    return wl_latency_table_of(trace, NULL, kind, range);
+}
+
+GArray *wl_latency_table_of(const WlTrace *trace, const WlSelection *chosen, WlLatencyKind kind,
+                            WlRange range)
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(WlLatencyRow));
     g_auto(WlSeries) measured = {0};
     for (guint id = 0; id < trace->tasks->len; id++) {
+        if (!wl_selection_has(chosen, id))
+            continue;
         WlLatencyRow row = {.task = id};
         measured.length = 0;
         WlWait wait;
         for (guint32 position = 0;
              next_wait(trace, wl_trace_task(trace, id), kind, &position, &wait);) {
-            if (wait.start < range.from || wait.start > range.to)
+            if (wait.start < range.from || wait.start > range.to ||
+                !wl_selection_covers(chosen, id, wait.start))
                 continue;
             WlPoint point = point_of(&wait, wait.certain_end);
             row.uncertain += wait.uncertain;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "latency/distribution.h"
-#include "trace.h"
+#include "selection.h"
 
 typedef enum {
     WL_LATENCY_WAKEUP,
@@ -44,7 +44,10 @@ gboolean wl_wait_at_step(const WlTrace *trace, const WlTask *task, guint32 step,
 gboolean wl_wait_of_wake(const WlTrace *trace, const WlTask *task, const WlWake *wake,
                          WlLatencyKind kind, WlWait *wait);
 
-/* Goes through all of a task's waits of a kind, in order. `*position` starts at 0. */
+/*
+ * Goes through all of a task's waits of a kind, in order. `*position` starts at 0. A wake-up whose
+ * sched_waking is missing comes as an uncertain wait from its sched_wakeup.
+ */
 gboolean wl_next_wait(const WlTrace *trace, const WlTask *task, WlLatencyKind kind,
                       guint32 *position, WlWait *wait);
 
@@ -63,6 +66,9 @@ typedef struct {
 
 /* Of one task, or of all for WL_NO_TASK. Made at the first call, and owned by the trace. */
 const WlLatencies *wl_latencies(const WlTrace *trace, WlLatencyKind kind, guint32 task);
+
+/* The value of one of those points, after “≥” if it is only a part of its wait. */
+WlLabel wl_latency_point_label(const WlTrace *trace, WlLatencyKind kind, const WlPoint *point);
 
 typedef struct {
     guint32 task;
@@ -87,5 +93,11 @@ static inline WlTime wl_latency_row_worst_at(const WlLatencyRow *row)
     return wl_latency_row_is_lower_bound(row) ? row->at_least.time : row->waits.max_at;
 }
 
+/* wl_latency_row_worst() to this many digits, after “≥” if it is a lower bound; or “–”. */
+WlLabel wl_latency_row_worst_label(const WlLatencyRow *row, int digits);
+WlLabel wl_format_lower_bound(WlTime duration, int digits);
+
 /* A WlLatencyRow for each task with a wait that starts in `range`, worst first. */
 GArray *wl_latency_table(const WlTrace *trace, WlLatencyKind kind, WlRange range);
+GArray *wl_latency_table_of(const WlTrace *trace, const WlSelection *chosen, WlLatencyKind kind,
+                            WlRange range);

@@ -1,5 +1,6 @@
 model_sources += files(
   'distribution.c',
+  'gate.c',
   'histogram.c',
   'latency.c',
   'migrations.c',

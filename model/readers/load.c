@@ -1,6 +1,8 @@
 #include "readers/load.h"
 
+#include <fcntl.h>
 #include <glib/gi18n-lib.h>
+#include <malloc.h>
 
 #include "base/error.h"
 #include "base/output.h"
@@ -137,7 +139,7 @@ static WlTrace *read_inputs(GArray *inputs, Input *base, WlRange part, WlJob *jo
     g_autoptr(WlBuilder) builder = wl_builder_new(base->path, job);
     for (guint i = 0; i < inputs->len; i++)
         wl_inputs_add(builder->trace, g_array_index(inputs, Input, i).path);
-    wl_part_choose(builder, base->file, part);
+    wl_part_choose(builder, part);
     gboolean done = read_base(builder, base, error) || blame(base, error);
     for (guint i = 0; done && i < inputs->len; i++) {
         const Input *input = &g_array_index(inputs, Input, i);
@@ -153,6 +155,31 @@ static WlTrace *read_inputs(GArray *inputs, Input *base, WlRange part, WlJob *jo
     return trace;
 }
 
+/* Only the whole file gives the same answers for every range, so a part is the last resort. */
+static WlTrace *read_whole_or_part(GArray *inputs, Input *base, WlRange part, WlJob *job,
+                                   GError **error)
+{
+    if ((part.from == WL_NO_TIME && part.to == WL_TIME_MAX) || wl_part_is_needed(base->file, job))
+        return read_inputs(inputs, base, part, job, error);
+    /* Reading takes the file, and standard input cannot be opened again. */
+    g_autoptr(WlFile) spare = base->file ? g_memdup2(base->file, sizeof(WlFile)) : NULL;
+    if (spare)
+        spare->fd = fcntl(spare->fd, F_DUPFD_CLOEXEC, 0);
+    WlTrace *trace = read_inputs(inputs, base, WL_ALL_TIME, job, error);
+    if (trace || !job->is_out_of_memory)
+        return trace;
+    g_clear_error(error);
+    base->file = g_steal_pointer(&spare);
+    malloc_trim(0);
+    WlMemoryBudget budget = wl_memory_budget();
+    job->budget = &budget;
+    job->is_out_of_memory = FALSE;
+    job->stage_to = 0;
+    trace = read_inputs(inputs, base, part, job, error);
+    job->budget = NULL;
+    return trace;
+}
+
 static WlTrace *load(const char *const *paths, WlRange part, WlJob *job, GError **error)
 {
     g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(Input));
@@ -165,7 +192,7 @@ static WlTrace *load(const char *const *paths, WlRange part, WlJob *job, GError 
             return NULL;
     }
     Input *base = choose_base(inputs, error);
-    return base ? read_inputs(inputs, base, part, job, error) : NULL;
+    return base ? read_whole_or_part(inputs, base, part, job, error) : NULL;
 }
 
 WlTrace *wl_trace_load_part(const char *const *paths, WlRange part, WlJob *job, GError **error)

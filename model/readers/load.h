@@ -13,5 +13,6 @@ WlTrace *wl_trace_load(const char *path, WlJob *job, GError **error);
  * trace's `path` is that of the one beneath, and warnings about the others begin with theirs.
  */
 WlTrace *wl_trace_load_all(const char *const *paths, WlJob *job, GError **error);
-/* Likewise, but of a large file only `part` and a margin around it. See WlTrace.part. */
+/* Likewise, but of a file too large for memory only `part` and a margin around it. See
+ * WlTrace.part. */
 WlTrace *wl_trace_load_part(const char *const *paths, WlRange part, WlJob *job, GError **error);

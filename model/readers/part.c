@@ -2,43 +2,20 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A smaller file loads in a moment, and its whole length tells best what is usual in it. */
-#define LARGE_SIZE (16u << 20)
-/* Ample for a compressed trace of nothing but scheduler events. */
-#define MEMORY_PER_BYTE 32
+/* Even text takes more memory than this share of its size. */
+#define MOST_BYTES_PER_MEMORY 16
 /* Shows the states and timers that reach into the part, and the ends of waits that leave it. */
 #define MARGIN WL_SECOND
 
-static guint64 size_of_folder(const char *path)
+gboolean wl_part_is_needed(const WlFile *file, const WlJob *job)
 {
-    g_autoptr(GFile) folder = g_file_new_for_path(path);
-    guint64 size = 0;
-    g_file_measure_disk_usage(folder, G_FILE_MEASURE_APPARENT_SIZE, NULL, NULL, NULL, &size, NULL,
-                              NULL, NULL);
-    return size;
+    return file && file->size / MOST_BYTES_PER_MEMORY > job->budget->available;
 }
 
-void wl_part_choose(WlBuilder *builder, const WlFile *file, WlRange part)
+void wl_part_choose(WlBuilder *builder, WlRange part)
 {
-    guint64 large = MIN(LARGE_SIZE, builder->job->budget->available / MEMORY_PER_BYTE);
-    if ((part.from == WL_NO_TIME && part.to == WL_TIME_MAX) ||
-        (file ? file->size : size_of_folder(builder->trace->path)) < large)
-        return;
     builder->kept =
         (WlRange){MAX(part.from - MARGIN, WL_NO_TIME), MIN(part.to + MARGIN, WL_TIME_MAX)};
-}
-
-static guint count_unfinished_waits(const WlTrace *trace, WlRange part)
-{
-    guint count = 0;
-    for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++) {
-        const WlSteps *states = &wl_trace_task(trace, id)->states;
-        if (!wl_state_is_waiting(wl_span_class(wl_steps_last(states, WL_STATE_UNKNOWN))))
-            continue;
-        WlTime since = states->times[states->length - 1];
-        count += since >= part.from && since <= part.to;
-    }
-    return count;
 }
 
 static gboolean has_later_events(const WlBuilder *builder)
@@ -55,6 +32,7 @@ void wl_part_describe(WlBuilder *builder, WlRange part)
     if (!wl_builder_has_skipped(builder))
         return;
     trace->part = part;
+    trace->continues = has_later_events(builder);
     if (trace->n_events == 0 && builder->extent.to > 0)
         wl_builder_warn(builder,
                         _("There are no events in this part: the file runs from %s to %s s."),
@@ -63,20 +41,11 @@ void wl_part_describe(WlBuilder *builder, WlRange part)
     else if (trace->n_events == 0)
         wl_builder_warn(builder, _("There are no events in this part of the file."));
     else
-        wl_builder_warn(builder, _("Only the part from %s to %s s was read."),
+        wl_builder_warn(builder,
+                        _("Only the part from %s to %s s was read, since the file is too large for "
+                          "memory. What began before it or ends after it is unknown."),
                         wl_format_seconds(trace->start, 3).text,
                         wl_format_seconds(trace->end, 3).text);
-
-    guint unfinished = has_later_events(builder) ? count_unfinished_waits(trace, part) : 0;
-    if (unfinished > 0)
-        wl_builder_warn(builder,
-                        g_dngettext(GETTEXT_PACKAGE,
-                                    "%u wait of over a second had not ended by then, and is not "
-                                    "in the latency figures.",
-                                    "%u waits of over a second had not ended by then, and are not "
-                                    "in the latency figures.",
-                                    unfinished),
-                        unfinished);
 }
 
 static char *describe_extent(const WlBuilder *builder)

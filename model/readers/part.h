@@ -1,10 +1,13 @@
-/* Loading a part of a large file: what is kept, and what the user is told. */
+/* Loading a part of a file that is too large for memory: what is kept, and what the user is told.
+ */
 #pragma once
 
 #include "readers/builder.h"
 
-/* Before any stream is added. `file` is NULL for a folder. */
-void wl_part_choose(WlBuilder *builder, const WlFile *file, WlRange part);
+/* Whether it is plain from its size that the file will not fit. `file` is NULL for a folder. */
+gboolean wl_part_is_needed(const WlFile *file, const WlJob *job);
+/* Before any stream is added. */
+void wl_part_choose(WlBuilder *builder, WlRange part);
 /* Once the trace is finished. */
 void wl_part_describe(WlBuilder *builder, WlRange part);
 /* Adds to an error about memory how to go on. */

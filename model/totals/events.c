@@ -14,7 +14,7 @@ static WlTime time_of(WlEventRef ref)
 }
 
 static void count_events(const WlTrace *trace, const WlStream *stream, WlRange range,
-                         const guint8 *tasks, EventCount *counts)
+                         const WlSelection *tasks, EventCount *counts)
 {
     guint32 index = wl_stream_count_before(stream, range.from, 0);
     guint32 end = wl_stream_count_before(stream, range.to + 1, index);
@@ -24,7 +24,9 @@ static void count_events(const WlTrace *trace, const WlStream *stream, WlRange r
             tasks ? MIN(wl_stream_run_end(stream, wl_stream_find_run(stream, index)), end) : end;
         const WlTask *task = wl_trace_task_at(trace, wl_stream_pid(stream, index), stream->cpu,
                                               wl_stream_time(stream, index));
-        for (; index < stop && (!tasks || (task && tasks[task->id])); index++) {
+        for (; index < stop && (!tasks || (task && wl_selection_has(tasks, task->id))); index++) {
+            if (tasks && !wl_selection_covers(tasks, task->id, wl_stream_time(stream, index)))
+                continue;
             guint type = stream->types[index];
             WlEventRef here = {stream, index};
             if (!met[type] && (!counts[type].count || time_of(here) < time_of(counts[type].first)))

@@ -56,7 +56,7 @@ static guint32 child_of(Builder *self, guint32 parent, WlName name)
 /* The node of the span's task; the root if the span is out of scope. */
 static guint32 start_path(Builder *self, const WlSpan *span, WlPass *pass)
 {
-    if (!self->sieve->cpus[span->cpu] || !wl_sieve_has_task(self->sieve, span->task))
+    if (!self->sieve->cpus[span->cpu] || !wl_sieve_has_task(self->sieve, span->task, span->start))
         return WL_FLAME_ROOT;
     const char *name =
         span->task == WL_NO_TASK ? _("unknown task") : wl_trace_task(self->trace, span->task)->name;
@@ -168,8 +168,8 @@ static guint hash_child(gconstpointer key)
     return (guint)(*(const guint64 *)key * 0x9e3779b97f4a7c15u >> 32);
 }
 
-WlFlame *wl_flame_new(const WlTrace *trace, WlFlameKind kind, WlRange range, const GArray *tasks,
-                      const GArray *cpus, WlJob *job)
+WlFlame *wl_flame_new(const WlTrace *trace, WlFlameKind kind, WlRange range,
+                      const WlSelection *tasks, const GArray *cpus, WlJob *job)
 {
     static const WlSpanSource sources[] = {WL_SPANS_SAMPLE, WL_SPANS_CALL, WL_SPANS_OFF_CPU};
     WlScope scope = {range, tasks, cpus, job};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/spans.h"
+#include "selection.h"
 
 typedef enum {
     WL_FLAME_SAMPLES, /* Weighted by period, as in perf report. */
@@ -34,8 +35,8 @@ gboolean wl_flame_is_available(const WlTrace *trace, WlFlameKind kind);
 const char *wl_flame_label(WlFlameKind kind);
 
 /* `tasks` and `cpus` are guint32, and NULL or empty for all. If cancelled, it is incomplete. */
-WlFlame *wl_flame_new(const WlTrace *trace, WlFlameKind kind, WlRange range, const GArray *tasks,
-                      const GArray *cpus, WlJob *job);
+WlFlame *wl_flame_new(const WlTrace *trace, WlFlameKind kind, WlRange range,
+                      const WlSelection *tasks, const GArray *cpus, WlJob *job);
 WlFlame *wl_flame_ref(const WlFlame *flame);
 void wl_flame_unref(WlFlame *flame);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlFlame, wl_flame_unref)

@@ -140,7 +140,7 @@ static void follow_wakes(WlInterruptFacts *self, const WlTask *task)
         wl_tally_add(&facts->threads, task->name);
         WlWait wait;
         if (wl_wait_of_wake(self->trace, task, wake, wl_kind_of_wake(wake), &wait) &&
-            !wait.uncertain)
+            wl_wait_is_measured(&wait))
             add_delay(&facts->delays, wait.end - wait.start);
     }
 }
@@ -153,7 +153,7 @@ WlInterruptFacts *wl_interrupt_facts_new(const WlTrace *trace, const WlScope *sc
     self->cpus = wl_scope_flags(scope->cpus, trace->n_cpus);
     self->by_id = g_new0(Facts, trace->interrupts->len + 1);
     /* These say nothing of which task was interrupted, so they cannot be narrowed to one. */
-    if (scope->tasks && scope->tasks->len > 0)
+    if (scope->tasks)
         return self;
     measure_raises(self);
     for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++)

@@ -18,7 +18,7 @@ static void resume_interrupt(const WlCpu *cpu, WlSeries *earlier, WlPoint piece)
 
 /* Joins the pieces of each interrupt. Hard ones are taken out of the softirq that they hit. */
 static void group_interrupts(const WlTrace *trace, guint cpu, WlInterruptLevel level, WlRange range,
-                             const guint8 *tasks, GHashTable *groups)
+                             const WlSelection *tasks, GHashTable *groups)
 {
     const WlCpu *tracks = &trace->cpus[cpu];
     const WlSteps *track = &tracks->interrupts[level];
@@ -29,7 +29,9 @@ static void group_interrupts(const WlTrace *trace, guint cpu, WlInterruptLevel l
         WlPoint piece = {track->times[step], track->times[step + 1] - track->times[step],
                          WL_NO_TASK, cpu};
         if (wl_span_class(track->values[step]) == WL_INTERRUPT_NONE || piece.time < range.from ||
-            (tasks && !tasks[wl_span_payload(wl_steps_at(&tracks->tasks, piece.time, 0))]))
+            (tasks &&
+             !wl_selection_covers(
+                 tasks, wl_span_payload(wl_steps_at(&tracks->tasks, piece.time, 0)), piece.time)))
             continue;
         if (level == WL_INTERRUPT_SOFT) {
             WlDigest hard;

@@ -10,7 +10,7 @@ static void group_spans(const WlTask *task, const WlNest *nest, const WlSieve *s
 {
     WlPoint span;
     for (WlNestPlace place = {0}; wl_next_whole_span(task, nest, &place, &span);) {
-        if (!wl_sieve_has_time(sieve, span.time))
+        if (!wl_sieve_has_time(sieve, span.time) || !wl_sieve_has_task(sieve, task->id, span.time))
             continue;
         WlName name = span.tag;
         span.tag = wl_steps_at(&task->cpus, span.time, G_MAXUINT32);
@@ -26,7 +26,7 @@ static void collect_markers(const WlTrace *trace, const WlScope *scope, GArray *
     g_autoptr(GHashTable) groups = wl_stats_groups_new();
     for (guint32 id = 0; id < trace->tasks->len; id++) {
         const WlTask *task = wl_trace_task(trace, id);
-        if (!wl_sieve_has_task(&sieve, id))
+        if (!wl_selection_has(sieve.tasks, id))
             continue;
         group_spans(task, &task->markers, &sieve, any_cpu, groups);
         group_spans(task, &task->async_markers, &sieve, any_cpu, groups);

@@ -25,7 +25,7 @@ static const WlStatsColumn block_columns[] = {
 static gboolean passes(const WlSieve *sieve, const WlPoint *point)
 {
     return wl_sieve_has_time(sieve, point->time) && sieve->cpus[point->tag] &&
-           wl_sieve_has_task(sieve, point->task);
+           wl_sieve_has_task(sieve, point->task, point->time);
 }
 
 static void add_device(const WlBlockDevice *device, const WlSieve *sieve, GArray *rows)

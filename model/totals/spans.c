@@ -99,7 +99,7 @@ static void add_sample(Totals *self, const WlSpan *span, WlPass *pass)
 static void add_span(const WlSpan *span, const WlSpan *outer, WlPass *pass, gpointer data)
 {
     Totals *self = data;
-    if (!self->sieve->cpus[span->cpu] || !wl_sieve_has_task(self->sieve, span->task))
+    if (!self->sieve->cpus[span->cpu] || !wl_sieve_has_task(self->sieve, span->task, span->start))
         return;
     Group *group = group_of(self, span->name, span);
     if (span->seen == WL_SEEN_PARTLY) {

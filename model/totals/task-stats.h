@@ -10,9 +10,9 @@ typedef struct {
     guint32 runs;     /* Those that lie at least partly in the range. */
     guint32 switches; /* Times switched in. */
     guint32 migrations;
-    WlDistribution waits;
-    guint64 uncertain;
+    WlLatencyRow latency;
 } WlTaskStats;
 
 /* WlTaskStats for each task that ran or waited in `range`, by falling run time. */
-GArray *wl_task_stats(const WlTrace *trace, WlLatencyKind kind, WlRange range);
+GArray *wl_task_stats(const WlTrace *trace, const WlSelection *chosen, WlLatencyKind kind,
+                      WlRange range);

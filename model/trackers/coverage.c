@@ -36,22 +36,49 @@ static void count_switches(const WlTrace *trace, gboolean misses_switches, Switc
     }
 }
 
+static gboolean has_event_filter(const WlTrace *trace, const char *const *events)
+{
+    while (*events && !wl_settings_event_filter(trace->settings, *events))
+        events++;
+    return *events != NULL;
+}
+
+/* Parents have lower ids than their children. */
+static void mark_listed_tasks(const WlTrace *trace, guint8 *followed)
+{
+    gboolean follows_children = wl_settings_follows(trace->settings) == WL_FOLLOWS_CHILDREN;
+    for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++) {
+        const WlTask *task = wl_trace_task(trace, id);
+        followed[id] |= wl_settings_is_followed(trace->settings, task->pid) ||
+                        (follows_children && task->parent != WL_NO_TASK && followed[task->parent]);
+    }
+}
+
 void wl_find_partial_tasks(WlTrace *trace, guint64 contradictions, gboolean misses_switches)
 {
     g_autofree guint8 *followed = g_new0(guint8, trace->tasks->len);
     SwitchCounts counts = {.followed = followed};
-    if (contradictions > 0)
+    gboolean is_known = wl_settings_follows(trace->settings) != WL_FOLLOWS_ALL ||
+                        has_event_filter(trace, (const char *[]){"sched_switch", NULL});
+    if (is_known) {
+        mark_listed_tasks(trace, followed);
+        misses_switches = TRUE;
+    }
+    if (contradictions > 0 || is_known)
         count_switches(trace, misses_switches, &counts);
     /* A followed task that mostly swaps with idle leaves few contradictions. Then the
      * filter shows in that followed tasks, now that all are known, account for the switches. */
     if (contradictions > 0 && !misses_switches && counts.impossible == 0)
         count_switches(trace, misses_switches, &counts);
     trace->filtered =
-        contradictions > 0 &&
+        (contradictions > 0 || is_known) &&
         (misses_switches ||
          (counts.impossible == 0 && counts.unaccounted <= counts.switches / UNACCOUNTED_SHARE));
     /* A filter by task leaves out the interrupts that hit the others, and idle. */
-    trace->interrupts_filtered |= trace->filtered;
+    trace->interrupts_filtered =
+        trace->filtered ||
+        has_event_filter(trace, (const char *[]){"irq_handler_entry", "softirq_entry",
+                                                 "local_timer_entry", NULL});
     for (guint32 id = 0; id < trace->tasks->len; id++) {
         WlTask *task = trace->tasks->pdata[id];
         task->partial = trace->filtered && !task->is_idle && (task->partial || !followed[id]);

@@ -28,7 +28,7 @@ void wl_placement_free(WlPlacement *self)
     g_free(self);
 }
 
-void wl_placement_note(WlPlacement *self, const WlTask *task, guint cpu, WlPlacementKind kind)
+void wl_placement_note(WlPlacement *self, const WlTask *task, guint cpu)
 {
     if (task->id >= self->notes->len)
         g_array_set_size(self->notes, task->id + 1);
@@ -39,8 +39,10 @@ void wl_placement_note(WlPlacement *self, const WlTask *task, guint cpu, WlPlace
     if (cpu < self->trace->n_cpus && self->trace->cpus[cpu].is_recorded)
         return;
     notes->on_unrecorded = TRUE;
-    /* A CPU without events may simply have been idle, unless a task went there meanwhile. */
-    self->trace->has_unrecorded_cpus |= kind == WL_MOVES_THERE || task->cpus.length > 0;
+
+    self->trace->has_unrecorded_cpus = TRUE;
+    if (cpu < self->trace->n_cpus)
+        self->trace->cpus[cpu].was_in_use = TRUE;
 }
 
 /* Threads of one name and priority, such as a pool's, mostly share their affinity. */
@@ -53,6 +55,45 @@ static gboolean are_kin(gconstpointer a, gconstpointer b)
 {
     const WlTask *left = a, *right = b;
     return left->priority == right->priority && g_str_equal(left->name, right->name);
+}
+
+/*
+ * A task can move without an event on the CPU that it leaves. Then it never runs there again, or
+ * only after that CPU has turned idle. So does a throttled task, so other signs must agree.
+ */
+static gboolean seems_to_leave(const WlTrace *trace, const WlTask *task, guint32 step)
+{
+    const WlSteps *states = &task->states;
+    WlTime from = states->times[step], to = MIN(wl_steps_end(states, step), trace->end);
+    guint32 cpu = wl_steps_at(&task->cpus, from, G_MAXUINT32);
+    if (cpu == G_MAXUINT32 || wl_steps_at(&task->cpus, to, cpu) != cpu)
+        return FALSE;
+    const WlSteps *track = &trace->cpus[cpu].tasks;
+    guint32 first = wl_steps_find(track, from);
+    const WlTask *occupant = wl_trace_task(trace, wl_span_payload(track->values[first]));
+    if (!(trace->contents & WL_HAS_MIGRATE) &&
+        wl_span_class(states->values[step]) == WL_STATE_PREEMPTED &&
+        g_str_has_prefix(occupant->name, "migration/"))
+        return TRUE;
+    if (!trace->has_unrecorded_cpus || task->is_pinned || first + 1 == track->length ||
+        track->times[first + 1] >= to)
+        return FALSE;
+    WlDigest digest;
+    wl_steps_digest(track, track->times[first + 1], to, NULL, &digest);
+    return digest.time[WL_CPU_BUSY] + digest.time[WL_CPU_UNKNOWN] < to - track->times[first + 1];
+}
+
+static void find_unannounced_moves(WlPlacement *self)
+{
+    WlTrace *trace = self->trace;
+    for (guint id = trace->n_cpus; id < trace->tasks->len; id++) {
+        const WlTask *task = wl_trace_task(trace, id);
+        Notes *notes = &g_array_index(self->notes, Notes, id);
+        for (guint32 step = 0; !notes->on_unrecorded && step < task->states.length; step++)
+            notes->on_unrecorded = wl_state_is_waiting(wl_span_class(task->states.values[step])) &&
+                                   seems_to_leave(trace, task, step);
+        trace->has_unrecorded_cpus |= notes->on_unrecorded;
+    }
 }
 
 static guint mark_tasks_on_unrecorded_cpus(const WlPlacement *self)
@@ -85,6 +126,15 @@ void wl_placement_finish(WlPlacement *self)
                           !notes->on_several &&
                           (!notes->first_cpu || notes->first_cpu == task->cpus.values[0] + 1);
     }
+    gboolean has_silent_cpu = FALSE;
+    for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
+        if (trace->cpus[cpu].is_recorded)
+            continue;
+        has_silent_cpu = TRUE;
+        trace->has_unrecorded_cpus |= wl_settings_left_out_cpu(trace->settings, cpu);
+    }
+    if (has_silent_cpu || trace->has_unrecorded_cpus)
+        find_unannounced_moves(self);
     guint count = trace->has_unrecorded_cpus ? mark_tasks_on_unrecorded_cpus(self) : 0;
     if (count > 0)
         g_ptr_array_add(trace->warnings,

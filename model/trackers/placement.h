@@ -8,14 +8,9 @@
 
 typedef struct WlPlacement WlPlacement;
 
-typedef enum {
-    WL_WAS_THERE,   /* As sched_waking's target_cpu, which may date from before the trace. */
-    WL_MOVES_THERE, /* As sched_wakeup's target_cpu. */
-} WlPlacementKind;
-
 WlPlacement *wl_placement_new(WlTrace *trace);
 void wl_placement_free(WlPlacement *self);
 /* An event puts the task on a CPU that its `cpus` track does not show. */
-void wl_placement_note(WlPlacement *self, const WlTask *task, guint cpu, WlPlacementKind kind);
+void wl_placement_note(WlPlacement *self, const WlTask *task, guint cpu);
 /* Sets `is_pinned`, and `partial` for the tasks that use a CPU which was not recorded. */
 void wl_placement_finish(WlPlacement *self);

@@ -185,7 +185,8 @@ void wl_prescan_init(WlPrescan *prescan, WlTrace *trace, WlFactLog *const *logs,
         mismatches +=
             logs[id]->n_mismatches - MIN(logs[id]->n_mismatches, logs[id]->thread_execs->len);
     }
-    prescan->misses_switches = mismatches > switches / 100;
+    prescan->misses_switches =
+        mismatches > switches / 100 || wl_settings_follows(trace->settings) != WL_FOLLOWS_ALL;
     /* A filter by task leaves out the interrupts that hit the others. */
     if (prescan->misses_switches)
         trace->contents &= ~WL_HAS_WAKING_INTERRUPTS;

@@ -339,7 +339,7 @@ static WlWake describe_wakeup(WlScheduler *self, const WlTrackedEvent *event)
 static inline void note_old_cpu(WlScheduler *self, const WlTask *task, guint cpu)
 {
     if (G_UNLIKELY(cpu != wl_steps_last(&task->cpus, WL_NO_CPU)) && cpu != WL_NO_CPU)
-        wl_placement_note(self->placement, task, cpu, WL_WAS_THERE);
+        wl_placement_note(self->placement, task, cpu);
 }
 
 static void place(WlScheduler *self, WlTask *task, const WlTrackedEvent *event)
@@ -352,7 +352,7 @@ static void place(WlScheduler *self, WlTask *task, const WlTrackedEvent *event)
         wl_steps_change(&task->cpus, event->time, cpu);
         return;
     }
-    wl_placement_note(self->placement, task, cpu, WL_MOVES_THERE);
+    wl_placement_note(self->placement, task, cpu);
     if (wl_state_is_waiting(wl_waits_state(waits)))
         wl_waits_set_unknown(waits, event->time); /* It may run there, unrecorded. */
 }

@@ -7,3 +7,4 @@ executable(
 
 executable('test-simulated', 'test-simulated.c', 'simulator.c', 'recorder.c', dependencies: model)
 executable('test-analysis', 'test-analysis.c', 'recorder.c', dependencies: model)
+executable('print-waits', 'print-waits.c', dependencies: model)

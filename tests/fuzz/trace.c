@@ -93,7 +93,7 @@ static void explain(const WlTrace *trace)
 {
     for (WlLatencyKind kind = 0; kind < WL_N_LATENCY_KINDS; kind++)
         g_array_unref(wl_latency_table(trace, kind, WL_ALL_TIME));
-    g_array_unref(wl_task_stats(trace, WL_LATENCY_WAKEUP, WL_ALL_TIME));
+    g_array_unref(wl_task_stats(trace, NULL, WL_LATENCY_WAKEUP, WL_ALL_TIME));
 
     g_autoptr(WlIncidents) incidents = wl_find_incidents(trace, NULL, NULL, NULL);
     for (guint i = 0; i < incidents->list->len; i++)

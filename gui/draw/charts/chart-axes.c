@@ -61,8 +61,9 @@ WlChartAxes wl_chart_axes(const WlChart *chart, WlChartLook look, WlBox box)
     };
     axes.values.is_log = is_log;
     axes.values.is_time = !chart->of_numbers;
+    gint64 highest = chart->at_least ? chart->at_least : chart->all.max;
     wl_axis_fit(&axes.values, look.threshold ? MIN(chart->all.min, look.threshold) : chart->all.min,
-                MAX(chart->all.max, look.threshold));
+                MAX(highest, look.threshold));
 
     WlRange whole = wl_view_whole(chart->trace);
     WlRange view = {MAX(chart->range.from, whole.from), MIN(chart->range.to, whole.to)};

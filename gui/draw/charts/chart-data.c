@@ -83,6 +83,12 @@ void wl_chart_add_layer(WlChart *chart, const char *label, guint32 task, const W
     };
 }
 
+void wl_chart_add_lower_bound(WlChart *chart, WlPoint part)
+{
+    if (part.time >= chart->range.from && part.time <= chart->range.to)
+        chart->at_least = MAX(chart->at_least, part.value);
+}
+
 static WlDistribution distribution_of_all(const WlChart *chart)
 {
     if (chart->n_layers == 1)
@@ -130,6 +136,8 @@ static GArray *bin_numbers(const WlSeries *samples, gint64 least, gint64 most)
 void wl_chart_finish(WlChart *chart)
 {
     chart->all = distribution_of_all(chart);
+    if (chart->at_least <= chart->all.max)
+        chart->at_least = 0;
     for (guint i = 0; i < chart->n_layers; i++) {
         WlChartLayer *layer = &chart->layers[i];
         const WlSeries *samples = &layer->samples;
@@ -144,18 +152,38 @@ void wl_chart_finish(WlChart *chart)
     }
 }
 
-WlChart *wl_chart_of_latency(const WlTrace *trace, WlLatencyKind kind, const GArray *tasks,
+static void add_waits_of(WlChart *chart, WlLatencyKind kind, const WlSelection *tasks,
+                         const WlTask *task)
+{
+    g_auto(WlSeries) measured = {0};
+    WlWait wait;
+    for (guint32 position = 0; wl_next_wait(chart->trace, task, kind, &position, &wait);) {
+        WlPoint point = {wait.start, wait.certain_end - wait.start, task->id, wait.cpu};
+        if (!wl_selection_covers(tasks, task->id, wait.start))
+            continue;
+        if (wl_wait_is_measured(&wait))
+            wl_series_append(&measured, point);
+        else
+            wl_chart_add_lower_bound(chart, point);
+    }
+    wl_series_sort(&measured);
+    g_autofree char *label = wl_task_title(task);
+    wl_chart_add_layer(chart, label, task->id, &measured);
+}
+
+WlChart *wl_chart_of_latency(const WlTrace *trace, WlLatencyKind kind, const WlSelection *tasks,
                              WlRange range)
 {
     WlChart *chart = wl_chart_new(trace, wl_latency_kind_label(kind), range);
-    for (guint i = 0; tasks && i < tasks->len; i++) {
-        guint32 task = g_array_index(tasks, guint32, i);
-        g_autofree char *label = wl_task_title(wl_trace_task(trace, task));
-        wl_chart_add_layer(chart, label, task, &wl_latencies(trace, kind, task)->certain);
+    for (guint i = 0; tasks && i < tasks->ids->len; i++)
+        add_waits_of(chart, kind, tasks,
+                     wl_trace_task(trace, g_array_index(tasks->ids, guint32, i)));
+    if (!tasks) {
+        const WlLatencies *all = wl_latencies(trace, kind, WL_NO_TASK);
+        wl_chart_add_layer(chart, NULL, WL_NO_TASK, &all->certain);
+        for (guint32 i = 0; i < all->at_least.length; i++)
+            wl_chart_add_lower_bound(chart, all->at_least.points[i]);
     }
-    if (!tasks || tasks->len == 0)
-        wl_chart_add_layer(chart, NULL, WL_NO_TASK,
-                           &wl_latencies(trace, kind, WL_NO_TASK)->certain);
     wl_chart_finish(chart);
     return chart;
 }
@@ -173,6 +201,12 @@ WlLabel wl_chart_value_label(const WlChart *chart, gint64 value, int digits)
 WlDistribution wl_chart_distribution(const WlChart *chart)
 {
     return chart->all;
+}
+
+WlLabel wl_chart_peak_label(const WlChart *chart)
+{
+    return chart->at_least ? wl_format_lower_bound(chart->at_least, 3)
+                           : wl_chart_value_label(chart, chart->all.max, 3);
 }
 
 guint64 wl_chart_count_above(const WlChart *chart, gint64 threshold)

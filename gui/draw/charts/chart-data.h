@@ -21,4 +21,5 @@ struct WlChart {
     WlChartLayer layers[WL_MAX_CHART_LAYERS];
     guint n_layers, n_left_out;
     WlDistribution all;
+    gint64 at_least; /* 0 unless it is above `all.max`. */
 };

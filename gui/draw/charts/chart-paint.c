@@ -140,6 +140,11 @@ static void paint_levels(const Painting *painting)
                             wl_format_duration_exact(threshold).text);
         paint_level(painting, threshold, label, theme->waiting, taken);
     }
+    if (painting->chart->at_least) {
+        g_autofree char *label = g_strdup_printf(_("a wait of %s, seen only in part"),
+                                                 wl_chart_peak_label(painting->chart).text);
+        paint_level(painting, painting->chart->at_least, label, theme->waiting, taken);
+    }
     paint_level(painting, all->p50, _("median"), theme->dim_text, taken);
     if (all->count >= 100)
         paint_level(painting, all->p99, _("p99"), theme->dim_text, taken);
@@ -158,7 +163,7 @@ static void paint_figures(const WlChart *chart, WlCanvas *canvas, WlBox line)
     g_autofree char *figures = g_strdup_printf(_("%s · median %s · p99 %s · max %s"), samples,
                                                wl_chart_value_label(chart, all->p50, 3).text,
                                                wl_chart_value_label(chart, all->p99, 3).text,
-                                               wl_chart_value_label(chart, all->max, 3).text);
+                                               wl_chart_peak_label(chart).text);
     wl_canvas_text(canvas, (WlBox){line.x + used, line.y, line.width - used, line.height},
                    all->count ? figures : samples, WL_TEXT_SMALL, canvas->theme->dim_text);
 }

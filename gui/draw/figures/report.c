@@ -183,12 +183,9 @@ static void add_summary(Report *report, const WlIncidents *incidents)
     add_timeline(report);
 }
 
-static gboolean is_wanted(const GArray *tasks, guint32 task)
+static WlLabel figure_of(const WlLatencyRow *row, WlTime value)
 {
-    for (guint i = 0; tasks && i < tasks->len; i++)
-        if (g_array_index(tasks, guint32, i) == task)
-            return TRUE;
-    return !tasks || tasks->len == 0;
+    return row->waits.count ? wl_format_duration(value) : (WlLabel){"–"};
 }
 
 static void add_latency_table(Report *report, const WlIncidentOptions *options)
@@ -197,18 +194,19 @@ static void add_latency_table(Report *report, const WlIncidentOptions *options)
     static const double widths[] = {0.3, 0.12, -0.11, -0.11, -0.12, -0.12, -0.12};
     ADD_ROW(report, widths, TRUE, _("Task"), _("Priority"), _("Waits"), _("Mean"), _("Median"),
             _("99th"), _("Worst"));
-    g_autoptr(GArray) table = wl_latency_table(scene->trace, scene->kind, options->range);
+    g_autoptr(WlSelection) tasks = wl_selection_of_ids(scene->trace, options->tasks);
+    g_autoptr(GArray) table = wl_latency_table_of(scene->trace, tasks, scene->kind, options->range);
     guint count = 0;
     for (guint i = 0; i < table->len; i++) {
         const WlLatencyRow *row = &g_array_index(table, WlLatencyRow, i);
-        if (row->waits.count == 0 || !is_wanted(options->tasks, row->task) || ++count > MOST_TASKS)
+        if ((row->waits.count == 0 && row->at_least.value == 0) || ++count > MOST_TASKS)
             continue;
         const WlTask *task = wl_trace_task(scene->trace, row->task);
         g_autofree char *title = wl_task_title(task);
         ADD_ROW(report, widths, FALSE, title, wl_format_priority(task->priority).text,
-                wl_format_count(row->waits.count).text, wl_format_duration(row->waits.mean).text,
-                wl_format_duration(row->waits.p50).text, wl_format_duration(row->waits.p99).text,
-                wl_format_duration(row->waits.max).text);
+                wl_format_count(row->waits.count).text, figure_of(row, row->waits.mean).text,
+                figure_of(row, row->waits.p50).text, figure_of(row, row->waits.p99).text,
+                wl_latency_row_worst_label(row, 3).text);
     }
     if (count > MOST_TASKS) {
         g_autofree char *text = g_strdup_printf(_("The worst %d of %u tasks."), MOST_TASKS, count);
@@ -225,8 +223,9 @@ static void add_latency(Report *report, const WlIncidentOptions *options)
     start_page(report);
     add_heading(report, wl_latency_kind_label(scene->kind));
     add_latency_table(report, options);
+    g_autoptr(WlSelection) tasks = wl_selection_of_ids(scene->trace, options->tasks);
     g_autoptr(WlChart) chart =
-        wl_chart_of_latency(scene->trace, scene->kind, options->tasks, options->range);
+        wl_chart_of_latency(scene->trace, scene->kind, tasks, options->range);
     for (WlChartStyle style = WL_CHART_SCATTER; style <= WL_CHART_TAIL; style++) {
         g_autoptr(WlFigure) figure = new_figure(report, wl_chart_title(chart), NULL);
         wl_figure_show_chart(figure, chart, (WlChartLook){.style = style});

@@ -10,8 +10,10 @@
 static const WlPoint *worst_wait_of(const WlScene *scene, guint32 task)
 {
     gint64 least = 0, most = 0;
-    return wl_scatter_extend(&wl_latencies(scene->trace, scene->kind, task)->certain, scene->view,
-                             &least, &most);
+    const WlLatencies *latencies = wl_latencies(scene->trace, scene->kind, task);
+    const WlPoint *whole = wl_scatter_extend(&latencies->certain, scene->view, &least, &most);
+    const WlPoint *part = wl_scatter_extend(&latencies->at_least, scene->view, &least, &most);
+    return part && (!whole || part->value > whole->value) ? part : whole;
 }
 
 /* Of the waits that the scene plots, or NULL. */
@@ -39,16 +41,15 @@ char *wl_figure_own_title(const WlFigure *figure)
     if (figure->chart && wl_chart_distribution(figure->chart).count == 0)
         return g_strdup(wl_chart_title(figure->chart));
     if (figure->chart)
-        return g_strdup_printf(
-            _("%s peaks at %s"), wl_chart_title(figure->chart),
-            wl_chart_value_label(figure->chart, wl_chart_distribution(figure->chart).max, 3).text);
+        return g_strdup_printf(_("%s peaks at %s"), wl_chart_title(figure->chart),
+                               wl_chart_peak_label(figure->chart).text);
     if (figure->is_incident || wl_incident_fills_view(scene))
         return wl_tell_title(scene->focus, NULL);
     const WlPoint *worst = find_worst_wait(scene);
     if (!worst)
         return g_strdup("");
     return g_strdup_printf(_("%s peaks at %s, for %s"), wl_latency_kind_label(scene->kind),
-                           wl_format_duration(worst->value).text,
+                           wl_latency_point_label(scene->trace, scene->kind, worst).text,
                            wl_trace_task(scene->trace, worst->task)->name);
 }
 
@@ -67,7 +68,7 @@ static char *describe_chart(const WlChart *chart, WlChartStyle style)
                  "%s %s samples: median %s, 99th percentile %s, worst %s.", all.count),
         _(captions[style]), wl_format_count(all.count).text,
         wl_chart_value_label(chart, all.p50, 3).text, wl_chart_value_label(chart, all.p99, 3).text,
-        wl_chart_value_label(chart, all.max, 3).text);
+        wl_chart_peak_label(chart).text);
 }
 
 char *wl_figure_own_caption(const WlFigure *figure)

@@ -131,6 +131,9 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     if (parts.bars.height >= 13)
         label_bars(frame, wide, parts.bars);
     wl_frame_blind(frame, &cpu->blind, has_bars ? parts.bars : parts.ticks, _("Events lost"));
+    if (!cpu->is_recorded)
+        wl_frame_label(frame, parts.bars, _("Not recorded"), NULL, WL_TEXT_SMALL,
+                       frame->theme->dim_text);
 
     g_autofree guint32 *counts = g_new0(guint32, frame->n_columns);
     wl_density_of_cpu(frame->trace, frame->filter, row->id, frame->edges, frame->n_columns, counts);

@@ -1,4 +1,5 @@
-/* One point for each wait, at its start. Uncertain waits have no height: they lie in a strip. */
+/* One point for each wait, at its start. Uncertain waits lie in a strip, and the certain part of an
+ * open or uncertain wait is an arrowhead. */
 #include <glib/gi18n-lib.h>
 
 #include "scatter.h"
@@ -22,11 +23,18 @@ static GPtrArray *find_plotted(const WlScene *scene, const WlTrace *trace)
     return plotted;
 }
 
+/* Two for each of `plotted`. */
+static const WlSeries *series_of(const GPtrArray *plotted, guint index)
+{
+    const WlLatencies *latencies = plotted->pdata[index / 2];
+    return index % 2 ? &latencies->at_least : &latencies->certain;
+}
+
 static const WlPoint *extend(const GPtrArray *plotted, WlRange range, gint64 *least, gint64 *most)
 {
     const WlPoint *highest = NULL;
-    for (guint i = 0; i < plotted->len; i++) {
-        const WlSeries *series = &((const WlLatencies *)plotted->pdata[i])->certain;
+    for (guint i = 0; i < 2 * plotted->len; i++) {
+        const WlSeries *series = series_of(plotted, i);
         const WlPoint *point = wl_scatter_extend(series, range, least, most);
         if (point && (!highest || point->value > highest->value))
             highest = point;
@@ -62,6 +70,21 @@ static void draw_uncertain(const WlFrame *frame, const WlSeries *series, WlBox b
     }
 }
 
+/* The highest in each column. */
+static void draw_lower_bounds(const WlFrame *frame, const WlSeries *series, const WlAxis *axis)
+{
+    for (guint column = 0; series->length > 0 && column < frame->n_columns; column++) {
+        gint64 least = 0, most = 0;
+        WlRange range = {frame->edges[column], frame->edges[column + 1] - 1};
+        const WlPoint *point = wl_scatter_extend(series, range, &least, &most);
+        if (point)
+            wl_canvas_arrowhead(
+                frame->canvas, wl_viewport_x(&frame->viewport, point->time),
+                wl_axis_place(axis, (double)point->value) - 4, 0, -1,
+                wl_theme_task_ink(frame->theme, wl_trace_task(frame->trace, point->task)));
+    }
+}
+
 /* The kind's name, a word to a line, and whose waits these are. */
 static void draw_heading(const WlFrame *frame, WlBox heading, gboolean is_chosen)
 {
@@ -86,8 +109,8 @@ static const WlPoint *find_explained(const WlScene *scene, const GPtrArray *plot
         wait.start < scene->view.from || wait.start > scene->view.to ||
         wait.end - wait.start < most / 2)
         return NULL;
-    for (guint i = 0; i < plotted->len; i++) {
-        const WlSeries *series = &((const WlLatencies *)plotted->pdata[i])->certain;
+    for (guint i = 0; i < 2 * plotted->len; i++) {
+        const WlSeries *series = series_of(plotted, i);
         for (guint32 at = wl_series_count_before(series, wait.start);
              at < series->length && series->points[at].time == wait.start; at++)
             if (series->points[at].task == task->id)
@@ -116,14 +139,16 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
         const WlLatencies *latencies = plotted->pdata[i];
         draw_uncertain(frame, &latencies->uncertain, box);
         wl_scatter_paint(frame, &latencies->certain, &axis);
+        draw_lower_bounds(frame, &latencies->at_least, &axis);
     }
     gint64 least = 0, most = 0;
     const WlPoint *worst = extend(plotted, frame->viewport.view, &least, &most);
     const WlPoint *explained = row->source == 0 ? find_explained(scene, plotted, most) : NULL;
     worst = explained ? explained : worst;
     if (worst) {
-        g_autofree char *text = g_strjoin("  ", wl_trace_task(frame->trace, worst->task)->name,
-                                          wl_format_duration(worst->value).text, NULL);
+        g_autofree char *text =
+            g_strjoin("  ", wl_trace_task(frame->trace, worst->task)->name,
+                      wl_latency_point_label(frame->trace, scene->kind, worst).text, NULL);
         wl_scatter_call_out(frame, worst, &axis, box, text);
     }
     wl_canvas_unclip(frame->canvas, outer);
@@ -136,8 +161,8 @@ static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
     WlAxis axis = fit_axis(scene, probe->viewport.view, plotted, probe->box);
     const WlPoint *nearest = NULL;
     double distance = CLICK_REACH;
-    for (guint i = 0; i < plotted->len; i++) {
-        const WlSeries *series = &((const WlLatencies *)plotted->pdata[i])->certain;
+    for (guint i = 0; i < 2 * plotted->len; i++) {
+        const WlSeries *series = series_of(plotted, i);
         const WlPoint *point = wl_scatter_nearest(probe, series, &axis, &distance);
         nearest = point ? point : nearest;
     }

@@ -23,7 +23,8 @@ static gboolean is_uncertain(const WlTrace *trace, const WlTask *task, guint32 s
                              : WL_LATENCY_PREEMPT;
     if (wl_wait_at_step(trace, task, step, kind, &wait))
         return wait.uncertain;
-    return wl_trace_is_blind(trace, task->states.times[step], wl_steps_end(&task->states, step));
+    return wl_task_is_in_doubt(trace, task, task->states.times[step],
+                               wl_steps_end(&task->states, step));
 }
 
 /* A step that the trace's edge cuts has no known length. */
@@ -105,12 +106,14 @@ static void draw_state(const WlFrame *frame, const WlTask *task, const WlPiece *
         wl_canvas_hatch(canvas, band(box, 8), theme->unknown);
         return;
     }
-    if (box.width > 90 && !wl_trace_is_blind(frame->trace, piece->range.from, piece->range.to))
+    if (box.width > 90 &&
+        !wl_task_is_in_doubt(frame->trace, task, piece->range.from, piece->range.to))
         label_state(frame, task, piece, box, theme->dim_text, theme->background);
 }
 
 /* Running and waiting grow from the middle with their share of the column, and never vanish. */
-static void draw_mixture(const WlFrame *frame, WlColor color, const WlPiece *piece, WlBox box)
+static void draw_mixture(const WlFrame *frame, const WlTask *task, WlColor color,
+                         const WlPiece *piece, WlBox box)
 {
     WlCanvas *canvas = frame->canvas;
     const WlTheme *theme = frame->theme;
@@ -124,7 +127,8 @@ static void draw_mixture(const WlFrame *frame, WlColor color, const WlPiece *pie
     else if (piece->digest.time[WL_STATE_SLEEPING] > 0)
         wl_canvas_fill(canvas, band(box, 2), theme->sleeping);
     if (waiting > 0) {
-        gboolean blind = wl_trace_is_blind(frame->trace, piece->range.from, piece->range.to);
+        gboolean blind =
+            wl_task_is_in_doubt(frame->trace, task, piece->range.from, piece->range.to);
         wl_canvas_fill(canvas, band(box, 2 + 16 * waiting),
                        blind ? theme->unknown : theme->waiting);
     }
@@ -139,13 +143,13 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
 
     gboolean has_states = frame->trace->contents & WL_HAS_SWITCH;
     WlBox states = {box.x, box.y + 5, box.width, MAX(box.height - 10 - TICK_HEIGHT, 4)};
-    wl_frame_blind(frame, &frame->trace->blind, states, NULL);
+    wl_frame_blind(frame, wl_task_blind(frame->trace, task), states, NULL);
     WlPiece piece;
     for (WlSweep sweep = wl_sweep(frame, &task->states);
          has_states && wl_sweep_next(&sweep, &piece);) {
         WlBox place = {piece.x, states.y, piece.width, states.height};
         if (piece.is_mixed)
-            draw_mixture(frame, color, &piece, place);
+            draw_mixture(frame, task, color, &piece, place);
         else
             draw_state(frame, task, &piece, place);
     }
@@ -183,8 +187,8 @@ static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
         wl_hit_add_line(hit, _("In %s"), place);
     wl_hit_set_span(hit, probe->trace, range);
     hit->is_explainable = state != WL_STATE_UNKNOWN;
-    if (state != WL_STATE_RUNNING && wl_trace_is_blind(probe->trace, range.from, range.to))
-        wl_hit_add_line(hit, _("Events were lost meanwhile, so it may have run."));
+    if (state != WL_STATE_RUNNING && wl_task_is_in_doubt(probe->trace, task, range.from, range.to))
+        wl_hit_add_line(hit, _("Events are missing meanwhile, so it may have run."));
 }
 
 static char *title(const WlTrace *trace, guint32 id)

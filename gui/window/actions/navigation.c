@@ -129,7 +129,8 @@ static void step_through_states(WlDocument *document, int direction, gboolean on
     }
     WlWait wait;
     if (only_wakes && !scene->trace->timeless &&
-        wl_wait_at_step(scene->trace, task, step, WL_LATENCY_WAKEUP, &wait) && !wait.uncertain) {
+        wl_wait_at_step(scene->trace, task, step, WL_LATENCY_WAKEUP, &wait) &&
+        wl_wait_is_measured(&wait)) {
         g_autoptr(WlExplanation) focus = wl_explain_wait(scene->trace, &wait, WL_LATENCY_WAKEUP);
         wl_document_set_focus(document, focus);
     }

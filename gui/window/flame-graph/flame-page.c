@@ -39,7 +39,8 @@ typedef struct {
 static gpointer add_up(gpointer input, WlJob *job)
 {
     const Request *request = input;
-    return wl_flame_new(request->trace, request->kind, request->range, request->tasks, NULL, job);
+    g_autoptr(WlSelection) tasks = wl_selection_of_ids(request->trace, request->tasks);
+    return wl_flame_new(request->trace, request->kind, request->range, tasks, NULL, job);
 }
 
 static void set_busy(WlFlamePage *self, gboolean busy)

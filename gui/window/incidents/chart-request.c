@@ -34,7 +34,7 @@ static void add_periods(const WlTrace *trace, const guint8 *wanted, gboolean by_
     wl_series_sort(all);
 }
 
-static void gather(const WlChartRequest *request, WlSeries *samples)
+static void gather(const WlChartRequest *request, WlChart *chart, WlSeries *samples)
 {
     const WlQuery *query = &request->query;
     gboolean by_choice = request->chosen_only && query->chosen->len > 0;
@@ -46,8 +46,13 @@ static void gather(const WlChartRequest *request, WlSeries *samples)
         add_periods(query->trace, wanted, by_choice, &own);
     else if (request->plotted == WL_PLOT_MARKER)
         wl_marker_durations(query->trace, request->marker, WL_NO_TASK, &own);
-    else
-        all = &wl_latencies(query->trace, query->kind, WL_NO_TASK)->certain;
+    else {
+        const WlLatencies *latencies = wl_latencies(query->trace, query->kind, WL_NO_TASK);
+        all = &latencies->certain;
+        for (guint32 i = 0; i < latencies->at_least.length; i++)
+            if (wanted[latencies->at_least.points[i].task])
+                wl_chart_add_lower_bound(chart, latencies->at_least.points[i]);
+    }
 
     guint32 count = 0;
     const WlPoint *points = wl_series_slice(all, query->range, &count);
@@ -86,7 +91,7 @@ WlChart *wl_chart_request_run(const WlChartRequest *request)
         wl_plotted_title(trace, request->plotted, request->query.kind, request->marker);
     WlChart *chart = wl_chart_new(trace, title, request->query.range);
     g_auto(WlSeries) samples = {0};
-    gather(request, &samples);
+    gather(request, chart, &samples);
     if (request->split == WL_SPLIT_BY_TASK) {
         add_task_layers(chart, trace, &samples);
     } else if (request->split == WL_SPLIT_BY_CPU) {

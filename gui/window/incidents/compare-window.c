@@ -55,7 +55,7 @@ static gpointer compare(gpointer input, WlJob *job)
     comparison->before = wl_trace_load(comparison->path, job, &comparison->error);
     if (comparison->before)
         comparison->rows =
-            wl_compare(comparison->before, comparison->after, comparison->kind, WL_ALL_TIME);
+            wl_compare(comparison->before, comparison->after, NULL, comparison->kind, WL_ALL_TIME);
     return comparison;
 }
 
@@ -63,7 +63,12 @@ static void add_layer(WlChart *chart, const Comparison *comparison, const WlTrac
                       const char *name)
 {
     g_auto(WlSeries) waits = {0};
-    wl_waits_by_name(trace, name, comparison->kind, &waits);
+    g_auto(WlSeries) parts = {0};
+    const WlLatencies *all = wl_latencies(trace, comparison->kind, WL_NO_TASK);
+    wl_waits_by_name(trace, name, &all->certain, &waits);
+    wl_waits_by_name(trace, name, &all->at_least, &parts);
+    for (guint32 i = 0; i < parts.length; i++)
+        wl_chart_add_lower_bound(chart, parts.points[i]);
     /* The chart knows the tasks of one trace only. */
     for (guint32 i = 0; i < waits.length; i++)
         waits.points[i].task = WL_NO_TASK;
@@ -111,6 +116,11 @@ static void show_row(WlCompareWindow *self, guint row)
     wl_background_start(&self->charting, &work, g_memdup2(&choice, sizeof choice), self);
 }
 
+static gint64 worst_cell(const WlCompareSide *side)
+{
+    return side->waits.count || side->at_least ? wl_compare_worst(side) : WL_EMPTY_CELL;
+}
+
 static WlTableData *tabulate(gconstpointer comparison, WlJob *job)
 {
     const GArray *rows = ((const Comparison *)comparison)->rows;
@@ -130,9 +140,9 @@ static WlTableData *tabulate(gconstpointer comparison, WlJob *job)
         const WlDistribution *after = row->after.waits.count ? &row->after.waits : &none;
         const gint64 cells[G_N_ELEMENTS(columns)] = {
             wl_table_data_text(data, row->name),
-            before->max,
-            after->max,
-            before->count && after->count ? after->max - before->max : WL_EMPTY_CELL,
+            worst_cell(&row->before),
+            worst_cell(&row->after),
+            row->change_kind <= WL_CHANGE_STILL_WAITING ? row->change : WL_EMPTY_CELL,
             before->p99,
             after->p99,
             before->p50,

@@ -11,12 +11,11 @@ typedef struct {
     const WlStatsKind *kind;
 } Subject;
 
-static WlRowTarget longest_of(const WlDistribution *items, guint32 task)
+static WlRowTarget longest_of(const WlLatencyRow *row, guint32 task)
 {
-    return (WlRowTarget){task,
-                         items->count ? (WlRange){items->max_at, items->max_at + items->max}
-                                      : WL_NO_RANGE,
-                         {0}};
+    WlTime start = wl_latency_row_worst_at(row), length = wl_latency_row_worst(row);
+    return (WlRowTarget){
+        task, row->waits.count || length ? (WlRange){start, start + length} : WL_NO_RANGE, {0}};
 }
 
 static gint64 figure(const WlDistribution *items, gint64 value)
@@ -35,34 +34,37 @@ static WlTableData *tabulate_tasks(const WlQuery *query)
         {N_("Mean"), WL_CELL_DURATION},     {N_("p50"), WL_CELL_DURATION},
         {N_("p99"), WL_CELL_DURATION},      {N_("p99.9"), WL_CELL_DURATION},
         {N_("Max"), WL_CELL_DURATION},      {N_("Uncertain"), WL_CELL_COUNT},
-        {N_("Stopped"), WL_CELL_DURATION},  {N_("Unknown"), WL_CELL_DURATION},
+        {N_("Unfinished"), WL_CELL_COUNT},  {N_("Stopped"), WL_CELL_DURATION},
+        {N_("Unknown"), WL_CELL_DURATION},
     };
     WlTableData *data = wl_table_data_new(columns, G_N_ELEMENTS(columns));
-    g_autoptr(GArray) rows = wl_task_stats(query->trace, query->kind, query->range);
+    g_autoptr(GArray) rows = wl_task_stats(query->trace, NULL, query->kind, query->range);
     for (guint i = 0; i < rows->len; i++) {
         const WlTaskStats *row = &g_array_index(rows, WlTaskStats, i);
         const WlTask *task = wl_trace_task(query->trace, row->task);
-        const WlDistribution *waits = &row->waits;
-        const gint64 cells[G_N_ELEMENTS(columns)] = {wl_table_data_text(data, task->name),
-                                                     task->pid,
-                                                     task->priority,
-                                                     row->time[WL_STATE_RUNNING],
-                                                     row->time[WL_STATE_WOKEN] +
-                                                         row->time[WL_STATE_PREEMPTED],
-                                                     row->time[WL_STATE_SLEEPING],
-                                                     row->time[WL_STATE_BLOCKED],
-                                                     row->switches,
-                                                     row->migrations,
-                                                     (gint64)waits->count,
-                                                     figure(waits, waits->mean),
-                                                     figure(waits, waits->p50),
-                                                     figure(waits, waits->p99),
-                                                     figure(waits, waits->p999),
-                                                     figure(waits, waits->max),
-                                                     (gint64)row->uncertain,
-                                                     row->time[WL_STATE_STOPPED],
-                                                     row->time[WL_STATE_UNKNOWN]};
-        wl_table_data_add_row(data, cells, longest_of(waits, task->id));
+        const WlDistribution *waits = &row->latency.waits;
+        const gint64 cells[G_N_ELEMENTS(columns)] = {
+            wl_table_data_text(data, task->name),
+            task->pid,
+            task->priority,
+            row->time[WL_STATE_RUNNING],
+            row->time[WL_STATE_WOKEN] + row->time[WL_STATE_PREEMPTED],
+            row->time[WL_STATE_SLEEPING],
+            row->time[WL_STATE_BLOCKED],
+            row->switches,
+            row->migrations,
+            (gint64)waits->count,
+            figure(waits, waits->mean),
+            figure(waits, waits->p50),
+            figure(waits, waits->p99),
+            figure(waits, waits->p999),
+            waits->count || row->latency.at_least.value ? wl_latency_row_worst(&row->latency)
+                                                        : WL_EMPTY_CELL,
+            (gint64)row->latency.uncertain,
+            (gint64)row->latency.open,
+            row->time[WL_STATE_STOPPED],
+            row->time[WL_STATE_UNKNOWN]};
+        wl_table_data_add_row(data, cells, longest_of(&row->latency, task->id));
     }
     return data;
 }

@@ -20,10 +20,11 @@ typedef enum {
 struct _WlTaskList {
     GtkBox parent;
     WlDocument *document;
-    WlIndexModel *model; /* Of positions in `shown`. */
-    GArray *shown;       /* The tasks that match, as guint32. */
-    GArray *sorted;      /* All tasks, as guint32. */
-    WlTime *figures;     /* By task; negative for none. */
+    WlIndexModel *model;      /* Of positions in `shown`. */
+    GArray *shown;            /* The tasks that match, as guint32. */
+    GArray *sorted;           /* All tasks, as guint32. */
+    WlTime *figures;          /* By task; negative for none. */
+    GHashTable *lower_bounds; /* The tasks whose worst wait is known only in part. */
     gboolean is_stale;
     guint growing; /* A tick callback. */
     GtkEditable *search;
@@ -42,10 +43,14 @@ static void find_figures(WlTaskList *self, Order order)
     for (guint id = 0; id < trace->tasks->len; id++)
         self->figures[id] =
             order == BY_RUN_TIME && has_run_times ? wl_trace_task(trace, id)->run_time : -1;
+    g_hash_table_remove_all(self->lower_bounds);
     const GArray *table = wl_document_latency_table(self->document);
     for (guint i = 0; order != BY_RUN_TIME && i < table->len; i++) {
         const WlLatencyRow *row = &g_array_index(table, WlLatencyRow, i);
-        self->figures[row->task] = row->waits.count ? row->waits.max : -1;
+        self->figures[row->task] =
+            row->waits.count || row->at_least.value ? wl_latency_row_worst(row) : -1;
+        if (wl_latency_row_is_lower_bound(row))
+            g_hash_table_add(self->lower_bounds, GUINT_TO_POINTER(row->task));
     }
     WlLatencyKind kind = wl_document_scene(self->document)->kind;
     g_autofree char *worst = g_strdup_printf(_("%s, worst"), wl_latency_kind_label(kind));
@@ -119,6 +124,8 @@ static void show_entry(WlTaskList *self, GtkWidget *entry)
     guint32 task = g_array_index(self->shown, guint32, position);
     WlLabel figure =
         self->figures[task] < 0 ? (WlLabel){"–"} : wl_format_duration(self->figures[task]);
+    if (g_hash_table_contains(self->lower_bounds, GUINT_TO_POINTER(task)))
+        figure = wl_format_lower_bound(self->figures[task], 3);
     wl_task_entry_show(WL_TASK_ENTRY(entry), task, figure.text);
 }
 
@@ -234,6 +241,7 @@ static void wl_task_list_finalize(GObject *object)
     g_free(self->figures);
     g_array_unref(self->sorted);
     g_array_unref(self->shown);
+    g_clear_pointer(&self->lower_bounds, g_hash_table_unref);
     g_clear_object(&self->model);
     g_clear_object(&self->document);
     G_OBJECT_CLASS(wl_task_list_parent_class)->finalize(object);
@@ -262,6 +270,7 @@ static void wl_task_list_init(WlTaskList *self)
 {
     self->sorted = g_array_new(FALSE, FALSE, sizeof(guint32));
     self->shown = g_array_new(FALSE, FALSE, sizeof(guint32));
+    self->lower_bounds = g_hash_table_new(NULL, NULL);
     self->model = wl_index_model_new();
     gtk_widget_init_template(GTK_WIDGET(self));
 }
