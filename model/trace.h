@@ -105,7 +105,8 @@ typedef struct {
     gboolean timeless; /* Times give an order but are not nanoseconds: show no duration. */
     gboolean filtered; /* Only the switches of some tasks were recorded. */
     gboolean interrupts_filtered; /* So where no interrupt shows, there may still have been one. */
-    gboolean has_unrecorded_cpus; /* Some CPU without events is known to have been in use. */
+    gboolean has_silent_cpus;     /* Some CPU has no events: it was idle, or was not recorded. */
+    gboolean has_unrecorded_cpus; /* One of those is known to have been left out. */
     GPtrArray *warnings;
     WlContents contents;
     WlTime worst_case;  /* From the header of a latency tracer's report, or 0, */

@@ -60,9 +60,12 @@ static WlTime unseen_first_start(const Search *search, const WlTask *task)
     guint cpu = wl_span_payload(task->states.values[1]);
     const WlSteps *track = &trace->cpus[cpu].tasks;
     guint32 before = wl_steps_find(track, time) - 1;
-    /* Else the CPU's first event found it running, or ended an idle time. */
-    if (before >= track->length || wl_span_class(track->values[before]) != WL_CPU_BUSY)
+    /* Else the CPU's first event found it running. */
+    if (before >= track->length || wl_span_class(track->values[before]) == WL_CPU_UNKNOWN)
         return WL_TIME_MAX;
+    if (trace->has_silent_cpus && trace->contents & (WL_HAS_WAKING | WL_HAS_WAKEUP) &&
+        search->kind != WL_LATENCY_PREEMPT)
+        return trace->start;
     WlTime since = busy_since(trace, cpu, time);
     return since > trace->start || search->range.from <= trace->start ? since : WL_TIME_MAX;
 }
@@ -94,7 +97,7 @@ static WlTime unseen_start(const Search *search, const WlTask *task, guint32 ste
         return loss == WL_TIME_MAX || !task->is_pinned
                    ? loss
                    : MAX(loss, busy_since(trace, task->cpus.values[0], to));
-    if (step > 0 || wl_trace_is_blind(trace, from, to) || (wake && trace->has_unrecorded_cpus))
+    if (step > 0 || wl_trace_is_blind(trace, from, to) || (wake && trace->has_silent_cpus))
         return loss == WL_TIME_MAX ? from : loss;
     /* What is missing came before the trace began. */
     return wl_span_class(states->values[1]) == WL_STATE_RUNNING ? unseen_first_start(search, task)

@@ -58,16 +58,21 @@ static gboolean are_kin(gconstpointer a, gconstpointer b)
 }
 
 /*
- * A task can move without an event on the CPU that it leaves. Then it never runs there again, or
- * only after that CPU has turned idle. So does a throttled task, so other signs must agree.
+ * A waiting task can move with no event on a recorded CPU. It then starts on another CPU without a
+ * sched_migrate_task, or was preempted by the thread that moves tasks, or leaves its CPU idle. So
+ * does a throttled task, which is why the last sign does not count by itself.
  */
 static gboolean seems_to_leave(const WlTrace *trace, const WlTask *task, guint32 step)
 {
     const WlSteps *states = &task->states;
     WlTime from = states->times[step], to = MIN(wl_steps_end(states, step), trace->end);
     guint32 cpu = wl_steps_at(&task->cpus, from, G_MAXUINT32);
-    if (cpu == G_MAXUINT32 || wl_steps_at(&task->cpus, to, cpu) != cpu)
+    if (cpu == G_MAXUINT32)
         return FALSE;
+    guint32 last = wl_steps_find(&task->cpus, to);
+    if (task->cpus.values[last] != cpu)
+        return trace->contents & WL_HAS_MIGRATE && task->cpus.times[last] == to &&
+               !wl_trace_is_blind(trace, from, to);
     const WlSteps *track = &trace->cpus[cpu].tasks;
     guint32 first = wl_steps_find(track, from);
     const WlTask *occupant = wl_trace_task(trace, wl_span_payload(track->values[first]));
@@ -126,14 +131,15 @@ void wl_placement_finish(WlPlacement *self)
                           !notes->on_several &&
                           (!notes->first_cpu || notes->first_cpu == task->cpus.values[0] + 1);
     }
-    gboolean has_silent_cpu = FALSE;
+
     for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
         if (trace->cpus[cpu].is_recorded)
             continue;
-        has_silent_cpu = TRUE;
+        trace->has_silent_cpus = TRUE;
         trace->has_unrecorded_cpus |= wl_settings_left_out_cpu(trace->settings, cpu);
     }
-    if (has_silent_cpu || trace->has_unrecorded_cpus)
+    trace->has_silent_cpus |= trace->has_unrecorded_cpus;
+    if (trace->has_silent_cpus)
         find_unannounced_moves(self);
     guint count = trace->has_unrecorded_cpus ? mark_tasks_on_unrecorded_cpus(self) : 0;
     if (count > 0)

@@ -1,12 +1,16 @@
+import os
+import shutil
 import subprocess
 
 import pytest
 from support import ROOT, trace
 
+HUGE = 15 << 40  # Of a sparse file; ext4 allows no more.
+
 
 @pytest.fixture(scope="session")
 def long_traces(tmp_path_factory):
-    """17 seconds and half a million events, large enough to be read in parts, in two formats."""
+    """17 seconds and half a million events, in two formats."""
     folder = tmp_path_factory.mktemp("long")
     plain, text = folder / "long.dat", folder / "long.txt"
     subprocess.run([ROOT / "tools/stretch", trace("rt-cyclictest-hackbench.dat"), "5", plain],
@@ -14,6 +18,14 @@ def long_traces(tmp_path_factory):
     with open(text, "wb") as out:
         subprocess.run(["trace-cmd", "report", "-N", "-t", "-i", plain], stdout=out, check=True)
     return {"dat": plain, "text": text}
+
+
+@pytest.fixture(scope="session")
+def huge_trace(long_traces):
+    """The same, padded so that it seems too large for any memory and is read in parts."""
+    path = shutil.copy(long_traces["dat"], long_traces["dat"].with_name("huge.dat"))
+    os.truncate(path, HUGE)
+    return path
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ from support import BUILD, ROOT, WAKELINE, report, wakeline
 
 sys.path.insert(0, str(ROOT / "tests/readers"))
 from datfile import Dat  # noqa: E402
+from scale.conftest import HUGE  # noqa: E402
 
 SECOND = 10**9
 RANGE = ("--from", "65", "--to", "66.5")
@@ -28,33 +29,30 @@ def test_a_part_has_the_events_that_trace_cmd_prints(long_traces, form):
     expected = sorted(line for line in lines if 65 <= float(line[0]) <= 66.5)
     text = wakeline("events", long_traces[form], *RANGE).stdout
     assert sorted(re.findall(r" (\d+\.\d{9}): (\w+):", text)) == expected and len(expected) > 10_000
-    assert was_read_in_part(report("info", long_traces[form], *RANGE))
+    assert not was_read_in_part(report("info", long_traces[form], *RANGE))
 
 
 @pytest.mark.parametrize("kind", ["wakeup", "preempt", "timer"])
-def test_a_part_has_the_latencies_of_the_whole(long_traces, tmp_path, kind):
-    """Compressed, the file is small enough to be read whole."""
-    small = tmp_path / "small.dat"
-    subprocess.run(["trace-cmd", "convert", "--compression", "zstd", "-i", long_traces["dat"],
-                    "-o", small], check=True, capture_output=True)
-    assert not was_read_in_part(report("info", small, *RANGE))
+def test_a_part_has_the_latencies_of_the_whole(long_traces, huge_trace, kind):
+    assert was_read_in_part(report("info", huge_trace, *RANGE))
+    assert wakeline("events", huge_trace, *RANGE).stdout == wakeline("events", long_traces["dat"], *RANGE).stdout
 
     def rows(path):
         tasks = report("latency", path, "--kind", kind, "--task", "cyclictest", *RANGE)["tasks"]
         return sorted((task["pid"], task["count"], task["mean_ns"], task["max_ns"]) for task in tasks)
 
-    assert rows(long_traces["dat"]) == rows(small) != []
+    assert rows(huge_trace) == rows(long_traces["dat"]) != []
 
 
-def ticking(path, plant, **options):
-    """A hundred seconds with a marker every 50 ms, padded to the size that is read in parts."""
+def ticking(path, plant, size=HUGE, **options):
+    """A hundred seconds with a marker every 50 ms, by default padded beyond any memory."""
     dat = Dat(cpus=1, **options)
     dat.switch(SECOND, 0, IDLE, HOG)
     for tick in range(21, 2000):
         plant(dat, tick * SECOND // 20)
         dat.marker(tick * SECOND // 20 + 1, 0, HOG[0], "x" * 200)
     dat.write(path)
-    os.truncate(path, 17 << 20)
+    os.truncate(path, size)
     return path
 
 
@@ -76,25 +74,38 @@ def test_only_losses_near_the_part_count(tmp_path, second, gaps):
     assert (info["gaps"], info["lost_events"]) == (gaps, 7 * gaps)
 
 
-def test_a_wait_that_outlasts_the_part_is_not_dropped_silently(tmp_path):
-    def plant(dat, now):
-        if now == 50 * SECOND:
-            dat.switch(now - 1, 0, HOG, IDLE)
-            dat.switch(now, 0, IDLE, HOG)
-        if now == 50.5 * SECOND:
-            dat.waking(now, 0, *LATE, by=HOG[0])
-        if now == 55 * SECOND:
-            dat.switch(now, 0, HOG, LATE)
+def plant_long_wait(dat, now):
+    if now == 50 * SECOND:
+        dat.switch(now - 1, 0, HOG, IDLE)
+        dat.switch(now, 0, IDLE, HOG)
+    if now == 50.5 * SECOND:
+        dat.waking(now, 0, *LATE, by=HOG[0])
+    if now == 55 * SECOND:
+        dat.switch(now, 0, HOG, LATE)
 
-    path = ticking(tmp_path / "t.dat", plant, version=6)
-    assert "1 wait of over a second" in wakeline("latency", path, "--from", 50, "--to", 51).stderr
+
+@pytest.mark.parametrize("command", ["latency", "incidents", "explain", "stats", "stats --by cpu"])
+def test_a_range_of_a_large_file_gives_the_answers_of_a_small_one(tmp_path, command):
+    name, *options = command.split()
+    small, large = (wakeline(name, ticking(tmp_path / "t.dat", plant_long_wait, size, version=6),
+                             *options, "--from", 50, "--to", 51) for size in (1 << 20, 17 << 20))
+    assert (large.stdout, large.stderr) == (small.stdout, small.stderr)
+    assert name == "stats" or "4.50" in large.stdout
+
+
+def test_what_outlasts_a_part_is_unknown(tmp_path):
+    path, part = ticking(tmp_path / "t.dat", plant_long_wait, version=6), ("--from", 50, "--to", 51)
+    row, = report("latency", path, *part)["tasks"]
+    assert (row["count"], row["at_least_ns"] // 10**8) == (0, 14)
+    wakeline("latency", path, *part, "--fail-over", "1s", status=3)
+    assert "outlasts the part" in wakeline("latency", path, *part, "--fail-over", "2s", status=1).stderr
     longer = report("latency", path, "--from", 50, "--to", 56)
     assert longer["tasks"][0]["max_ns"] == 4.5 * SECOND
     assert "This part of the trace has no" in report("info", path, "--from", 70, "--to", 71)["advice"]
 
 
-def test_a_part_outside_the_file_says_where_the_file_is(long_traces):
-    assert "runs from 57.323 to 74.4" in wakeline("info", long_traces["dat"], "--from", 900).stderr
+def test_a_part_outside_the_file_says_where_the_file_is(huge_trace):
+    assert "runs from 57.323 to 74.4" in wakeline("info", huge_trace, "--from", 900).stderr
 
 
 @not_sanitized
@@ -104,7 +115,9 @@ def test_a_file_too_large_for_memory_is_refused_and_can_be_read_in_parts(long_tr
                "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (40 << 20, 40 << 20))}
     refusal = wakeline("info", long_traces[form], status=1, **options).stderr
     assert re.search(r"long.*too large for the .*MB of memory.*--from and --to.* 57\.323", refusal)
-    wakeline("latency", long_traces[form], "--from", 65, "--to", 65.1, **options)
+    with open(long_traces[form], "rb") as piped:
+        done = wakeline("latency", "-", "--from", 65, "--to", 65.1, stdin=piped, **options)
+    assert "Only the part" in done.stderr and "cyclictest" in done.stdout
 
 
 @not_sanitized

@@ -1,12 +1,12 @@
 """Opening a part of a large file."""
 from bench import answer, choose_file, leave
-from scale.conftest import long_traces  # noqa: F401
+from scale.conftest import huge_trace, long_traces  # noqa: F401
 
 PART = [65_000_000_000, 65_100_000_000]
 
 
-def test_a_part_is_framed_reloaded_and_kept_in_a_session(launch, long_traces, tmp_path):
-    arguments = long_traces["dat"], "--from", 65, "--to", 65.1
+def test_a_part_is_framed_reloaded_and_kept_in_a_session(launch, huge_trace, tmp_path):
+    arguments = huge_trace, "--from", 65, "--to", 65.1
     window = launch(*arguments)
     notice = window.read("Only the part from 64.0")
     assert window.timeline(lambda t: "focus" in t)["view"] == PART
