@@ -127,7 +127,8 @@ void wl_scene_add_default_rows(WlScene *scene, const GArray *cpus)
         if (g_array_index(cpus, guint32, i) < trace->n_cpus)
             wl_scene_add_cpu(scene, g_array_index(cpus, guint32, i));
     for (guint cpu = 0; (!cpus || cpus->len == 0) && cpu < trace->n_cpus; cpu++)
-        if (trace->cpus[cpu].n_events > 0 || trace->cpus[cpu].blind.length > 0 || trace->cpus[cpu].was_in_use)
+        if (trace->cpus[cpu].n_events > 0 || trace->cpus[cpu].blind.length > 0 ||
+            trace->cpus[cpu].was_in_use)
             wl_scene_add_cpu(scene, cpu);
     add_trace_wide_rows(scene, FALSE);
 }

@@ -181,7 +181,7 @@ static inline guint16 take_cpu(const Source *source, int field)
     return take_number(source, field, &cpu) && (guint64)cpu < WL_MAX_CPUS ? cpu : WL_NO_CPU;
 }
 
-static gboolean take_wake(const Source *source, WlFact *fact)
+G_ALWAYS_INLINE static inline gboolean take_wake(const Source *source, WlFact *fact)
 {
     fact->detail = take_cpu(source, 3);
     return take_mention(source, 0, &fact->task);

@@ -75,11 +75,27 @@ def check_nothing_grew(whole, part):
                 wait.certain_end <= other.certain_end for other in near), (kind, pid, wait, near)
 
 
+def check_certain_parts_are_kept(whole, part, lines):
+    """Else the checks above could pass by knowing nothing."""
+    for key, waits in whole.items():
+        ends = {wait.start: wait.certain_end for wait in part[key]}
+        for wait in waits:
+            if min(wait.certain_end, lines[-1].time) - wait.start > 10**7:
+                assert ends[wait.start] >= min(wait.certain_end, lines[-1].time - 10**7), (key, wait)
+
+
 def check_no_gate_passes(whole, bounds, lines):
     for key, bound in bounds.items():
         for wait in whole[key]:
             recorded = min(wait.certain_end, lines[-1].time) - wait.start
             assert wait.start < lines[0].time or recorded <= bound, (key, wait, bound)
+
+
+def check_verdict(part, delay, path):
+    """A real-time thread's certain wait of 10 ms is too long by any rule."""
+    waits = part[delay["kind"], str(delay["task"]["pid"])]
+    if delay["priority"].startswith("RT") and any(w.certain_end - w.start > 10**7 for w in waits):
+        assert not report("incidents", path)["healthy"], path
 
 
 @pytest.mark.parametrize("harm", [cut_end, cut_start, drop_cpu, lose_stretch])
@@ -98,5 +114,8 @@ def test_a_part_claims_no_more_than_the_whole(name, harm, tmp_path):
         part, bounds = analyse(rest, tmp_path / f"{seed}.txt")
         check_nothing_grew(whole, part)
         check_no_gate_passes(whole, bounds, rest)
+        if harm is cut_end:
+            check_certain_parts_are_kept(whole, part, rest)
+        check_verdict(part, delay, tmp_path / f"{seed}.txt")
         n_gates += len(bounds)
     assert n_gates > 0

@@ -54,6 +54,13 @@ static void draw_bars(const WlFrame *frame, const WlCpu *cpu, WlBox bars, GArray
         WlBox bar = {piece.x, bars.y, piece.width, bars.height};
         if (wl_span_class(piece.value) == WL_CPU_UNKNOWN) {
             wl_canvas_hatch(frame->canvas, bar, wl_color_fade(frame->theme->unknown, 0.5));
+            if (piece.step == 0 && !piece.is_mixed && piece.width > 120 &&
+                wl_blind_from(&cpu->blind, piece.range.from, piece.range.to) == WL_TIME_MAX)
+                wl_frame_label(frame, bar,
+                               cpu->is_recorded  ? _("No events yet")
+                               : cpu->was_in_use ? _("Not recorded")
+                                                 : _("No events"),
+                               NULL, WL_TEXT_SMALL, frame->theme->dim_text);
             continue;
         }
         if (piece.width >= WL_MIN_LABELLED_WIDTH)
@@ -131,9 +138,6 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     if (parts.bars.height >= 13)
         label_bars(frame, wide, parts.bars);
     wl_frame_blind(frame, &cpu->blind, has_bars ? parts.bars : parts.ticks, _("Events lost"));
-    if (!cpu->is_recorded)
-        wl_frame_label(frame, parts.bars, _("Not recorded"), NULL, WL_TEXT_SMALL,
-                       frame->theme->dim_text);
 
     g_autofree guint32 *counts = g_new0(guint32, frame->n_columns);
     wl_density_of_cpu(frame->trace, frame->filter, row->id, frame->edges, frame->n_columns, counts);
