@@ -45,14 +45,23 @@ import('fs').read('po/LINGUAS') # Only so that a new language makes Meson config
 subdir('po')
 
 # The programs find each other side by side, in the build tree and once installed.
-described_programs = [executable('wakeline', dependencies: cli_program, install: true)]
 recorder = executable('wakeline-record', dependencies: capture_program, install: true)
 ctf_decoder = executable('wakeline-ctf', dependencies: ctf_program, install: true)
+format_trial = executable(
+  'wakeline-formats',
+  format_trial_sources,
+  include_directories: 'model',
+  dependencies: [traceevent, glib.partial_dependency(compile_args: true)],
+  install: true,
+)
+described_programs = [
+  executable('wakeline', dependencies: cli_program, link_depends: format_trial, install: true),
+]
 if get_option('window')
   subdir('gui/window')
   described_programs += executable('wakeline-window', dependencies: window_program, install: true)
 endif
-alias_target('programs', described_programs, recorder, ctf_decoder, catalogues)
+alias_target('programs', described_programs, recorder, ctf_decoder, format_trial, catalogues)
 
 subdir('data')
 install_data('README.md', install_dir: datadir / 'doc/wakeline')

@@ -22,7 +22,11 @@ char *wl_program_path(const char *name)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = self ? g_path_get_dirname(self) : g_strdup(WL_BINDIR);
-    return g_build_filename(folder, name, NULL);
+    /* The test programs of a build tree lie in tests/SUBJECT. */
+    g_autofree char *sign_of_build_tree = g_build_filename(folder, "../../meson-info", NULL);
+    gboolean is_test =
+        strstr(folder, "/tests/") && g_file_test(sign_of_build_tree, G_FILE_TEST_IS_DIR);
+    return g_build_filename(folder, is_test ? "../.." : "", name, NULL);
 }
 
 char *wl_program_data_path(const char *relative)

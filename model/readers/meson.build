@@ -33,6 +33,7 @@ model_sources += files(
   'perf/processes.c',
   'perf/reader.c',
   'perf/records.c',
+  'perf/switches.c',
   'spool/spool.c',
   'spool/store.c',
   'state-guess.c',
@@ -56,8 +57,8 @@ model_sources += files(
 model_private += [
   traceevent,
   zstd,
+  dependency('libarchive'),
   dependency('libelf'),
-  dependency('liblzma'),
   dependency('zlib'),
 ]
 
@@ -68,3 +69,5 @@ ctf_decoder_sources = files(
   'ctf/decoder/record.c',
   'ctf/decoder/translate.c',
 )
+
+format_trial_sources = files('ftrace/trial.c')

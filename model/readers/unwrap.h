@@ -1,4 +1,4 @@
-/* Wrappings around a whole trace: gzip, xz, zstd, atrace's zlib, and UTF-16. */
+/* Wrappings around a whole trace: gzip, xz, zstd, atrace's zlib, and marked UTF-16. */
 #pragma once
 
 #include "base/file.h"

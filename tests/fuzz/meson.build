@@ -26,13 +26,14 @@ foreach name, subject : {
   'filter': model,
   'preset': recorder_parsers,
   'session': draw,
-  'trace': declare_dependency(dependencies: [model, dependency('zlib')], link_args: '-Wl,--wrap=fork'),
+  'trace': model,
 }
   executable(
     'fuzz-' + name,
     [name + '.c', 'scratch.c'] + (fuzzing ? [] : ['replay.c']),
     c_args: '-DSAMPLE_TRACE="@0@"'.format(sample_trace),
     link_args: fuzzing ? '-fsanitize=fuzzer' : [],
+    link_depends: format_trial,
     dependencies: subject,
   )
 endforeach

@@ -1,9 +1,7 @@
 /* The input is a trace in any format. What loads is printed and analysed in every way. */
 #include "target.h"
 
-#include <errno.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/limits.h"
 #include "events/decoder.h"
@@ -18,30 +16,6 @@
 /* A few bytes can unpack to millions of events, and printing those would only be slow. */
 #define MOST_EVENTS_PRINTED 20000
 #define MOST_TASKS_EXPLAINED 6
-
-/*
- * Under ASan, forking the child that tries event formats takes longer than all the rest, so only
- * one input in this many may. The others have their events printed as raw fields.
- */
-#define INPUTS_PER_FORK WL_LIMIT(1, 16)
-
-static gboolean may_fork;
-
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker and the sanitizers chose these names.
-void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
-pid_t __real_fork(void);
-pid_t __wrap_fork(void);
-
-pid_t __wrap_fork(void)
-{
-    errno = EAGAIN;
-    pid_t child = may_fork ? __real_fork() : -1;
-    /* It is meant to die of bad formats, which is no finding. */
-    if (child == 0 && __sanitizer_set_death_callback)
-        __sanitizer_set_death_callback(NULL);
-    return child;
-}
-// NOLINTEND(bugprone-reserved-identifier)
 
 static void check_text(const char *text)
 {
@@ -121,7 +95,6 @@ static void add_up(const WlTrace *trace)
 
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
 {
-    may_fork = crc32(0, data, size) % INPUTS_PER_FORK == 0;
     g_autoptr(GError) error = NULL;
     g_autoptr(WlTrace) trace = wl_trace_load(scratch_file("trace", data, size), NULL, &error);
     if (!trace) {

@@ -1,5 +1,3 @@
 executable('print-stacks', 'print-stacks.c', dependencies: model)
 executable('load-all', 'load-all.c', dependencies: model)
 executable('watch-load', 'watch-load.c', dependencies: model)
-# Programs look for it beside themselves.
-executable('wakeline-ctf', dependencies: ctf_program)

@@ -7,7 +7,7 @@ import tarfile
 from collections import Counter
 
 import pytest
-from ctffile import USER, Ctf, cycle
+from ctffile import KERNEL, USER, Ctf, cycle
 from reading import damage, events, latencies, load_all, output, survives, warnings
 from support import WAKELINE, report, trace, wakeline
 
@@ -156,3 +156,24 @@ def test_a_missing_decoder_is_named(tmp_path):
 
 def test_a_folder_without_a_trace_is_refused(tmp_path):
     assert "no CTF metadata" in wakeline("info", tmp_path, status=1).stderr
+
+
+def test_two_hosts_are_not_mixed():
+    folder = trace("tc-test-traces/synctraces")
+    row, = report("stats", folder, "--task", 1361)["rows"]
+    assert round(row["total_ns"], -3) == 2_155_000
+    assert events(folder) == events(folder / "scp_dest") and "scp_src" in warnings(folder)
+
+
+@pytest.mark.parametrize("hosts, is_one", [
+    ([("a", None), ("b", None)], False), ([("a", 1), ("a", 2)], False), ([("a", 1), ("b", 1)], True)])
+def test_hosts_are_told_apart_by_boot_and_else_by_name(tmp_path, hosts, is_one):
+    for index, (kinds, (name, boot)) in enumerate(zip([KERNEL, USER], hosts)):
+        ctf = Ctf(tmp_path / f"host{index}/trace", kinds=kinds)
+        ctf.packet(0, [(10, "lttng_ust_tracef:event", "x") if index else (5, "irq_softirq_entry", 1)])
+        metadata = ctf.folder / "metadata"
+        clock = f' uuid = "00000000-0000-0000-0000-{boot:012}";' if boot else ""
+        text = metadata.read_text().replace("env {", f'env {{ hostname = "{name}";')
+        metadata.write_text(re.sub(r'(name = "?monotonic"?;)', r"\1" + clock, text))
+    assert len(events(tmp_path)) == 1 + is_one
+    assert ("host1" in warnings(tmp_path)) != is_one

@@ -7,7 +7,7 @@ import pytest
 from perffile import Perf
 from reading import (content, damage, essence, events, latencies, load_all, output, stacks, survives,
                      unpacked, warnings)
-from support import BUILD, report
+from support import BUILD, report, trace
 
 RECORDINGS = ["stock-sched.perf.data", "stock-samples.perf.data", "stock-pipe.perf.data",
               "linuxtracepoints/pipe.data",
@@ -102,10 +102,33 @@ def test_switch_records_stand_in_for_the_tracepoint(tmp_path):
         assert (task["name"], task["max_ns"]) == ("worker", 600)
 
 
+def test_a_commands_switch_and_exit_records_complete_the_tracepoint(tmp_path):
+    perf = Perf()
+    perf.comm(0, 7, "worker")
+    perf.note(14, b"", 1000, 1, 7)
+    perf.tracepoint(2000, 1, "sched_switch", 7, prev_pid=7, prev_comm="worker", prev_state=2,
+                    next_comm="swapper/1")
+    perf.note(14, b"", 2005, 1, 7, misc=1 << 13)
+    perf.note(14, b"", 2600, 1, 7)
+    perf.note(4, perf.pack("iiiiQ", 7, 1, 7, 1, 2900), 2900, 1, 7)
+    perf.sample(9000, 0, 8, [0x1000])
+    path = perf.write(tmp_path / "perf.data")
+    for form in path, script(path, "--show-switch-events", "--show-task-events"):
+        assert report("info", form)["event_counts"]["sched_switch"] == 4
+        row, = report("stats", form, "--task", 7)["rows"]
+        assert (row["total_ns"], row["blocked_ns"]) == (1300, 600)
+
+
+def test_threads_of_a_recorded_command_end_when_they_exit():
+    rows = {row.get("pid"): row
+            for row in report("stats", trace("perfparser/parallel.perf.data"))["rows"]}
+    assert (rows[56091]["blocked_ns"], rows[56094]["total_ns"]) == (20138, 161793)
+
+
 @pytest.mark.parametrize("matches", [True, False])
 def test_symbols_come_only_from_files_that_match(tmp_path, monkeypatch, matches):
     program = BUILD / "tests/readers/print-stacks"
-    main = int(re.search(r"(\w+) T main\n", output("nm", program))[1], 16)
+    main = int(re.search(r"(\w+) [Tt] main\n", output("nm", program))[1], 16)
     offset, address = (int(number, 16) for number in re.search(
         r"LOAD +(\w+) (\w+) .* R E", output("readelf", "-lW", program)).groups())
     kernel_id = "ab" * 20

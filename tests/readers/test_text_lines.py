@@ -147,7 +147,7 @@ SAVINGS = {
     "adb": lambda text: "capturing trace... done\r\r\nTRACE:\r\r\n" + text.replace("\n", "\r\r\n"),
     "bom": lambda text: "\ufeff" + text,
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16-be": lambda text: text.encode("utf-16-be"),
+    "utf-16-be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "prompts": lambda text: f"Trace of 12 May\n\nme@box:~$ sudo cat trace\n{text}^C\nme@box:~$ ",
     "colour": each_line(lambda line: "\033[01;31m\033[K" + line.replace("sched", "\033[msched")),
     "mail": each_line(lambda line: "> > " + line),
@@ -162,6 +162,8 @@ SAVINGS = {
     "atrace -z": lambda text: b"TRACE:\n" + zlib.compress(text.encode()),
     "systrace": lambda text: ('<!DOCTYPE html>\n<script>\n  a-1 [000] 1.000000: x: y\n</script>\n'
                               f'<script class="trace-data" type="application/text">\n{text}</script>'),
+    "systrace with JSON": lambda text: (f'<html>\n<script class="trace-data">\n{text}</script>\n'
+                                        '<script class="trace-data">\n{"a": []}  </script>\n</html>'),
 }
 
 
@@ -186,6 +188,23 @@ def test_a_cut_archive_keeps_its_start(save, saving):
     path = save(packed[:len(packed) // 2], "cut")
     assert 2000 < report("info", path)["events"] < 9711
     assert "compressed data is cut off" in warnings(path)
+
+
+@pytest.mark.parametrize("tool, piece", [("gzip", 1), ("zstd", 1), ("xz", 65536)])
+def test_a_cut_archive_gives_what_its_own_tool_does(save, tool, piece):
+    packed = subprocess.check_output([tool, "-1"], input=content("rt-same-priority.txt"))
+    packed = packed[:len(packed) // 3]
+    text = subprocess.run([tool, "-dc"], input=packed, capture_output=True).stdout
+    assert events(save(packed, "cut")) == events(save(text[:len(text) // piece * piece]))
+
+
+def test_a_wrong_gzip_checksum_is_noticed(save):
+    packed = gzip.compress(content("rt-same-priority.txt"))
+    assert "damaged" in warnings(save(packed[:-8] + bytes(4) + packed[-4:]))
+
+
+def test_a_whole_systrace_page_gives_no_warning():
+    assert warnings(trace("whole-systrace.html")) == ""
 
 
 def test_unreadable_lines_are_counted(save):

@@ -4,6 +4,7 @@
 
 #include "arrange.h"
 #include "base/error.h"
+#include "readers/ctf/folders.h"
 #include "readers/load.h"
 #include "row-kinds.h"
 #include "session/places.h"
@@ -178,6 +179,21 @@ static void prepare_part(guint index, gpointer data)
         wl_rows_prepare(wl_scene_trace_of(scene, index - 2));
 }
 
+/* Each machine under one folder is a trace of its own. */
+static void split_by_host(WlOpening *opening)
+{
+    g_auto(GStrv) hosts = wl_ctf_split_by_host(opening->path);
+    if (!hosts)
+        return;
+    g_free(opening->path);
+    opening->path = g_strdup(hosts[0]);
+    for (int i = 1; hosts[i] && i < WL_MAX_LISTED_TRACES; i++)
+        g_ptr_array_insert(opening->appended, i - 1, g_strdup(hosts[i]));
+    if (g_strv_length(hosts) > WL_MAX_LISTED_TRACES)
+        g_ptr_array_add(opening->remarks, g_strdup_printf(_("No more than %d traces can be added"),
+                                                          WL_MAX_LISTED_TRACES - 1));
+}
+
 static gboolean load(WlOpening *opening, WlJob *job, GError **error)
 {
     gboolean is_new = !opening->scene;
@@ -191,6 +207,8 @@ static gboolean load(WlOpening *opening, WlJob *job, GError **error)
         if (!opening->session)
             return FALSE;
     }
+    if (is_new && !opening->reloads)
+        split_by_host(opening);
     if (is_new && !(opening->scene = load_traces(opening, job, error)))
         return FALSE;
     for (guint i = 0; i < opening->appended->len; i++)

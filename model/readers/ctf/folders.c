@@ -47,12 +47,109 @@ static void search(const char *folder, guint depth, guint *visited, GPtrArray *f
     }
 }
 
+/* What a trace's metadata says of its machine; either may be NULL. */
+typedef struct {
+    char *boot_id, *name;
+    GPtrArray *traces;
+} Host;
+
+static void free_host(gpointer data)
+{
+    Host *host = data;
+    g_free(host->boot_id);
+    g_free(host->name);
+    g_ptr_array_unref(host->traces);
+    g_free(host);
+}
+
+static char *find_quoted(const char *text, gsize size, const char *before)
+{
+    g_autofree char *pattern = g_strconcat(before, "\"([^\"]+)\"", NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match_full(regex, text, (gssize)size, 0, 0, &match, NULL)
+               ? g_match_info_fetch(match, 1)
+               : NULL;
+}
+
+static Host *read_host(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "metadata", NULL);
+    g_autofree char *text = g_malloc(COPY_SIZE);
+    g_autoptr(WlFile) file = wl_file_open(path, NULL);
+    gsize size = file ? wl_file_read(file, 0, text, COPY_SIZE) : 0;
+    /* LTTng gives its clock the id of the boot, which a container shares with its host. */
+    Host host = {find_quoted(text, size, "name = \"?monotonic\"?;\\s*uuid = "),
+                 find_quoted(text, size, "\\bhost(?:name)?\"? ?[=:] ?"),
+                 g_ptr_array_new_with_free_func(g_free)};
+    return g_memdup2(&host, sizeof host);
+}
+
+static gboolean is_same_host(gconstpointer a, gconstpointer b)
+{
+    const Host *left = a, *right = b;
+    if (left->boot_id && right->boot_id)
+        return g_str_equal(left->boot_id, right->boot_id);
+    return !left->name || !right->name || g_str_equal(left->name, right->name);
+}
+
+static GPtrArray *find_hosts(const char *path)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+    search(path, 0, &(guint){0}, found);
+    GPtrArray *hosts = g_ptr_array_new_with_free_func(free_host);
+    for (guint i = 0, at; i < found->len; i++) {
+        Host *host = read_host(found->pdata[i]);
+        if (g_ptr_array_find_with_equal_func(hosts, host, is_same_host, &at)) {
+            free_host(host);
+            host = hosts->pdata[at];
+        } else {
+            g_ptr_array_add(hosts, host);
+        }
+        g_ptr_array_add(host->traces, g_strdup(found->pdata[i]));
+    }
+    return hosts;
+}
+
 GPtrArray *wl_ctf_find_traces(const char *path)
 {
-    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
-    guint visited = 0;
-    search(path, 0, &visited, found);
-    return found;
+    g_autoptr(GPtrArray) hosts = find_hosts(path);
+    return hosts->len ? g_ptr_array_ref(((Host *)hosts->pdata[0])->traces) : g_ptr_array_new();
+}
+
+static guint count_under(const GPtrArray *traces, const char *folder)
+{
+    guint count = 0;
+    for (guint i = 0; i < traces->len; i++) {
+        const char *trace = traces->pdata[i];
+        count += g_str_has_prefix(trace, folder) && strchr("/", trace[strlen(folder)]);
+    }
+    return count;
+}
+
+/* The innermost folder that has all of the host's traces, or NULL if it has another's too. */
+static char *folder_of_host(const GPtrArray *hosts, const Host *host)
+{
+    g_autofree char *folder = g_strdup(host->traces->pdata[0]);
+    while (count_under(host->traces, folder) < host->traces->len)
+        *strrchr(folder, '/') = '\0';
+    for (guint i = 0; i < hosts->len; i++)
+        if (hosts->pdata[i] != host && count_under(((Host *)hosts->pdata[i])->traces, folder) > 0)
+            return NULL;
+    return g_steal_pointer(&folder);
+}
+
+GStrv wl_ctf_split_by_host(const char *path)
+{
+    g_autoptr(GPtrArray) hosts = find_hosts(path);
+    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+    for (guint i = 0; hosts->len > 1 && i < hosts->len; i++) {
+        const Host *host = hosts->pdata[i];
+        g_autofree char *folder = folder_of_host(hosts, host);
+        for (guint n = 0; n < (folder ? 1 : host->traces->len); n++)
+            g_strv_builder_add(folders, folder ? folder : host->traces->pdata[n]);
+    }
+    return hosts->len > 1 ? g_strv_builder_end(folders) : NULL;
 }
 
 GPtrArray *wl_ctf_list_streams(const char *folder)

@@ -213,6 +213,13 @@ static gboolean read_traces(WlBuilder *builder, const char *path, GError **error
     g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(g_free);
     Reading reading = {.builder = builder, .spool = spool, .types = types, .buffers = buffers};
     builder->trace->format = g_strdup("CTF");
+    g_auto(GStrv) hosts = wl_ctf_split_by_host(path);
+    g_autofree char *all = hosts ? g_strjoinv(", ", hosts) : NULL;
+    if (all)
+        wl_builder_warn(builder,
+                        _("The folder holds the traces of several machines, and only the first was "
+                          "read. Open each by itself: %s"),
+                        all);
     wl_job_begin_stage(builder->job, WL_READING_SHARE, total_size(folders));
     if (!receive_all(&reading, path, error))
         return FALSE;
@@ -220,7 +227,7 @@ static gboolean read_traces(WlBuilder *builder, const char *path, GError **error
         wl_builder_warn(builder,
                         _("Events with an impossible time or CPU were left out. Events: %s."),
                         wl_format_count(reading.n_impossible).text);
-    wl_perf_warn_of_limits(builder, reading.n_without_cpu, 0, FALSE);
+    wl_warn_of_missing_cpus(builder, reading.n_without_cpu);
     return wl_spool_finish(spool, error);
 }
 

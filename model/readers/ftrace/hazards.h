@@ -17,7 +17,6 @@ typedef struct {
     guint count;
 } WlFieldList;
 
-/* It holds no memory, so a forked child may fill it in. */
 typedef struct {
     gboolean is_hopeless; /* Some hazard is computed, or there whatever the record. */
     guint32 least_size;   /* Of a record in which every open-ended field begins. */

@@ -2,21 +2,16 @@
 
 #include <errno.h>
 #include <event-parse.h>
-#include <fcntl.h>
 #include <glib/gi18n-lib.h>
-#include <poll.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/time.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/error.h"
+#include "base/program.h"
 #include "readers/ftrace/hazards.h"
 
 #define MAX_CRASHES 16
-#define SECONDS_PER_FORMAT 1 /* Of CPU time. */
-#define STALL_MS 2000
-#define MAX_STALLS 8
 
 /* libtraceevent's format parser keeps its state in globals. */
 G_LOCK_DEFINE_STATIC(parser);
@@ -115,15 +110,6 @@ static void swap_string_addresses(const Parsed *parsed, const WlEvent *event, gu
     }
 }
 
-/* Prints the `size` bytes in printer->record, and wipes them. */
-static void print_record(WlFtracePrinter *printer, guint32 size)
-{
-    struct tep_record record = {.data = printer->record, .size = (int)size};
-    trace_seq_reset(&printer->seq);
-    tep_print_event(printer->tep, &printer->seq, &record, "%s", TEP_PRINT_INFO);
-    memset(printer->record, 0, size);
-}
-
 void wl_ftrace_print(WlFtracePrinter *printer, const WlEvent *event, GString *text)
 {
     const GArray *formats = printer->ftrace->formats;
@@ -145,78 +131,44 @@ void wl_ftrace_print(WlFtracePrinter *printer, const WlEvent *event, GString *te
     memcpy(printer->record, event->record, event->size);
     if (event->type->swap)
         swap_string_addresses(parsed, event, printer->record);
-    print_record(printer, event->size);
+    struct tep_record record = {.data = printer->record, .size = (int)event->size};
+    trace_seq_reset(&printer->seq);
+    tep_print_event(printer->tep, &printer->seq, &record, "%s", TEP_PRINT_INFO);
+    memset(printer->record, 0, event->size);
     g_string_append_len(text, printer->seq.buffer, printer->seq.len);
 }
 
-/* Writes a byte for each format that it gets through. */
-static G_NORETURN void try_formats(WlFtracePrinter *printer, const WlEventType **types, guint count,
-                                   int progress_fd)
+/* How many of the types come before the first that brings libtraceevent down. See trial.c. */
+static guint count_survivors(const WlFtrace *ftrace, const WlEventType **types, guint count,
+                             GError **error)
 {
-    static const int fatal_signals[] = {SIGSEGV, SIGFPE, SIGBUS, SIGABRT, SIGVTALRM};
-    for (gsize i = 0; i < G_N_ELEMENTS(fatal_signals); i++)
-        signal(fatal_signals[i], SIG_DFL);
-    prctl(PR_SET_DUMPABLE, 0);
-    close(STDOUT_FILENO);
-    close(STDERR_FILENO);
-
-    for (guint i = 0; i < count; i++) {
-        setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = SECONDS_PER_FORMAT}, NULL);
-        parse(printer, types[i]);
-        const struct tep_event *event = printer->parsed[types[i]->id].event;
-        if (event) {
-            guint16 id = printer->ftrace->swap ? __builtin_bswap16(event->id) : event->id;
-            memcpy(printer->record, &id, sizeof id);
-            print_record(printer, G_MAXUINT16);
-        }
-        if (write(progress_fd, "", 1) != 1)
-            break;
-    }
-    _exit(0);
-}
-
-/* How many of the types one child gets through before it ends or stalls. */
-static guint run_child(WlFtracePrinter *printer, const WlEventType **types, guint count,
-                       gboolean *stalled)
-{
-    int pipe_fds[2];
-    *stalled = FALSE;
-    if (pipe2(pipe_fds, O_CLOEXEC) != 0)
+    g_autoptr(GString) formats = g_string_new(NULL);
+    for (guint i = 0; i < count; i++)
+        g_string_append_printf(formats, "%s%c%s%c", types[i]->system, '\0',
+                               g_array_index(ftrace->formats, WlFtraceFormat, types[i]->id).text,
+                               '\0');
+    g_autoptr(WlFile) input = g_new0(WlFile, 1);
+    input->fd = memfd_create("formats", MFD_CLOEXEC);
+    if (input->fd < 0 || pwrite(input->fd, formats->str, formats->len, 0) != (gssize)formats->len)
+        return wl_fail_with_errno(error);
+    g_autofree char *program = wl_program_path("wakeline-formats");
+    const char *argv[] = {program, ftrace->big_endian ? "big" : "little",
+                          ftrace->long_size == 4 ? "4" : "8", NULL};
+    GPid child;
+    int output;
+    /* With these flags GLib uses posix_spawn(), which copies none of our memory. */
+    if (!g_spawn_async_with_pipes_and_fds(
+            NULL, argv, NULL,
+            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CLOEXEC_PIPES |
+                G_SPAWN_STDERR_TO_DEV_NULL,
+            NULL, NULL, input->fd, -1, -1, NULL, NULL, 0, &child, NULL, &output, NULL, error))
         return 0;
-    G_LOCK(parser);
-    pid_t child = fork();
-    if (child == 0)
-        try_formats(printer, types, count, pipe_fds[1]);
-    close(pipe_fds[1]);
-    G_UNLOCK(parser);
-
     guint survivors = 0;
     char bytes[256];
-    for (gssize got = 1; survivors < count && (got > 0 || (got < 0 && errno == EINTR));) {
-        got = poll(&(struct pollfd){.fd = pipe_fds[0], .events = POLLIN}, 1, STALL_MS);
-        *stalled = got == 0;
-        if (got > 0)
-            got = read(pipe_fds[0], bytes, sizeof bytes);
-        survivors += MAX(got, 0);
-    }
-    close(pipe_fds[0]);
-    if (child > 0)
-        kill(child, SIGKILL);
-    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
-        continue;
-    return survivors;
-}
-
-/*
- * How many of the types come before the first that brings libtraceevent down. A child of a threaded
- * process can inherit a held lock: it is spared GLib's allocator, and tried again if it stalls.
- */
-static guint count_survivors(WlFtracePrinter *printer, const WlEventType **types, guint count)
-{
-    guint survivors = 0;
-    gboolean stalled = TRUE;
-    for (guint attempt = 0; stalled && survivors < count && attempt < MAX_STALLS; attempt++)
-        survivors += run_child(printer, types + survivors, count - survivors, &stalled);
+    for (gssize got; (got = TEMP_FAILURE_RETRY(read(output, bytes, sizeof bytes))) > 0;)
+        survivors += got;
+    close(output);
+    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
     return survivors;
 }
 
@@ -229,9 +181,13 @@ void wl_ftrace_vet(WlFtrace *ftrace, WlBuilder *builder)
             wl_builder_has_events_of(builder, id))
             used[count++] = wl_trace_type(builder->trace, id);
 
-    WlFtracePrinter *printer = wl_ftrace_printer_new(ftrace, NULL);
     for (guint at = 0; at < count && crashes < MAX_CRASHES; at++, crashes++) {
-        guint end = at + count_survivors(printer, used + at, count - at);
+        g_autoptr(GError) error = NULL;
+        guint end = at + count_survivors(ftrace, used + at, count - at, &error);
+        if (error) {
+            wl_builder_warn(builder, _("Events are shown as raw fields: %s"), error->message);
+            return;
+        }
         for (; at < MIN(end, count); at++)
             g_array_index(ftrace->formats, WlFtraceFormat, used[at]->id).printable = TRUE;
         if (at < count)
@@ -240,5 +196,4 @@ void wl_ftrace_vet(WlFtrace *ftrace, WlBuilder *builder)
                               "are shown as raw fields."),
                             used[at]->name);
     }
-    wl_ftrace_printer_free(printer);
 }

@@ -11,7 +11,7 @@ void wl_ftrace_printer_free(WlFtracePrinter *printer);
 void wl_ftrace_print(WlFtracePrinter *printer, const WlEvent *event, GString *text);
 
 /*
- * Call once all events are added. libtraceevent crashes on some damaged formats, so a child
- * process tries each one in use, and only those that it survives become printable.
+ * Call once all events are added. libtraceevent crashes on some damaged formats, so a helper
+ * program tries each one in use, and only those that it survives become printable.
  */
 void wl_ftrace_vet(WlFtrace *ftrace, WlBuilder *builder);

@@ -102,6 +102,10 @@ static void take_sample(WlPerfReading *reading, WlScanner body)
         }
         if (sample.tid > 0 && event.pid != sample.tid)
             wl_processes_add_alias(reading->processes, sample.tid, event.pid);
+        gint64 next;
+        if (g_str_equal(tracepoint->name, "sched_switch") &&
+            wl_event_number(&event, wl_event_type_find_field(tracepoint, "next_pid"), &next))
+            wl_perf_switches_note_tracepoint(&reading->switches, sample.cpu, next);
         if (sample.chain)
             ((WlEventType *)tracepoint)->chain_form = WL_CHAIN_ADDRESSES;
     } else {
@@ -112,16 +116,6 @@ static void take_sample(WlPerfReading *reading, WlScanner body)
     take_chain(reading, &sample, event.type != tracepoint, &event);
     if (event.type)
         add_event(reading, lane, &sample, &event);
-}
-
-static gboolean records_sched_switch(const WlPerfReading *reading)
-{
-    for (guint i = 0; i < reading->attrs.attrs->len; i++) {
-        const WlEventType *type = tracepoint_of(reading, reading->attrs.attrs->pdata[i]);
-        if (type && g_str_equal(type->name, "sched_switch"))
-            return TRUE;
-    }
-    return FALSE;
 }
 
 static const WlEventType *switch_type(WlPerfReading *reading)
@@ -136,43 +130,32 @@ static const WlEventType *switch_type(WlPerfReading *reading)
     return reading->switch_type;
 }
 
-/* A whole CPU's switch is told twice, going out and coming in. A task's has no other party. */
 static void take_switch(WlPerfReading *reading, const WlPerfRecord *record)
 {
-    gboolean is_cpu_wide = record->type == PERF_RECORD_SWITCH_CPU_WIDE;
-    gboolean is_out = record->flags & PERF_RECORD_MISC_SWITCH_OUT;
-    if ((is_cpu_wide && !is_out) || records_sched_switch(reading))
-        return;
     WlPerfSample sample;
-    wl_perf_parse_trailer(&reading->attrs, record->body, &sample);
-    reading->n_unplaced_switches += sample.cpu == NOT_RECORDED;
-    WlLane *lane = sample.cpu == NOT_RECORDED ? NULL : lane_of(reading, &sample);
-    if (!lane || !switch_type(reading))
-        return;
-
     WlScanner body = record->body;
+    wl_perf_parse_trailer(&reading->attrs, body, &sample);
     wl_scan_bytes(&body, 4);
+    gboolean is_cpu_wide = record->type == PERF_RECORD_SWITCH_CPU_WIDE;
     int other = is_cpu_wide ? (gint32)wl_scan_number(&body, 4) : 0;
-    struct {
-        gint64 prev;
-        char state[8];
-        gint64 next;
-    } fields = {is_out ? sample.tid : other, "", MAX(is_out ? other : sample.tid, 0)};
-    /* Once a task has been reaped, only the switch that brought it in still knows its id. */
-    if (fields.prev < 0)
-        fields.prev = GPOINTER_TO_INT(g_hash_table_lookup(reading->running, lane));
-    g_hash_table_insert(reading->running, lane, GINT_TO_POINTER(fields.next));
-    g_strlcpy(
-        fields.state,
-        wl_perf_switch_state(fields.prev, record->flags & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT),
-        sizeof fields.state);
-    reading->sees_only_some_tasks |= !is_cpu_wide;
-    add_event(reading, lane, &sample,
-              &(WlEvent){.type = reading->switch_type,
-                         .pid = (int)fields.prev,
-                         .flags = WL_FLAG_ABSENT,
-                         .record = (const guint8 *)&fields,
-                         .size = sizeof fields});
+    WlPerfSwitchKind kind = record->type == PERF_RECORD_EXIT                 ? WL_PERF_SWITCH_EXIT
+                            : !(record->flags & PERF_RECORD_MISC_SWITCH_OUT) ? WL_PERF_SWITCH_IN
+                            : record->flags & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT
+                                ? WL_PERF_SWITCH_PREEMPTED
+                                : WL_PERF_SWITCH_OUT;
+    WlPerfSwitchRecord told = {kind, sample.cpu,
+                               wl_processes_outer_id(reading->processes, sample.tid), is_cpu_wide,
+                               wl_processes_outer_id(reading->processes, other)};
+    WlPerfSwitch fields;
+    WlLane *lane =
+        wl_perf_switches_take(&reading->switches, told, &fields) ? lane_of(reading, &sample) : NULL;
+    if (lane && switch_type(reading))
+        add_event(reading, lane, &sample,
+                  &(WlEvent){.type = reading->switch_type,
+                             .pid = (int)fields.prev_pid,
+                             .flags = WL_FLAG_ABSENT,
+                             .record = (const guint8 *)&fields,
+                             .size = sizeof fields});
 }
 
 static void take_loss(WlPerfReading *reading, WlScanner body)
@@ -288,6 +271,7 @@ gboolean wl_perf_take_record(gpointer data, const WlPerfRecord *record)
     case PERF_RECORD_SAMPLE:
         take_sample(reading, body);
         break;
+    case PERF_RECORD_EXIT:
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
         take_switch(reading, record);

@@ -154,14 +154,14 @@ static void warn(const WlPerfReading *reading, gboolean is_whole)
         wl_builder_warn(builder,
                         _("Stacks recorded with “--call-graph dwarf” lack their user-space "
                           "frames here. The output of “perf script” has them."));
-    wl_perf_warn_of_limits(builder, reading->n_without_cpu, reading->n_unplaced_switches,
-                           reading->sees_only_some_tasks);
+    wl_warn_of_missing_cpus(builder, reading->n_without_cpu);
+    wl_perf_switches_warn(&reading->switches, builder);
 }
 
 static void clear_reading(WlPerfReading *reading)
 {
     g_clear_error(&reading->error);
-    g_hash_table_unref(reading->running);
+    wl_perf_switches_clear(&reading->switches);
     g_array_unref(reading->chain);
     wl_perf_attrs_clear(&reading->attrs);
     wl_spool_free(reading->spool);
@@ -179,8 +179,7 @@ static gboolean read_perf(WlBuilder *builder, const char *folder, GError **error
     g_auto(WlPerfReading) reading = {.builder = builder,
                                      .spool = wl_spool_new(builder, ROUND_SIZE),
                                      .processes = wl_processes_new(trace),
-                                     .chain = g_array_new(FALSE, FALSE, sizeof(guint64)),
-                                     .running = g_hash_table_new(NULL, NULL)};
+                                     .chain = g_array_new(FALSE, FALSE, sizeof(guint64))};
     reading.store = wl_spool_store(reading.spool);
     reading.store->extra = reading.processes;
     reading.store->free_extra = (GDestroyNotify)wl_processes_free;

@@ -4,6 +4,7 @@
 #include "readers/perf/attrs.h"
 #include "readers/perf/processes.h"
 #include "readers/perf/records.h"
+#include "readers/perf/switches.h"
 #include "readers/spool/spool.h"
 
 typedef struct {
@@ -14,11 +15,11 @@ typedef struct {
     WlProcesses *processes;
     GArray *chain;
     const WlEventType *switch_type; /* Of those made from switch records. */
-    GHashTable *running;            /* By lane: the pid that the last of them brought in. */
+    WlPerfSwitches switches;
 
-    guint64 n_events, n_damaged, n_without_cpu, n_unplaced_switches, n_without_format;
+    guint64 n_events, n_damaged, n_without_cpu, n_without_format;
     guint64 lost_samples;
-    gboolean has_losses, sees_only_some_tasks, has_hardware_trace, header_damaged;
+    gboolean has_losses, has_hardware_trace, header_damaged;
     GError *error;
 } WlPerfReading;
 

@@ -7,16 +7,15 @@
 
 #define ENOUGH_VOTES 200
 
-gboolean wl_dialect_find(const WlFile *file, WlDialectFindings *findings)
+gboolean wl_dialect_find(const WlFile *file, WlDialect *found)
 {
     g_auto(WlLines) lines;
     wl_lines_init(&lines, file);
     lines.limit = WL_MAX_PREAMBLE_SIZE;
     guint64 votes[WL_N_DIALECTS] = {0}, others = 0;
     gboolean has_header = FALSE;
-    *findings = (WlDialectFindings){WL_DIALECT_FTRACE, FALSE};
-    for (const char *line;
-         votes[findings->dialect] < ENOUGH_VOTES && (line = wl_lines_next(&lines));) {
+    *found = WL_DIALECT_FTRACE;
+    for (const char *line; votes[*found] < ENOUGH_VOTES && (line = wl_lines_next(&lines));) {
         WlLineHead head, other;
         gboolean is_perf = wl_head_parse_perf(line, &head) &&
                            (strchr(head.body, ':') || g_str_has_prefix(head.body, "PERF_RECORD_"));
@@ -26,7 +25,6 @@ gboolean wl_dialect_find(const WlFile *file, WlDialectFindings *findings)
             votes[WL_DIALECT_FTRACE]++;
         } else if (is_perf) {
             votes[WL_DIALECT_PERF]++;
-            findings->has_switch_events |= g_str_has_prefix(head.body, "sched:sched_switch");
         } else if (wl_head_parse_script(line, &head) &&
                    head.body[strspn(head.body, "0123456789.- \t")]) {
             votes[WL_DIALECT_SCRIPT]++;
@@ -36,11 +34,11 @@ gboolean wl_dialect_find(const WlFile *file, WlDialectFindings *findings)
             others += *line != '#' && *line != '@';
         }
         for (WlDialect dialect = 0; dialect < WL_N_DIALECTS; dialect++)
-            if (votes[dialect] > votes[findings->dialect])
-                findings->dialect = dialect;
+            if (votes[dialect] > votes[*found])
+                *found = dialect;
     }
     /* Three numbers and a word turn up in any long text. */
-    if (findings->dialect == WL_DIALECT_SCRIPT && others > 3 * votes[WL_DIALECT_SCRIPT] + 2)
-        findings->dialect = WL_DIALECT_FTRACE;
-    return votes[findings->dialect] > 0 || has_header;
+    if (*found == WL_DIALECT_SCRIPT && others > 3 * votes[WL_DIALECT_SCRIPT] + 2)
+        *found = WL_DIALECT_FTRACE;
+    return votes[*found] > 0 || has_header;
 }

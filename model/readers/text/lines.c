@@ -170,8 +170,11 @@ static gboolean follow_page(WlLines *lines, const char *line, char *end)
         end[-3] = '\0';
     else if (lines->page == WL_PAGE_STRING && g_str_has_suffix(line, "\\n\";"))
         end[-4] = '\0';
-    /* Other agents' blocks are JSON. */
-    return *start != '{' && !g_str_has_prefix(start, "[{");
+    else if (g_str_has_suffix(line, "</script>") &&
+             (*start == '{' || *start == '[' || *start == '}' || *start == ']'))
+        lines->page = WL_PAGE_MARKUP;
+    /* Other agents' blocks are JSON, and end without a line break. */
+    return lines->page != WL_PAGE_MARKUP && *start != '{' && !g_str_has_prefix(start, "[{");
 }
 
 const char *wl_lines_next(WlLines *lines)

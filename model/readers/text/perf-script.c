@@ -15,30 +15,34 @@ static gboolean read_loss(WlTextReading *reading, const WlLineHead *head, const 
 }
 
 /* "_CPU_WIDE OUT preempt  next pid/tid: 12/13", or just "OUT" or "IN" */
-static gboolean read_switch(WlTextReading *reading, const WlLineHead *head, const char *text)
+static gboolean read_switch(WlTextReading *reading, const WlLineHead *head, const char *text,
+                            gboolean is_exit)
 {
-    gboolean is_cpu_wide = wl_take(&text, "_CPU_WIDE"), is_out = strstr(text, " OUT") != NULL;
-    if (reading->has_switch_events || (is_cpu_wide && !is_out))
+    gboolean is_cpu_wide = wl_take(&text, "_CPU_WIDE");
+    const char *slash = is_cpu_wide ? strrchr(text, '/') : NULL;
+    WlPerfSwitchKind kind = is_exit                   ? WL_PERF_SWITCH_EXIT
+                            : !strstr(text, " OUT")   ? WL_PERF_SWITCH_IN
+                            : strstr(text, "preempt") ? WL_PERF_SWITCH_PREEMPTED
+                                                      : WL_PERF_SWITCH_OUT;
+    WlPerfSwitchRecord told = {kind, head->cpu, head->pid, is_cpu_wide,
+                               slash ? g_ascii_strtoll(slash + 1, NULL, 10) : 0};
+    WlPerfSwitch fields;
+    if (!wl_perf_switches_take(&reading->switches, told, &fields))
         return TRUE;
-    if (head->cpu == WL_NO_CPU_COLUMN) {
-        reading->n_unplaced_switches++;
-        return TRUE;
-    }
-    const char *slash = strrchr(text, '/');
-    gint64 other = is_cpu_wide && slash ? g_ascii_strtoll(slash + 1, NULL, 10) : 0;
-    gint64 prev = is_out ? head->pid : other, next = is_out ? other : head->pid;
-    /* Once a task has been reaped, only the switch that brought it in still knows its id. */
-    WlLane *lane = wl_text_lane(reading, head);
-    if (prev < 0)
-        prev = GPOINTER_TO_INT(g_hash_table_lookup(reading->running, lane));
-    next = MAX(next, 0);
-    g_hash_table_insert(reading->running, lane, GINT_TO_POINTER(next));
-
-    reading->sees_only_some_tasks |= !is_cpu_wide;
     g_string_printf(reading->text,
                     "prev_pid=%" G_GINT64_FORMAT " prev_state=%s ==> next_pid=%" G_GINT64_FORMAT,
-                    prev, wl_perf_switch_state(prev, strstr(text, "preempt") != NULL), next);
+                    fields.prev_pid, fields.prev_state, fields.next_pid);
     return wl_text_add_event(reading, head, "sched:sched_switch", reading->text->str, 0);
+}
+
+/* It ends in "next_pid=12 next_prio=120", or with perf's plugin in "name:12 [120]". */
+static void note_tracepoint(WlTextReading *reading, const WlLineHead *head, const char *text)
+{
+    const char *pid = g_strrstr(text, " next_pid=");
+    pid = pid ? strchr(pid, '=') : strrchr(text, ':');
+    if (pid)
+        wl_perf_switches_note_tracepoint(&reading->switches, head->cpu,
+                                         g_ascii_strtoll(pid + 1, NULL, 10));
 }
 
 static gboolean read_sample(WlTextReading *reading, const WlLineHead *head, const char *period,
@@ -60,8 +64,8 @@ gboolean wl_text_read_perf_body(WlTextReading *reading, const WlLineHead *head)
 {
     const char *name = head->body, *period = NULL;
     if (wl_take(&name, "PERF_RECORD_")) {
-        if (wl_take(&name, "SWITCH"))
-            return read_switch(reading, head, name);
+        if (wl_take(&name, "SWITCH") || g_str_has_prefix(name, "EXIT("))
+            return read_switch(reading, head, name, *name == 'E');
         /* The others, such as maps and forks, only help to name things. */
         return !wl_take(&name, "LOST") || *name == '_' || read_loss(reading, head, name);
     }
@@ -77,5 +81,7 @@ gboolean wl_text_read_perf_body(WlTextReading *reading, const WlLineHead *head)
     if (!wl_perf_names_tracepoint(reading->key->str))
         return read_sample(reading, head, period, end);
     wl_perf_shorten_name(reading->key);
+    if (g_str_equal(reading->key->str, "sched:sched_switch"))
+        note_tracepoint(reading, head, end);
     return wl_text_add_event(reading, head, reading->key->str, wl_skip_blanks(end), 0);
 }

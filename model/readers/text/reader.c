@@ -100,8 +100,7 @@ static void read_lines(WlTextReading *reading)
     }
 }
 
-static WlTextReading *start_reading(WlBuilder *builder, const WlFile *file,
-                                    const WlDialectFindings *findings)
+static WlTextReading *start_reading(WlBuilder *builder, const WlFile *file, WlDialect dialect)
 {
     WlTextReading *reading = g_new0(WlTextReading, 1);
     reading->builder = builder;
@@ -109,13 +108,11 @@ static WlTextReading *start_reading(WlBuilder *builder, const WlFile *file,
     reading->catalog = wl_catalog_new(reading->spool);
     reading->graph = wl_graph_new();
     wl_lines_init(&reading->lines, file);
-    reading->dialect = findings->dialect;
-    reading->has_switch_events = findings->has_switch_events;
+    reading->dialect = dialect;
     reading->top_buffer = "";
     reading->key = g_string_new(NULL);
     reading->text = g_string_new(NULL);
     reading->buffer = g_string_new(NULL);
-    reading->running = g_hash_table_new(NULL, NULL);
     reading->extent = (WlRange){WL_TIME_MAX, 0};
     wl_job_begin_stage(builder->job, WL_READING_SHARE, file->size);
     return reading;
@@ -127,7 +124,7 @@ static void free_reading(WlTextReading *reading)
     g_free(reading->tracer);
     g_free(reading->worst_case);
     g_free(reading->worst_task);
-    g_hash_table_unref(reading->running);
+    wl_perf_switches_clear(&reading->switches);
     g_string_free(reading->key, TRUE);
     g_string_free(reading->text, TRUE);
     g_string_free(reading->buffer, TRUE);
@@ -149,8 +146,8 @@ static gboolean read_all(WlTextReading *reading, GError **error)
 
 gboolean wl_text_read(WlBuilder *builder, const WlFile *file, GError **error)
 {
-    WlDialectFindings findings;
-    gboolean is_trace = wl_dialect_find(file, &findings);
+    WlDialect dialect;
+    gboolean is_trace = wl_dialect_find(file, &dialect);
     if (!is_trace && file->size > WL_MAX_PREAMBLE_SIZE)
         return wl_fail(
             error, WL_ERROR_NOT_A_TRACE,
@@ -160,7 +157,7 @@ gboolean wl_text_read(WlBuilder *builder, const WlFile *file, GError **error)
         return wl_fail(error, WL_ERROR_NOT_A_TRACE,
                        _("This is not a trace that Wakeline can read; it reads trace.dat, ftrace "
                          "text, perf.data, perf script, CTF folders and a script’s lines"));
-    g_autoptr(WlTextReading) reading = start_reading(builder, file, &findings);
+    g_autoptr(WlTextReading) reading = start_reading(builder, file, dialect);
     if (!read_all(reading, error))
         return FALSE;
     if (!builder->trace->format)
@@ -171,8 +168,8 @@ gboolean wl_text_read(WlBuilder *builder, const WlFile *file, GError **error)
 
 gboolean wl_text_holds_script_lines(const WlFile *file)
 {
-    WlDialectFindings findings;
-    return wl_dialect_find(file, &findings) && findings.dialect == WL_DIALECT_SCRIPT;
+    WlDialect dialect;
+    return wl_dialect_find(file, &dialect) && dialect == WL_DIALECT_SCRIPT;
 }
 
 static WlRange extent_so_far(const WlTrace *trace)
@@ -197,8 +194,7 @@ gboolean wl_text_read_overlay(WlBuilder *builder, const WlFile *file, const char
         return wl_fail(error, WL_ERROR_UNSUPPORTED,
                        _("Its lines cannot be laid over a trace whose times are not nanoseconds"));
     WlRange below = extent_so_far(trace);
-    g_autoptr(WlTextReading) reading =
-        start_reading(builder, file, &(WlDialectFindings){WL_DIALECT_SCRIPT, FALSE});
+    g_autoptr(WlTextReading) reading = start_reading(builder, file, WL_DIALECT_SCRIPT);
     reading->top_buffer = name;
     reading->shift = builder->boot_time;
     if (!read_all(reading, error))

@@ -1,6 +1,7 @@
 /* What the parts of the text reader share while they work through a file. */
 #pragma once
 
+#include "readers/perf/switches.h"
 #include "readers/text/catalog.h"
 #include "readers/text/head.h"
 #include "readers/text/lines.h"
@@ -47,12 +48,11 @@ typedef struct {
     WlTime last_time;
     gboolean keeps_buffer; /* A note took the next event's "INSTANCE: ". */
 
-    guint64 n_events, n_without_cpu, n_without_time, n_unplaced_switches, n_console_drops;
+    guint64 n_events, n_without_cpu, n_without_time, n_console_drops;
     guint64 n_too_deep;
     WlRejects rejects;
     WlRange extent;
-    gboolean has_switch_events, sees_only_some_tasks;
-    GHashTable *running; /* By lane: the pid that perf's last switch record brought in. */
+    WlPerfSwitches switches;
     struct {
         int pid;
         guint hash;

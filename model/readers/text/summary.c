@@ -40,8 +40,8 @@ void wl_text_warn(const WlTextReading *reading)
         wl_builder_warn(builder, _("The lines have no times, so only their order and the calls’ "
                                    "own durations are known. The funcgraph-abstime option adds "
                                    "times."));
-    wl_perf_warn_of_limits(builder, reading->n_without_cpu, reading->n_unplaced_switches,
-                           reading->sees_only_some_tasks);
+    wl_warn_of_missing_cpus(builder, reading->n_without_cpu);
+    wl_perf_switches_warn(&reading->switches, builder);
 }
 
 static char *take_worst_case(const WlTextReading *reading, WlTrace *trace)
