@@ -23,7 +23,10 @@ static WlExit run(char **argv)
     g_autoptr(WlSetup) setup = wl_setup_new();
     g_auto(GStrv) command = NULL;
     gboolean parsed = wl_arguments_parse(argv, setup, &command, &error);
-    const WlReport report = {setup->json, wl_setup_trace_takes_stdout(setup) ? stderr : stdout};
+    gboolean is_check = g_str_equal(argv[0], "check");
+    /* From another machine, even the lines of --print are messages. */
+    int out = setup->ssh_host && !setup->json ? STDERR_FILENO : wl_setup_report_fd(setup);
+    g_auto(WlReport) report = wl_report_new(setup->json, out, is_check);
     if (!parsed)
         return wl_report_error(&report, error);
 
@@ -35,7 +38,7 @@ static WlExit run(char **argv)
         return wl_preset_save(setup->save_preset, setup, &report, &error)
                    ? WL_EXIT_DONE
                    : wl_report_error(&report, error);
-    if (g_str_equal(argv[0], "check"))
+    if (is_check)
         return wl_client_check(setup, &report);
     return (setup->ssh_host ? wl_remote_record : wl_client_record)(setup, command, &report);
 }

@@ -89,8 +89,8 @@ static gboolean read_bpftrace_script(WlSetup *setup, GError **error)
     if (!g_file_get_contents(setup->bpftrace_file, &program, &size, error))
         return FALSE;
     if (size == 0 || size > MAX_SCRIPT_SIZE || strlen(program) != size)
-        return wl_fail(error, _("%s is not a bpftrace script of up to %d bytes"),
-                       setup->bpftrace_file, MAX_SCRIPT_SIZE);
+        return wl_fail_run(error, _("%s is not a bpftrace script of up to %d bytes"),
+                           setup->bpftrace_file, MAX_SCRIPT_SIZE);
     return wl_setup_set(setup, "bpftrace-program", program, error);
 }
 

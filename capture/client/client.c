@@ -21,7 +21,7 @@ typedef struct {
     GPtrArray *probes; /* WlUserProbe */
     WlOutput output;
     WlWorkload workload;
-    WlFd spool, channel;
+    WlFd scratch, channel;
     pid_t server;
     gboolean through_pkexec, greeted, stopping, saved;
     GError *error; /* the client's own; the server reports its errors itself */
@@ -31,9 +31,9 @@ static Client new_client(const WlSetup *setup, const WlReport *report)
 {
     return (Client){.setup = setup,
                     .report = report,
-                    .output = {.fd = -1, .no_clobber = setup->no_clobber},
+                    .output = WL_OUTPUT_INIT,
                     .workload = {.gate = -1},
-                    .spool = -1,
+                    .scratch = -1,
                     .channel = -1};
 }
 
@@ -42,7 +42,7 @@ static void clear_client(Client *client)
     g_clear_pointer(&client->probes, g_ptr_array_unref);
     wl_output_clear(&client->output);
     wl_workload_clear(&client->workload);
-    wl_close(&client->spool);
+    wl_close(&client->scratch);
     wl_close(&client->channel);
     g_clear_error(&client->error);
 }
@@ -54,8 +54,9 @@ static gboolean start_server(Client *client)
     g_autofree char *pkexec = g_find_program_in_path("pkexec");
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     if (client->through_pkexec && (!pkexec || !self))
-        return wl_fail(&client->error, _("cannot ask for the rights to trace: install pkexec, or "
-                                         "run this command with sudo"));
+        return wl_fail_run(&client->error,
+                           _("cannot ask for the rights to trace: install pkexec, or "
+                             "run this command with sudo"));
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return wl_fail_errno(&client->error, _("cannot start the recorder"));
@@ -89,7 +90,7 @@ static void send_request(const Client *client, WlMessageType request)
     }
     if (request == WL_MESSAGE_RECORD) {
         wl_channel_send(client->channel, WL_MESSAGE_OUTPUT, "", client->output.fd);
-        wl_channel_send(client->channel, WL_MESSAGE_SPOOL, "", client->spool);
+        wl_channel_send(client->channel, WL_MESSAGE_SCRATCH, "", client->scratch);
     }
     wl_channel_send(client->channel, request, "", -1);
 }
@@ -184,15 +185,16 @@ static WlExit run_server(Client *client, WlMessageType request, int stop_signals
     if (client->error)
         return WL_EXIT_FAILED;
     if (!client->greeted && client->through_pkexec)
-        wl_fail(
+        wl_fail_run(
             &client->error, "%s",
             client->stopping || (WIFEXITED(status) && WEXITSTATUS(status) == PKEXEC_DISMISSED)
                 ? _("the request for the rights to trace was cancelled")
                 : _("polkit did not grant the rights to trace; an administrator can record with "
                     "sudo"));
     else if (WIFSIGNALED(status))
-        wl_fail(&client->error, _("the recorder ended: %s. The next recording clears what it left"),
-                g_strsignal(WTERMSIG(status)));
+        wl_fail_run(&client->error,
+                    _("the recorder ended: %s. The next recording clears what it left"),
+                    g_strsignal(WTERMSIG(status)));
     return WIFEXITED(status) ? WEXITSTATUS(status) : WL_EXIT_FAILED;
 }
 
@@ -202,8 +204,8 @@ WlExit wl_client_record(const WlSetup *setup, GStrv command, const WlReport *rep
     g_auto(WlFd) stop_signals = wl_stop_signals_open();
     if (!wl_workload_init(&client.workload, command, setup, &client.error) ||
         !(client.probes = wl_user_probes_resolve(setup, report, &client.error)) ||
-        !wl_output_open(&client.output, setup->output, &client.error) ||
-        (client.spool = wl_output_open_spool(&client.output, &client.error)) < 0 ||
+        !wl_output_open_trace(&client.output, setup, report, &client.error) ||
+        (client.scratch = wl_output_open_scratch(&client.output, &client.error)) < 0 ||
         !start_server(&client))
         return wl_report_error(report, client.error);
 

@@ -18,7 +18,7 @@ WlElfFile *wl_elf_file_new(int fd, const char *path, GError **error)
     file->path = g_strdup(path);
     file->elf = elf_begin(fd, ELF_C_READ, NULL);
     if (!file->elf || !gelf_getehdr(file->elf, &file->header)) {
-        wl_fail(error, _("%s is not an ELF program or library"), path);
+        wl_fail_run(error, _("%s is not an ELF program or library"), path);
         return NULL;
     }
     return g_steal_pointer(&file);
@@ -93,11 +93,11 @@ GArray *wl_elf_file_find_function(WlElfFile *file, const char *name, GError **er
 
     g_autofree char *hint = suggest(name, names);
     if (is_indirect)
-        wl_fail(error,
-                _("%s in %s only picks an implementation at load time: probe that one instead"),
-                name, file->path);
+        wl_fail_run(error,
+                    _("%s in %s only picks an implementation at load time: probe that one instead"),
+                    name, file->path);
     else
-        wl_fail(error, _("%s defines no function \"%s\".%s"), file->path, name, hint);
+        wl_fail_run(error, _("%s defines no function \"%s\".%s"), file->path, name, hint);
     return NULL;
 }
 
@@ -178,6 +178,6 @@ GArray *wl_elf_file_find_usdt(WlElfFile *file, const char *name, GError **error)
     if (sites->len > 0)
         return g_steal_pointer(&sites);
     g_autofree char *hint = suggest(name, names);
-    wl_fail(error, _("%s has no USDT probe \"%s\".%s"), file->path, name, hint);
+    wl_fail_run(error, _("%s has no USDT probe \"%s\".%s"), file->path, name, hint);
     return NULL;
 }

@@ -1,22 +1,29 @@
-/* A file that takes its name only once it is whole. */
+/* A file that takes its name only once it is whole, and that never costs the user another. */
 #pragma once
 
 #include "common/report.h"
+#include "common/setup.h"
 
 typedef struct {
+    const WlSetup *setup;
+    const char *signature; /* what an earlier file of this kind holds near its start */
+    gboolean is_trace;     /* cannot be made again, so an earlier one is kept */
     char *path;
-    char *partial; /* the name meanwhile; NULL for standard output, pipes and devices */
+    char *partial;         /* the name meanwhile; NULL for standard output, pipes and devices */
+    gboolean is_elsewhere; /* `partial` is in the temporary folder, for lack of room */
     WlFd fd;
-    gboolean no_clobber; /* set before opening */
 } WlOutput;
 
 #define WL_OUTPUT_INIT ((WlOutput){.fd = -1})
 
-/* "-" is standard output. */
-gboolean wl_output_open(WlOutput *output, const char *path, GError **error);
+/* The file of -o, where "-" is standard output. */
+gboolean wl_output_open_trace(WlOutput *output, const WlSetup *setup, const WlReport *report,
+                              GError **error);
+gboolean wl_output_open_text(WlOutput *output, const WlSetup *setup, const char *path,
+                             const char *signature, GError **error);
 
-/* A nameless scratch file, on the output's disk if it has one. */
-WlFd wl_output_open_spool(const WlOutput *output, GError **error);
+/* A nameless file, on the output's disk if it has one. */
+WlFd wl_output_open_scratch(const WlOutput *output, GError **error);
 
 gboolean wl_output_commit(WlOutput *output, const WlReport *report, GError **error);
 

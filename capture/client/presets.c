@@ -74,11 +74,29 @@ static GStrv all_names(void)
     return g_strv_builder_end(names);
 }
 
+static char *replace(const char *text, const char *pattern, const char *replacement)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    return g_regex_replace_literal(regex, text, -1, 0, replacement, 0, NULL);
+}
+
+/* As editors save it: perhaps with a byte-order mark, and with blanks at the ends of lines. */
+static gboolean read_file(const char *path, GKeyFile *file, GError **error)
+{
+    g_autofree char *bytes = NULL;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return wl_fail_run(error, _("there is no such file"));
+    if (!g_file_get_contents(path, &bytes, NULL, error))
+        return FALSE;
+    g_autofree char *text = replace(bytes, "\\A\xef\xbb\xbf|(?<![ \t])[ \t]+$", "");
+    return g_key_file_load_from_data(file, text, -1, G_KEY_FILE_NONE, error);
+}
+
 static gboolean read_preset(const char *name, GKeyFile *file, GError **error)
 {
     g_autofree char *path = path_of(name);
     if (is_path(name) || g_file_test(path, G_FILE_TEST_EXISTS))
-        return g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, error);
+        return read_file(path, file, error);
     for (guint i = 0; i < G_N_ELEMENTS(built_in); i++) {
         if (!g_str_equal(built_in[i].name, name))
             continue;
@@ -89,8 +107,8 @@ static gboolean read_preset(const char *name, GKeyFile *file, GError **error)
     }
     g_auto(GStrv) names = all_names();
     g_autofree char *hint = wl_suggest(name, (const char *const *)names);
-    return wl_fail(error, _("there is none of that name; `wakeline check --presets` lists them.%s"),
-                   hint);
+    return wl_fail_run(
+        error, _("there is none of that name; `wakeline check --presets` lists them.%s"), hint);
 }
 
 static gboolean belongs_in_preset(const WlSetting *setting)
@@ -102,17 +120,20 @@ static gboolean apply_key(GKeyFile *file, const char *key, WlSetup *setup, GErro
 {
     const WlSetting *setting = wl_setting_find(key);
     if (!belongs_in_preset(setting))
-        return wl_fail(error, _("\"%s\" is not a setting that presets hold"), key);
+        return wl_fail_run(error, _("\"%s\" is not a setting that presets hold"), key);
     g_autoptr(GError) bad_text = NULL;
     g_auto(GStrv) values = NULL;
     if (setting->type == WL_SETTING_LIST) {
+        g_autofree char *typed = g_key_file_get_value(file, GROUP, key, NULL);
+        g_autofree char *list = replace(typed, "(?<![ \t\\\\])[ \t]*;[ \t]*", ";");
+        g_key_file_set_value(file, GROUP, key, list);
         values = g_key_file_get_string_list(file, GROUP, key, NULL, &bad_text);
     } else {
         values = g_new0(char *, 2);
         values[0] = g_key_file_get_string(file, GROUP, key, &bad_text);
     }
     if (bad_text)
-        return wl_fail(error, "%s", bad_text->message);
+        return wl_fail_run(error, "%s", bad_text->message);
     for (GStrv value = values; *value; value++)
         if (!wl_setup_set(setup, g_str_equal(key, "event") ? "preset-event" : key, *value, error))
             return FALSE;
@@ -135,9 +156,9 @@ static gboolean apply(GKeyFile *file, WlSetup *setup, GError **error)
 {
     int version = g_key_file_get_integer(file, GROUP, "version", NULL);
     if (version > VERSION)
-        return wl_fail(error, _("its version, %d, needs a newer Wakeline"), version);
+        return wl_fail_run(error, _("its version, %d, needs a newer Wakeline"), version);
     if (version < 1)
-        return wl_fail(error, _("it has no [Wakeline Preset] group with a version"));
+        return wl_fail_run(error, _("it has no [Wakeline Preset] group with a version"));
     g_autofree char *text = g_key_file_to_data(file, NULL, NULL);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     gboolean is_ours = FALSE;
@@ -155,7 +176,7 @@ static gboolean load(const char *name, GKeyFile *file, WlSetup *setup, GError **
     g_autoptr(GError) cause = NULL;
     if (read_preset(name, file, &cause) && apply(file, setup, &cause))
         return TRUE;
-    return wl_fail(error, _("preset %s: %s"), name, cause->message);
+    return wl_fail_run(error, _("preset %s: %s"), name, cause->message);
 }
 
 gboolean wl_preset_load(const char *name, WlSetup *setup, GError **error)
@@ -185,7 +206,7 @@ gboolean wl_preset_save(const char *name, const WlSetup *setup, const WlReport *
         if (!belongs_in_preset(given->setting))
             continue;
         if (!g_utf8_validate(given->value, -1, NULL))
-            return wl_fail(error, _("a preset holds UTF-8 only, which --%s is not"), key);
+            return wl_fail_run(error, _("a preset holds UTF-8 only, which --%s is not"), key);
         if (given->setting->type == WL_SETTING_LIST)
             add_to_list(file, g_str_equal(key, "preset-event") ? "event" : key, given->value);
         else
@@ -195,34 +216,34 @@ gboolean wl_preset_save(const char *name, const WlSetup *setup, const WlReport *
     g_autofree char *folder = user_folder(), *path = path_of(name);
     if (!is_path(name) && g_mkdir_with_parents(folder, 0700) != 0)
         return wl_fail_errno(error, _("cannot create %s"), folder);
-    gsize size;
-    g_autofree char *text = g_key_file_to_data(file, &size, NULL);
+    g_autofree char *data = g_key_file_to_data(file, NULL, NULL);
+    g_autofree char *text = replace(data, " (?=;|$)", "\\s"); /* or loading would drop it */
+    gsize size = strlen(text);
     g_auto(WlOutput) output = WL_OUTPUT_INIT;
-    output.no_clobber = setup->no_clobber;
-    if (!wl_output_open(&output, path, error))
+    if (!wl_output_open_text(&output, setup, path, "[" GROUP "]", error))
         return FALSE;
     if (write(output.fd, text, size) != (ssize_t)size)
         return wl_fail_errno(error, _("cannot write %s"), path);
     return wl_output_commit(&output, report, error);
 }
 
-static void list_events(GString *object, const GPtrArray *events)
+static void list_events(WlJson *object, const GPtrArray *events)
 {
     for (guint i = 0; i < events->len; i++)
-        wl_json_append_string(object, NULL, events->pdata[i]);
+        wl_json_text(object, NULL, events->pdata[i]);
 }
 
 /* All but the events. */
-static void list_settings(GString *object, const WlSetup *setup)
+static void list_settings(WlJson *object, const WlSetup *setup)
 {
-    wl_json_append_raw(object, "settings", "[");
+    wl_json_begin_array(object, "settings");
     for (guint i = 0; i < setup->assignments->len; i++) {
         const WlAssignment *given = &g_array_index(setup->assignments, WlAssignment, i);
         g_autofree char *text = g_strconcat(given->setting->key, "=", given->value, NULL);
         if (!g_str_has_suffix(given->setting->key, "-event"))
-            wl_json_append_string(object, NULL, text);
+            wl_json_text(object, NULL, text);
     }
-    g_string_append_c(object, ']');
+    wl_json_end(object);
 }
 
 void wl_presets_list(const WlReport *report)
@@ -241,15 +262,15 @@ void wl_presets_list(const WlReport *report)
             wl_report_line(report, "%-12s %s", *name, description ? description : "");
             continue;
         }
-        GString *object = wl_report_begin("preset");
-        wl_json_append_string(object, "name", *name);
-        wl_json_append_string(object, "description", description);
-        wl_json_append_string(object, "tracer", setup->tracer);
-        wl_json_append_raw(object, "events", "[");
+        WlJson *object = wl_report_begin("preset");
+        wl_json_text(object, "name", *name);
+        wl_json_text(object, "description", description);
+        wl_json_text(object, "tracer", setup->tracer);
+        wl_json_begin_array(object, "events");
         list_events(object, setup->preset_events);
         list_events(object, setup->optional_events);
-        g_string_append_c(object, ']');
+        wl_json_end(object);
         list_settings(object, setup);
-        wl_report_send(report, object, "%s", "");
+        wl_report_data(report, object);
     }
 }

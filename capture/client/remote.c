@@ -66,10 +66,12 @@ static void shield_from_interrupt(gpointer unused)
 
 static void relay_line(const WlReport *report, const char *line)
 {
-    g_autofree char *safe = wl_printable(line);
-    FILE *out = report->json && g_str_has_prefix(line, "{\"type\":") ? report->out : stderr;
-    fprintf(out, "%s\n", safe);
-    fflush(out);
+    if (!report->json || g_str_has_prefix(line, "{\"type\":")) {
+        wl_report_line(report, "%s", line);
+        wl_report_flush(report, WL_MILLISECOND);
+    } else {
+        wl_report_line(&(WlReport){.out = STDERR_FILENO}, "%s", line);
+    }
 }
 
 /* Returns FALSE at the end of the messages. */
@@ -131,8 +133,7 @@ WlExit wl_remote_record(const WlSetup *setup, GStrv command, const WlReport *rep
     g_auto(WlFd) messages = -1;
     g_auto(GStrv) argv = ssh_arguments(setup, command, &error);
     GPid ssh;
-    output.no_clobber = setup->no_clobber;
-    if (!argv || !wl_output_open(&output, setup->output, &error) ||
+    if (!argv || !wl_output_open_trace(&output, setup, report, &error) ||
         !g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)argv, NULL,
                                           G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
                                           shield_from_interrupt, NULL, -1, output.fd, -1, NULL,
@@ -149,11 +150,11 @@ WlExit wl_remote_record(const WlSetup *setup, GStrv command, const WlReport *rep
                                                          : wl_report_error(report, error);
     wl_output_keep_partial(&output, report);
     if (WIFEXITED(status) && WEXITSTATUS(status) == SHELL_NOT_FOUND)
-        wl_fail(&error,
-                _("%s has no wakeline-record: copy the static build there, and say where with "
-                  "--remote-recorder"),
-                setup->ssh_host);
+        wl_fail_run(&error,
+                    _("%s has no wakeline-record: copy the static build there, and say where with "
+                      "--remote-recorder"),
+                    setup->ssh_host);
     else
-        wl_fail(&error, _("recording on %s failed"), setup->ssh_host);
+        wl_fail_run(&error, _("recording on %s failed"), setup->ssh_host);
     return wl_report_error(report, error);
 }

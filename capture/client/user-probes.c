@@ -80,8 +80,8 @@ static gboolean parse(const char *text, Request *request, GError **error)
             break;
     }
     if (!colon)
-        return wl_fail(error, _("cannot probe %.*s: there is no such program or library"),
-                       (int)strcspn(text, ":"), text);
+        return wl_fail_run(error, _("cannot probe %.*s: there is no such program or library"),
+                           (int)strcspn(text, ":"), text);
     request->target = g_strndup(colon + 1, strcspn(colon + 1, " "));
     request->arguments = g_strdup(colon + 1 + strlen(request->target));
     if (!request->name)

@@ -46,10 +46,10 @@ gboolean wl_workload_init(WlWorkload *workload, GStrv argv, const WlSetup *setup
     if (!*argv)
         return TRUE;
     if (setup->user && !find_account(setup->user, &account))
-        return wl_fail(error, _("there is no user \"%s\" in /etc/passwd"), setup->user);
+        return wl_fail_run(error, _("there is no user \"%s\" in /etc/passwd"), setup->user);
     workload->program = g_find_program_in_path(argv[0]);
     return workload->program ||
-           wl_fail(error, _("cannot run %s: there is no such program"), argv[0]);
+           wl_fail_run(error, _("cannot run %s: there is no such program"), argv[0]);
 }
 
 /* Programs write markers, and cyclictest stops tracing, through the top-level files. In a mount

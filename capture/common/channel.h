@@ -4,7 +4,7 @@
  *
  *     client                                server
  *                                      <-   HELLO
- *     SETTING..., OUTPUT, SPOOL,
+ *     SETTING..., OUTPUT, SCRATCH,
  *     BINARY..., then RECORD or CHECK  ->
  *                                      <-   READY     all is set up, and tracing is off
  *     START                            ->
@@ -23,7 +23,7 @@ typedef enum {
     WL_MESSAGE_HELLO,
     WL_MESSAGE_SETTING, /* text: "key=value" */
     WL_MESSAGE_OUTPUT,  /* fd: where the trace goes */
-    WL_MESSAGE_SPOOL,   /* fd: a scratch file */
+    WL_MESSAGE_SCRATCH, /* fd: a scratch file */
     WL_MESSAGE_BINARY,  /* text: "p|r NAME LOCATION [ARGUMENTS]" of a uprobe; fd: the ELF file */
     WL_MESSAGE_RECORD,
     WL_MESSAGE_CHECK,

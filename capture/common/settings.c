@@ -80,7 +80,9 @@ const WlSetting wl_settings[] = {
 
     {"pid", 'P', AT(RUN, LIST, pids), "PID,...", N_("Trace only these processes or threads"),
      SHARED},
-    {"no-clobber", 0, AT(RUN, FLAG, no_clobber), NULL, N_("Never replace an existing file"), LOCAL},
+    {"force", 0, AT(RUN, FLAG, force), NULL,
+     N_("Replace whatever has the name; else an earlier trace is renamed"), LOCAL},
+    {"no-clobber", 0, AT(RUN, FLAG, no_clobber), NULL, N_("Fail if the name is taken"), LOCAL},
     {"print", 0, AT(RUN, FLAG, print), NULL, N_("Show the events as they come"), SHARED},
     {"user", 0, AT(RUN, TEXT, user), N_("NAME"), N_("Run the command as this user"), SHARED},
     {"marker-fd", 0, AT(RUN, FLAG, marker_fd), NULL,

@@ -159,6 +159,11 @@ gboolean wl_setup_trace_takes_stdout(const WlSetup *setup)
     return g_strcmp0(setup->output, "-") == 0;
 }
 
+int wl_setup_report_fd(const WlSetup *setup)
+{
+    return wl_setup_trace_takes_stdout(setup) ? STDERR_FILENO : STDOUT_FILENO;
+}
+
 static gboolean all_match(const GPtrArray *list, const char *pattern)
 {
     for (guint i = 0; i < list->len; i++)
@@ -216,6 +221,7 @@ gboolean wl_setup_validate(const WlSetup *setup, GError **error)
          N_("--instance takes a name, not a path")},
         {setup->extract && (says_what_or_when(setup) || setup->print || setup->pids->len),
          N_("--extract saves a buffer as it is, and takes no settings for tracing")},
+        {setup->force && setup->no_clobber, N_("--force and --no-clobber do not go together")},
         {setup->print && setup->json, N_("--print and --json do not go together")},
         {(setup->ssh_command || setup->remote_recorder) && !setup->ssh_host,
          N_("--ssh-command and --remote-recorder go with --ssh")},

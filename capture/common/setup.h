@@ -57,7 +57,8 @@ typedef struct {
     gboolean flight;
 
     char *output, *save_preset, *user, *ssh_host, *ssh_command, *remote_recorder, *instance;
-    gboolean no_clobber, print, extract, consume, marker_fd, json, pkexec, watch_stdin, supervised;
+    gboolean no_clobber, force, print, extract, consume, marker_fd, json, pkexec, watch_stdin,
+        supervised;
     gboolean translate;
 
     gboolean list_events, list_fields, list_functions, list_presets, list_tracers, overhead;
@@ -83,3 +84,5 @@ gboolean wl_setup_get_cpus(const WlSetup *setup, cpu_set_t *cpus);
 
 gboolean wl_setup_is_flight(const WlSetup *setup);
 gboolean wl_setup_trace_takes_stdout(const WlSetup *setup);
+/* Where JSON lines and listings go. */
+int wl_setup_report_fd(const WlSetup *setup);

@@ -8,84 +8,16 @@
 #define MAX_SUGGESTIONS 4
 #define MAX_COMPARED 128
 
-G_GNUC_PRINTF(4, 0)
-static void set_error(GError **error, WlExit code, const char *cause, const char *format,
-                      va_list args)
-{
-    g_autofree char *message = g_strdup_vprintf(format, args);
-    g_set_error(error, WL_CAPTURE_ERROR, code, "%s%s%s", message, *cause ? ": " : "", cause);
-}
-
-gboolean wl_fail(GError **error, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    set_error(error, WL_EXIT_FAILED, "", format, args);
-    va_end(args);
-    return FALSE;
-}
-
-gboolean wl_fail_usage(GError **error, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    set_error(error, WL_EXIT_USAGE, "", format, args);
-    va_end(args);
-    return FALSE;
-}
-
 gboolean wl_fail_errno(GError **error, const char *format, ...)
 {
     int code = errno;
     va_list args;
     va_start(args, format);
-    set_error(error, WL_EXIT_FAILED, g_strerror(code), format, args);
+    g_autofree char *message = g_strdup_vprintf(format, args);
     va_end(args);
+    wl_fail_run(error, "%s: %s", message, g_strerror(code));
     errno = code;
     return FALSE;
-}
-
-static void begin_member(GString *json, const char *key)
-{
-    if (json->len > 0 && !strchr("{[", json->str[json->len - 1]))
-        g_string_append_c(json, ',');
-    if (key)
-        g_string_append_printf(json, "\"%s\":", key);
-}
-
-void wl_json_append_string(GString *json, const char *key, const char *value)
-{
-    begin_member(json, key);
-    if (!value) {
-        g_string_append(json, "null");
-        return;
-    }
-    g_autofree char *valid = g_utf8_make_valid(value, -1);
-    g_string_append_c(json, '"');
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar c = g_utf8_get_char(at);
-        if (c == '"' || c == '\\')
-            g_string_append_printf(json, "\\%c", (char)c);
-        else if (g_unichar_iscntrl(c))
-            g_string_append_printf(json, "\\u%04x", c);
-        else
-            g_string_append_unichar(json, c);
-    }
-    g_string_append_c(json, '"');
-}
-
-void wl_json_append_raw(GString *json, const char *key, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    begin_member(json, key);
-    g_string_append_vprintf(json, format, args);
-    va_end(args);
-}
-
-void wl_json_append_number(GString *json, const char *key, gint64 value)
-{
-    wl_json_append_raw(json, key, "%" G_GINT64_FORMAT, value);
 }
 
 /* Levenshtein's distance, one row at a time. */

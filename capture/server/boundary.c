@@ -81,10 +81,10 @@ gboolean wl_boundary_check_streams(int channel, GError **error)
     if (!is_safe_to_write(STDERR_FILENO))
         _exit(WL_EXIT_FAILED);
     if (!is_safe_to_write(STDOUT_FILENO))
-        return wl_fail(error, _("the output must be an ordinary file, a pipe or a terminal"));
+        return wl_fail_run(error, _("the output must be an ordinary file, a pipe or a terminal"));
     return (socket_option(channel, SO_DOMAIN) == AF_UNIX &&
             socket_option(channel, SO_TYPE) == SOCK_SEQPACKET) ||
-           wl_fail(error, _("no request came; `serve` is for `wakeline record` to call"));
+           wl_fail_run(error, _("no request came; `serve` is for `wakeline record` to call"));
 }
 
 /* An O_PATH descriptor names a file that its holder may have no right to read. */
@@ -100,7 +100,7 @@ gboolean wl_boundary_check_descriptor(const WlMessage *message, GError **error)
 {
     if (message->type == WL_MESSAGE_BINARY)
         return is_readable_file(message->fd) ||
-               wl_fail(error, _("a probed program must be a file that you can read"));
+               wl_fail_run(error, _("a probed program must be a file that you can read"));
     return is_safe_to_write(message->fd) ||
-           wl_fail(error, _("the output must be an ordinary file, a pipe or a terminal"));
+           wl_fail_run(error, _("the output must be an ordinary file, a pipe or a terminal"));
 }

@@ -132,7 +132,7 @@ gboolean wl_bpftrace_read(WlBpftrace *bpftrace, GError **error)
     if (status == 0)
         return TRUE;
     g_string_replace(bpftrace->complaints, ATTACHED "\n", "", 0);
-    wl_fail(error, _("bpftrace failed: %s"), g_strstrip(bpftrace->complaints->str));
+    wl_fail_run(error, _("bpftrace failed: %s"), g_strstrip(bpftrace->complaints->str));
     g_string_truncate(bpftrace->complaints, 0);
     return FALSE;
 }
@@ -161,7 +161,7 @@ static gboolean launch(WlBpftrace *bpftrace, GError **error)
         return wl_fail_usage(error, _("--bpftrace needs the clock mono or boot"));
     g_autofree char *program = g_find_program_in_path("bpftrace");
     if (!program)
-        return wl_fail(error, _("bpftrace is not installed"));
+        return wl_fail_run(error, _("bpftrace is not installed"));
     const char *argv[] = {program, "-B", "line", "-e", request->setup->bpftrace_program, NULL};
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), ATTACHED, "1", TRUE);
     if (!g_spawn_async_with_pipes(NULL, (char **)argv, environment, G_SPAWN_DO_NOT_REAP_CHILD,
@@ -175,7 +175,7 @@ static gboolean launch(WlBpftrace *bpftrace, GError **error)
     while (bpftrace->is_running && !strstr(bpftrace->complaints->str, ATTACHED "\n") &&
            !(bpftrace->attaching_ns && wl_now_ns() > bpftrace->attaching_ns + ATTACH_PATIENCE_NS)) {
         if (wl_request_is_cancelled(request, 0))
-            return wl_fail(error, _("stopped before the recording began"));
+            return wl_fail_run(error, _("stopped before the recording began"));
         wait_for_output(bpftrace);
         if (!wl_bpftrace_read(bpftrace, error))
             return FALSE;

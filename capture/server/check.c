@@ -18,11 +18,11 @@ static void tell(const WlReport *report, const char *name, const char *value, co
             wl_report_line(report, "%-18s -> %s", "", remedy);
         return;
     }
-    GString *object = wl_report_begin("fact");
-    wl_json_append_string(object, "name", name);
-    wl_json_append_string(object, "value", value);
-    wl_json_append_string(object, "remedy", remedy);
-    wl_report_send(report, object, "%s", "");
+    WlJson *object = wl_report_begin("fact");
+    wl_json_text(object, "name", name);
+    wl_json_text(object, "value", value);
+    wl_json_text(object, "remedy", remedy);
+    wl_report_data(report, object);
 }
 
 static void tell_presence(const WlReport *report, const char *name, gboolean is_there,

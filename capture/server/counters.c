@@ -83,7 +83,7 @@ static const struct Kind *find_kind(const char *name, GError **error)
         names[i] = kinds[i].name;
     }
     g_autofree char *hint = wl_suggest(name, names);
-    wl_fail(error, _("there is no counter \"%s\".%s"), name, hint);
+    wl_fail_run(error, _("there is no counter \"%s\".%s"), name, hint);
     return NULL;
 }
 
@@ -127,7 +127,7 @@ static gboolean open_all(WlCounters *counters, const WlSession *session, GError 
                 return FALSE;
     }
     if (counters->counters->len == 0)
-        return wl_fail(error, _("none of the counters exists on this machine"));
+        return wl_fail_run(error, _("none of the counters exists on this machine"));
     g_autofree char *path = g_build_filename(session->dir, "trace_marker", NULL);
     counters->marker = open(path, O_WRONLY | O_CLOEXEC);
     return counters->marker >= 0 || wl_fail_errno(error, _("cannot open %s"), path);

@@ -110,8 +110,8 @@ static gboolean choose(Chooser *chooser, const char *pattern, Need need, GError 
     if (found || need != REQUIRED)
         return TRUE;
     g_autofree char *hint = wl_events_suggest(chooser->available, pattern);
-    return wl_fail(error, _("this kernel has no event \"%s\".%s"), pattern,
-                   *hint ? hint : _(" `wakeline check --events` lists them."));
+    return wl_fail_run(error, _("this kernel has no event \"%s\".%s"), pattern,
+                       *hint ? hint : _(" `wakeline check --events` lists them."));
 }
 
 static gboolean choose_each(Chooser *chooser, const GPtrArray *patterns, Need need, GError **error)

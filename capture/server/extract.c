@@ -12,9 +12,9 @@ static char *find_buffer(const char *tracefs, const char *instance, GError **err
         return g_build_filename(tracefs, "instances", instance, NULL);
     g_autofree char *list = g_strjoinv(", ", names);
     if (*list)
-        wl_fail(error, _("there is no instance \"%s\", only %s"), instance, list);
+        wl_fail_run(error, _("there is no instance \"%s\", only %s"), instance, list);
     else
-        wl_fail(error, _("there is no instance \"%s\""), instance);
+        wl_fail_run(error, _("there is no instance \"%s\""), instance);
     return NULL;
 }
 
@@ -49,11 +49,11 @@ gboolean wl_extract(const WlRequest *request, GError **error)
         wl_report_warning(&request->report,
                           _("the kernel copies a buffer only as text. For binary events add "
                             "--consume, which takes them out of it"));
-    GString *object = wl_report_begin("summary");
-    wl_json_append_string(object, "reason", "extract");
-    wl_json_append_number(object, "events", n_events);
-    wl_json_append_number(object, "lost_events", stats.dropped);
-    wl_json_append_number(object, "overwritten_events", stats.overwritten);
+    WlJson *object = wl_report_begin("summary");
+    wl_json_text(object, "reason", "extract");
+    wl_json_number(object, "events", n_events);
+    wl_json_number(object, "lost_events", stats.dropped);
+    wl_json_number(object, "overwritten_events", stats.overwritten);
     wl_report_send(
         &request->report, object,
         setup->consume

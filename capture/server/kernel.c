@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <tracefs.h>
 
 char *wl_kernel_find_tracefs(GError **error)
@@ -18,13 +19,14 @@ char *wl_kernel_find_tracefs(GError **error)
     }
     g_autofree char *known = wl_kernel_read("/proc", "filesystems");
     if (strstr(known, "tracefs"))
-        wl_fail(error, _("tracefs is not mounted. Mount it: "
-                         "sudo mount -t tracefs nodev /sys/kernel/tracing"));
+        wl_fail_run(error, _("tracefs is not mounted. Mount it: "
+                             "sudo mount -t tracefs nodev /sys/kernel/tracing"));
     else if (strstr(known, "debugfs"))
-        wl_fail(error, _("this kernel has no tracefs. Before Linux 4.1 the files are in debugfs: "
-                         "sudo mount -t debugfs nodev /sys/kernel/debug"));
+        wl_fail_run(error,
+                    _("this kernel has no tracefs. Before Linux 4.1 the files are in debugfs: "
+                      "sudo mount -t debugfs nodev /sys/kernel/debug"));
     else
-        wl_fail(error, _("this kernel cannot trace. Build it with CONFIG_FTRACE"));
+        wl_fail_run(error, _("this kernel cannot trace. Build it with CONFIG_FTRACE"));
     return NULL;
 }
 
@@ -46,19 +48,22 @@ char *wl_kernel_open_tracefs(GError **error)
     g_autofree char *trace = g_build_filename(dir, "trace", NULL);
     g_autofree char *lockdown = wl_kernel_get_lockdown();
     if (g_strcmp0(lockdown, "confidentiality") == 0)
-        wl_fail(error, _("the kernel is locked down for confidentiality, which forbids tracing. "
-                         "Boot with lockdown=integrity"));
+        wl_fail_run(error,
+                    _("the kernel is locked down for confidentiality, which forbids tracing. "
+                      "Boot with lockdown=integrity"));
     else if (access(trace, W_OK) == 0 && (access(instances, W_OK) == 0 || errno == ENOENT))
         return g_steal_pointer(&dir);
     else if (geteuid() != 0)
-        wl_fail(error,
-                _("you lack the rights to trace, which means writing to %s. Run this with sudo, or "
-                  "add --pkexec to be asked for a password"),
-                dir);
+        wl_fail_run(
+            error,
+            _("you lack the rights to trace, which means writing to %s. Run this with sudo, or "
+              "add --pkexec to be asked for a password"),
+            dir);
     else
-        wl_fail(error,
-                _("even root cannot write to %s: %s. In a container, record on the host instead"),
-                dir, g_strerror(errno));
+        wl_fail_run(
+            error,
+            _("even root cannot write to %s: %s. In a container, record on the host instead"), dir,
+            g_strerror(errno));
     return NULL;
 }
 
@@ -140,9 +145,9 @@ gboolean wl_kernel_submit(const char *dir, const char *file, const char *text, W
     const char *last = g_strrstr(after, "\n[");
     const char *entry = strstr(last ? last : after, "] ");
     if (entry && !g_str_equal(before, after))
-        wl_fail(error, "%s", g_strchomp((char *)entry + 2));
+        wl_fail_run(error, "%s", g_strchomp((char *)entry + 2));
     else
-        wl_fail(error, "%s", g_strerror(code));
+        wl_fail_run(error, "%s", g_strerror(code));
     if (!*before && *after)
         wl_kernel_write(dir, "error_log", "", WL_WRITE_REPLACE);
     errno = code;
@@ -257,6 +262,12 @@ gboolean wl_kernel_has_traced(const char *buffer_dir, guint cpu)
 /* The first namespace has this number on every kernel: PROC_PID_INIT_INO. */
 gboolean wl_kernel_in_pid_namespace(void)
 {
-    g_autofree char *name = g_file_read_link("/proc/self/ns/pid", NULL);
-    return name && !g_str_equal(name, "pid:[4026531836]");
+    struct stat namespace;
+    return stat("/proc/self/ns/pid", &namespace) == 0 && namespace.st_ino != 0xeffffffc;
+}
+
+char *wl_kernel_read_task(int pid, const char *file)
+{
+    g_autofree char *dir = g_strdup_printf("/proc/%d/task/%d", pid, pid);
+    return wl_kernel_in_pid_namespace() ? g_strdup("") : g_strchomp(wl_kernel_read(dir, file));
 }

@@ -45,6 +45,10 @@ gboolean wl_kernel_has_traced(const char *buffer_dir, guint cpu);
 /* Then the thread ids that this process sees are not those that the kernel traces. */
 gboolean wl_kernel_in_pid_namespace(void);
 
+/* A file of /proc on a thread of the trace. Empty in such a namespace, where the id is another's.
+ */
+char *wl_kernel_read_task(int pid, const char *file);
+
 typedef struct {
     guint64 entries;     /* waiting to be read */
     guint64 overwritten; /* by newer events */

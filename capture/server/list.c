@@ -37,16 +37,16 @@ static void print_event(const WlReport *report, const char *event, GStrv fields)
             wl_report_line(report, "    %s", *fields);
         return;
     }
-    GString *object = wl_report_begin("event");
-    wl_json_append_string(object, "system", parts[0]);
-    wl_json_append_string(object, "name", parts[1]);
+    WlJson *object = wl_report_begin("event");
+    wl_json_text(object, "system", parts[0]);
+    wl_json_text(object, "name", parts[1]);
     if (fields) {
-        wl_json_append_raw(object, "fields", "[");
+        wl_json_begin_array(object, "fields");
         for (; *fields; fields++)
-            wl_json_append_string(object, NULL, *fields);
-        g_string_append_c(object, ']');
+            wl_json_text(object, NULL, *fields);
+        wl_json_end(object);
     }
-    wl_report_send(report, object, "%s", "");
+    wl_report_data(report, object);
 }
 
 static gboolean list_events(const WlRequest *request, const char *tracefs, GError **error)
@@ -64,7 +64,7 @@ static gboolean list_events(const WlRequest *request, const char *tracefs, GErro
         }
     }
     g_autofree char *hint = found || !search ? NULL : wl_events_suggest(events, search);
-    return !hint || wl_fail(error, _("no event matches \"%s\".%s"), search, hint);
+    return !hint || wl_fail_run(error, _("no event matches \"%s\".%s"), search, hint);
 }
 
 static gboolean list_functions(const WlRequest *request, const char *tracefs, GError **error)
@@ -73,23 +73,24 @@ static gboolean list_functions(const WlRequest *request, const char *tracefs, GE
     g_autofree char *glob = as_glob(search);
     g_auto(GStrv) functions = wl_kernel_list_functions(tracefs);
     if (!*functions)
-        return wl_fail(error, _("this kernel lists no functions: it needs CONFIG_DYNAMIC_FTRACE"));
+        return wl_fail_run(error,
+                           _("this kernel lists no functions: it needs CONFIG_DYNAMIC_FTRACE"));
     gboolean found = FALSE;
     for (GStrv function = functions; *function; function++) {
         if (fnmatch(glob, *function, 0) != 0 || g_str_has_prefix(*function, "__ftrace_invalid"))
             continue;
         found = TRUE;
         if (request->report.json) {
-            GString *object = wl_report_begin("function");
-            wl_json_append_string(object, "name", *function);
-            wl_report_send(&request->report, object, "%s", "");
+            WlJson *object = wl_report_begin("function");
+            wl_json_text(object, "name", *function);
+            wl_report_data(&request->report, object);
         } else {
             wl_report_line(&request->report, "%s", *function);
         }
     }
     g_autofree char *hint =
         found || !search ? NULL : wl_suggest(search, (const char *const *)functions);
-    return !hint || wl_fail(error, _("no traceable function matches \"%s\".%s"), search, hint);
+    return !hint || wl_fail_run(error, _("no traceable function matches \"%s\".%s"), search, hint);
 }
 
 gboolean wl_list(const WlRequest *request, GError **error)

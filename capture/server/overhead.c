@@ -1,6 +1,7 @@
 /* `wakeline check --overhead`: times two loops on one CPU without the set-up, with it, and without
  * it again, so that drift shows in the spread. It is the kernel's cost of writing events: nothing
  * reads the buffer meanwhile. */
+#include "base/decimals.h"
 #include "server/server.h"
 #include "server/tracers.h"
 
@@ -101,11 +102,14 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void add_spread(GString *json, GString *row, const char *key, const double *sorted)
+static void add_spread(WlJson *json, GString *row, const char *key, const double *sorted)
 {
     double median = sorted[N_ROUNDS / 2], least = sorted[0], most = sorted[N_ROUNDS - 1];
-    wl_json_append_raw(json, key, "{\"median\":%.1f,\"min\":%.1f,\"max\":%.1f}", median, least,
-                       most);
+    wl_json_begin_object(json, key);
+    wl_json_literal(json, "median", wl_format_decimal(median, 1).text);
+    wl_json_literal(json, "min", wl_format_decimal(least, 1).text);
+    wl_json_literal(json, "max", wl_format_decimal(most, 1).text);
+    wl_json_end(json);
     g_autofree char *cell = g_strdup_printf("%.0f (%.0f to %.0f)", median, least, most);
     g_string_append_printf(row, " %-26s", cell);
 }
@@ -116,22 +120,22 @@ static void report_loop(const WlReport *report, const char *name, Timing *timing
     qsort(timing->traced_ns, N_ROUNDS, sizeof(double), compare_doubles);
     double events = timing->n_events / timing->n_passes, per_event_ns[N_ROUNDS];
 
-    GString *object = wl_report_begin("overhead");
+    WlJson *object = wl_report_begin("overhead");
     g_autoptr(GString) row = g_string_new(NULL);
-    wl_json_append_string(object, "loop", name);
+    wl_json_text(object, "loop", name);
     add_spread(object, row, "plain_ns", timing->plain_ns);
     add_spread(object, row, "traced_ns", timing->traced_ns);
-    wl_json_append_raw(object, "events_per_pass", "%.2f", events);
+    wl_json_literal(object, "events_per_pass", wl_format_decimal(events, 2).text);
     g_string_append_printf(row, " %-7.1f", events);
     if (events >= MIN_EVENTS_PER_PASS) {
         for (guint i = 0; i < N_ROUNDS; i++)
             per_event_ns[i] = (timing->traced_ns[i] - timing->plain_ns[N_ROUNDS / 2]) / events;
         add_spread(object, row, "ns_per_event", per_event_ns);
     } else {
-        wl_json_append_string(object, "ns_per_event", NULL);
+        wl_json_text(object, "ns_per_event", NULL);
         g_string_append(row, " -");
     }
-    wl_report_send(report, object, "%s", "");
+    wl_report_data(report, object);
     if (!report->json)
         wl_report_line(report, "%-15s%s", name, g_strchomp(row->str));
 }
@@ -150,11 +154,11 @@ static void report_machine(const WlReport *report)
     gboolean is_virtual = strstr(cpuinfo, " hypervisor") || strstr(product, "Virtual") ||
                           strstr(board, "dummy-virt") || wl_kernel_has("/sys/hypervisor", "type");
 
-    GString *object = wl_report_begin("machine");
-    wl_json_append_string(object, "kernel", system.release);
-    wl_json_append_string(object, "cpu", cpu);
-    wl_json_append_raw(object, "virtual", "%s", is_virtual ? "true" : "false");
-    wl_report_send(report, object, "%s", "");
+    WlJson *object = wl_report_begin("machine");
+    wl_json_text(object, "kernel", system.release);
+    wl_json_text(object, "cpu", cpu);
+    wl_json_boolean(object, "virtual", is_virtual);
+    wl_report_data(report, object);
     if (report->json)
         return;
     wl_report_line(report, "Linux %s on %s; %s.", system.release, cpu,
@@ -178,7 +182,7 @@ static gboolean pin(const WlSetup *setup, guint *cpu, GError **error)
                    wl_fail_errno(error, _("cannot run on CPU %u"), *cpu);
         }
     }
-    return wl_fail(error, _("this process may run on none of the chosen CPUs"));
+    return wl_fail_run(error, _("this process may run on none of the chosen CPUs"));
 }
 
 gboolean wl_measure_overhead(const WlRequest *request, GError **error)

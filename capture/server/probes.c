@@ -32,8 +32,8 @@ static gboolean create(WlSession *session, const char *file, char kind, const ch
                        const char *place, GError **error)
 {
     if (!wl_kernel_has(session->tracefs, file))
-        return wl_fail(error, _("this kernel has no %s: build it with CONFIG_%cPROBE_EVENTS"), file,
-                       g_ascii_toupper(*file));
+        return wl_fail_run(error, _("this kernel has no %s: build it with CONFIG_%cPROBE_EVENTS"),
+                           file, g_ascii_toupper(*file));
     g_autofree char *base =
         g_strdup_printf("%s%.*s", g_ascii_isdigit(*wanted_name) ? "p_" : "", MAX_NAME, wanted_name);
     g_strcanon(base, NAME_CHARACTERS, '_');
@@ -43,7 +43,8 @@ static gboolean create(WlSession *session, const char *file, char kind, const ch
         if (define(session, file, kind, name, place, &refusal))
             return TRUE;
         if (errno != EEXIST || n == MAX_NAMESAKES)
-            return wl_fail(error, _("the kernel refuses the probe %s: %s"), base, refusal->message);
+            return wl_fail_run(error, _("the kernel refuses the probe %s: %s"), base,
+                               refusal->message);
     }
 }
 
@@ -70,7 +71,7 @@ static gboolean create_kprobe(WlSession *session, const char *text, char kind, G
     g_autofree char *hint = g_strv_contains((const char *const *)functions, symbol)
                                 ? g_strdup("")
                                 : wl_suggest(symbol, (const char *const *)functions);
-    return wl_fail(error, "%s%s%s", refusal->message, *hint ? "\n" : "", g_strchug(hint));
+    return wl_fail_run(error, "%s%s%s", refusal->message, *hint ? "\n" : "", g_strchug(hint));
 }
 
 static gboolean create_uprobe(WlSession *session, const WlMessage *binary, GError **error)
@@ -78,7 +79,7 @@ static gboolean create_uprobe(WlSession *session, const WlMessage *binary, GErro
     g_auto(GStrv) parts = g_strsplit(binary->text, " ", 3);
     /* To the kernel, a second line would be a second command. */
     if (!g_regex_match_simple("^[pr] [^ \\n]+ 0x[^\\n]+\\z", binary->text, G_REGEX_RAW, 0))
-        return wl_fail(error, _("the uprobe \"%s\" is malformed"), binary->text);
+        return wl_fail_run(error, _("the uprobe \"%s\" is malformed"), binary->text);
     /* The kernel follows the link to the very file that the user opened, whatever its name. */
     g_autofree char *place = g_strdup_printf("/proc/self/fd/%d:%s", binary->fd, parts[2]);
     return create(session, "uprobe_events", *parts[0], parts[1], place, error);
@@ -139,10 +140,10 @@ void wl_probes_report(const WlSession *session, const WlProbeCount *at_start,
         const char *name = session->probes->pdata[i];
         gint64 hits = at_end[i].hits - at_start[i].hits;
         gint64 misses = at_end[i].misses - at_start[i].misses;
-        GString *object = wl_report_begin("probe");
-        wl_json_append_string(object, "name", name);
-        wl_json_append_number(object, "hits", hits);
-        wl_json_append_number(object, "misses", misses);
+        WlJson *object = wl_report_begin("probe");
+        wl_json_text(object, "name", name);
+        wl_json_number(object, "hits", hits);
+        wl_json_number(object, "misses", misses);
         wl_report_send(session->report, object, _("Probe %s: %jd hits, %jd missed."), name, hits,
                        misses);
     }

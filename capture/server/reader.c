@@ -52,7 +52,7 @@ struct WlReader {
 static void save(const WlReader *reader, Cpu *cpu, Page *page)
 {
     wl_usage_add_page(&cpu->usage, reader->formats, page->data);
-    /* A full spool matters only while more is to come: the rest waits in memory. */
+    /* A full scratch file matters only while more is to come: the rest waits in memory. */
     wl_dat_buffer_append(reader->buffer, cpu->index, page->data, reader->formats->page_size,
                          cpu->error || reader->has_stopped ? NULL : &cpu->error);
 }

@@ -28,7 +28,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlRecording, clear_recording)
 /* Reading one page calls more functions than fit into a page. */
 static void hide_from_function_tracer(WlSession *session)
 {
-    if (!wl_kernel_has(session->dir, "set_ftrace_notrace_pid"))
+    if (!wl_kernel_has(session->dir, "set_ftrace_notrace_pid") || wl_kernel_in_pid_namespace())
         return;
     g_auto(GStrv) threads = wl_kernel_list_dir("/proc/self", "task");
     g_autofree char *list = g_strjoinv(" ", threads);
@@ -90,12 +90,12 @@ static gboolean start(WlRecording *recording, GError **error)
     wl_channel_send(request->channel, WL_MESSAGE_READY, session->dir, marker);
     g_auto(WlMessage) answer = wl_request_receive(request);
     if (answer.type != WL_MESSAGE_START)
-        return wl_fail(error, _("stopped before the recording began"));
+        return wl_fail_run(error, _("stopped before the recording began"));
 
     gint64 command;
     if (!g_ascii_string_to_signed(answer.text, 10, recording->setup->only_command ? 1 : 0, G_MAXINT,
                                   &command, NULL))
-        return wl_fail(error, _("there is no process %s"), answer.text);
+        return wl_fail_run(error, _("there is no process %s"), answer.text);
     recording->top_level_was_on = is_on(session->tracefs);
     recording->hits_at_start = wl_probes_count(session);
     if (!wl_session_start(session, command, error))
@@ -227,6 +227,6 @@ gboolean wl_record(const WlRequest *request, GError **error)
     wl_recording_report_summary(&recording);
     if (!wl_trace_file_save(recording.file, recording.reader, error))
         return FALSE;
-    return !recording.failure || wl_fail(error, _("%s ends early: %s"), recording.setup->output,
-                                         recording.failure->message);
+    return !recording.failure || wl_fail_run(error, _("%s ends early: %s"), recording.setup->output,
+                                             recording.failure->message);
 }

@@ -11,10 +11,10 @@ void wl_recording_report_start(const WlRecording *recording, gboolean has_comman
                       : g_strdup(_("until Ctrl+C"));
     g_autofree char *where =
         has_command ? g_strdup("") : g_strdup_printf(_(" Markers go to %s"), marker);
-    GString *object = wl_report_begin("started");
-    wl_json_append_number(object, "start_ns", recording->start_ns);
-    wl_json_append_string(object, "clock", recording->file->clock);
-    wl_json_append_string(object, "marker", marker);
+    WlJson *object = wl_report_begin("started");
+    wl_json_number(object, "start_ns", recording->start_ns);
+    wl_json_text(object, "clock", recording->file->clock);
+    wl_json_text(object, "marker", marker);
     /* TRANSLATORS: "for 2.00 s" or "until Ctrl+C", then " Markers go to ..." or nothing. */
     wl_report_send(recording->report, object,
                    setup->stop_over_ns || setup->stop_marker
@@ -41,15 +41,15 @@ void wl_recording_report_progress(const WlRecording *recording, gint64 now_ns)
 {
     gint64 lost, overwritten;
     count_missing(recording, &lost, &overwritten);
-    GString *object = wl_report_begin("progress");
-    wl_json_append_number(object, "elapsed_ns", now_ns - recording->start_ns);
-    wl_json_append_number(object, "bytes", wl_dat_writer_get_data_size(recording->file->writer));
-    wl_json_append_number(object, "lost_events", lost);
+    WlJson *object = wl_report_begin("progress");
+    wl_json_number(object, "elapsed_ns", now_ns - recording->start_ns);
+    wl_json_number(object, "bytes", wl_dat_writer_get_data_size(recording->file->writer));
+    wl_json_number(object, "lost_events", lost);
+    wl_json_begin_array(object, "latency");
     if (recording->watch)
         wl_watch_take_points(recording->watch, object);
-    else
-        wl_json_append_raw(object, "latency", "[]");
-    wl_report_send(recording->report, object, "%s", "");
+    wl_json_end(object);
+    wl_report_data(recording->report, object);
 }
 
 static char *explain_stop(const WlRecording *recording, const WlWait *worst)
@@ -95,12 +95,12 @@ void wl_recording_report_summary(const WlRecording *recording)
                               ? _("no wake-up was measured: check the name given to --task")
                               : _("no wake-up was measured"));
 
-    GString *object = wl_report_begin("summary");
-    wl_json_append_string(object, "reason", wl_stop_name(recording->stop));
-    wl_json_append_number(object, "elapsed_ns", recording->end_ns - recording->start_ns);
-    wl_json_append_number(object, "events", n_events);
-    wl_json_append_number(object, "lost_events", lost);
-    wl_json_append_number(object, "overwritten_events", overwritten);
+    WlJson *object = wl_report_begin("summary");
+    wl_json_text(object, "reason", wl_stop_name(recording->stop));
+    wl_json_number(object, "elapsed_ns", recording->end_ns - recording->start_ns);
+    wl_json_number(object, "events", n_events);
+    wl_json_number(object, "lost_events", lost);
+    wl_json_number(object, "overwritten_events", overwritten);
     if (worst)
         wl_wait_to_json(worst, "worst", object);
     g_autofree char *why = explain_stop(recording, worst);
@@ -117,7 +117,7 @@ void wl_recording_report_summary(const WlRecording *recording)
         return;
     }
     g_autofree char *us = wl_kernel_read_value(recording->session->dir, "tracing_max_latency");
-    wl_json_append_number(object, "max_latency_ns", g_ascii_strtoll(us, NULL, 10) * 1000);
+    wl_json_number(object, "max_latency_ns", g_ascii_strtoll(us, NULL, 10) * 1000);
     if (n_events)
         wl_report_send(report, object, _("The worst case of %s took %s µs."), elapsed.text, us);
     else

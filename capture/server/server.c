@@ -13,10 +13,11 @@
 
 static void clear_request(WlRequest *request)
 {
+    wl_report_finish(&request->report);
     wl_setup_free(request->setup);
     g_array_unref(request->binaries);
     wl_close(&request->output);
-    wl_close(&request->spool);
+    wl_close(&request->scratch);
     wl_close(&request->signals);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlRequest, clear_request)
@@ -52,7 +53,7 @@ static gboolean take_descriptor(WlRequest *request, WlMessage *message, GError *
         WlMessage binary = {message->type, g_strdup(message->text), g_steal_fd(&message->fd)};
         g_array_append_val(request->binaries, binary);
     } else {
-        WlFd *fd = message->type == WL_MESSAGE_OUTPUT ? &request->output : &request->spool;
+        WlFd *fd = message->type == WL_MESSAGE_OUTPUT ? &request->output : &request->scratch;
         wl_close(fd);
         *fd = g_steal_fd(&message->fd);
     }
@@ -69,7 +70,7 @@ static gboolean receive(WlRequest *request, WlMessageType *type, GError **error)
         if (*type == WL_MESSAGE_SETTING) {
             if (!take_setting(request, message.text, error))
                 return FALSE;
-        } else if (*type == WL_MESSAGE_OUTPUT || *type == WL_MESSAGE_SPOOL ||
+        } else if (*type == WL_MESSAGE_OUTPUT || *type == WL_MESSAGE_SCRATCH ||
                    *type == WL_MESSAGE_BINARY) {
             if (!take_descriptor(request, &message, error))
                 return FALSE;
@@ -77,11 +78,12 @@ static gboolean receive(WlRequest *request, WlMessageType *type, GError **error)
                    (*type == WL_MESSAGE_RECORD && request->output >= 0 && request->setup->output)) {
             return wl_setup_validate(request->setup, error);
         } else {
-            return wl_fail(error, _("no request came; `serve` is for `wakeline record` to call"));
+            return wl_fail_run(error,
+                               _("no request came; `serve` is for `wakeline record` to call"));
         }
         size += COST_OF_A_MESSAGE + strlen(message.text);
     }
-    return wl_fail(error, _("the request is too large"));
+    return wl_fail_run(error, _("the request is too large"));
 }
 
 /* Each CPU takes a descriptor, and another for every counter. */
@@ -110,7 +112,7 @@ WlExit wl_server_run(int channel)
                                  .binaries = g_array_new(FALSE, FALSE, sizeof(WlMessage)),
                                  .channel = channel,
                                  .output = -1,
-                                 .spool = -1,
+                                 .scratch = -1,
                                  .signals = wl_stop_signals_open()};
     g_array_set_clear_func(request.binaries, (GDestroyNotify)wl_message_clear);
     raise_file_limit();
@@ -120,9 +122,8 @@ WlExit wl_server_run(int channel)
     gboolean is_good =
         wl_boundary_check_streams(channel, &error) && receive(&request, &type, &error);
     wl_language_settle(request.setup);
-    request.report = (WlReport){request.setup->json,
-                                wl_setup_trace_takes_stdout(request.setup) ? stderr : stdout};
+    request.report = wl_report_new(request.setup->json, wl_setup_report_fd(request.setup),
+                                   type != WL_MESSAGE_RECORD);
     is_good = is_good && serve(&request, type, &error);
-    fflush(stdout);
     return is_good ? WL_EXIT_DONE : wl_report_error(&request.report, error);
 }

@@ -11,7 +11,7 @@ typedef struct {
     WlReport report;
     GArray *binaries; /* the WlMessage of each uprobe */
     int channel;
-    WlFd output, spool, signals;
+    WlFd output, scratch, signals;
 } WlRequest;
 
 /* Serves one request. */

@@ -68,10 +68,10 @@ static gboolean borrow_top_level(WlSession *session, const char *reason, GError 
         return FALSE;
     g_autofree char *use = wl_kernel_describe_top_level_use(session->tracefs);
     if (use)
-        return wl_fail(error,
-                       _("%s needs the top-level buffer, which is in use: %s. `wakeline record "
-                         "--extract` saves it, and `trace-cmd reset` frees it"),
-                       reason, use);
+        return wl_fail_run(error,
+                           _("%s needs the top-level buffer, which is in use: %s. `wakeline record "
+                             "--extract` saves it, and `trace-cmd reset` frees it"),
+                           reason, use);
     g_free(session->dir);
     session->dir = g_strdup(session->tracefs);
     session->is_top_level = TRUE;
@@ -113,15 +113,15 @@ static gboolean set_clock(WlSession *session, GError **error)
     g_autofree char *top_clock = wl_kernel_read_choice(session->tracefs, "trace_clock");
     if (wl_tracer_keeps_worst_case(session->setup->tracer) && !session->is_top_level) {
         if (session->setup->clock && !g_str_equal(clock, top_clock))
-            return wl_fail(error, _("%s works only on the top level's clock, which is %s"),
-                           session->setup->tracer, top_clock);
+            return wl_fail_run(error, _("%s works only on the top level's clock, which is %s"),
+                               session->setup->tracer, top_clock);
         clock = top_clock;
     }
     if (g_strv_contains((const char *const *)clocks, clock))
         return set_own(session, "trace_clock", clock, error);
     g_autofree char *list = g_strjoinv(", ", clocks);
     return !session->setup->clock ||
-           wl_fail(error, _("this kernel has no clock \"%s\", only %s"), clock, list);
+           wl_fail_run(error, _("this kernel has no clock \"%s\", only %s"), clock, list);
 }
 
 static gboolean set_cpus(WlSession *session, GError **error)
@@ -129,10 +129,13 @@ static gboolean set_cpus(WlSession *session, GError **error)
     cpu_set_t cpus;
     gboolean chosen = wl_setup_get_cpus(session->setup, &cpus);
     guint n_cpus = wl_kernel_count_cpus(session->dir);
-    for (guint cpu = n_cpus; chosen && cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET(cpu, &cpus))
-            return wl_fail(error, _("there is no CPU %u: this machine has 0 to %u"), cpu,
-                           n_cpus - 1);
+    for (guint cpu = 0; chosen && cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &cpus) && !wl_kernel_is_online(cpu))
+            return wl_fail_run(error, _("CPU %u is offline, so there is nothing to record on it"),
+                               cpu);
+        else if (CPU_ISSET(cpu, &cpus) && cpu >= n_cpus)
+            return wl_fail_run(error, _("there is no CPU %u: this machine has 0 to %u"), cpu,
+                               n_cpus - 1);
     if (!chosen)
         return TRUE;
 
@@ -156,7 +159,7 @@ static gboolean set_option(WlSession *session, const char *name, GError **error)
     if (wl_kernel_has(session->dir, file))
         return set_and_restore(session, session->dir, file, is_off ? "0" : "1", error);
     g_autofree char *hint = wl_suggest(name, (const char *const *)known);
-    return wl_fail(error, _("this kernel has no trace option \"%s\".%s"), name, hint);
+    return wl_fail_run(error, _("this kernel has no trace option \"%s\".%s"), name, hint);
 }
 
 static gboolean set_options(WlSession *session, GError **error)
@@ -182,7 +185,8 @@ static gboolean set_size(WlSession *session, GError **error)
     /* The kernel would try, and its out-of-memory killer might answer. */
     gint64 memory_kb = (gint64)sysconf(_SC_PHYS_PAGES) * (sysconf(_SC_PAGESIZE) / 1024);
     if (session->setup->buffer_kb * sysconf(_SC_NPROCESSORS_ONLN) > memory_kb / 2)
-        return wl_fail(error, _("%s KB for each CPU is over half of the memory: lower -b"), size);
+        return wl_fail_run(error, _("%s KB for each CPU is over half of the memory: lower -b"),
+                           size);
 
     /* The top-level buffer starts tiny and grows at its first use. On Linux 6.1, sizing an
      * instance counts as that, and would leave the next user of the top level with 7 KB. */
@@ -203,7 +207,7 @@ static gboolean add_threads(GArray *pids, const char *id, GError **error)
     g_autofree char *status = wl_kernel_read(dir, "status");
     g_autofree char *as_leader = g_strdup_printf("\nTgid:\t%s\n", id);
     if (!*status)
-        return wl_fail(error, _("there is no process %s"), id);
+        return wl_fail_run(error, _("there is no process %s"), id);
     g_auto(GStrv) threads = wl_kernel_list_dir(dir, "task");
     for (GStrv thread = threads; *thread; thread++) {
         int tid = strtol(*thread, NULL, 10);
@@ -244,6 +248,12 @@ static gboolean set_pids(WlSession *session, int command, GError **error)
 WlSession *wl_session_open(const WlSetup *setup, const GArray *binaries, const WlReport *report,
                            GError **error)
 {
+    if ((setup->only_command || setup->pids->len) && wl_kernel_in_pid_namespace()) {
+        wl_fail_run(error,
+                    _("-F and -P cannot work in a pid namespace, as in a container: the kernel "
+                      "traces by the host's ids. Record on the host, or without them"));
+        return NULL;
+    }
     char *tracefs = wl_kernel_open_tracefs(error);
     if (!tracefs)
         return NULL;

@@ -19,7 +19,7 @@ WlTraceFile *wl_trace_file_new(const WlRequest *request, const char *tracefs,
                           .settings = wl_settings_new()};
     const WlDatLayout layout = {G_BYTE_ORDER == G_BIG_ENDIAN, file->formats->long_size,
                                 file->formats->page_size};
-    file->writer = wl_dat_writer_new(&layout, request->spool);
+    file->writer = wl_dat_writer_new(&layout, request->scratch);
     wl_usage_init(&file->usage);
     return file;
 }
@@ -60,7 +60,8 @@ gboolean wl_trace_file_add_text(WlTraceFile *file, guint64 max_events, GError **
         if (is_event && file->usage.n_events == max_events)
             break;
         file->usage.n_events += is_event;
-        /* If the spool is full the text stays in memory, and saving shows whether it fits. */
+        /* If the scratch file is full the text stays in memory, and saving shows whether it fits.
+         */
         wl_dat_buffer_append(buffer, 0, line, size, NULL);
     }
     fclose(text);

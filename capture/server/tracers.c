@@ -75,12 +75,12 @@ void wl_tracers_list(const char *tracefs, const WlReport *report)
                            is_there ? "" : _(". Absent: "), is_there ? "" : remedy);
             continue;
         }
-        GString *object = wl_report_begin("tracer");
-        wl_json_append_string(object, "name", tracer->name);
-        wl_json_append_string(object, "description", _(tracer->description));
-        wl_json_append_raw(object, "available", "%s", is_there ? "true" : "false");
-        wl_json_append_string(object, "remedy", is_there ? NULL : remedy);
-        wl_report_send(report, object, "%s", "");
+        WlJson *object = wl_report_begin("tracer");
+        wl_json_text(object, "name", tracer->name);
+        wl_json_text(object, "description", _(tracer->description));
+        wl_json_boolean(object, "available", is_there);
+        wl_json_text(object, "remedy", is_there ? NULL : remedy);
+        wl_report_data(report, object);
     }
 }
 
@@ -91,7 +91,7 @@ static gboolean check_unused(const WlSession *session, const char *what, const c
     g_auto(GStrv) list = wl_split(names, " ");
     g_autofree char *user = wl_kernel_find_tracer_user(session->tracefs, (const char *const *)list);
     return !user ||
-           wl_fail(error, _("%s is shared by the whole system, and in use: %s"), what, user);
+           wl_fail_run(error, _("%s is shared by the whole system, and in use: %s"), what, user);
 }
 
 static gboolean check_graph_settings(const WlSession *session, GError **error)
@@ -100,10 +100,11 @@ static gboolean check_graph_settings(const WlSession *session, GError **error)
     g_auto(GStrv) functions = wl_kernel_read_lines(session->tracefs, "set_graph_function");
     g_autofree char *depth = wl_kernel_read_value(session->tracefs, "max_graph_depth");
     if (*functions || (*depth && !g_str_equal(depth, "0")))
-        return wl_fail(error,
-                       _("set_graph_function or max_graph_depth in %s is in use, and would apply "
-                         "to this recording too"),
-                       session->tracefs);
+        return wl_fail_run(
+            error,
+            _("set_graph_function or max_graph_depth in %s is in use, and would apply "
+              "to this recording too"),
+            session->tracefs);
     return (!setup->graph_functions->len && !setup->graph_depth) ||
            check_unused(session, _("what -g and --max-graph-depth set"), "function_graph", error);
 }
@@ -115,11 +116,11 @@ static gboolean check_available(const WlSession *session, const char *name, GErr
         return TRUE;
     const struct Tracer *known = find(name);
     if (known)
-        return wl_fail(error, _("this kernel has no %s tracer: it was built without CONFIG_%s"),
-                       name, known->config);
+        return wl_fail_run(error, _("this kernel has no %s tracer: it was built without CONFIG_%s"),
+                           name, known->config);
     g_autofree char *hint = wl_suggest(name, (const char *const *)available);
-    return wl_fail(error, _("there is no tracer \"%s\".%s"), name,
-                   *hint ? hint : _(" `wakeline check --tracers` lists them."));
+    return wl_fail_run(error, _("there is no tracer \"%s\".%s"), name,
+                       *hint ? hint : _(" `wakeline check --tracers` lists them."));
 }
 
 gboolean wl_tracer_check(const WlSession *session, GError **error)
@@ -167,8 +168,8 @@ static gboolean add_functions(const WlSession *session, const char *dir, const c
             return wl_fail_errno(error, _("cannot add %s to %s/%s"), glob, dir, file);
         g_auto(GStrv) functions = wl_kernel_list_functions(session->tracefs);
         g_autofree char *hint = wl_suggest(glob, (const char *const *)functions);
-        return wl_fail(error, _("no traceable function matches \"%s\".%s"), glob,
-                       *hint ? hint : _(" `wakeline check --functions` lists them."));
+        return wl_fail_run(error, _("no traceable function matches \"%s\".%s"), glob,
+                           *hint ? hint : _(" `wakeline check --functions` lists them."));
     }
     return TRUE;
 }
@@ -220,9 +221,9 @@ static gboolean enable_block_devices(WlSession *session, GError **error)
         g_autofree char *dir = g_build_filename("/sys/class/block", device, "trace", NULL);
         g_autofree char *enabled = wl_kernel_read_value(dir, "enable");
         if (!g_str_equal(enabled, "0"))
-            return wl_fail(error,
-                           *enabled ? _("%s is being traced already") : _("there is no device %s"),
-                           device);
+            return wl_fail_run(
+                error, *enabled ? _("%s is being traced already") : _("there is no device %s"),
+                device);
         if (!wl_session_set_global(session, dir, "enable", "1", error))
             return FALSE;
     }

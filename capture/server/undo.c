@@ -264,8 +264,8 @@ gboolean wl_undo_claim_globals(WlUndo *undo, GError **error)
     g_autofree char *path = g_build_filename(undo->folder, "globals.lock", NULL);
     undo->claim = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
     return undo->claim < 0 || flock(undo->claim, LOCK_EX | LOCK_NB) == 0 ||
-           wl_fail(error, _("another recording holds the top-level buffer or a global setting; "
-                            "wait for it to end"));
+           wl_fail_run(error, _("another recording holds the top-level buffer or a global setting; "
+                                "wait for it to end"));
 }
 
 void wl_undo_finish(WlUndo *undo)

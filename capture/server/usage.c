@@ -35,8 +35,8 @@ static void add_address(WlUsage *usage, guint64 address)
 
 static char *read_status(int pid, const char *label)
 {
-    g_autofree char *file = g_strdup_printf("%d/status", pid);
-    g_auto(GStrv) lines = wl_kernel_read_lines("/proc", file);
+    g_autofree char *status = wl_kernel_read_task(pid, "status");
+    g_auto(GStrv) lines = wl_split(status, "\n");
     for (GStrv line = lines; *line; line++)
         if (g_str_has_prefix(*line, label))
             return g_strdup(*line + strlen(label));

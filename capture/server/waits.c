@@ -68,7 +68,8 @@ static gboolean find_fields(WlWaits *waits, WlFormats *formats, GError **error)
         if (!format || !format->event ||
             !(waits->pid[i] = tep_find_field(format->event, names[i].pid)) ||
             !(waits->cpu[i] = tep_find_field(format->event, names[i].cpu)))
-            return wl_fail(error, _("measuring latency needs %s, with no filter"), names[i].event);
+            return wl_fail_run(error, _("measuring latency needs %s, with no filter"),
+                               names[i].event);
         waits->formats[i] = format;
     }
     struct tep_event *sched_switch = waits->formats[SWITCH]->event;
@@ -76,7 +77,7 @@ static gboolean find_fields(WlWaits *waits, WlFormats *formats, GError **error)
     waits->prev_state = tep_find_field(sched_switch, "prev_state");
     waits->next_comm = tep_find_field(sched_switch, "next_comm");
     return (waits->prev_pid && waits->prev_state && waits->next_comm) ||
-           wl_fail(error, _("this kernel's sched_switch lacks the usual fields"));
+           wl_fail_run(error, _("this kernel's sched_switch lacks the usual fields"));
 }
 
 WlWaits *wl_waits_new(const WlSession *session, WlFormats *formats, GError **error)
@@ -87,7 +88,8 @@ WlWaits *wl_waits_new(const WlSession *session, WlFormats *formats, GError **err
     g_autofree WlWaits *waits = g_new0(WlWaits, 1);
     waits->session = session;
     if (!g_strv_contains(in_ns, clock)) {
-        wl_fail(error, _("measuring latency needs a clock that counts nanoseconds, not %s"), clock);
+        wl_fail_run(error, _("measuring latency needs a clock that counts nanoseconds, not %s"),
+                    clock);
         return NULL;
     }
     if (!find_fields(waits, formats, error))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define POINT_NS 10000000
+#define PRINT_PATIENCE (20 * WL_MILLISECOND) /* in each round */
 
 /* The next event of one CPU. */
 typedef struct {
@@ -116,10 +117,8 @@ static const char *name_of(WlWatch *watch, int pid)
     gpointer key = GINT_TO_POINTER(pid);
     if (!watch->names)
         watch->names = wl_usage_read_saved_names(watch->tracefs);
-    if (pid != 0 && !g_hash_table_contains(watch->names, key)) {
-        g_autofree char *file = g_strdup_printf("%d/comm", pid);
-        g_hash_table_insert(watch->names, key, wl_kernel_read_value("/proc", file));
-    }
+    if (pid != 0 && !g_hash_table_contains(watch->names, key))
+        g_hash_table_insert(watch->names, key, wl_kernel_read_task(pid, "comm"));
     const char *name = pid ? g_hash_table_lookup(watch->names, key) : "<idle>";
     return *name ? name : "<...>";
 }
@@ -214,8 +213,7 @@ WlWatchFinding wl_watch_advance(WlWatch *watch)
     }
     wl_reader_trim_rings(watch->reader, earliest_of_interest(watch));
     g_clear_pointer(&watch->names, g_hash_table_unref);
-    if (watch->setup->print && (fflush(watch->report->out) != 0 || ferror(watch->report->out)) &&
-        !watch->finding)
+    if (watch->setup->print && !wl_report_flush(watch->report, PRINT_PATIENCE) && !watch->finding)
         watch->finding = WL_WATCH_NO_READER;
     return watch->finding;
 }
@@ -230,21 +228,19 @@ const WlWait *wl_watch_get_worst(const WlWatch *watch)
     return watch->worst.pid ? &watch->worst : NULL;
 }
 
-void wl_wait_to_json(const WlWait *wait, const char *key, GString *json)
+void wl_wait_to_json(const WlWait *wait, const char *key, WlJson *json)
 {
-    wl_json_append_raw(json, key, "{");
-    wl_json_append_number(json, "start_ns", wait->start_ns);
-    wl_json_append_number(json, "duration_ns", wait->duration_ns);
-    wl_json_append_number(json, "pid", wait->pid);
-    wl_json_append_string(json, "name", wait->name);
-    g_string_append_c(json, '}');
+    wl_json_begin_object(json, key);
+    wl_json_number(json, "start_ns", wait->start_ns);
+    wl_json_number(json, "duration_ns", wait->duration_ns);
+    wl_json_number(json, "pid", wait->pid);
+    wl_json_text(json, "name", wait->name);
+    wl_json_end(json);
 }
 
-void wl_watch_take_points(WlWatch *watch, GString *json)
+void wl_watch_take_points(WlWatch *watch, WlJson *json)
 {
-    wl_json_append_raw(json, "latency", "[");
     for (guint i = 0; i < watch->points->len; i++)
         wl_wait_to_json(&g_array_index(watch->points, WlWait, i), NULL, json);
-    g_string_append_c(json, ']');
     g_array_set_size(watch->points, 0);
 }

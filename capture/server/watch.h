@@ -29,7 +29,7 @@ WlTrigger wl_watch_get_trigger(const WlWatch *watch);
 /* NULL if no wait has been measured. */
 const WlWait *wl_watch_get_worst(const WlWatch *watch);
 
-/* Appends the array "latency": the worst wait of every 10 ms since the last call. */
-void wl_watch_take_points(WlWatch *watch, GString *json);
+/* Adds to the open array the worst wait of every 10 ms since the last call. */
+void wl_watch_take_points(WlWatch *watch, WlJson *json);
 
-void wl_wait_to_json(const WlWait *wait, const char *key, GString *json);
+void wl_wait_to_json(const WlWait *wait, const char *key, WlJson *json);

@@ -1,6 +1,6 @@
 #include "dat-writer.h"
 
-#include "spool.h"
+#include "scratch.h"
 
 #include <errno.h>
 #include <string.h>
@@ -28,9 +28,9 @@ enum {
     ID_TEXT_BUFFER = 22,
 };
 
-/* One CPU's data: the blocks in the spool, then `packed`, then `plain`. */
+/* One CPU's data: the blocks in the scratch file, then `packed`, then `plain`. */
 typedef struct {
-    GArray *blocks; /* guint64 offsets in the spool */
+    GArray *blocks; /* guint64 offsets in the scratch file */
     GByteArray *packed;
     GByteArray *plain;
     guint32 n_chunks;
@@ -53,7 +53,7 @@ typedef struct {
 
 struct WlDatWriter {
     WlDatLayout layout;
-    WlDatSpool spool;
+    WlDatScratch scratch;
     guint n_cpus;
     GString *blobs[WL_DAT_N_BLOBS];
     GPtrArray *systems; /* System; the first is ftrace, which has a section of its own */
@@ -156,11 +156,11 @@ static void free_buffer(gpointer data)
     g_free(buffer);
 }
 
-WlDatWriter *wl_dat_writer_new(const WlDatLayout *layout, int spool_fd)
+WlDatWriter *wl_dat_writer_new(const WlDatLayout *layout, int scratch_fd)
 {
     WlDatWriter *writer = g_new0(WlDatWriter, 1);
     writer->layout = *layout;
-    wl_dat_spool_init(&writer->spool, spool_fd);
+    wl_dat_scratch_init(&writer->scratch, scratch_fd);
     for (guint i = 0; i < WL_DAT_N_BLOBS; i++)
         writer->blobs[i] = g_string_new(NULL);
     writer->systems = g_ptr_array_new_with_free_func(free_system);
@@ -173,7 +173,7 @@ WlDatWriter *wl_dat_writer_new(const WlDatLayout *layout, int spool_fd)
 
 void wl_dat_writer_free(WlDatWriter *writer)
 {
-    wl_dat_spool_clear(&writer->spool);
+    wl_dat_scratch_clear(&writer->scratch);
     for (guint i = 0; i < WL_DAT_N_BLOBS; i++)
         g_string_free(writer->blobs[i], TRUE);
     g_ptr_array_unref(writer->systems);
@@ -185,7 +185,7 @@ void wl_dat_writer_free(WlDatWriter *writer)
 
 void wl_dat_writer_reserve(WlDatWriter *writer, guint64 bytes)
 {
-    wl_dat_spool_reserve(&writer->spool, bytes);
+    wl_dat_scratch_reserve(&writer->scratch, bytes);
 }
 
 void wl_dat_writer_set_blob(WlDatWriter *writer, WlDatBlob blob, const char *text, gsize size)
@@ -256,19 +256,19 @@ gboolean wl_dat_buffer_append(WlDatBuffer *buffer, guint cpu, const void *pages,
         if (stream->plain->len == chunk_size)
             end_chunk(writer, stream);
     }
-    while (writer->spool.fd >= 0 && stream->packed->len >= WL_DAT_SPOOL_BLOCK_SIZE) {
+    while (writer->scratch.fd >= 0 && stream->packed->len >= WL_DAT_SCRATCH_BLOCK_SIZE) {
         guint64 offset;
-        if (!wl_dat_spool_put(&writer->spool, stream->packed->data, &offset, error))
+        if (!wl_dat_scratch_put(&writer->scratch, stream->packed->data, &offset, error))
             return FALSE;
         g_array_append_val(stream->blocks, offset);
-        g_byte_array_remove_range(stream->packed, 0, WL_DAT_SPOOL_BLOCK_SIZE);
+        g_byte_array_remove_range(stream->packed, 0, WL_DAT_SCRATCH_BLOCK_SIZE);
     }
     return TRUE;
 }
 
 static guint64 packed_size(const Stream *stream)
 {
-    return (guint64)stream->blocks->len * WL_DAT_SPOOL_BLOCK_SIZE + stream->packed->len;
+    return (guint64)stream->blocks->len * WL_DAT_SCRATCH_BLOCK_SIZE + stream->packed->len;
 }
 
 /* With the count of chunks that leads each stream. */
@@ -409,7 +409,7 @@ static gboolean flush(int fd, GByteArray *bytes, GError **error)
     for (gsize done = 0; done < bytes->len;) {
         ssize_t n = write(fd, bytes->data + done, bytes->len - done);
         if (n < 0 && errno != EINTR)
-            return wl_dat_spool_fail(error, errno);
+            return wl_dat_scratch_fail(error, errno);
         done += MAX(n, 0);
     }
     g_byte_array_set_size(bytes, 0);
@@ -424,8 +424,9 @@ static gboolean write_stream(WlDatWriter *writer, Stream *stream, int fd, GByteA
         return FALSE;
     for (guint i = 0; i < stream->blocks->len; i++) {
         guint64 offset = g_array_index(stream->blocks, guint64, i);
-        g_byte_array_set_size(out, WL_DAT_SPOOL_BLOCK_SIZE);
-        if (!wl_dat_spool_take(&writer->spool, offset, out->data, error) || !flush(fd, out, error))
+        g_byte_array_set_size(out, WL_DAT_SCRATCH_BLOCK_SIZE);
+        if (!wl_dat_scratch_take(&writer->scratch, offset, out->data, error) ||
+            !flush(fd, out, error))
             return FALSE;
     }
     return flush(fd, stream->packed, error);
@@ -438,7 +439,7 @@ gboolean wl_dat_writer_finish(WlDatWriter *writer, int fd, GError **error)
         for (guint cpu = 0; cpu < buffer->n_streams; cpu++)
             end_chunk(writer, &buffer->streams[cpu]);
     }
-    wl_dat_spool_release_reserve(&writer->spool);
+    wl_dat_scratch_release_reserve(&writer->scratch);
 
     g_autoptr(GByteArray) out = g_byte_array_new();
     put_head(writer, out);

@@ -1,7 +1,7 @@
 /* Writes trace.dat version 7, compressed with zstd.
  *
  * The format wants each CPU's data in one piece, while a recording delivers all CPUs at once. So
- * pages are compressed as they come and parked in a spool file, and the trace is written at the
+ * pages are compressed as they come and parked in a scratch file, and the trace is written at the
  * end, front to back with no seek: the output may be a pipe. The metadata comes first, so a file
  * that was cut short still describes the data that it has. */
 #pragma once
@@ -38,13 +38,14 @@ enum {
     WL_DAT_OPTION_SETTINGS = 0x5702, /* Likewise: see store/settings.h */
 };
 
-/* `spool_fd` is an empty, unlinked file that stays the caller's; with -1 all is kept in memory. */
-WlDatWriter *wl_dat_writer_new(const WlDatLayout *layout, int spool_fd);
+/* `scratch_fd` is an empty, unlinked file that stays the caller's; with -1 all is kept in memory.
+ */
+WlDatWriter *wl_dat_writer_new(const WlDatLayout *layout, int scratch_fd);
 void wl_dat_writer_free(WlDatWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlDatWriter, wl_dat_writer_free)
 
-/* Sets aside room on the spool's disk, so that the trace can still be finished there once the
- * disk has filled up. Call it before the first append. */
+/* Sets aside room on the scratch file's disk, so that the trace can still be finished there once
+ * the disk has filled up. Call it before the first append. */
 void wl_dat_writer_reserve(WlDatWriter *writer, guint64 bytes);
 
 void wl_dat_writer_set_blob(WlDatWriter *writer, WlDatBlob blob, const char *text, gsize size);
@@ -64,7 +65,8 @@ WlDatBuffer *wl_dat_writer_add_text_buffer(WlDatWriter *writer, const char *name
                                            guint n_cpus);
 
 /* Adds whole pages. Different CPUs may be appended to from different threads. Failure means that
- * the spool takes no more: the pages are kept in memory, and the caller should finish soon. */
+ * the scratch file takes no more: the pages are kept in memory, and the caller should finish soon.
+ */
 gboolean wl_dat_buffer_append(WlDatBuffer *buffer, guint cpu, const void *pages, gsize size,
                               GError **error);
 

@@ -4,6 +4,7 @@ import re
 import subprocess
 from collections import namedtuple
 from pathlib import Path
+from urllib.parse import unquote
 
 from support import BUILD, ROOT
 
@@ -51,6 +52,17 @@ class Case:
     def summary(self):
         (summary,) = self.messages("summary")
         return summary
+
+    @property
+    def settings(self):
+        """By kind and name."""
+        text = self.dat.read_bytes().partition(b"wakeline-settings 1\n")[2].partition(b"\0")[0]
+        rows = [list(map(unquote, line.split("\t"))) for line in text.decode().splitlines()]
+        return {(kind, name): dict(pair.split("=", 1) for pair in pairs) for kind, name, *pairs in rows}
+
+    def tasks_with(self, key):
+        return {int(name) for (kind, name), values in self.settings.items()
+                if kind == "task" and key in values}
 
     def events(self, *names):
         return [e for e in read_events(self.dat) if not names or e.name in names]

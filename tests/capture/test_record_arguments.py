@@ -3,6 +3,7 @@ talks to a stand-in for ssh, so none can trace the machine that the tests run on
 import configparser
 import json
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 from recordings import RECORDER
 
 VERSION_1 = Path(__file__).parent / "version-1.preset"
+TRACE = "\x17\x08\x44tracing7"
 
 
 @pytest.fixture
@@ -47,6 +49,7 @@ def test_help_warns_that_d_is_not_trace_cmds(recorder):
     ("--cpus 3-1", "--cpus takes a list"),
     ("-M xyz", "-M a mask"),
     ("-P me", "-P takes process ids"),
+    ("--force --no-clobber", "do not go together"),
     ("-c", "-c needs -F or -P"),
     ("-g vfs_read", "need -p function_graph"),
     ("-p blk", "go together"),
@@ -73,6 +76,35 @@ def test_a_repeated_key_in_a_preset_counts_each_time(recorder, tmp_path):
     (tmp_path / "twice.preset").write_text("[Wakeline Preset]\nversion=1\nevent=irq\nevent=timer\n")
     recorder("record", "--preset", "twice.preset", "--save-preset", "copy.preset")
     assert "event=irq;timer;" in (tmp_path / "copy.preset").read_text()
+
+
+@pytest.mark.parametrize("change", [
+    lambda text: "\ufeff" + text,
+    lambda text: text.replace("\n", " \t\n"),
+    lambda text: text.replace("\n", " \r\n"),
+    lambda text: re.sub(r"(?<!\\);", " ; ", text),
+])
+def test_a_preset_reads_the_same_as_editors_and_people_write_it(recorder, tmp_path, change):
+    (tmp_path / "typed.preset").write_bytes(change(VERSION_1.read_text()).encode())
+    recorder("record", "--preset", "typed.preset", "--save-preset", "copy.preset")
+    recorder("record", "--preset", VERSION_1, "--save-preset", "clean.preset")
+    assert (tmp_path / "copy.preset").read_text() == (tmp_path / "clean.preset").read_text()
+
+
+def test_a_preset_keeps_the_blanks_that_were_meant(recorder):
+    recorder("record", "--stop-marker", " x ", "--stop-over", "1m", "--task", " a ; b ",
+             "--save-preset", "mine")
+    listed = json.loads(recorder("check", "--presets", "--json").stdout.splitlines()[-1])
+    assert {"stop-marker= x ", "task= a ; b "} <= set(listed["settings"])
+
+
+def test_a_preset_replaces_only_a_preset(recorder, tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    assert "is no preset" in recorder("record", "--save-preset", "./notes", status=1).stderr
+    assert (tmp_path / "notes").read_text() == "mine"
+    recorder("record", "--force", "--save-preset", "./notes")
+    recorder("record", "-d", "7", "--save-preset", "./notes")
+    assert settings(tmp_path / "notes")["duration"] == "7" and len(list(tmp_path.iterdir())) == 1
 
 
 def test_a_saved_preset_is_listed_and_the_command_line_overrides_it(recorder, tmp_path):
@@ -130,10 +162,31 @@ def test_no_clobber_spares_a_file_that_is_there_or_appears_meanwhile(recorder, f
     assert (tmp_path / "out.dat").read_text() == "old"
 
 
+def test_earlier_traces_are_kept_under_free_names(recorder, fake_ssh, tmp_path):
+    (tmp_path / "out.dat").touch()  # As from mktemp: nothing to keep.
+    for run in range(3):
+        done = recorder(*fake_ssh(f"printf '{TRACE}{run}'"), "--json")
+    assert json.loads(done.stdout)["earlier"] == "out-2.dat"
+    assert "The earlier trace is now out-2.dat" in done.stdout
+    recorder(*fake_ssh(f"printf '{TRACE}3'"), "--force")
+    assert {path.name: path.read_text()[-1] for path in tmp_path.glob("out*")} == {
+        "out-1.dat": "0", "out-2.dat": "1", "out.dat": "3"}
+
+
+def test_a_file_that_is_no_trace_is_refused_before_or_after(recorder, fake_ssh, tmp_path):
+    args = fake_ssh("printf new; printf notes >out.dat")
+    assert "is no trace.dat" in recorder(*args, status=1).stderr
+    assert "is no trace.dat" in recorder(*args, status=1).stderr
+    (partial,) = tmp_path.glob("out.dat.part-*")  # The second did not start.
+    assert ((tmp_path / "out.dat").read_text(), partial.read_text()) == ("notes", "new")
+    recorder(*args, "--force")
+    assert (tmp_path / "out.dat").read_text() == "new"
+
+
 def test_a_failed_transfer_keeps_the_old_file(recorder, fake_ssh, tmp_path):
-    (tmp_path / "out.dat").write_text("old")
+    (tmp_path / "out.dat").write_text(TRACE)
     done = recorder(*fake_ssh(r"printf half; printf '\033[2J' >&2; exit 255"), status=1)
     (partial,) = tmp_path.glob("out.dat.part-*")
-    assert ((tmp_path / "out.dat").read_text(), partial.read_text()) == ("old", "half")
+    assert ((tmp_path / "out.dat").read_text(), partial.read_text()) == (TRACE, "half")
     assert partial.name in done.stderr and "\x1b" not in done.stderr
     assert "copy the static build" in recorder(*fake_ssh("exit 127"), status=1).stderr

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 import pytest
-from recordings import Guest, read_events, trace_cmd
+from recordings import WORKLOAD, Guest, read_events, trace_cmd
 from support import report, wakeline
 
 pytestmark = [pytest.mark.guest, pytest.mark.xdist_group("guest"), pytest.mark.timeout(900)]
@@ -145,6 +145,63 @@ def test_a_full_disk_ends_the_recording_and_keeps_it(guest):
     assert len(events) > 10_000 and f"Recorded {len(events)} events" in case.err
 
 
+def test_with_100_kb_free_the_trace_is_saved_there_or_elsewhere(guest):
+    assert len(guest("fits").events()) == 5 and "Saved /tmp/small/fits.dat" in guest("fits").err
+    case = guest("no-room", 1)
+    assert case.messages("saved")[0]["file"].startswith("/tmp/roomy/wakeline-")
+    assert "No space left" in case.messages("error")[0]["message"]
+    assert case.summary["events"] == len(case.events()) > 60_000
+
+
+def test_with_no_room_anywhere_what_fits_is_kept(guest):
+    assert "what could be written is in /tmp/small/nowhere.dat.part-" in guest("nowhere", 1).err
+    info = json.loads(wakeline("info", "--json", guest.folder / "nowhere.cut").stdout)
+    assert info["events"] > 0 and info["warnings"]
+
+
+def test_no_file_is_lost(guest):
+    assert "./program exists and is no trace.dat" in guest("own-program", 1).err
+    assert (guest.folder / "program").read_bytes() == WORKLOAD.read_bytes()
+    assert "The earlier trace is now again-1.dat" in guest("again").err
+    assert (guest.folder / "again-1.dat").read_bytes() == guest("fits").dat.read_bytes()
+
+
+def test_what_could_record_nothing_is_refused(guest):
+    assert "cannot work in a pid namespace" in guest("namespace", 1).err
+    assert "CPU 1 is offline" in guest("offline", 1).err
+
+
+def test_an_unread_pipe_does_not_keep_the_recorder_from_ending(guest):
+    assert "lines were not printed" in guest("unread").err
+    assert guest("unread").events() and guest("unread-term").events("sched_switch")
+
+
+def test_the_file_says_what_was_left_out(guest):
+    assert guest("one-online").settings["recording", ""]["cpus"] == "0"
+    chosen = guest("selection").settings
+    assert chosen["recording", ""]["cpus"] == "1"
+    assert chosen["event", "sched/sched_switch"]["filter"] == 'prev_comm == "sleep"'
+    assert {name for kind, name in chosen if kind == "event"} == {
+        "sched/sched_switch", "sched/sched_process_exec"}
+    case = guest("print")
+    assert case.settings["recording", ""]["follows"] == "children"
+    assert len(case.tasks_with("followed")) == 1
+
+
+def test_the_file_says_who_recorded_and_why_it_stopped(guest):
+    case = guest("spike")
+    ours = {e.pid for e in case.events() if e.task == "wakeline-record"}
+    assert len(ours & case.tasks_with("recorder")) == len(case.tasks_with("recorder")) == 2
+    stop, worst = case.settings["recording", ""], case.summary["worst"]
+    assert [int(stop[f"trigger_{key}"]) for key in ("pid", "ns", "duration_ns")] == [
+        worst["pid"], worst["start_ns"], worst["duration_ns"]]
+    case = guest("stop-marker")
+    stop, marker = case.settings["recording", ""], case.events("print")[-1]
+    assert (stop["stop"], int(stop["trigger_ns"])) == ("marker", marker.ns)
+    # Its ids there are not those of the trace.
+    assert not [name for kind, name in guest("whole-namespace").settings if kind == "task"]
+
+
 def test_the_flight_recorder_catches_the_planted_spike(guest):
     case = guest("spike")
     events, worst = case.events(), case.summary["worst"]
@@ -270,7 +327,7 @@ def caller(guest):
     "kernel-file": "must be an ordinary file",
     "kernel-file-as-stdout": "must be an ordinary file",
     "set-id-file": "must be an ordinary file",
-    "kernel-file-as-spool": "must be an ordinary file",
+    "kernel-file-as-scratch": "must be an ordinary file",
 }.items())
 def test_the_server_checks_a_request_itself(caller, name, refusal):
     assert caller[name]["status"] in (1, 2) and refusal in caller[name]["err"]

@@ -1,4 +1,4 @@
-/* write-dat big|little LONG-SIZE PAGE-SIZE PAGES [SPOOL]: writes a trace of made-up pages to
+/* write-dat big|little LONG-SIZE PAGE-SIZE PAGES [SCRATCH]: writes a trace of made-up pages to
  * standard output. Each of CPUs 0 and 2 of three gets PAGES pages, full of "tick" events whose
  * field `n` is a number that does not compress. */
 #include <dat-writer.h>
@@ -44,8 +44,8 @@ int main(int argc, char **argv)
         return 2;
     const WlDatLayout layout = {g_str_equal(argv[1], "big"), strtoul(argv[2], NULL, 10),
                                 strtoul(argv[3], NULL, 10)};
-    int spool = argc > 5 ? open(argv[5], O_RDWR | O_CREAT, 0600) : -1;
-    g_autoptr(WlDatWriter) writer = wl_dat_writer_new(&layout, spool);
+    int scratch = argc > 5 ? open(argv[5], O_RDWR | O_CREAT, 0600) : -1;
+    g_autoptr(WlDatWriter) writer = wl_dat_writer_new(&layout, scratch);
     g_autofree char *header = g_strdup_printf(
         "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
         "\tfield: local_t commit;\toffset:8;\tsize:%u;\tsigned:1;\n"

@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
     wl_setup_validate(setup, NULL);
 
     g_autoptr(WlSetup) again = wl_setup_new();
-    if (wl_preset_save("saved.preset", setup, &(WlReport){.out = stdout}, &error))
+    if (wl_preset_save("saved.preset", setup, &(WlReport){.out = STDOUT_FILENO}, &error))
         wl_preset_load("saved.preset", again, &error);
     g_assert_no_error(error);
     for (guint i = 0; i < setup->assignments->len; i++)

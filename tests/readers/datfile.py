@@ -202,7 +202,9 @@ class Dat:
 
     def version6(self):
         out = self.header("6") + b"".join(self.parts()) + self.pack("I", self.cpus) + b"options  \0"
-        out += b"".join(self.option(*option) for option in self.options) + self.option(4, b"")
+        # trace-cmd leaves the clock's option empty, and then reads past its end.
+        options = [*self.options, (4, f"[{self.clock}]\0".encode())]
+        out += b"".join(self.option(*option) for option in options)
         links = {}
         for buffer in self.buffers()[1:]:
             links[buffer] = len(out) + 6

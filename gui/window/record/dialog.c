@@ -74,7 +74,10 @@ static void show_page(WlRecordDialog *self, gpointer page)
 static void open_trace(WlRecordDialog *self)
 {
     WlWindow *window = WL_WINDOW(gtk_window_get_transient_for(GTK_WINDOW(self)));
-    wl_window_open(window, wl_opening_new(self->output));
+    /* JSON cannot spell a name that is not UTF-8. */
+    const char *file =
+        g_utf8_validate(self->output, -1, NULL) ? wl_run_page_file(self->run) : self->output;
+    wl_window_open(window, wl_opening_new(file));
     /* A warning stays up until it has been read. */
     if (wl_run_page_has_notice(self->run))
         return;
@@ -102,8 +105,8 @@ static void run(WlRecordDialog *self, gboolean may_replace)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     /* The file may yet appear while we record, as from a second window. */
-    g_strv_builder_add_many(builder, "record", "--supervised", may_replace ? NULL : "--no-clobber",
-                            NULL);
+    g_strv_builder_add_many(builder, "record", "--supervised",
+                            may_replace ? "--force" : "--no-clobber", NULL);
     g_strv_builder_addv(builder, (const char **)wl_setup_page_arguments(self->setup));
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     show_page(self, self->run);

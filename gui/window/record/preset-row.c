@@ -166,7 +166,8 @@ static void write_preset(gpointer owner, const char *name_or_path)
     static const WlRecorderListener listener = {on_write_message, NULL, on_written};
     WlPresetRow *self = owner;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "record", "--json", "--save-preset", name_or_path, NULL);
+    g_strv_builder_add_many(builder, "record", "--json", "--force", "--save-preset", name_or_path,
+                            NULL);
     g_strv_builder_addv(builder, (const char **)self->settings);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     self->written = FALSE;

@@ -26,7 +26,7 @@ struct _WlRunPage {
     char *longest_task;
     guint refresh;
     GString *output, *notices;
-    char *summary;
+    char *summary, *file;
 };
 
 G_DEFINE_FINAL_TYPE(WlRunPage, wl_run_page, ADW_TYPE_BIN)
@@ -151,6 +151,8 @@ static void on_message(gpointer owner, const char *type, JsonObject *message)
         set_state(self, WL_RUN_STOPPING);
     } else if (g_str_equal(type, "saved")) {
         self->saved = TRUE;
+        g_free(self->file);
+        self->file = g_strdup(wl_message_text(message, "file"));
         self->bytes = wl_message_number(message, "bytes");
     } else if (g_str_equal(type, "warning") ||
                (g_str_equal(type, "probe") && wl_message_number(message, "misses"))) {
@@ -220,6 +222,11 @@ gboolean wl_run_page_has_notice(WlRunPage *self)
     return self->notices->len > 0;
 }
 
+const char *wl_run_page_file(WlRunPage *self)
+{
+    return self->file;
+}
+
 const char *wl_run_page_summary(WlRunPage *self)
 {
     return self->summary;
@@ -232,6 +239,7 @@ static void wl_run_page_finalize(GObject *object)
     g_clear_handle_id(&self->refresh, g_source_remove);
     g_free(self->longest_task);
     g_string_free(self->output, TRUE);
+    g_free(self->file);
     g_string_free(self->notices, TRUE);
     g_free(self->summary);
     G_OBJECT_CLASS(wl_run_page_parent_class)->finalize(object);

@@ -26,3 +26,5 @@ WlRunState wl_run_page_state(WlRunPage *self);
 gboolean wl_run_page_has_notice(WlRunPage *self);
 /* The recorder's closing words; NULL until then. */
 const char *wl_run_page_summary(WlRunPage *self);
+/* Where the trace was saved, which on a full disk is not where it was to go. */
+const char *wl_run_page_file(WlRunPage *self);

@@ -7,7 +7,7 @@ from pathlib import Path
 
 assert socket.gethostname() == "guest", "only for tools/guest-run"
 # As in common/channel.h.
-HELLO, SETTING, OUTPUT, SPOOL, BINARY, RECORD, CHECK, READY, START = range(1, 10)
+HELLO, SETTING, OUTPUT, SCRATCH, BINARY, RECORD, CHECK, READY, START = range(1, 10)
 PROGRAM = "/tmp/bin/workload"
 os.mkdir("/tmp/caller")
 os.chdir("/tmp/caller")
@@ -97,7 +97,7 @@ print(json.dumps({
     "kernel-file": record((OUTPUT, "", own_name)),
     "kernel-file-as-stdout": Server(stdout=own_name).send((CHECK, "")).outcome(),
     "set-id-file": record((OUTPUT, "", file("set-id", mode=0o4700))),
-    "kernel-file-as-spool": record((SPOOL, "", own_name)),
+    "kernel-file-as-scratch": record((SCRATCH, "", own_name)),
     "inherit": inherit(),
     "journal": plant_journal(),
 }))

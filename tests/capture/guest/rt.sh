@@ -43,9 +43,42 @@ while_recording lost starve -e sys_enter_getppid -b 8
 
 mkdir /tmp/small
 mount -t tmpfs -o size=600k small /tmp/small
-run full wakeline-record record -o /tmp/small/full.dat -e raw_syscalls -b 128 -- \
+TMPDIR=/tmp/small run full wakeline-record record -o /tmp/small/full.dat -e raw_syscalls -b 128 -- \
   workload calls 100000000
-cp /tmp/small/* .
+mv /tmp/small/* .
+mount -o remount,size=100k /tmp/small
+run fits wakeline-record record -o /tmp/small/fits.dat -e sys_enter_getppid -- workload calls 5
+mv /tmp/small/* .
+mkdir /tmp/roomy
+TMPDIR=/tmp/roomy run no-room wakeline-record record -o /tmp/small/no-room.dat --json \
+  -e raw_syscalls -- workload calls 30000
+mv /tmp/roomy/* no-room.dat
+TMPDIR=/tmp/small run nowhere wakeline-record record -o /tmp/small/nowhere.dat -e raw_syscalls -- \
+  workload calls 100000000
+mv /tmp/small/* nowhere.cut
+
+cp /tmp/bin/workload program
+run own-program wakeline-record record -o ./program -- ./program calls 1
+cp fits.dat again.dat
+record again --extract
+run namespace unshare -pf --mount-proc wakeline-record record -o namespace.dat -F -- workload calls 1
+run whole-namespace unshare -pf --mount-proc wakeline-record record -o whole-namespace.dat -d 0.1
+echo 0 >/sys/devices/system/cpu/cpu1/online
+note_state
+record offline --cpus 1 -d 0.1
+record one-online --preset scheduler -d 0.1
+echo 1 >/sys/devices/system/cpu/cpu1/online
+note_state
+
+# Nobody reads this pipe.
+mkfifo /tmp/unread
+exec 8<>/tmp/unread
+unread() { "$@" >/tmp/unread; }
+run unread unread timeout -s KILL 30 wakeline-record record -o unread.dat -e raw_syscalls --print \
+  -d 0.3 -- workload calls 5000
+run unread-term unread timeout -k 30 --preserve-status 3 sh -c \
+  'exec wakeline-record record -o unread-term.dat --preset scheduler --print 2>&1'
+exec 8>&-
 
 record spike --preset scheduler --stop-over 400ms --task victim -b 64 -d 20 --json -- \
   workload spike 600

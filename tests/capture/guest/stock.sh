@@ -96,7 +96,7 @@ window_dies() {
   local window=$!
   "${as_nobody[@]}" wakeline-record record --supervised --preset scheduler -o 'polkit trace.dat' \
     -- sh -c 'id -un; while sleep 0.05; do :; done' </tmp/control &
-  await '"latency":[{' polkit.out
+  await '"latency": [{' polkit.out
   await nobody polkit.err
   kill -KILL $window
   wait $!
