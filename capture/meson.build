@@ -27,6 +27,7 @@ capture_sources = files(
   'server/kernel.c',
   'server/list.c',
   'server/marker-pages.c',
+  'server/meter.c',
   'server/overhead.c',
   'server/probes.c',
   'server/provenance.c',
@@ -39,9 +40,13 @@ capture_sources = files(
   'server/tracers.c',
   'server/undo.c',
   'server/usage.c',
-  'server/waits.c',
   'server/watch.c',
+  # build-static lists these too.
   '../model/store/settings.c',
+  '../model/task.c',
+  '../model/trackers/waits.c',
+  '../model/tracks/nest.c',
+  '../model/tracks/steps.c',
 )
 
 capture_libraries = [base, dat_writer, traceevent, dependency('libtracefs'), dependency('libelf')]

@@ -156,18 +156,6 @@ char *wl_trace_interrupt_name(const WlTrace *trace, guint32 id)
     return symbol ? wl_printable(symbol->name) : g_strdup(_("timer"));
 }
 
-WlTime wl_blind_from(const WlSteps *blind, WlTime from, WlTime to)
-{
-    if (blind->length == 0)
-        return WL_TIME_MAX;
-    /* Steps alternate, starting with a blind one. */
-    guint32 step = wl_steps_find(blind, from);
-    if (step == WL_NO_STEP || !blind->values[step])
-        step++;
-    return step < blind->length && blind->times[step] < to ? MAX(blind->times[step], from)
-                                                           : WL_TIME_MAX;
-}
-
 gboolean wl_trace_is_blind(const WlTrace *trace, WlTime from, WlTime to)
 {
     return wl_blind_from(&trace->blind, from, to) != WL_TIME_MAX;

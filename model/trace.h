@@ -8,6 +8,7 @@
 #include "store/settings.h"
 #include "store/stream.h"
 #include "task.h"
+#include "tracks/blind.h"
 #include "tracks/series.h"
 
 /* The classes of a CPU's `tasks`. The payload is a task's id, unless unknown. */
@@ -183,8 +184,6 @@ const char *wl_trace_task_name_at(const WlTrace *trace, const WlTask *task, WlTi
 char *wl_trace_interrupt_name(const WlTrace *trace, guint32 id);
 /* Whether any CPU lost events in some of the time from `from` to `to`. */
 gboolean wl_trace_is_blind(const WlTrace *trace, WlTime from, WlTime to);
-/* The first such time on a `blind` track, or WL_TIME_MAX. */
-WlTime wl_blind_from(const WlSteps *blind, WlTime from, WlTime to);
 /* The losses that may hide switches of this task: its own CPU's if it is pinned, else all. */
 const WlSteps *wl_task_blind(const WlTrace *trace, const WlTask *task);
 /* The first time from `from` to `to` at which the task may have run unseen, or WL_TIME_MAX. */

@@ -28,15 +28,17 @@ static void note_events(const WlRecording *recording)
     }
 }
 
-static void note_own_threads(const WlRecording *recording)
+void wl_provenance_note_threads(const WlRecording *recording)
 {
+    if (wl_kernel_in_pid_namespace())
+        return;
     g_auto(GStrv) threads = wl_kernel_list_dir("/proc/self", "task");
     for (GStrv thread = threads; *thread; thread++)
         flag_task(recording, (int)wl_settings_number(*thread, 0), "recorder");
     flag_task(recording, getppid(), "recorder"); /* the client */
 }
 
-void wl_provenance_note_start(const WlRecording *recording)
+static void note_choices(const WlRecording *recording)
 {
     const GArray *pids = recording->session->pids;
     if (pids->len > 0)
@@ -45,9 +47,6 @@ void wl_provenance_note_start(const WlRecording *recording)
         flag_task(recording, g_array_index(pids, int, i), "followed");
     note(recording, "tracer", recording->setup->tracer);
     note_events(recording);
-    /* In a namespace our ids are not those of the trace. */
-    if (!wl_kernel_in_pid_namespace())
-        note_own_threads(recording);
 }
 
 /* A CPU that was offline for a while has events from the rest of the time. */
@@ -63,8 +62,10 @@ static void note_cpus(const WlRecording *recording)
     note(recording, "cpus", list);
 }
 
-void wl_provenance_note_end(const WlRecording *recording)
+void wl_provenance_note_rest(const WlRecording *recording)
 {
+    note_choices(recording);
+    wl_provenance_note_threads(recording);
     note_cpus(recording);
     note(recording, "stop", wl_stop_name(recording->stop));
     if (recording->setup->stop_over_ns)

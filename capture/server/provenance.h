@@ -4,6 +4,6 @@
 
 #include "server/recording.h"
 
-/* Call it while the recorder's threads still run. */
-void wl_provenance_note_start(const WlRecording *recording);
-void wl_provenance_note_end(const WlRecording *recording);
+/* For threads that end before the rest is noted. */
+void wl_provenance_note_threads(const WlRecording *recording);
+void wl_provenance_note_rest(const WlRecording *recording);

@@ -103,7 +103,6 @@ static gboolean start(WlRecording *recording, GError **error)
     recording->start_ns = wl_now_ns();
     if (recording->counters)
         wl_counters_start(recording->counters);
-    wl_provenance_note_start(recording);
     wl_recording_report_start(recording, command != 0);
     wl_channel_send(request->channel, WL_MESSAGE_STARTED, "", -1);
     return TRUE;
@@ -213,6 +212,8 @@ gboolean wl_record(const WlRequest *request, GError **error)
         return FALSE;
 
     recording.stop = run(&recording);
+    if (recording.counters)
+        wl_provenance_note_threads(&recording);
     g_clear_pointer(&recording.counters, wl_counters_free);
     wl_session_stop(recording.session);
     recording.end_ns = wl_now_ns();
@@ -221,7 +222,7 @@ gboolean wl_record(const WlRequest *request, GError **error)
 
     if (!collect(&recording, error))
         return FALSE;
-    wl_provenance_note_end(&recording);
+    wl_provenance_note_rest(&recording);
     if (recording.setup->json)
         wl_recording_report_progress(&recording, recording.end_ns);
     wl_recording_report_summary(&recording);

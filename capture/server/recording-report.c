@@ -52,7 +52,7 @@ void wl_recording_report_progress(const WlRecording *recording, gint64 now_ns)
     wl_report_data(recording->report, object);
 }
 
-static char *explain_stop(const WlRecording *recording, const WlWait *worst)
+static char *explain_stop(const WlRecording *recording, const WlMeasuredWait *worst)
 {
     WlLabel wait = wl_format_duration(worst ? worst->duration_ns : 0);
     if (recording->stop == WL_STOP_LATENCY && worst)
@@ -78,7 +78,7 @@ const char *wl_stop_name(WlStop stop)
 void wl_recording_report_summary(const WlRecording *recording)
 {
     const WlReport *report = recording->report;
-    const WlWait *worst = recording->watch ? wl_watch_get_worst(recording->watch) : NULL;
+    const WlMeasuredWait *worst = recording->watch ? wl_watch_get_worst(recording->watch) : NULL;
     gint64 lost, overwritten, n_events = recording->file->usage.n_events;
     count_missing(recording, &lost, &overwritten);
 

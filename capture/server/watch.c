@@ -24,9 +24,9 @@ struct WlWatch {
     WlWatchFinding finding;
     WlTrigger trigger;
 
-    WlWaits *waits; /* NULL if latency cannot be measured */
-    WlWait worst;
-    GArray *points; /* WlWait */
+    WlMeter *meter; /* NULL if latency cannot be measured */
+    WlMeasuredWait worst;
+    GArray *points; /* WlMeasuredWait */
     const WlFormat *marker;
     const struct tep_format_field *marker_text;
     GHashTable *names; /* pid -> name, for printing; read afresh in each round */
@@ -50,8 +50,8 @@ WlWatch *wl_watch_new(const WlSession *session, WlFormats *formats, WlReader *re
                       GError **error)
 {
     const WlSetup *setup = session->setup;
-    WlWaits *waits = wl_waits_new(session, formats, setup->stop_over_ns ? error : NULL);
-    if (!waits && setup->stop_over_ns)
+    WlMeter *meter = wl_meter_new(session, formats, setup->stop_over_ns ? error : NULL);
+    if (!meter && setup->stop_over_ns)
         return NULL;
     guint n_cpus = wl_reader_get_n_cpus(reader);
     WlWatch *watch = g_new(WlWatch, 1);
@@ -61,8 +61,8 @@ WlWatch *wl_watch_new(const WlSession *session, WlFormats *formats, WlReader *re
                        .reader = reader,
                        .n_cpus = n_cpus,
                        .cursors = g_new0(Cursor, n_cpus),
-                       .waits = waits,
-                       .points = g_array_new(FALSE, FALSE, sizeof(WlWait)),
+                       .meter = meter,
+                       .points = g_array_new(FALSE, FALSE, sizeof(WlMeasuredWait)),
                        .marker = wl_formats_get_by_name(formats, "ftrace/print"),
                        .tracefs = session->tracefs};
     for (guint cpu = 0; cpu < n_cpus; cpu++)
@@ -79,7 +79,7 @@ void wl_watch_free(WlWatch *watch)
     for (guint cpu = 0; cpu < watch->n_cpus; cpu++)
         kbuffer_free(watch->cursors[cpu].walker);
     g_free(watch->cursors);
-    g_clear_pointer(&watch->waits, wl_waits_free);
+    g_clear_pointer(&watch->meter, wl_meter_free);
     g_array_unref(watch->points);
     g_free(watch);
 }
@@ -93,8 +93,8 @@ static void load_page(WlWatch *watch, guint cpu)
         cursor->n_events = 0;
         cursor->record = kbuffer_read_event(cursor->walker, &cursor->time_ns);
         /* The CPU is blind from here on, while the others' events go by. */
-        if (cursor->n_missed && watch->waits)
-            wl_waits_distrust_until(watch->waits, kbuffer_timestamp(cursor->walker));
+        if (cursor->n_missed && watch->meter)
+            wl_meter_distrust_until(watch->meter, kbuffer_timestamp(cursor->walker));
         if (!cursor->record)
             wl_reader_mark_watched(watch->reader, cpu, 0);
     }
@@ -143,7 +143,7 @@ static void print_event(WlWatch *watch, guint cpu, const WlFormat *format)
     trace_seq_destroy(&text);
 }
 
-static void add_wait(WlWatch *watch, const WlWait *wait)
+static void add_wait(WlWatch *watch, const WlMeasuredWait *wait)
 {
     if (!watch->worst.pid || wait->duration_ns > watch->worst.duration_ns)
         watch->worst = *wait;
@@ -155,7 +155,8 @@ static void add_wait(WlWatch *watch, const WlWait *wait)
         return;
 
     GArray *points = watch->points;
-    WlWait *last = points->len ? &g_array_index(points, WlWait, points->len - 1) : NULL;
+    WlMeasuredWait *last =
+        points->len ? &g_array_index(points, WlMeasuredWait, points->len - 1) : NULL;
     if (!last || (last->start_ns + last->duration_ns) / POINT_NS !=
                      (wait->start_ns + wait->duration_ns) / POINT_NS)
         g_array_append_val(points, *wait);
@@ -174,12 +175,12 @@ static void look_at(WlWatch *watch, guint cpu)
 {
     const Cursor *cursor = &watch->cursors[cpu];
     const WlFormat *format = wl_formats_get(watch->formats, cursor->record);
-    WlWait wait;
+    WlMeasuredWait wait;
     if (!format || !format->event)
         return;
     if (watch->setup->print)
         print_event(watch, cpu, format);
-    if (watch->waits && wl_waits_add(watch->waits, format, cursor->record, cursor->time_ns, &wait))
+    if (watch->meter && wl_meter_add(watch->meter, format, cursor->record, cursor->time_ns, &wait))
         add_wait(watch, &wait);
     if (watch->setup->stop_marker && format == watch->marker && watch->marker_text &&
         has_stop_text(watch, cursor)) {
@@ -193,7 +194,7 @@ static guint64 earliest_of_interest(const WlWatch *watch)
 {
     if (watch->finding == WL_WATCH_LATENCY)
         return watch->worst.start_ns;
-    return watch->setup->stop_over_ns ? wl_waits_get_oldest_start(watch->waits) : G_MAXUINT64;
+    return watch->setup->stop_over_ns ? wl_meter_get_oldest_start(watch->meter) : G_MAXUINT64;
 }
 
 WlWatchFinding wl_watch_advance(WlWatch *watch)
@@ -223,12 +224,12 @@ WlTrigger wl_watch_get_trigger(const WlWatch *watch)
     return watch->trigger;
 }
 
-const WlWait *wl_watch_get_worst(const WlWatch *watch)
+const WlMeasuredWait *wl_watch_get_worst(const WlWatch *watch)
 {
     return watch->worst.pid ? &watch->worst : NULL;
 }
 
-void wl_wait_to_json(const WlWait *wait, const char *key, WlJson *json)
+void wl_wait_to_json(const WlMeasuredWait *wait, const char *key, WlJson *json)
 {
     wl_json_begin_object(json, key);
     wl_json_number(json, "start_ns", wait->start_ns);
@@ -241,6 +242,6 @@ void wl_wait_to_json(const WlWait *wait, const char *key, WlJson *json)
 void wl_watch_take_points(WlWatch *watch, WlJson *json)
 {
     for (guint i = 0; i < watch->points->len; i++)
-        wl_wait_to_json(&g_array_index(watch->points, WlWait, i), NULL, json);
+        wl_wait_to_json(&g_array_index(watch->points, WlMeasuredWait, i), NULL, json);
     g_array_set_size(watch->points, 0);
 }

@@ -2,8 +2,8 @@
  * finds the reason to stop a flight recorder. */
 #pragma once
 
+#include "server/meter.h"
 #include "server/reader.h"
-#include "server/waits.h"
 #include "store/settings.h"
 
 typedef struct WlWatch WlWatch;
@@ -27,9 +27,9 @@ WlWatchFinding wl_watch_advance(WlWatch *watch);
 WlTrigger wl_watch_get_trigger(const WlWatch *watch);
 
 /* NULL if no wait has been measured. */
-const WlWait *wl_watch_get_worst(const WlWatch *watch);
+const WlMeasuredWait *wl_watch_get_worst(const WlWatch *watch);
 
 /* Adds to the open array the worst wait of every 10 ms since the last call. */
 void wl_watch_take_points(WlWatch *watch, WlJson *json);
 
-void wl_wait_to_json(const WlWait *wait, const char *key, WlJson *json);
+void wl_wait_to_json(const WlMeasuredWait *wait, const char *key, WlJson *json);

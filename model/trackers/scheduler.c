@@ -120,7 +120,7 @@ static void find_running(WlScheduler *self, int cpu, WlTask *task, WlTime since)
         leave_other_cpu(self, task, cpu, since);
     occupy(self, cpu, task, since);
     if (!task->is_idle)
-        wl_waits_found_running(waits_of(self, task), self->trace, since, cpu);
+        wl_waits_found_running(waits_of(self, task), &self->trace->blind, since, cpu);
 }
 
 static void set_unknown(WlScheduler *self, int cpu, WlTime time)
@@ -295,7 +295,7 @@ static void switch_tasks(WlScheduler *self, const WlTrackedEvent *event)
         leave_other_cpu(self, next, event->cpu, event->time);
     occupy(self, event->cpu, next, event->time);
     if (!next->is_idle)
-        wl_waits_switch_in(waits_of(self, next), self->trace, event->time, event->cpu);
+        wl_waits_switch_in(waits_of(self, next), &self->trace->blind, event->time, event->cpu);
 }
 
 static inline guint16 target_cpu(const WlTrackedEvent *event)
@@ -364,7 +364,7 @@ static WlTask *add_child(WlScheduler *self, const WlTrackedEvent *event)
     WlTask *task = wl_pid_table_find(self->pids, child->pid, event->cpu);
     if (!task || task->states.length > 0) {
         if (task && !is_dead(task)) {
-            wl_waits_retract(waits_of(self, task), self->trace, event->time);
+            wl_waits_retract(waits_of(self, task), &self->trace->blind, event->time);
             wl_waits_switch_out(waits_of(self, task), event->time, 0, WL_STATE_DEAD);
         }
         const WlTask *parent = event->pid == child->pid ? NULL : wl_scheduler_emitter(self, event);
@@ -385,7 +385,7 @@ static void wake_task(WlScheduler *self, const WlTrackedEvent *event)
     if (kind == WL_FACT_WAKING) {
         note_old_cpu(self, task, event->fact->detail);
         WlWake wake = describe_wake(self, event);
-        wl_waits_waking(waits_of(self, task), self->trace, event->time, &wake);
+        wl_waits_waking(waits_of(self, task), &self->trace->blind, event->time, &wake);
         return;
     }
     if (kind == WL_FACT_WAKEUP_NEW) {
@@ -394,12 +394,12 @@ static void wake_task(WlScheduler *self, const WlTrackedEvent *event)
                        .waker_kind = task->parent == WL_NO_TASK ? WL_WAKER_UNKNOWN : WL_WAKER_TASK,
                        .waker_cpu = event->cpu,
                        .target_cpu = target_cpu(event)};
-        wl_waits_wakeup(waits_of(self, task), self->trace, event->time, &wake);
-    } else if (wl_waits_wakeup_starts(waits_of(self, task), self->trace, event->time)) {
+        wl_waits_wakeup(waits_of(self, task), &self->trace->blind, event->time, &wake);
+    } else if (wl_waits_wakeup_starts(waits_of(self, task), &self->trace->blind, event->time)) {
         WlWake wake = describe_wakeup(self, event);
-        wl_waits_wakeup(waits_of(self, task), self->trace, event->time, &wake);
+        wl_waits_wakeup(waits_of(self, task), &self->trace->blind, event->time, &wake);
     } else {
-        wl_waits_wakeup(waits_of(self, task), self->trace, event->time, NULL);
+        wl_waits_wakeup(waits_of(self, task), &self->trace->blind, event->time, NULL);
         if (wl_waits_state(waits_of(self, task)) == WL_STATE_WOKEN) {
             WlWake *wake = &task->wakes[task->n_wakes - 1];
             wake->remote = wake->waker_cpu != event->cpu;
@@ -501,7 +501,8 @@ void wl_scheduler_feed(WlScheduler *self, const WlTrackedEvent *event)
 static void finish_task(guint id, gpointer data)
 {
     WlScheduler *self = data;
-    wl_waits_finish(waits_of(self, self->trace->tasks->pdata[id]), self->trace);
+    wl_waits_finish(waits_of(self, self->trace->tasks->pdata[id]), &self->trace->blind,
+                    self->trace->end);
 }
 
 guint64 wl_scheduler_finish(WlScheduler *self)

@@ -20,12 +20,12 @@ static void begin_wait(WlWaits *waits, WlTime time, const WlWake *wake)
     enter(waits, time, WL_STATE_WOKEN, 0);
 }
 
-void wl_waits_retract(WlWaits *waits, const WlTrace *trace, WlTime time)
+void wl_waits_retract(WlWaits *waits, const WlSteps *blind, WlTime time)
 {
     WlSteps *states = &waits->task->states;
     if (states->length == 0)
         return;
-    WlTime loss = wl_blind_from(&trace->blind, since(waits->task), time);
+    WlTime loss = wl_blind_from(blind, since(waits->task), time);
     if (wl_state_is_waiting(wl_waits_state(waits)) && waits->provisional_sleep == WL_STATE_DEAD &&
         loss > since(waits->task) && loss != WL_TIME_MAX) {
         wl_waits_set_unknown(waits, loss);
@@ -39,42 +39,42 @@ void wl_waits_retract(WlWaits *waits, const WlTrace *trace, WlTime time)
 }
 
 /* A task can be preempted on its way to sleep and then woken; it was runnable all along. */
-static gboolean is_surely_preempted(const WlWaits *waits, const WlTrace *trace, WlTime time)
+static gboolean is_surely_preempted(const WlWaits *waits, const WlSteps *blind, WlTime time)
 {
     return wl_waits_state(waits) == WL_STATE_PREEMPTED &&
-           !wl_trace_is_blind(trace, since(waits->task), time);
+           wl_blind_from(blind, since(waits->task), time) == WL_TIME_MAX;
 }
 
-static void restart_wait(WlWaits *waits, const WlTrace *trace, WlTime time, const WlWake *wake)
+static void restart_wait(WlWaits *waits, const WlSteps *blind, WlTime time, const WlWake *wake)
 {
     if (wl_state_is_waiting(wl_waits_state(waits)))
-        wl_waits_retract(waits, trace, time);
+        wl_waits_retract(waits, blind, time);
     begin_wait(waits, time, wake);
 }
 
-void wl_waits_waking(WlWaits *waits, const WlTrace *trace, WlTime time, const WlWake *wake)
+void wl_waits_waking(WlWaits *waits, const WlSteps *blind, WlTime time, const WlWake *wake)
 {
     if (wl_waits_state(waits) == WL_STATE_RUNNING) {
         waits->pending = *wake;
         waits->pending.raced = TRUE;
         waits->has_pending = TRUE;
-    } else if (!is_surely_preempted(waits, trace, time)) {
-        restart_wait(waits, trace, time, wake);
+    } else if (!is_surely_preempted(waits, blind, time)) {
+        restart_wait(waits, blind, time, wake);
     }
 }
 
-gboolean wl_waits_wakeup_starts(const WlWaits *waits, const WlTrace *trace, WlTime time)
+gboolean wl_waits_wakeup_starts(const WlWaits *waits, const WlSteps *blind, WlTime time)
 {
     WlState state = wl_waits_state(waits);
     if (state == WL_STATE_WOKEN)
         return waits->task->wakes[waits->task->n_wakes - 1].queued != WL_NO_TIME;
-    return state != WL_STATE_RUNNING && !is_surely_preempted(waits, trace, time);
+    return state != WL_STATE_RUNNING && !is_surely_preempted(waits, blind, time);
 }
 
-void wl_waits_wakeup(WlWaits *waits, const WlTrace *trace, WlTime time, const WlWake *wake)
+void wl_waits_wakeup(WlWaits *waits, const WlSteps *blind, WlTime time, const WlWake *wake)
 {
     if (wake)
-        restart_wait(waits, trace, time, wake);
+        restart_wait(waits, blind, time, wake);
     if (wl_waits_state(waits) == WL_STATE_WOKEN) {
         waits->task->wakes[waits->task->n_wakes - 1].queued = MAX(time, since(waits->task));
         waits->provisional_sleep = WL_STATE_DEAD;
@@ -82,13 +82,13 @@ void wl_waits_wakeup(WlWaits *waits, const WlTrace *trace, WlTime time, const Wl
     waits->has_pending = FALSE;
 }
 
-void wl_waits_switch_in(WlWaits *waits, const WlTrace *trace, WlTime time, int cpu)
+void wl_waits_switch_in(WlWaits *waits, const WlSteps *blind, WlTime time, int cpu)
 {
     WlState state = wl_waits_state(waits);
     /* It was woken unseen, so how long it slept is not known. */
     if (state >= WL_STATE_SLEEPING && state <= WL_STATE_STOPPED &&
-        wl_trace_is_blind(trace, since(waits->task), time))
-        wl_waits_retract(waits, trace, time);
+        wl_blind_from(blind, since(waits->task), time) != WL_TIME_MAX)
+        wl_waits_retract(waits, blind, time);
     enter(waits, time, WL_STATE_RUNNING, cpu);
     waits->task->switches++;
 }
@@ -105,12 +105,12 @@ void wl_waits_switch_out(WlWaits *waits, WlTime time, int cpu, WlState state)
         waits->task->died = time;
 }
 
-void wl_waits_found_running(WlWaits *waits, const WlTrace *trace, WlTime time, int cpu)
+void wl_waits_found_running(WlWaits *waits, const WlSteps *blind, WlTime time, int cpu)
 {
     if (waits->provisional_sleep != WL_STATE_DEAD)
         waits->provisional_sleep = WL_STATE_UNKNOWN;
     if (wl_waits_state(waits) != WL_STATE_RUNNING)
-        wl_waits_retract(waits, trace, time);
+        wl_waits_retract(waits, blind, time);
     enter(waits, time, WL_STATE_RUNNING, cpu);
 }
 
@@ -119,13 +119,13 @@ void wl_waits_set_unknown(WlWaits *waits, WlTime time)
     enter(waits, time, WL_STATE_UNKNOWN, 0);
 }
 
-void wl_waits_finish(WlWaits *waits, const WlTrace *trace)
+void wl_waits_finish(WlWaits *waits, const WlSteps *blind, WlTime trace_end)
 {
     if (waits->provisional_sleep != WL_STATE_DEAD)
-        wl_waits_retract(waits, trace, trace->end);
+        wl_waits_retract(waits, blind, trace_end);
     WlTask *task = waits->task;
     for (guint32 i = 0; i < task->states.length; i++)
         if (wl_span_class(task->states.values[i]) == WL_STATE_RUNNING)
             task->run_time +=
-                MIN(wl_steps_end(&task->states, i), trace->end) - task->states.times[i];
+                MIN(wl_steps_end(&task->states, i), trace_end) - task->states.times[i];
 }

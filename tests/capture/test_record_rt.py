@@ -191,7 +191,7 @@ def test_the_file_says_what_was_left_out(guest):
 def test_the_file_says_who_recorded_and_why_it_stopped(guest):
     case = guest("spike")
     ours = {e.pid for e in case.events() if e.task == "wakeline-record"}
-    assert len(ours & case.tasks_with("recorder")) == len(case.tasks_with("recorder")) == 2
+    assert ours and ours <= case.tasks_with("recorder") and len(case.tasks_with("recorder")) == 2
     stop, worst = case.settings["recording", ""], case.summary["worst"]
     assert [int(stop[f"trigger_{key}"]) for key in ("pid", "ns", "duration_ns")] == [
         worst["pid"], worst["start_ns"], worst["duration_ns"]]

@@ -76,8 +76,8 @@ exec 8<>/tmp/unread
 unread() { "$@" >/tmp/unread; }
 run unread unread timeout -s KILL 30 wakeline-record record -o unread.dat -e raw_syscalls --print \
   -d 0.3 -- workload calls 5000
-run unread-term unread timeout -k 30 --preserve-status 3 sh -c \
-  'exec wakeline-record record -o unread-term.dat --preset scheduler --print 2>&1'
+run unread-term unread timeout -s KILL 30 sh -c 'exec "$@" 2>&1' sh wakeline-record record \
+  -o unread-term.dat --preset scheduler --print -- sh -c 'sleep 0.3; kill $PPID; exec sleep 60'
 exec 8>&-
 
 record spike --preset scheduler --stop-over 400ms --task victim -b 64 -d 20 --json -- \
