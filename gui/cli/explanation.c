@@ -62,6 +62,15 @@ static void print_chain(const WlTrace *trace, const GArray *chain)
     wl_table_print(table);
 }
 
+void wl_print_remedy(const WlExplanation *explanation)
+{
+    g_autofree char *remedy = wl_tell_remedy(explanation, NULL);
+    if (remedy) {
+        putchar('\n');
+        wl_print_wrapped(_("Remedy: "), remedy);
+    }
+}
+
 void wl_print_explanation(const WlTrace *trace, const WlExplanation *explanation)
 {
     g_autofree char *title = wl_task_title(wl_trace_task(trace, explanation->subject.task));
@@ -72,6 +81,7 @@ void wl_print_explanation(const WlTrace *trace, const WlExplanation *explanation
            wl_format_duration_digits(wl_explanation_length(explanation), 4).text,
            wl_format_seconds(explanation->subject.start, 9).text, wl_tell_reason(explanation));
     wl_print_wrapped("", summary);
+    wl_print_remedy(explanation);
     if (explanation->parts->len > 0) {
         putchar('\n');
         print_parts(explanation);
@@ -189,11 +199,11 @@ void wl_json_explanation_members(WlJson *json, const WlTrace *trace,
     add_cpu(json, explanation->cpu);
     wl_json_boolean(json, "uncertain", explanation->uncertain);
     wl_json_text(json, "cause", wl_cause_name(explanation->cause));
+    wl_json_text(json, "reason", wl_reason_name(explanation));
+    wl_json_boolean(json, "inferred", explanation->inferred);
     add_task(json, "culprit", trace, explanation->culprit);
     add_priority(json, "culprit_priority", explanation->culprit_priority);
-    add_interrupt(json, "interrupt", trace,
-                  explanation->cause == WL_CAUSE_INTERRUPT ? explanation->main.interrupt
-                                                           : WL_NO_INTERRUPT);
+    add_interrupt(json, "interrupt", trace, wl_blamed_interrupt(explanation));
     add_task(json, "waker", trace, waker == WL_WAKER_TASK ? explanation->waker : WL_NO_TASK);
     add_interrupt(json, "waker_interrupt", trace,
                   waker == WL_WAKER_INTERRUPT ? explanation->waker : WL_NO_INTERRUPT);
@@ -206,6 +216,8 @@ void wl_json_explanation_members(WlJson *json, const WlTrace *trace,
     g_auto(GStrv) notes = wl_tell_notes(explanation, NULL);
     wl_json_text(json, "headline", headline);
     wl_json_text(json, "summary", summary);
+    g_autofree char *remedy = wl_tell_remedy(explanation, NULL);
+    wl_json_text(json, "remedy", remedy);
     wl_json_begin_array(json, "notes");
     for (guint i = 0; notes[i]; i++)
         wl_json_text(json, NULL, notes[i]);

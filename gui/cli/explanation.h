@@ -4,6 +4,8 @@
 #include "explain/explain.h"
 #include "json.h"
 
+/* Prints nothing if it has none. */
+void wl_print_remedy(const WlExplanation *explanation);
 void wl_print_explanation(const WlTrace *trace, const WlExplanation *explanation);
 /* Breaks lines between words. `indent` starts the first; the others get as many spaces. */
 void wl_print_wrapped(const char *indent, const char *text);

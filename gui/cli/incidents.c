@@ -83,6 +83,7 @@ static void print_text(const WlTrace *trace, const WlIncidents *incidents)
         putchar('\n');
         g_autofree char *summary = wl_tell_summary(incidents->worst, NULL);
         wl_print_wrapped("1: ", summary);
+        wl_print_remedy(incidents->worst);
         printf("\n%s\n", _("“wakeline explain FILE --incident N” tells more of each."));
     }
     for (guint i = 0; i < MIN(incidents->boosts->len, BOOSTS_IN_TEXT); i++) {

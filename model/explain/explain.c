@@ -94,6 +94,7 @@ static void find_reason(WlExplanation *self)
             self->main = parts[i];
             self->judge = parts[i].judge;
             self->cpu = parts[i].cpu;
+            self->inferred = parts[i].inferred;
         }
         if (parts[i].kind == WL_PART_TASK)
             g_hash_table_add(rivals, GUINT_TO_POINTER(parts[i].task));

@@ -58,6 +58,8 @@ typedef struct {
     int priority;      /* That `task` held. */
     guint32 interrupt; /* Or WL_NO_INTERRUPT. */
     guint32 owner;     /* Whose time it was: the victim's, or that of a task it waited for. */
+    WlName site;       /* The kernel function in which it was spent, if known. */
+    gboolean inferred; /* No event says that this was the reason, but it is the one that fits. */
     WlTime start, end; /* Its longest piece, with any interrupts in it; */
     int cpu;           /* the CPU of that piece, or -1; */
     guint32 segment;   /* and its place on the path. */
@@ -103,6 +105,7 @@ typedef struct {
 
     const WlJudge *judge; /* Of the reason that took the most time. */
     WlCause cause;
+    gboolean inferred;  /* As of `main`. */
     WlPart main;        /* That reason's largest part; its length is 0 if there was no time. */
     WlTime reason_time; /* Of all its parts, */
     guint n_rivals;     /* and how many tasks held the CPU in them. */
@@ -128,6 +131,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlExplanation, wl_explanation_unref)
 static inline WlTime wl_explanation_length(const WlExplanation *explanation)
 {
     return explanation->subject.end - explanation->subject.start;
+}
+
+/* WL_NO_INTERRUPT unless one is the cause. */
+static inline guint32 wl_blamed_interrupt(const WlExplanation *explanation)
+{
+    return explanation->cause == WL_CAUSE_INTERRUPT ? explanation->main.interrupt : WL_NO_INTERRUPT;
 }
 
 /* Where the longest piece of the main part lies. For an explanation that has one. */

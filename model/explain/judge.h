@@ -32,6 +32,8 @@ struct WlJudge {
     /* Says why the time was lost, and returns a headline, such as "behind sensor-fusion". */
     const char *(*tell)(WlWords *words, const WlExplanation *found);
     gboolean headline_continues; /* It reads on from "waited 5 ms", with no colon. */
+    /* Says what to change, with this case's names and numbers; or nothing, rather than a guess. */
+    void (*advise)(WlWords *words, const WlExplanation *found);
     /* Says what else may be behind it, and what to record to find out. */
     void (*doubt)(WlWords *words, const WlExplanation *found);
 };

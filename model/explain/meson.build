@@ -18,6 +18,7 @@ model_sources += files(
   'path.c',
   'rivals.c',
   'subject.c',
+  'tracer-path.c',
   'tracer-subjects.c',
   'words.c',
 )

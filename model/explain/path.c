@@ -1,6 +1,6 @@
 #include "explain/path.h"
 
-#include "explain/tracer-subjects.h"
+#include "explain/tracer-path.h"
 #include "role.h"
 
 /* Some milliseconds of work, and a few megabytes. */
@@ -76,25 +76,29 @@ static gboolean goes_on(const Walk *walk, WlTime to)
     return walk->path->end < to && walk->path->segments->len < MOST_SEGMENTS;
 }
 
-/* Takes the path on to `to`. The result is valid until the next call. */
-static WlSegment *add_segment(Walk *walk, WlPhase phase, int cpu, WlTime to)
+WlSegment *wl_path_add_segment(WlPath *path, guint32 hop, WlPhase phase, int cpu, WlTime to)
 {
-    WlPath *path = walk->path;
-    const WlTask *owner = wl_path_hop(path, walk->hop)->task;
+    const WlTask *owner = wl_path_hop(path, hop)->task;
     WlSegment segment = {.from = path->end,
                          .to = to,
                          .owner = owner,
-                         .hop = walk->hop,
+                         .hop = hop,
                          .cpu_step = WL_NO_STEP,
                          .cpu = cpu,
                          .priority = wl_task_priority_at(owner, path->end),
                          .occupant_priority = WL_NO_PRIORITY,
-                         .depth = walk->depth,
                          .phase = phase,
                          .queued = WL_TIME_MAX};
     path->end = to;
     g_array_append_val(path->segments, segment);
     return &g_array_index(path->segments, WlSegment, path->segments->len - 1);
+}
+
+static WlSegment *add_segment(Walk *walk, WlPhase phase, int cpu, WlTime to)
+{
+    WlSegment *segment = wl_path_add_segment(walk->path, walk->hop, phase, cpu, to);
+    segment->depth = walk->depth;
+    return segment;
 }
 
 static void walk_plainly(Walk *walk, WlPhase phase, int cpu, WlTime to)
@@ -258,19 +262,6 @@ static void walk_task(Walk *walk, const WlTask *task, WlTime to)
     walk->hop = parent;
 }
 
-/* Of a tracer's sample, the task's states may tell only the last part, or nothing. */
-static void walk_sample(Walk *walk, const WlTask *task, const WlSubject *subject)
-{
-    WlTime fired = wl_tracer_subject_interrupt(walk->trace, subject);
-    WlTime seen = wl_tracer_subject_is_placed(walk->trace, subject)
-                      ? CLAMP(walk->trace->start, fired, subject->end)
-                      : subject->end;
-    begin_hop(walk, (WlHop){task, WL_NO_STEP, WL_NO_HOP, subject->start, seen});
-    walk_plainly(walk, WL_PHASE_OVERDUE, subject->cpu, fired);
-    walk_plainly(walk, WL_PHASE_UNKNOWN, subject->cpu, seen);
-    walk->hop = WL_NO_HOP;
-}
-
 void wl_path_init(WlPath *path, const WlTrace *trace, const WlSubject *subject)
 {
     *path = (WlPath){g_array_new(FALSE, FALSE, sizeof(WlHop)),
@@ -278,7 +269,7 @@ void wl_path_init(WlPath *path, const WlTrace *trace, const WlSubject *subject)
     const WlTask *task = wl_trace_task(trace, subject->task);
     Walk walk = {trace, path, WL_NO_HOP, 0, wl_period_rest(task, subject)};
     if (subject->kind == WL_SUBJECT_TRACER)
-        walk_sample(&walk, task, subject);
+        wl_path_add_sample(path, trace, subject);
     walk_task(&walk, task, subject->end);
 }
 

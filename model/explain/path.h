@@ -54,6 +54,8 @@ typedef struct {
 
 void wl_path_init(WlPath *path, const WlTrace *trace, const WlSubject *subject);
 void wl_path_clear(WlPath *path);
+/* Takes the path on to `to`, with no occupant. The result is valid until the next call. */
+WlSegment *wl_path_add_segment(WlPath *path, guint32 hop, WlPhase phase, int cpu, WlTime to);
 
 static inline const WlHop *wl_path_hop(const WlPath *path, guint32 hop)
 {

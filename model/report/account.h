@@ -19,6 +19,8 @@ char *wl_tell_headline(const WlExplanation *explanation, WlNamer *namer);
 char *wl_tell_title(const WlExplanation *explanation, WlNamer *namer);
 /* What happened, and why. It may read a few thousand events from the file. */
 char *wl_tell_summary(const WlExplanation *explanation, WlNamer *namer);
+/* What to change, or NULL if the trace suggests nothing. */
+char *wl_tell_remedy(const WlExplanation *explanation, WlNamer *namer);
 /* The circumstances, and what the trace cannot say. */
 GStrv wl_tell_notes(const WlExplanation *explanation, WlNamer *namer);
 

@@ -197,6 +197,14 @@ char *wl_tell_summary(const WlExplanation *explanation, WlNamer *namer)
     return wl_words_take(&words);
 }
 
+char *wl_tell_remedy(const WlExplanation *explanation, WlNamer *namer)
+{
+    g_auto(WlWords) words = wl_words(explanation->trace, namer);
+    if (explanation->main.length > 0 && explanation->judge->advise && !explanation->trace->timeless)
+        explanation->judge->advise(&words, explanation);
+    return wl_words_take(&words);
+}
+
 char *wl_tell_title(const WlExplanation *explanation, WlNamer *namer)
 {
     const WlSubject *subject = &explanation->subject;
