@@ -11,6 +11,8 @@
 #include "base/limits.h"
 
 #define BUFFER_SIZE (64 << 10)
+/* GIO drops the output of a call that meets damage, so each call makes only this much. */
+#define PIECE_SIZE 4096
 #define MAX_WRAPPINGS 4
 #define HEAD_SIZE 256
 #define UNWRAPPING_SHARE 0.2
@@ -47,19 +49,25 @@ static gboolean keep(Unwrapping *self, const void *bytes, gsize size)
 /* This and the next return whether the data was whole. gzip files may have been joined. */
 static gboolean convert(Unwrapping *self, GConverter *converter, gboolean has_one_stream)
 {
+    gsize filled = 0;
     for (GConverterResult result = G_CONVERTER_CONVERTED;;) {
-        gsize size = wl_file_read(self->file, self->offset, self->in, BUFFER_SIZE / 4);
-        if (result == G_CONVERTER_FINISHED && (size == 0 || has_one_stream))
-            return TRUE;
+        gsize size = wl_file_read(self->file, self->offset, self->in, PIECE_SIZE);
+        gboolean is_whole = result == G_CONVERTER_FINISHED && (size == 0 || has_one_stream);
+        if (is_whole || result == G_CONVERTER_ERROR)
+            return keep(self, self->out, filled) && is_whole;
         if (result == G_CONVERTER_FINISHED)
             g_converter_reset(converter);
+        if (filled + PIECE_SIZE > BUFFER_SIZE) {
+            if (!keep(self, self->out, filled))
+                return FALSE;
+            filled = 0;
+        }
         gsize taken = 0, made = 0;
-        result = g_converter_convert(converter, self->in, size, self->out, BUFFER_SIZE,
+        result = g_converter_convert(converter, self->in, size, self->out + filled, PIECE_SIZE,
                                      size ? G_CONVERTER_NO_FLAGS : G_CONVERTER_INPUT_AT_END, &taken,
                                      &made, NULL);
         advance(self, taken);
-        if (result == G_CONVERTER_ERROR || !keep(self, self->out, made))
-            return FALSE;
+        filled += made;
     }
 }
 
