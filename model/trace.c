@@ -54,6 +54,7 @@ WlTrace *wl_trace_new(const char *path)
     trace->boosts = g_array_new(FALSE, FALSE, sizeof(WlBoost));
     trace->counters = g_array_new(FALSE, FALSE, sizeof(WlCounter));
     g_array_set_clear_func(trace->counters, clear_counter);
+    trace->sources = g_array_new(FALSE, FALSE, sizeof(WlSource));
     trace->names = wl_names_new();
     g_mutex_init(&trace->cache_lock);
     trace->cache = g_hash_table_new_full(hash_entry, equal_entries, free_entry, NULL);
@@ -80,8 +81,9 @@ static void clear_trace(gpointer data)
     wl_inputs_remove(trace);
     g_hash_table_unref(trace->cache);
     g_mutex_clear(&trace->cache_lock);
-    if (trace->source_class)
-        trace->source_class->free(trace->source);
+    for (guint i = 0; i < trace->sources->len; i++)
+        wl_trace_source(trace, i)->class->free(wl_trace_source(trace, i)->data);
+    g_array_unref(trace->sources);
     g_clear_pointer(&trace->file, wl_file_free);
     g_clear_pointer(&trace->symbols, wl_symbols_free);
     g_clear_pointer(&trace->settings, wl_settings_free);
@@ -173,13 +175,7 @@ WlTime wl_task_doubt_from(const WlTrace *trace, const WlTask *task, WlTime from,
 
 WlTime wl_cpu_last_event(const WlCpu *cpu)
 {
-    WlTime last = WL_NO_TIME;
-    for (guint i = 0; i < cpu->streams->len; i++) {
-        const WlStream *stream = cpu->streams->pdata[i];
-        if (stream->length > 0)
-            last = MAX(last, wl_stream_time(stream, stream->length - 1));
-    }
-    return last;
+    return wl_streams_extent(cpu->streams).to;
 }
 
 const char *wl_trace_advice(const WlTrace *trace)

@@ -99,12 +99,18 @@ typedef struct {
 } WlSourceClass;
 
 typedef struct {
+    const WlSourceClass *class;
+    gpointer data;
+} WlSource;
+
+typedef struct {
     char *path;
     char *format;        /* "trace.dat" */
     char *format_detail; /* "version 7, zstd"; this and the next two may be NULL. */
     char *kernel, *clock;
-    gboolean timeless; /* Times give an order but are not nanoseconds: show no duration. */
-    gboolean filtered; /* Only the switches of some tasks were recorded. */
+    gboolean timeless;          /* Times give an order but are not nanoseconds: show no duration. */
+    gboolean filtered;          /* Only the switches of some tasks were recorded. */
+    gboolean hides_other_tasks; /* Switches name the idle task for any that was not followed. */
     gboolean interrupts_filtered; /* So where no interrupt shows, there may still have been one. */
     gboolean has_silent_cpus;     /* Some CPU has no events: it was idle, or was not recorded. */
     gboolean has_unrecorded_cpus; /* One of those is known to have been left out. */
@@ -137,8 +143,7 @@ typedef struct {
     WlSymbols *symbols;   /* May be NULL. */
     WlSettings *settings; /* May be NULL, which its functions take. */
     WlFile *file;         /* May be NULL. */
-    const WlSourceClass *source_class;
-    gpointer source;
+    GArray *sources;      /* WlSource. Each serves the streams that were added before the next. */
 
     GMutex cache_lock;
     GHashTable *cache;
@@ -157,6 +162,11 @@ static inline const WlStream *wl_trace_stream(const WlTrace *trace, guint id)
 static inline const WlEventType *wl_trace_type(const WlTrace *trace, guint id)
 {
     return trace->types->pdata[id];
+}
+
+static inline const WlSource *wl_trace_source(const WlTrace *trace, guint index)
+{
+    return &g_array_index(trace->sources, WlSource, index);
 }
 
 static inline const WlTask *wl_trace_task(const WlTrace *trace, guint32 id)

@@ -11,7 +11,8 @@ typedef struct {
 
 struct WlDecoder {
     const WlTrace *trace;
-    gpointer state;
+    gpointer *states; /* By source. */
+    guint source;     /* Of the last event read. */
     GString *raw, *text;
     Bookmark *bookmarks; /* By stream. */
 };
@@ -20,7 +21,10 @@ WlDecoder *wl_decoder_new(const WlTrace *trace)
 {
     WlDecoder *decoder = g_new0(WlDecoder, 1);
     decoder->trace = trace;
-    decoder->state = trace->source_class->open(trace->source);
+    decoder->states = g_new(gpointer, trace->sources->len);
+    for (guint i = 0; i < trace->sources->len; i++)
+        decoder->states[i] =
+            wl_trace_source(trace, i)->class->open(wl_trace_source(trace, i)->data);
     decoder->bookmarks = g_new0(Bookmark, trace->streams->len);
     decoder->raw = g_string_new(NULL);
     decoder->text = g_string_new(NULL);
@@ -29,7 +33,9 @@ WlDecoder *wl_decoder_new(const WlTrace *trace)
 
 void wl_decoder_free(WlDecoder *decoder)
 {
-    decoder->trace->source_class->close(decoder->state);
+    for (guint i = 0; i < decoder->trace->sources->len; i++)
+        wl_trace_source(decoder->trace, i)->class->close(decoder->states[i]);
+    g_free(decoder->states);
     g_string_free(decoder->raw, TRUE);
     g_string_free(decoder->text, TRUE);
     g_free(decoder->bookmarks);
@@ -53,7 +59,9 @@ gboolean wl_decoder_read(WlDecoder *decoder, WlEventRef ref, WlEvent *event)
     WlTime time = wl_stream_time(stream, ref.index);
     const WlEventType *type = wl_trace_type(decoder->trace, stream->types[ref.index]);
     set_stored(event, time, type, stream->cpu, pid);
-    if (decoder->trace->source_class->fetch(decoder->state, stream, location, event))
+    decoder->source = stream->source;
+    const WlSourceClass *class = wl_trace_source(decoder->trace, stream->source)->class;
+    if (class->fetch(decoder->states[stream->source], stream, location, event))
         return TRUE;
     set_stored(event, time, type, stream->cpu, pid);
     return FALSE;
@@ -64,7 +72,8 @@ const char *wl_decoder_text(WlDecoder *decoder, const WlEvent *event)
     if (!event->record)
         return _("(the file has changed since it was opened)");
     GString *raw = g_string_truncate(decoder->raw, 0);
-    decoder->trace->source_class->describe(decoder->state, event, raw);
+    const WlSourceClass *class = wl_trace_source(decoder->trace, decoder->source)->class;
+    class->describe(decoder->states[decoder->source], event, raw);
 
     gsize start = strspn(raw->str, " \t\n"), end = raw->len;
     while (end > start && g_ascii_isspace(raw->str[end - 1]))

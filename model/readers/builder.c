@@ -57,6 +57,7 @@ WlIntake *wl_builder_add_stream(WlBuilder *builder, const char *buffer, guint64 
     WlName name = wl_names_add(trace->names, buffer, strlen(buffer));
     WlStream *stream =
         wl_stream_new(trace->streams->len, wl_names_get(trace->names, name), (int)cpu);
+    stream->source = trace->sources->len - 1;
     stream->reader_data = reader_data;
     g_ptr_array_add(trace->streams, stream);
     trace->n_cpus = MAX(trace->n_cpus, cpu + 1);
@@ -73,16 +74,6 @@ void wl_builder_set_extent(WlBuilder *builder, WlRange extent)
     WlRange shown = {MAX(extent.from, builder->kept.from), MIN(extent.to, builder->kept.to)};
     if (builder->job)
         wl_outline_set_extent(builder->job->outline, shown, builder->trace->n_cpus);
-}
-
-gboolean wl_builder_has_skipped(const WlBuilder *builder)
-{
-    for (guint i = 0; i < builder->intakes->len; i++) {
-        const WlIntake *intake = builder->intakes->pdata[i];
-        if (intake->skipped_early || intake->skipped_late)
-            return TRUE;
-    }
-    return FALSE;
 }
 
 gboolean wl_builder_has_events_of(const WlBuilder *builder, guint type)

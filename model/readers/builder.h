@@ -34,8 +34,6 @@ WlIntake *wl_builder_add_stream(WlBuilder *builder, const char *buffer, guint64 
                                 gpointer reader_data, GError **error);
 /* For a reader that knows, once it has added its streams, from when to when the file runs. */
 void wl_builder_set_extent(WlBuilder *builder, WlRange extent);
-/* Whether events outside `kept` were dropped. */
-gboolean wl_builder_has_skipped(const WlBuilder *builder);
 gboolean wl_builder_has_events_of(const WlBuilder *builder, guint type);
 /* A name for a pid that no scheduler event names. */
 void wl_builder_name_task(WlBuilder *builder, int pid, const char *name, gsize length);

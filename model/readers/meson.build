@@ -22,7 +22,6 @@ model_sources += files(
   'ftrace/printer.c',
   'ftrace/state-bits.c',
   'intake.c',
-  'layers.c',
   'load.c',
   'part.c',
   'perf/attrs.c',

@@ -18,21 +18,17 @@ void wl_part_choose(WlBuilder *builder, WlRange part)
         (WlRange){MAX(part.from - MARGIN, WL_NO_TIME), MIN(part.to + MARGIN, WL_TIME_MAX)};
 }
 
-static gboolean has_later_events(const WlBuilder *builder)
-{
-    for (guint i = 0; i < builder->intakes->len; i++)
-        if (wl_intake_is_done(builder->intakes->pdata[i]))
-            return TRUE;
-    return FALSE;
-}
-
 void wl_part_describe(WlBuilder *builder, WlRange part)
 {
     WlTrace *trace = builder->trace;
-    if (!wl_builder_has_skipped(builder))
+    gboolean has_earlier = FALSE;
+    for (guint i = 0; i < builder->intakes->len; i++) {
+        has_earlier |= ((const WlIntake *)builder->intakes->pdata[i])->skipped_early;
+        trace->continues |= wl_intake_is_done(builder->intakes->pdata[i]);
+    }
+    if (!has_earlier && !trace->continues)
         return;
     trace->part = part;
-    trace->continues = has_later_events(builder);
     if (trace->n_events == 0 && builder->extent.to > 0)
         wl_builder_warn(builder,
                         _("There are no events in this part: the file runs from %s to %s s."),
@@ -54,10 +50,7 @@ static char *describe_extent(const WlBuilder *builder)
         return g_strdup_printf(_("It runs from %s to %s s."),
                                wl_format_seconds(builder->extent.from, 3).text,
                                wl_format_seconds(builder->extent.to, 3).text);
-    WlTime start = WL_TIME_MAX;
-    for (guint id = 0; id < builder->trace->streams->len; id++)
-        if (wl_trace_stream(builder->trace, id)->length > 0)
-            start = MIN(start, wl_stream_time(wl_trace_stream(builder->trace, id), 0));
+    WlTime start = wl_streams_extent(builder->trace->streams).from;
     if (start == WL_TIME_MAX)
         return NULL;
     return g_strdup_printf(_("Its first events are at %s s."), wl_format_seconds(start, 3).text);

@@ -54,6 +54,18 @@ void wl_stream_make_way(WlStream *stream, WlTime time, int pid, guint64 location
     }
 }
 
+WlRange wl_streams_extent(const GPtrArray *streams)
+{
+    WlRange extent = {WL_TIME_MAX, WL_NO_TIME};
+    for (guint i = 0; i < streams->len; i++) {
+        const WlStream *stream = streams->pdata[i];
+        if (stream->length > 0)
+            extent = (WlRange){MIN(extent.from, wl_stream_time(stream, 0)),
+                               MAX(extent.to, wl_stream_time(stream, stream->length - 1))};
+    }
+    return extent;
+}
+
 guint32 wl_stream_find_run(const WlStream *stream, guint32 index)
 {
     return wl_stream_find_holder(stream->runs, sizeof(WlRun), index);

@@ -37,6 +37,7 @@ typedef struct {
     _Alignas(WL_CACHE_LINE_SIZE) guint32 id;
     int cpu;
     const char *buffer; /* The instance's name; empty for the top buffer. */
+    guint source;       /* Its index among the trace's. */
     gpointer reader_data;
 
     guint32 length, capacity;
@@ -111,6 +112,8 @@ static inline guint64 wl_stream_location(const WlStream *stream, guint32 index, 
     return g_array_index(stream->anchors, WlAnchor, *anchor).location + stream->locations[index];
 }
 
+/* From the first event of any to the last; from WL_TIME_MAX to WL_NO_TIME if all are empty. */
+WlRange wl_streams_extent(const GPtrArray *streams);
 int wl_stream_pid(const WlStream *stream, guint32 index);
 /* The position in `runs` of the run that holds the event. */
 guint32 wl_stream_find_run(const WlStream *stream, guint32 index);

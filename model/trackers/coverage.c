@@ -54,6 +54,22 @@ static void mark_listed_tasks(const WlTrace *trace, guint8 *followed)
     }
 }
 
+/* An idle step of no length stays at each end, since the switches there were recorded. */
+static void make_idle_unknown(WlSteps *track)
+{
+    WlSteps known = {0};
+    for (guint32 step = 0; step < track->length; step++) {
+        wl_steps_append(&known, track->times[step], track->values[step]);
+        if (wl_span_class(track->values[step]) != WL_CPU_IDLE)
+            continue;
+        wl_steps_append(&known, track->times[step], WL_CPU_UNKNOWN);
+        if (step + 1 < track->length)
+            wl_steps_append(&known, track->times[step + 1], track->values[step]);
+    }
+    wl_steps_clear(track);
+    *track = known;
+}
+
 void wl_find_partial_tasks(WlTrace *trace, guint64 contradictions, gboolean misses_switches)
 {
     g_autofree guint8 *followed = g_new0(guint8, trace->tasks->len);
@@ -83,4 +99,6 @@ void wl_find_partial_tasks(WlTrace *trace, guint64 contradictions, gboolean miss
         WlTask *task = trace->tasks->pdata[id];
         task->partial = trace->filtered && !task->is_idle && (task->partial || !followed[id]);
     }
+    for (guint cpu = 0; trace->hides_other_tasks && cpu < trace->n_cpus; cpu++)
+        make_idle_unknown(&trace->cpus[cpu].tasks);
 }

@@ -84,14 +84,8 @@ WlInterrupts *wl_interrupts_new(WlTrace *trace, WlTimers *timers)
     for (gsize i = 0; i < G_N_ELEMENTS(softirqs); i++)
         self->softirq_names[i] = wl_names_add(trace->names, softirqs[i], strlen(softirqs[i]));
     self->cpus = g_new(Cpu, trace->n_cpus);
-    for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
-        const GPtrArray *streams = trace->cpus[cpu].streams;
-        WlTime first = WL_TIME_MAX;
-        for (guint i = 0; i < streams->len; i++)
-            if (((const WlStream *)streams->pdata[i])->length)
-                first = MIN(first, wl_stream_time(streams->pdata[i], 0));
-        forget(&self->cpus[cpu], first);
-    }
+    for (guint cpu = 0; cpu < trace->n_cpus; cpu++)
+        forget(&self->cpus[cpu], wl_streams_extent(trace->cpus[cpu].streams).from);
     return self;
 }
 

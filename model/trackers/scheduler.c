@@ -490,7 +490,8 @@ void wl_scheduler_feed(WlScheduler *self, const WlTrackedEvent *event)
         resume_cpu(self, event);
         break;
     case WL_FACT_STREAM_START:
-        if (self->trace->cpus[event->cpu].tasks.length == 1)
+        /* perf may sample a task just before it records the switch to it. */
+        if (self->trace->cpus[event->cpu].tasks.length == 1 && !self->trace->hides_other_tasks)
             resume_cpu(self, event);
         break;
     default:

@@ -117,6 +117,9 @@ def test_a_commands_switch_and_exit_records_complete_the_tracepoint(tmp_path):
         assert report("info", form)["event_counts"]["sched_switch"] == 4
         row, = report("stats", form, "--task", 7)["rows"]
         assert (row["total_ns"], row["blocked_ns"]) == (1300, 600)
+        assert row["switches"] == 2
+        cpu, = (row for row in report("stats", form, "--by", "cpu")["rows"] if row["name"] == "CPU 1")
+        assert (cpu["total_ns"], cpu["unknown_ns"]) == (1300, 6700)
 
 
 def test_threads_of_a_recorded_command_end_when_they_exit():

@@ -57,8 +57,8 @@ static guint64 walk_page(const WlFtrace *ftrace, const guint8 *page, guint64 *ch
 
 static void measure_walk(const WlTrace *trace)
 {
-    WlDatSource *source = trace->source;
-    if (trace->source_class != &wl_dat_source_class)
+    WlDatSource *source = wl_trace_source(trace, 0)->data;
+    if (wl_trace_source(trace, 0)->class != &wl_dat_source_class)
         return;
     guint64 count = 0, checksum = 0;
     double start = now();

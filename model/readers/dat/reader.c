@@ -270,8 +270,7 @@ static gboolean read_text_buffer(WlBuilder *builder, const WlDatLayout *layout, 
 gboolean wl_dat_read(WlBuilder *builder, GError **error)
 {
     WlDatSource *source = g_new0(WlDatSource, 1);
-    builder->trace->source_class = &wl_dat_source_class;
-    builder->trace->source = source;
+    g_array_append_vals(builder->trace->sources, &(WlSource){&wl_dat_source_class, source}, 1);
     if (!wl_dat_layout_read(&source->layout, builder->trace->file, error))
         return FALSE;
     wl_dat_read_metadata(source, builder);

@@ -155,7 +155,7 @@ static void warn(const WlPerfReading *reading, gboolean is_whole)
                         _("Stacks recorded with “--call-graph dwarf” lack their user-space "
                           "frames here. The output of “perf script” has them."));
     wl_warn_of_missing_cpus(builder, reading->n_without_cpu);
-    wl_perf_switches_warn(&reading->switches, builder);
+    wl_perf_switches_finish(&reading->switches, builder);
 }
 
 static void clear_reading(WlPerfReading *reading)

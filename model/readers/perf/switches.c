@@ -66,14 +66,15 @@ gboolean wl_perf_switches_take(WlPerfSwitches *switches, WlPerfSwitchRecord reco
     return TRUE;
 }
 
-void wl_perf_switches_warn(const WlPerfSwitches *switches, WlBuilder *builder)
+void wl_perf_switches_finish(const WlPerfSwitches *switches, WlBuilder *builder)
 {
     if (switches->n_unplaced > 0)
         wl_builder_warn(builder,
                         _("Context switches that do not say their CPU are left out; “perf record "
                           "--sample-cpu” adds it. Switches: %s."),
                         wl_format_count(switches->n_unplaced).text);
+    builder->trace->hides_other_tasks |= switches->are_per_task;
     if (switches->are_per_task)
-        wl_builder_warn(builder, _("Only the recorded command’s switches are known, so the time of "
-                                   "all other tasks is shown as idle."));
+        wl_builder_warn(builder, _("Only the recorded command’s switches are known, so the rest of "
+                                   "each CPU’s time is unknown."));
 }

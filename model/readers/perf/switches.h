@@ -11,7 +11,7 @@ typedef struct {
 } WlPerfSwitches;
 
 void wl_perf_switches_clear(WlPerfSwitches *switches);
-void wl_perf_switches_warn(const WlPerfSwitches *switches, WlBuilder *builder);
+void wl_perf_switches_finish(const WlPerfSwitches *switches, WlBuilder *builder);
 
 typedef enum {
     WL_PERF_SWITCH_IN,

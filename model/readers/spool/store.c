@@ -2,7 +2,6 @@
 
 #include "events/stack.h"
 #include "readers/ftrace/printer.h"
-#include "readers/layers.h"
 
 #define N_WINDOWS 256
 #define WINDOW_SIZE (16 << 10)
@@ -112,7 +111,7 @@ WlStore *wl_store_new(WlTrace *trace)
     WlStore *store = g_new0(WlStore, 1);
     store->trace = trace;
     store->tail = g_string_new(NULL);
-    wl_layers_add(trace, &class, store);
+    g_array_append_vals(trace->sources, &(WlSource){&class, store}, 1);
     return store;
 }
 

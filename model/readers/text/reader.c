@@ -172,19 +172,6 @@ gboolean wl_text_holds_script_lines(const WlFile *file)
     return wl_dialect_find(file, &dialect) && dialect == WL_DIALECT_SCRIPT;
 }
 
-static WlRange extent_so_far(const WlTrace *trace)
-{
-    WlRange extent = {WL_TIME_MAX, 0};
-    for (guint id = 0; id < trace->streams->len; id++) {
-        const WlStream *stream = wl_trace_stream(trace, id);
-        if (stream->length > 0) {
-            extent.from = MIN(extent.from, wl_stream_time(stream, 0));
-            extent.to = MAX(extent.to, wl_stream_time(stream, stream->length - 1));
-        }
-    }
-    return extent;
-}
-
 gboolean wl_text_read_overlay(WlBuilder *builder, const WlFile *file, const char *name,
                               GError **error)
 {
@@ -193,7 +180,7 @@ gboolean wl_text_read_overlay(WlBuilder *builder, const WlFile *file, const char
     if (trace->timeless)
         return wl_fail(error, WL_ERROR_UNSUPPORTED,
                        _("Its lines cannot be laid over a trace whose times are not nanoseconds"));
-    WlRange below = extent_so_far(trace);
+    WlRange below = wl_streams_extent(trace->streams);
     g_autoptr(WlTextReading) reading = start_reading(builder, file, WL_DIALECT_SCRIPT);
     reading->top_buffer = name;
     reading->shift = builder->boot_time;

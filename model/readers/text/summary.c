@@ -41,7 +41,7 @@ void wl_text_warn(const WlTextReading *reading)
                                    "own durations are known. The funcgraph-abstime option adds "
                                    "times."));
     wl_warn_of_missing_cpus(builder, reading->n_without_cpu);
-    wl_perf_switches_warn(&reading->switches, builder);
+    wl_perf_switches_finish(&reading->switches, builder);
 }
 
 static char *take_worst_case(const WlTextReading *reading, WlTrace *trace)
