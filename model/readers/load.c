@@ -7,13 +7,13 @@
 #include "base/error.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "readers/common/unwrap.h"
 #include "readers/ctf/reader.h"
 #include "readers/dat/reader.h"
 #include "readers/foreign.h"
 #include "readers/part.h"
 #include "readers/perf/reader.h"
 #include "readers/text/reader.h"
-#include "readers/unwrap.h"
 
 #define HEAD_SIZE 4096
 

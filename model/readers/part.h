@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "readers/builder.h"
+#include "readers/common/builder.h"
 
 /* Whether it is plain from its size that the file will not fit. `file` is NULL for a folder. */
 gboolean wl_part_is_needed(const WlFile *file, const WlJob *job);

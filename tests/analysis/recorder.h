@@ -1,7 +1,7 @@
 /* Makes a trace from events whose fields are given as text. */
 #pragma once
 
-#include "readers/builder.h"
+#include "readers/common/builder.h"
 
 typedef struct Recorder Recorder;
 

@@ -1,7 +1,7 @@
 /* Seeded times, and traces without a file, for the unit tests. */
 #pragma once
 
-#include "readers/builder.h"
+#include "readers/common/builder.h"
 
 /* Mostly ties and tiny steps, with rare long silences: some too long for a 32-bit offset. */
 static inline WlTime bursty_step(GRand *random)

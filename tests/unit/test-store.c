@@ -2,7 +2,7 @@
 #include "events/density.h"
 #include "events/order.h"
 #include "made-up.h"
-#include "readers/express.h"
+#include "readers/common/express.h"
 
 #define N_CPUS 5
 #define N_EDGES 40

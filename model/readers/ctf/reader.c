@@ -6,11 +6,11 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "readers/common/state-guess.h"
 #include "readers/ctf/child.h"
 #include "readers/ctf/folders.h"
 #include "readers/perf/names.h"
 #include "readers/spool/spool.h"
-#include "readers/state-guess.h"
 
 /* Events come in order, so a round may be small enough to stay in the cache. */
 #define ROUND_SIZE (256 << 10)

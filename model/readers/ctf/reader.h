@@ -1,7 +1,7 @@
 /* CTF, as LTTng and `perf data convert` write it, through libbabeltrace2. */
 #pragma once
 
-#include "readers/builder.h"
+#include "readers/common/builder.h"
 
 /* Recognises a trace's metadata file, which stands for its folder. */
 gboolean wl_ctf_recognise(const guint8 *head, gsize size);

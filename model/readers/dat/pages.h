@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "readers/common/express.h"
 #include "readers/dat/chunks.h"
-#include "readers/express.h"
 #include "readers/ftrace/formats.h"
 
 typedef struct {

@@ -3,10 +3,10 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/error.h"
+#include "readers/common/unwrap.h"
 #include "readers/dat/metadata.h"
 #include "readers/ftrace/printer.h"
 #include "readers/text/reader.h"
-#include "readers/unwrap.h"
 
 #define MAX_PLACES_LISTED 8
 

@@ -1,7 +1,7 @@
 /* ftrace's descriptions of its binary records, as trace.dat and perf.data carry them. */
 #pragma once
 
-#include "readers/builder.h"
+#include "readers/common/builder.h"
 
 /* Every record begins with u16 type, u8 flags, u8 preempt count, i32 pid. */
 #define WL_FTRACE_COMMON_SIZE 8

@@ -1,7 +1,7 @@
 /* What perf.data and `perf script` text have in common. */
 #pragma once
 
-#include "readers/builder.h"
+#include "readers/common/builder.h"
 
 /* "sched:sched_switch" does; "cycles:ppp" does not. */
 gboolean wl_perf_names_tracepoint(const char *name);

@@ -1,7 +1,7 @@
 /* What perf saw of threads and their memory maps, from which names and symbols come. */
 #pragma once
 
-#include "readers/builder.h"
+#include "readers/common/builder.h"
 #include "readers/perf/binary.h"
 
 #define WL_PERF_KERNEL_PID (-1)

@@ -1,7 +1,7 @@
 /* perf.data, as a file, from a pipe, or as the folder of `perf record --threads`. */
 #pragma once
 
-#include "readers/builder.h"
+#include "readers/common/builder.h"
 
 gboolean wl_perf_recognise(const guint8 *head, gsize size);
 gboolean wl_perf_read(WlBuilder *builder, GError **error);

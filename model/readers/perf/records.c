@@ -4,7 +4,7 @@
 #include <zstd.h>
 
 #include "base/limits.h"
-#include "readers/unwrap.h"
+#include "readers/common/unwrap.h"
 
 #define HEADER_SIZE 8
 #define BUFFER_SIZE (512 << 10)

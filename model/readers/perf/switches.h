@@ -1,7 +1,7 @@
 /* perf's own records of switches and exits, as far as they tell what sched_switch does not. */
 #pragma once
 
-#include "readers/builder.h"
+#include "readers/common/builder.h"
 
 /* Starts zeroed. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "readers/text/catalog.h"
 
-#include "readers/state-guess.h"
-#include "readers/systems.h"
+#include "readers/common/state-guess.h"
+#include "readers/common/systems.h"
 
 #define MAX_DERIVED 6
 

@@ -1,7 +1,7 @@
 /* Traces as text: ftrace's, `trace-cmd report`'s, `perf script`'s, and a script's lines. */
 #pragma once
 
-#include "readers/builder.h"
+#include "readers/common/builder.h"
 
 /* Text has no signature: this fails with WL_ERROR_NOT_A_TRACE if it finds no events. */
 gboolean wl_text_read(WlBuilder *builder, const WlFile *file, GError **error);

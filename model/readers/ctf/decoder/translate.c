@@ -1,7 +1,7 @@
 #include "readers/ctf/decoder/translate.h"
 
+#include "readers/common/systems.h"
 #include "readers/perf/names.h"
-#include "readers/systems.h"
 
 #define MAX_FIELDS 1024
 #define MAX_RT_PRIO 100

@@ -1,4 +1,4 @@
-#include "readers/intake.h"
+#include "readers/common/intake.h"
 
 #define EVENTS_PER_OUTLINE_STEP 1024 /* A power of two. */
 

@@ -1,4 +1,4 @@
-#include "readers/systems.h"
+#include "readers/common/systems.h"
 
 #include <glib.h>
 

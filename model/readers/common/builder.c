@@ -1,4 +1,4 @@
-#include "readers/builder.h"
+#include "readers/common/builder.h"
 
 #include <glib/gi18n-lib.h>
 

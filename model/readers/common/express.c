@@ -1,4 +1,4 @@
-#include "readers/express.h"
+#include "readers/common/express.h"
 
 void wl_express_close(WlExpressLane lane, WlExpressNotes *notes, WlIntake *intake)
 {

@@ -1,4 +1,4 @@
-#include "readers/state-guess.h"
+#include "readers/common/state-guess.h"
 
 void wl_state_guess_add(WlStateGuess *guess, guint64 value, WlStateBits *bits)
 {

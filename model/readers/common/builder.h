@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "readers/intake.h"
+#include "readers/common/intake.h"
 
 typedef struct {
     WlTrace *trace;

@@ -2,7 +2,7 @@
  * libarchive unpacks xz and zstd. GIO inflates, since libarchive has no bare zlib, ignores gzip's
  * checksum, and drops the last 64 KiB that a cut file would give.
  */
-#include "readers/unwrap.h"
+#include "readers/common/unwrap.h"
 
 #include <archive.h>
 #include <glib/gi18n-lib.h>

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "readers/intake.h"
+#include "readers/common/intake.h"
 
 #define WL_EXPRESS_LENGTH 256
 
