@@ -41,7 +41,7 @@ static void link_new_thread(const WlTrace *trace, const WlEvent *event, guint32 
         return;
     const WlTask *parent = wl_trace_task_at(trace, event->pid, event->cpu, event->time);
     const WlTask *child = wl_trace_task_at(trace, (int)pid, event->cpu, event->time);
-    /* A child's life may be counted from its sched_process_fork, a moment later. */
+    /* A child's life may be counted from its sched_process_fork, just after. */
     if (child && child->died < event->time)
         child = wl_trace_task_at(trace, (int)pid, event->cpu, event->time + WL_MILLISECOND);
     if (!parent || !child || child->died < event->time)

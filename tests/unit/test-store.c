@@ -128,27 +128,27 @@ static void test_reused_pid(void)
 
 #define N_LANE_EVENTS 30000
 
-/* Adds as many of the events as fit in a lane, and returns how many. */
+/* Adds as many of the events as fit in a batch, and returns how many. */
 static guint add_in_lane(WlBuilder *builder, WlIntake *intake, const WlEvent *events, guint first)
 {
     const WlStream *stream = wl_intake_stream(intake);
-    WlExpressLane lane;
+    WlExpressBatch batch;
     WlExpressNotes notes;
-    if (first == 0 || !wl_express_open(&lane, intake, events[first - 1].time, WL_TIME_MAX))
+    if (first == 0 || !wl_express_open(&batch, intake, events[first - 1].time, WL_TIME_MAX))
         return 0;
     for (guint i = first; i < N_LANE_EVENTS; i++) {
         guint64 delay = events[i].time - events[i - 1].time,
                 offset = i * 40 - stream->last_anchor.location;
         if (delay > G_MAXUINT32 || offset > G_MAXUINT16 ||
-            !wl_express_add(&lane, &notes, delay, wl_route_of(events[i].type, builder->plans),
+            !wl_express_add(&batch, &notes, delay, wl_route_of(events[i].type, builder->plans),
                             events[i].pid, offset))
             break;
     }
-    if (lane.length > 0)
-        wl_express_close(lane, &notes, intake);
-    for (gsize i = 0; i < lane.n_facts; i++)
+    if (batch.length > 0)
+        wl_express_close(batch, &notes, intake);
+    for (gsize i = 0; i < batch.n_facts; i++)
         wl_intake_take_fact(intake, &events[first + notes.facts[i]], first + notes.facts[i]);
-    return lane.length;
+    return batch.length;
 }
 
 /* Some switches name an impossible task, and some events an impossible emitter. */

@@ -1,9 +1,9 @@
 /*
  * A quick way into an intake, for a stretch of ordinary events.
  *
- * An express lane does what wl_intake_add() does, from a local variable that the compiler can keep
+ * A batch does what wl_intake_add() does, from a local variable that the compiler can keep
  * in registers, and with no branch that depends on an event's type or task. Events that hold facts
- * are only noted; the reader hands them to wl_intake_take_fact() once the lane is closed.
+ * are only noted; the reader hands them to wl_intake_take_fact() once the batch is closed.
  */
 #pragma once
 
@@ -21,7 +21,7 @@ static inline WlRoute wl_route_of(const WlEventType *type, const WlFactPlan *pla
     return type->id | (plans[type->id].kind != WL_FACT_NONE) << 16;
 }
 
-/* A lane's events, until it closes. */
+/* A batch's events, until it closes. */
 typedef struct {
     guint32 times[WL_EXPRESS_LENGTH];
     guint16 locations[WL_EXPRESS_LENGTH], types[WL_EXPRESS_LENGTH];
@@ -34,16 +34,16 @@ typedef struct {
     guint32 n_types;
     gint32 pid;
     guint64 time, latest; /* Counted from the stream's last block. */
-} WlExpressLane;
+} WlExpressBatch;
 
 /* For events from `earliest` to `latest`. Fails when the next event needs care. */
-static inline gboolean wl_express_open(WlExpressLane *lane, const WlIntake *intake,
+static inline gboolean wl_express_open(WlExpressBatch *batch, const WlIntake *intake,
                                        guint64 earliest, guint64 latest)
 {
     const WlStream *stream = intake->log.stream;
     guint32 end = MIN(intake->plain_end, stream->capacity);
     latest = MIN(latest, (guint64)intake->kept.to);
-    *lane = (WlExpressLane){
+    *batch = (WlExpressBatch){
         .room = MIN(end - stream->length, WL_EXPRESS_LENGTH),
         .n_types = intake->log.n_types,
         .pid = stream->last_pid,
@@ -57,25 +57,25 @@ static inline gboolean wl_express_open(WlExpressLane *lane, const WlIntake *inta
  * `delay` counts from the event before, and `offset` from the stream's last anchor. Fails, adding
  * nothing, at an event for wl_intake_add().
  */
-static inline gboolean wl_express_add(WlExpressLane *lane, WlExpressNotes *notes, guint32 delay,
+static inline gboolean wl_express_add(WlExpressBatch *batch, WlExpressNotes *notes, guint32 delay,
                                       WlRoute route, int pid, guint16 offset)
 {
-    gsize index = lane->length;
+    gsize index = batch->length;
     guint16 type = route;
-    if (G_UNLIKELY(index == lane->room || lane->time + delay > lane->latest ||
-                   type >= lane->n_types || (guint)pid > WL_MAX_PID))
+    if (G_UNLIKELY(index == batch->room || batch->time + delay > batch->latest ||
+                   type >= batch->n_types || (guint)pid > WL_MAX_PID))
         return FALSE;
-    notes->times[index] = lane->time += delay;
+    notes->times[index] = batch->time += delay;
     notes->locations[index] = offset;
     notes->types[index] = type;
-    notes->runs[lane->n_runs] = (WlRun){index, pid};
-    lane->n_runs += pid != lane->pid;
-    notes->facts[lane->n_facts] = index;
-    lane->n_facts += route >> 16;
-    lane->pid = pid;
-    lane->length++;
+    notes->runs[batch->n_runs] = (WlRun){index, pid};
+    batch->n_runs += pid != batch->pid;
+    notes->facts[batch->n_facts] = index;
+    batch->n_facts += route >> 16;
+    batch->pid = pid;
+    batch->length++;
     return TRUE;
 }
 
 /* Stores the events, of which there is at least one. */
-void wl_express_close(WlExpressLane lane, WlExpressNotes *notes, WlIntake *intake);
+void wl_express_close(WlExpressBatch batch, WlExpressNotes *notes, WlIntake *intake);

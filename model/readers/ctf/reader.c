@@ -88,13 +88,13 @@ static void take_type(Reading *reading, WlScanner *bytes)
     g_array_append_val(reading->types, entry);
 }
 
-static WlLane *lane_of(Reading *reading, const WlCtfMessage *message)
+static WlQueue *queue_of(Reading *reading, const WlCtfMessage *message)
 {
     gboolean has_cpu = message->cpu != WL_CTF_NO_CPU;
     if (message->buffer >= reading->buffers->len || (has_cpu && message->cpu >= WL_MAX_CPUS))
         return NULL;
-    return wl_spool_lane(reading->spool, reading->buffers->pdata[message->buffer],
-                         has_cpu ? message->cpu : 0);
+    return wl_spool_queue(reading->spool, reading->buffers->pdata[message->buffer],
+                          has_cpu ? message->cpu : 0);
 }
 
 static void name_task(Reading *reading, const Type *type, const WlEvent *event)
@@ -110,12 +110,12 @@ static void name_task(Reading *reading, const Type *type, const WlEvent *event)
 
 static void take_event(Reading *reading, const WlCtfMessage *message, const guint8 *bytes)
 {
-    WlLane *lane = lane_of(reading, message);
-    if (!lane || message->time > WL_TIME_MAX || message->type >= reading->types->len ||
+    WlQueue *queue = queue_of(reading, message);
+    if (!queue || message->time > WL_TIME_MAX || message->type >= reading->types->len ||
         message->count > message->size) {
         reading->n_impossible++;
-        if (lane)
-            wl_lane_add_hole(lane);
+        if (queue)
+            wl_queue_add_hole(queue);
         return;
     }
     const Type *type = &g_array_index(reading->types, Type, message->type);
@@ -142,13 +142,13 @@ static void take_event(Reading *reading, const WlCtfMessage *message, const guin
     if (type->thread && wl_event_number(&event, type->thread, &thread) &&
         wl_event_number(&event, type->process, &process))
         wl_trace_note_process(reading->builder->trace, thread, process);
-    wl_spool_add(reading->spool, lane, &event, NULL, 0);
+    wl_spool_add(reading->spool, queue, &event, NULL, 0);
 }
 
 static void take_message(Reading *reading, const WlCtfMessage *message, const guint8 *bytes)
 {
     WlScanner scanner = {bytes, message->size, FALSE, FALSE};
-    WlLane *lane;
+    WlQueue *queue;
     if (message->kind == WL_CTF_EVENT)
         take_event(reading, message, bytes);
     else if (message->kind == WL_CTF_TYPE)
@@ -159,10 +159,10 @@ static void take_message(Reading *reading, const WlCtfMessage *message, const gu
         g_ptr_array_add(reading->buffers, g_strdup(wl_scan_string(&scanner)));
     else if (message->kind == WL_CTF_WARNING)
         wl_builder_warn(reading->builder, "%s", wl_scan_string(&scanner));
-    else if (message->kind == WL_CTF_LOSS && (lane = lane_of(reading, message)))
-        wl_lane_add_loss(lane, message->count);
-    else if (message->kind == WL_CTF_HOLE && (lane = lane_of(reading, message)))
-        wl_lane_add_hole(lane);
+    else if (message->kind == WL_CTF_LOSS && (queue = queue_of(reading, message)))
+        wl_queue_add_loss(queue, message->count);
+    else if (message->kind == WL_CTF_HOLE && (queue = queue_of(reading, message)))
+        wl_queue_add_hole(queue);
 }
 
 static gboolean receive_all(Reading *reading, const char *folder, GError **error)

@@ -58,17 +58,17 @@ static guint64 absolute_stamp(guint64 previous, guint64 low_bits)
     return previous >> STAMP_BITS && stamp < previous ? stamp + ((guint64)1 << STAMP_BITS) : stamp;
 }
 
-/* The lane, just closed, holds only records whose size is in their header. */
-static void take_noted_facts(const Walk *walk, const Page *page, WlExpressLane lane,
+/* The batch, just closed, holds only records whose size is in their header. */
+static void take_noted_facts(const Walk *walk, const Page *page, WlExpressBatch batch,
                              const WlExpressNotes *notes)
 {
     const WlFtrace usual = {.types = walk->context->ftrace->types};
     WlIntake *intake = walk->stream->intake;
     const WlStream *stream = intake->log.stream;
-    guint32 first = stream->length - lane.length;
+    guint32 first = stream->length - batch.length;
     guint64 anchor = stream->last_anchor.location - page->position;
     WlEvent event = {.cpu = stream->cpu};
-    for (const guint32 *fact = notes->facts; fact < notes->facts + lane.n_facts; fact++) {
+    for (const guint32 *fact = notes->facts; fact < notes->facts + batch.n_facts; fact++) {
         const guint8 *header = page->bytes + (anchor + notes->locations[*fact]);
         event.time = stream->last_block.time + notes->times[*fact];
         wl_ftrace_read_record(&usual, header + 4, 4 * header_type(&usual, wl_load32(header, FALSE)),
@@ -77,15 +77,15 @@ static void take_noted_facts(const Walk *walk, const Page *page, WlExpressLane l
     }
 }
 
-/* Takes as many ordinary records of a usual file as fit in a lane. */
-static G_GNUC_NO_INLINE void walk_lane(Walk *walk, Page *page)
+/* Takes as many ordinary records of a usual file as fit in a batch. */
+static G_GNUC_NO_INLINE void walk_batch(Walk *walk, Page *page)
 {
     const WlFtrace usual = {0};
     WlIntake *intake = walk->stream->intake;
     guint64 first = page->position + page->at - intake->log.stream->last_anchor.location;
     WlExpressNotes notes;
-    WlExpressLane lane;
-    if (first > G_MAXUINT16 || !wl_express_open(&lane, intake, page->stamp, page->latest))
+    WlExpressBatch batch;
+    if (first > G_MAXUINT16 || !wl_express_open(&batch, intake, page->stamp, page->latest))
         return;
     const WlRoute *routes = walk->context->routes;
     const guint8 *at = page->bytes + page->at;
@@ -94,19 +94,19 @@ static G_GNUC_NO_INLINE void walk_lane(Walk *walk, Page *page)
         guint32 header = wl_load32(at, FALSE);
         gsize words = header_type(&usual, header), size = 4 + 4 * words;
         if (words < WL_FTRACE_COMMON_SIZE / 4 || words >= TYPE_PADDING || offset + size > end ||
-            !wl_express_add(&lane, &notes, header_delta(&usual, header),
+            !wl_express_add(&batch, &notes, header_delta(&usual, header),
                             routes[wl_load16(at + 4, FALSE)], (gint32)wl_load32(at + 8, FALSE),
                             offset))
             break;
         at += size;
         offset += size;
     }
-    if (lane.length == 0)
+    if (batch.length == 0)
         return;
-    wl_express_close(lane, &notes, intake);
+    wl_express_close(batch, &notes, intake);
     page->at += offset - first;
     walk->last_stamp = page->stamp = intake->last_time;
-    take_noted_facts(walk, page, lane, &notes);
+    take_noted_facts(walk, page, batch, &notes);
 }
 
 static gboolean add_record(Walk *walk, Page *page, guint type, guint32 delta)
@@ -157,7 +157,7 @@ static gboolean walk_records(Walk *walk, Page *page)
     const WlFtrace *ftrace = walk->context->ftrace;
     for (;;) {
         if (walk->is_usual)
-            walk_lane(walk, page);
+            walk_batch(walk, page);
         if (page->end - page->at < 4)
             return TRUE;
         guint32 header = wl_load32(page->bytes + page->at, ftrace->swap);

@@ -44,17 +44,17 @@ static void note_damage(WlPerfReading *reading)
     wl_spool_add_holes(reading->spool);
 }
 
-static WlLane *lane_of(WlPerfReading *reading, const WlPerfSample *sample)
+static WlQueue *queue_of(WlPerfReading *reading, const WlPerfSample *sample)
 {
     if ((sample->cpu != NOT_RECORDED && sample->cpu >= WL_MAX_CPUS) ||
         (sample->time != NOT_RECORDED && sample->time > WL_TIME_MAX)) {
         note_damage(reading);
         return NULL;
     }
-    return wl_spool_lane(reading->spool, "", sample->cpu == NOT_RECORDED ? 0 : sample->cpu);
+    return wl_spool_queue(reading->spool, "", sample->cpu == NOT_RECORDED ? 0 : sample->cpu);
 }
 
-static void add_event(WlPerfReading *reading, WlLane *lane, const WlPerfSample *sample,
+static void add_event(WlPerfReading *reading, WlQueue *queue, const WlPerfSample *sample,
                       WlEvent *event)
 {
     if (sample->time == NOT_RECORDED)
@@ -62,7 +62,7 @@ static void add_event(WlPerfReading *reading, WlLane *lane, const WlPerfSample *
     event->time = (WlTime)(sample->time == NOT_RECORDED ? reading->n_events : sample->time);
     reading->n_events++;
     reading->n_without_cpu += sample->cpu == NOT_RECORDED;
-    wl_spool_add(reading->spool, lane, event, NULL, 0);
+    wl_spool_add(reading->spool, queue, event, NULL, 0);
 }
 
 /* The highest values are not frames: they mark where kernel and user space begin. */
@@ -88,8 +88,8 @@ static void take_sample(WlPerfReading *reading, WlScanner body)
         note_damage(reading);
         return;
     }
-    WlLane *lane = lane_of(reading, &sample);
-    if (!lane)
+    WlQueue *queue = queue_of(reading, &sample);
+    if (!queue)
         return;
     const guint64 fields[] = {sample.ip, sample.period};
     WlEvent event = {.flags = WL_FLAG_ABSENT, .record = (const guint8 *)fields, sizeof fields};
@@ -115,7 +115,7 @@ static void take_sample(WlPerfReading *reading, WlScanner body)
     }
     take_chain(reading, &sample, event.type != tracepoint, &event);
     if (event.type)
-        add_event(reading, lane, &sample, &event);
+        add_event(reading, queue, &sample, &event);
 }
 
 static const WlEventType *switch_type(WlPerfReading *reading)
@@ -147,10 +147,11 @@ static void take_switch(WlPerfReading *reading, const WlPerfRecord *record)
                                wl_processes_outer_id(reading->processes, sample.tid), is_cpu_wide,
                                wl_processes_outer_id(reading->processes, other)};
     WlPerfSwitch fields;
-    WlLane *lane =
-        wl_perf_switches_take(&reading->switches, told, &fields) ? lane_of(reading, &sample) : NULL;
-    if (lane && switch_type(reading))
-        add_event(reading, lane, &sample,
+    WlQueue *queue = wl_perf_switches_take(&reading->switches, told, &fields)
+                         ? queue_of(reading, &sample)
+                         : NULL;
+    if (queue && switch_type(reading))
+        add_event(reading, queue, &sample,
                   &(WlEvent){.type = reading->switch_type,
                              .pid = (int)fields.prev_pid,
                              .flags = WL_FLAG_ABSENT,
@@ -163,9 +164,9 @@ static void take_loss(WlPerfReading *reading, WlScanner body)
     WlPerfSample sample;
     wl_perf_parse_trailer(&reading->attrs, body, &sample);
     wl_scan_bytes(&body, 8);
-    WlLane *lane = lane_of(reading, &sample);
-    if (lane)
-        wl_lane_add_loss(lane, wl_scan_number(&body, 8));
+    WlQueue *queue = queue_of(reading, &sample);
+    if (queue)
+        wl_queue_add_loss(queue, wl_scan_number(&body, 8));
     reading->has_losses = TRUE;
 }
 

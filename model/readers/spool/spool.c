@@ -25,7 +25,7 @@ typedef struct {
     guint8 is_estimate;
 } Pending;
 
-struct WlLane {
+struct WlQueue {
     WlIntake *intake;
     Pending *pending;
     gsize length, capacity;
@@ -37,19 +37,19 @@ struct WlLane {
 struct WlSpool {
     WlBuilder *builder;
     WlStore *store;
-    GPtrArray *lanes;
-    GHashTable *buffers; /* A name to its lanes, by CPU. */
+    GPtrArray *queues;
+    GHashTable *buffers; /* A name to its queues, by CPU. */
     GPtrArray *top_buffer;
     gsize round_size;
     guint64 round_start, last_location, strays;
-    guint64 n_holes; /* In all lanes. Each takes note of them at its next event. */
+    guint64 n_holes; /* In all queues. Each takes note of them at its next event. */
     GError *error;
 };
 
-static void free_lane(gpointer lane)
+static void free_queue(gpointer queue)
 {
-    g_free(((WlLane *)lane)->pending);
-    g_free(lane);
+    g_free(((WlQueue *)queue)->pending);
+    g_free(queue);
 }
 
 WlSpool *wl_spool_new(WlBuilder *builder, gsize round_size)
@@ -58,7 +58,7 @@ WlSpool *wl_spool_new(WlBuilder *builder, gsize round_size)
     spool->builder = builder;
     spool->store = wl_store_new(builder->trace);
     spool->round_size = round_size;
-    spool->lanes = g_ptr_array_new_with_free_func(free_lane);
+    spool->queues = g_ptr_array_new_with_free_func(free_queue);
     spool->buffers =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     spool->top_buffer = g_ptr_array_new();
@@ -69,7 +69,7 @@ WlSpool *wl_spool_new(WlBuilder *builder, gsize round_size)
 void wl_spool_free(WlSpool *spool)
 {
     g_hash_table_unref(spool->buffers);
-    g_ptr_array_unref(spool->lanes);
+    g_ptr_array_unref(spool->queues);
     g_clear_error(&spool->error);
     g_free(spool);
 }
@@ -79,22 +79,22 @@ WlStore *wl_spool_store(const WlSpool *spool)
     return spool->store;
 }
 
-WlLane *wl_spool_lane(WlSpool *spool, const char *buffer, guint64 cpu)
+WlQueue *wl_spool_queue(WlSpool *spool, const char *buffer, guint64 cpu)
 {
-    GPtrArray *lanes = *buffer ? g_hash_table_lookup(spool->buffers, buffer) : spool->top_buffer;
-    if (!lanes) {
-        lanes = g_ptr_array_new();
-        g_hash_table_insert(spool->buffers, g_strdup(buffer), lanes);
+    GPtrArray *queues = *buffer ? g_hash_table_lookup(spool->buffers, buffer) : spool->top_buffer;
+    if (!queues) {
+        queues = g_ptr_array_new();
+        g_hash_table_insert(spool->buffers, g_strdup(buffer), queues);
     }
     /* Streams break ties by their order, which should not depend on which CPU spoke first. */
-    while (lanes->len <= cpu && !spool->error) {
-        WlLane *lane = g_new0(WlLane, 1);
-        lane->intake = wl_builder_add_stream(
-            spool->builder, buffer, cpu < WL_MAX_CPUS ? lanes->len : cpu, NULL, &spool->error);
-        g_ptr_array_add(spool->lanes, lane);
-        g_ptr_array_add(lanes, lane);
+    while (queues->len <= cpu && !spool->error) {
+        WlQueue *queue = g_new0(WlQueue, 1);
+        queue->intake = wl_builder_add_stream(
+            spool->builder, buffer, cpu < WL_MAX_CPUS ? queues->len : cpu, NULL, &spool->error);
+        g_ptr_array_add(spool->queues, queue);
+        g_ptr_array_add(queues, queue);
     }
-    return spool->error ? NULL : lanes->pdata[cpu];
+    return spool->error ? NULL : queues->pdata[cpu];
 }
 
 WlEventType *wl_spool_add_type(WlSpool *spool, WlEventType *type)
@@ -107,19 +107,19 @@ WlEventType *wl_spool_add_type(WlSpool *spool, WlEventType *type)
     return NULL;
 }
 
-static void hand_over_gap(WlLane *lane, Gap *gap)
+static void hand_over_gap(WlQueue *queue, Gap *gap)
 {
     if (gap->is_loss)
-        wl_intake_add_loss(lane->intake, gap->count);
+        wl_intake_add_loss(queue->intake, gap->count);
     else if (gap->is_hole)
-        wl_intake_add_hole(lane->intake);
+        wl_intake_add_hole(queue->intake);
     *gap = (Gap){0};
 }
 
-static void catch_up_on_holes(const WlSpool *spool, WlLane *lane)
+static void catch_up_on_holes(const WlSpool *spool, WlQueue *queue)
 {
-    lane->gap.is_hole |= lane->has_events && lane->holes_seen < spool->n_holes;
-    lane->holes_seen = spool->n_holes;
+    queue->gap.is_hole |= queue->has_events && queue->holes_seen < spool->n_holes;
+    queue->holes_seen = spool->n_holes;
 }
 
 static int compare_pending(gconstpointer a, gconstpointer b)
@@ -131,52 +131,52 @@ static int compare_pending(gconstpointer a, gconstpointer b)
 }
 
 /* Handed over, a time far ahead would drag all later events along. */
-static void drop_strays(WlSpool *spool, WlLane *lane, guint64 before)
+static void drop_strays(WlSpool *spool, WlQueue *queue, guint64 before)
 {
     gsize witnesses = 0, newest = 0;
-    for (gsize i = 0; i < lane->length; i++) {
-        if (lane->pending[i].location >= before) {
+    for (gsize i = 0; i < queue->length; i++) {
+        if (queue->pending[i].location >= before) {
             witnesses++;
             newest = i;
         }
     }
-    if (witnesses < WITNESSES || lane->length - newest > WITNESSES)
+    if (witnesses < WITNESSES || queue->length - newest > WITNESSES)
         return;
-    while (lane->pending[lane->length - 1].time - lane->pending[newest].time > WL_SECOND) {
-        lane->length--;
+    while (queue->pending[queue->length - 1].time - queue->pending[newest].time > WL_SECOND) {
+        queue->length--;
         spool->strays++;
     }
 }
 
-static void hand_over(WlSpool *spool, WlLane *lane, guint64 before)
+static void hand_over(WlSpool *spool, WlQueue *queue, guint64 before)
 {
-    if (lane->unsorted) {
-        qsort(lane->pending, lane->length, sizeof(Pending), compare_pending);
-        drop_strays(spool, lane, before);
+    if (queue->unsorted) {
+        qsort(queue->pending, queue->length, sizeof(Pending), compare_pending);
+        drop_strays(spool, queue, before);
     }
-    lane->unsorted = FALSE;
-    gsize count = lane->length;
-    while (count > 0 && lane->pending[count - 1].location >= before)
+    queue->unsorted = FALSE;
+    gsize count = queue->length;
+    while (count > 0 && queue->pending[count - 1].location >= before)
         count--;
     if (count == 0)
         return;
 
     const WlStore *store = spool->store;
-    WlEvent event = {.cpu = wl_intake_stream(lane->intake)->cpu};
-    for (Pending *pending = lane->pending; pending < lane->pending + count; pending++) {
-        /* The lanes' records are interleaved, which the processor does not foresee. */
+    WlEvent event = {.cpu = wl_intake_stream(queue->intake)->cpu};
+    for (Pending *pending = queue->pending; pending < queue->pending + count; pending++) {
+        /* The queues' records are interleaved, which the processor does not foresee. */
         const Pending *ahead =
-            pending + MIN(PREFETCH_DISTANCE, lane->pending + count - 1 - pending);
+            pending + MIN(PREFETCH_DISTANCE, queue->pending + count - 1 - pending);
         __builtin_prefetch(store->tail->str + (ahead->location - store->tail_start));
-        hand_over_gap(lane, &pending->gap_before);
+        hand_over_gap(queue, &pending->gap_before);
         event.time = pending->time;
         event.pid = pending->pid;
         event.type = wl_trace_type(store->trace, pending->type);
         wl_store_unpack(store->tail->str + (pending->location - store->tail_start), &event);
-        wl_intake_add(lane->intake, &event, pending->location);
+        wl_intake_add(queue->intake, &event, pending->location);
     }
-    lane->length -= count;
-    memmove(lane->pending, lane->pending + count, lane->length * sizeof(Pending));
+    queue->length -= count;
+    memmove(queue->pending, queue->pending + count, queue->length * sizeof(Pending));
 }
 
 static guint64 end_location(const WlSpool *spool)
@@ -188,44 +188,44 @@ void wl_spool_end_round(WlSpool *spool)
 {
     if (spool->error || end_location(spool) - spool->round_start < MIN_ROUND_SIZE)
         return;
-    for (guint i = 0; i < spool->lanes->len; i++)
-        hand_over(spool, spool->lanes->pdata[i], spool->round_start);
+    for (guint i = 0; i < spool->queues->len; i++)
+        hand_over(spool, spool->queues->pdata[i], spool->round_start);
     wl_store_write_out(spool->store, spool->round_start, &spool->error);
     spool->round_start = end_location(spool);
 }
 
-static void add_pending(WlLane *lane, const Pending *pending)
+static void add_pending(WlQueue *queue, const Pending *pending)
 {
-    if (!lane->pending)
-        lane->length = lane->capacity = 0;
-    if (lane->length == lane->capacity) {
-        lane->capacity = MAX(2 * lane->capacity, 64);
-        lane->pending = g_renew(Pending, lane->pending, lane->capacity);
+    if (!queue->pending)
+        queue->length = queue->capacity = 0;
+    if (queue->length == queue->capacity) {
+        queue->capacity = MAX(2 * queue->capacity, 64);
+        queue->pending = g_renew(Pending, queue->pending, queue->capacity);
     }
-    Pending *last = lane->length ? &lane->pending[lane->length - 1] : NULL;
+    Pending *last = queue->length ? &queue->pending[queue->length - 1] : NULL;
     if (last && last->time > pending->time) {
-        if (last->is_estimate && (lane->length == 1 || last[-1].time <= pending->time))
+        if (last->is_estimate && (queue->length == 1 || last[-1].time <= pending->time))
             last->time = pending->time;
         else
-            lane->unsorted = TRUE;
+            queue->unsorted = TRUE;
     }
-    lane->pending[lane->length++] = *pending;
+    queue->pending[queue->length++] = *pending;
 }
 
-void wl_spool_add(WlSpool *spool, WlLane *lane, const WlEvent *event, const char *text,
+void wl_spool_add(WlSpool *spool, WlQueue *queue, const WlEvent *event, const char *text,
                   gsize length)
 {
     if (end_location(spool) - spool->round_start >= spool->round_size)
         wl_spool_end_round(spool);
-    catch_up_on_holes(spool, lane);
+    catch_up_on_holes(spool, queue);
     /* A gap at the start stays there, whichever event turns out to be the first. */
-    if (!lane->has_events)
-        hand_over_gap(lane, &lane->gap);
-    lane->has_events = TRUE;
+    if (!queue->has_events)
+        hand_over_gap(queue, &queue->gap);
+    queue->has_events = TRUE;
     spool->last_location = end_location(spool);
-    add_pending(lane, &(Pending){event->time, spool->last_location, lane->gap, event->pid,
-                                 event->type->id, FALSE});
-    lane->gap = (Gap){0};
+    add_pending(queue, &(Pending){event->time, spool->last_location, queue->gap, event->pid,
+                                  event->type->id, FALSE});
+    queue->gap = (Gap){0};
 
     WlStoreHeader header = {event->size + length, event->chain_size,
                             text ? event->size : WL_STORE_NO_TEXT, event->flags,
@@ -253,26 +253,26 @@ void wl_spool_extend(WlSpool *spool, gboolean to_chain, const char *bytes, gsize
     memcpy(tail->str + at, &header, sizeof header);
 }
 
-void wl_lane_mark_estimate(WlLane *lane)
+void wl_queue_mark_estimate(WlQueue *queue)
 {
-    if (lane->length > 0)
-        lane->pending[lane->length - 1].is_estimate = TRUE;
+    if (queue->length > 0)
+        queue->pending[queue->length - 1].is_estimate = TRUE;
 }
 
-gboolean wl_lane_is_empty(const WlLane *lane)
+gboolean wl_queue_is_empty(const WlQueue *queue)
 {
-    return !lane->has_events;
+    return !queue->has_events;
 }
 
-void wl_lane_add_loss(WlLane *lane, guint64 count)
+void wl_queue_add_loss(WlQueue *queue, guint64 count)
 {
-    lane->gap.is_loss = TRUE;
-    lane->gap.count += count < (guint64)1 << 40 ? count : 0;
+    queue->gap.is_loss = TRUE;
+    queue->gap.count += count < (guint64)1 << 40 ? count : 0;
 }
 
-void wl_lane_add_hole(WlLane *lane)
+void wl_queue_add_hole(WlQueue *queue)
 {
-    lane->gap.is_hole = TRUE;
+    queue->gap.is_hole = TRUE;
 }
 
 void wl_spool_add_holes(WlSpool *spool)
@@ -293,11 +293,11 @@ gboolean wl_spool_finish(WlSpool *spool, GError **error)
     }
     if (!wl_job_check(spool->builder->job, error))
         return FALSE;
-    for (guint i = 0; i < spool->lanes->len; i++) {
-        WlLane *lane = spool->lanes->pdata[i];
-        hand_over(spool, lane, G_MAXUINT64);
-        catch_up_on_holes(spool, lane);
-        hand_over_gap(lane, &lane->gap);
+    for (guint i = 0; i < spool->queues->len; i++) {
+        WlQueue *queue = spool->queues->pdata[i];
+        hand_over(spool, queue, G_MAXUINT64);
+        catch_up_on_holes(spool, queue);
+        hand_over_gap(queue, &queue->gap);
     }
     if (spool->strays > 0)
         wl_builder_warn(spool->builder,

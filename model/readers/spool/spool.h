@@ -11,7 +11,7 @@
 
 typedef struct WlSpool WlSpool;
 /* One CPU of one buffer. */
-typedef struct WlLane WlLane;
+typedef struct WlQueue WlQueue;
 
 /* A round ends by itself after `round_size` bytes of records. */
 WlSpool *wl_spool_new(WlBuilder *builder, gsize round_size);
@@ -20,21 +20,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlSpool, wl_spool_free)
 WlStore *wl_spool_store(const WlSpool *spool);
 
 /* These two return NULL past a limit, which makes the spool fail. The second takes `type`. */
-WlLane *wl_spool_lane(WlSpool *spool, const char *buffer, guint64 cpu);
+WlQueue *wl_spool_queue(WlSpool *spool, const char *buffer, guint64 cpu);
 WlEventType *wl_spool_add_type(WlSpool *spool, WlEventType *type);
 
 /* Stores the event's record with `text` after it. Without text, it is described by its fields. */
-void wl_spool_add(WlSpool *spool, WlLane *lane, const WlEvent *event, const char *text,
+void wl_spool_add(WlSpool *spool, WlQueue *queue, const WlEvent *event, const char *text,
                   gsize length);
 /* Adds to the text, or else the call chain, of the event last added. */
 void wl_spool_extend(WlSpool *spool, gboolean to_chain, const char *bytes, gsize size);
-/* The time of the lane's last event was computed, and gives way to that of its next. */
-void wl_lane_mark_estimate(WlLane *lane);
-gboolean wl_lane_is_empty(const WlLane *lane);
-/* As wl_intake_add_loss() and wl_intake_add_hole(), before the lane's next event. */
-void wl_lane_add_loss(WlLane *lane, guint64 count);
-void wl_lane_add_hole(WlLane *lane);
-/* For damage that may have hit any CPU: a hole in each lane that has events. */
+/* The time of the queue's last event was computed, and gives way to that of its next. */
+void wl_queue_mark_estimate(WlQueue *queue);
+gboolean wl_queue_is_empty(const WlQueue *queue);
+/* As wl_intake_add_loss() and wl_intake_add_hole(), before the queue's next event. */
+void wl_queue_add_loss(WlQueue *queue, guint64 count);
+void wl_queue_add_hole(WlQueue *queue);
+/* For damage that may have hit any CPU: a hole in each queue that has events. */
 void wl_spool_add_holes(WlSpool *spool);
 
 void wl_spool_end_round(WlSpool *spool);

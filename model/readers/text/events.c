@@ -22,7 +22,7 @@ static void note_task(WlTextReading *reading, const WlLineHead *head)
         wl_builder_name_task(reading->builder, head->pid, head->name, head->name_length);
 }
 
-WlLane *wl_text_lane(WlTextReading *reading, const WlLineHead *head)
+WlQueue *wl_text_queue(WlTextReading *reading, const WlLineHead *head)
 {
     const char *buffer = reading->keeps_buffer ? reading->buffer->str : reading->top_buffer;
     if (head->buffer)
@@ -30,7 +30,7 @@ WlLane *wl_text_lane(WlTextReading *reading, const WlLineHead *head)
                                      (gssize)head->buffer_length)
                      ->str;
     reading->keeps_buffer = FALSE;
-    return wl_spool_lane(reading->spool, buffer, head->cpu == WL_NO_CPU_COLUMN ? 0 : head->cpu);
+    return wl_spool_queue(reading->spool, buffer, head->cpu == WL_NO_CPU_COLUMN ? 0 : head->cpu);
 }
 
 static WlTime time_of(WlTextReading *reading, const WlLineHead *head)
@@ -45,22 +45,22 @@ static WlTime time_of(WlTextReading *reading, const WlLineHead *head)
     return MIN(head->time + reading->shift, WL_TIME_MAX);
 }
 
-void wl_text_add_record(WlTextReading *reading, WlLane *lane, const WlLineHead *head,
+void wl_text_add_record(WlTextReading *reading, WlQueue *queue, const WlLineHead *head,
                         WlEvent *event, const char *text, gsize length)
 {
     /* The header counts what all CPUs overwrote, without saying which. */
-    if (reading->has_wrapped && wl_lane_is_empty(lane)) {
-        wl_lane_add_loss(lane, reading->overwritten);
+    if (reading->has_wrapped && wl_queue_is_empty(queue)) {
+        wl_queue_add_loss(queue, reading->overwritten);
         reading->overwritten = 0;
     }
     event->pid = head->pid;
     event->flags = head->flags;
     event->preempt_count = head->preempt_count;
     event->time = reading->last_time = time_of(reading, head);
-    wl_spool_add(reading->spool, lane, event, text, length);
+    wl_spool_add(reading->spool, queue, event, text, length);
     note_task(reading, head);
     reading->open_line = reading->lines.number;
-    reading->last_lane = lane;
+    reading->last_queue = queue;
     reading->n_events++;
     reading->n_without_cpu += head->cpu == WL_NO_CPU_COLUMN;
     reading->extent.from = MIN(reading->extent.from, event->time);
@@ -70,16 +70,16 @@ void wl_text_add_record(WlTextReading *reading, WlLane *lane, const WlLineHead *
 gboolean wl_text_add_event(WlTextReading *reading, const WlLineHead *head, const char *key,
                            const char *text, gsize skip)
 {
-    WlLane *lane = wl_text_lane(reading, head);
-    if (!lane)
+    WlQueue *queue = wl_text_queue(reading, head);
+    if (!queue)
         return FALSE;
     WlEvent event = {0};
     reading->open_type = wl_catalog_read(reading->catalog, key, text, skip, &event);
     if (reading->open_type)
-        wl_text_add_record(reading, lane, head, &event, text, strlen(text));
+        wl_text_add_record(reading, queue, head, &event, text, strlen(text));
     /* The last line is often cut, and nothing that follows depends on it. */
     else if (!reading->lines.is_unterminated)
-        wl_lane_add_hole(lane);
+        wl_queue_add_hole(queue);
     return reading->open_type != NULL;
 }
 

@@ -111,8 +111,8 @@ static gboolean add_event(WlTextReading *reading, const WlGraphLine *line, gbool
     WlEventType **type = &reading->graph->types[kind];
     if (!*type)
         *type = wl_spool_add_type(reading->spool, make_type(kind));
-    WlLane *lane = wl_text_lane(reading, &line->head);
-    if (!*type || !lane)
+    WlQueue *queue = wl_text_queue(reading, &line->head);
+    if (!*type || !queue)
         return FALSE;
 
     reading->n_too_deep += line->depth == WL_MAX_NESTING;
@@ -136,7 +136,7 @@ static gboolean add_event(WlTextReading *reading, const WlGraphLine *line, gbool
 
     WlEvent event = {.type = *type, .record = (const guint8 *)&record, .size = size};
     reading->open_type = NULL;
-    wl_text_add_record(reading, lane, &line->head, &event, text, out - text);
+    wl_text_add_record(reading, queue, &line->head, &event, text, out - text);
     return TRUE;
 }
 
@@ -171,7 +171,7 @@ static gboolean read_call(WlTextReading *reading, WlGraphLine *line, const char 
         line->head.time = MIN(line->head.time + line->duration, WL_TIME_MAX);
     if (!add_event(reading, line, TRUE, name, end - name, comment))
         return FALSE;
-    wl_lane_mark_estimate(reading->last_lane);
+    wl_queue_mark_estimate(reading->last_queue);
     return TRUE;
 }
 

@@ -43,10 +43,10 @@ static void note_loss(WlTextReading *reading, guint64 cpu, guint64 count)
 {
     WlLineHead head = {.cpu = cpu};
     gboolean keeps_buffer = reading->keeps_buffer;
-    WlLane *lane = wl_text_lane(reading, &head);
+    WlQueue *queue = wl_text_queue(reading, &head);
     reading->keeps_buffer = keeps_buffer;
-    if (lane)
-        wl_lane_add_loss(lane, count);
+    if (queue)
+        wl_queue_add_loss(queue, count);
 }
 
 static void read_header(WlTextReading *reading, const char *line)
@@ -98,8 +98,8 @@ static gboolean read_script_loss(WlTextReading *reading, const char *line)
         !(wl_take(&line, " event") || wl_take(&line, " sample") || wl_take(&line, " drop")))
         return FALSE;
     wl_spool_add_holes(reading->spool);
-    if (reading->last_lane)
-        wl_lane_add_loss(reading->last_lane, count);
+    if (reading->last_queue)
+        wl_queue_add_loss(reading->last_queue, count);
     else
         note_loss(reading, 0, count);
     return TRUE;

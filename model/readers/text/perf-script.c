@@ -8,9 +8,9 @@ static gboolean read_loss(WlTextReading *reading, const WlLineHead *head, const 
     guint64 count = 0;
     if (wl_take(&text, " lost "))
         wl_take_decimal(&text, &count);
-    WlLane *lane = wl_text_lane(reading, head);
-    if (lane)
-        wl_lane_add_loss(lane, count);
+    WlQueue *queue = wl_text_queue(reading, head);
+    if (queue)
+        wl_queue_add_loss(queue, count);
     return TRUE;
 }
 

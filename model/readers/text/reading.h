@@ -44,7 +44,7 @@ typedef struct {
     /* Of the event last added. Later lines may continue it while `open_type` is set. */
     WlEventType *open_type;
     guint64 open_line;
-    WlLane *last_lane;
+    WlQueue *last_queue;
     WlTime last_time;
     gboolean keeps_buffer; /* A note took the next event's "INSTANCE: ". */
 
@@ -64,9 +64,9 @@ void wl_text_warn(const WlTextReading *reading);
 void wl_text_describe(const WlTextReading *reading, WlTrace *trace);
 
 /* events.c: NULL past a limit. */
-WlLane *wl_text_lane(WlTextReading *reading, const WlLineHead *head);
+WlQueue *wl_text_queue(WlTextReading *reading, const WlLineHead *head);
 /* events.c: `event` needs only its type and record. */
-void wl_text_add_record(WlTextReading *reading, WlLane *lane, const WlLineHead *head,
+void wl_text_add_record(WlTextReading *reading, WlQueue *queue, const WlLineHead *head,
                         WlEvent *event, const char *text, gsize length);
 
 /* All of these return whether they could read the line. */

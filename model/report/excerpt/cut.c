@@ -261,8 +261,8 @@ gboolean wl_excerpt_write_dat(const WlExcerpt *excerpt, int fd, WlJob *job, GErr
     const WlTrace *trace = excerpt->trace;
     if (!wl_excerpt_check_dat(trace, error))
         return FALSE;
-    g_autoptr(WlFile) spool = wl_file_new_temporary(error);
-    if (!spool)
+    g_autoptr(WlFile) scratch = wl_file_new_temporary(error);
+    if (!scratch)
         return FALSE;
     g_auto(WlOrigin) origin;
     wl_origin_read(&origin, trace);
@@ -276,7 +276,7 @@ gboolean wl_excerpt_write_dat(const WlExcerpt *excerpt, int fd, WlJob *job, GErr
     Cut cut = {excerpt, &origin, job, decoder, symbols, strings, names, used_types, FALSE};
 
     WlDatLayout layout = {origin.big_endian, origin.user_long_size, origin.page_size};
-    g_autoptr(WlDatWriter) writer = wl_dat_writer_new(&layout, spool->fd);
+    g_autoptr(WlDatWriter) writer = wl_dat_writer_new(&layout, scratch->fd);
     wl_job_begin_stage(job, 1, wl_excerpt_count(excerpt));
     if (!copy_streams(&cut, writer, error))
         return FALSE;
