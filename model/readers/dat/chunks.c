@@ -74,7 +74,7 @@ static void index_compressed(WlChunks *chunks, guint64 start, guint64 limit, gui
     chunks->is_cut |= walk.overrun || chunks->chunks->len < count;
 }
 
-void wl_chunks_init(WlChunks *chunks, const WlDatLayout *layout, WlDatPart data, guint32 page_size)
+void wl_chunks_init(WlChunks *chunks, const WlDatFile *layout, WlDatPart data, guint32 page_size)
 {
     *chunks = (WlChunks){.layout = layout,
                          .compressed = data.compressed,

@@ -11,7 +11,7 @@ typedef struct {
 } WlChunk;
 
 typedef struct {
-    const WlDatLayout *layout;
+    const WlDatFile *layout;
     gboolean compressed;
     GArray *chunks;
     guint64 size;    /* Of the plain bytes. */
@@ -21,7 +21,7 @@ typedef struct {
 } WlChunks;
 
 /* Compressed data is a u32 count of chunks, each a u32 stored size, a u32 size and bytes. */
-void wl_chunks_init(WlChunks *chunks, const WlDatLayout *layout, WlDatPart data, guint32 page_size);
+void wl_chunks_init(WlChunks *chunks, const WlDatFile *layout, WlDatPart data, guint32 page_size);
 void wl_chunks_clear(WlChunks *chunks);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlChunks, wl_chunks_clear)
 gboolean wl_chunks_are_damaged(const WlChunks *chunks, guint64 position, guint64 size);

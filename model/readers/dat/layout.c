@@ -44,7 +44,7 @@ gboolean wl_dat_page_size_is_sane(guint64 size)
     return size >= 256 && size <= (16 << 20) && (size & (size - 1)) == 0;
 }
 
-guint8 *wl_dat_load(const WlDatLayout *layout, WlDatPart part, gsize *size)
+guint8 *wl_dat_load(const WlDatFile *layout, WlDatPart part, gsize *size)
 {
     WlDatWalk walk = {layout, part.offset, part.offset == 0};
     guint64 stored = part.compressed ? wl_dat_walk_number(&walk, 4) : part.size;
@@ -69,9 +69,20 @@ guint8 *wl_dat_load(const WlDatLayout *layout, WlDatPart part, gsize *size)
     return g_steal_pointer(&bytes);
 }
 
-gboolean wl_dat_layout_read(WlDatLayout *layout, const WlFile *file, GError **error)
+char *wl_dat_load_text(const WlDatFile *layout, WlDatPartId part, gsize size_bytes)
 {
-    *layout = (WlDatLayout){
+    gsize size;
+    guint8 *bytes = wl_dat_load(layout, layout->parts[part], &size);
+    if (bytes) {
+        gsize skipped = MIN(size, size_bytes);
+        memmove(bytes, bytes + skipped, size - skipped + 1);
+    }
+    return (char *)bytes;
+}
+
+gboolean wl_dat_layout_read(WlDatFile *layout, const WlFile *file, GError **error)
+{
+    *layout = (WlDatFile){
         .file = file,
         .extents = g_array_new(FALSE, FALSE, sizeof(WlDatExtent)),
         .text_buffers = g_array_new(FALSE, FALSE, sizeof(WlDatPart)),
@@ -104,7 +115,7 @@ gboolean wl_dat_layout_read(WlDatLayout *layout, const WlFile *file, GError **er
                                 : wl_dat_read_v7(layout, &walk, error);
 }
 
-void wl_dat_layout_clear(WlDatLayout *layout)
+void wl_dat_layout_clear(WlDatFile *layout)
 {
     wl_dat_clock_clear(&layout->clock);
     g_array_unref(layout->extents);

@@ -1,29 +1,27 @@
 /* Where everything lies in a trace.dat of version 6 or 7, and what its options say. */
 #pragma once
 
+#include "dat-writer/dat-writer.h"
 #include "readers/dat/clock.h"
 #include "readers/dat/codec.h"
 #include "trace.h"
 
 /* In the order of version 6, and of their option ids in version 7. */
 typedef enum {
-    WL_DAT_HEADERS,
-    WL_DAT_FTRACE_FORMATS,
-    WL_DAT_EVENT_FORMATS,
-    WL_DAT_KALLSYMS,
-    WL_DAT_PRINTK,
-    WL_DAT_CMDLINES,
+    WL_DAT_PART_HEADERS,
+    WL_DAT_PART_FTRACE_FORMATS,
+    WL_DAT_PART_EVENT_FORMATS,
+    WL_DAT_PART_KALLSYMS,
+    WL_DAT_PART_PRINTK,
+    WL_DAT_PART_CMDLINES,
     WL_DAT_N_PARTS,
 } WlDatPartId;
 
-/* Ids of options, which version 7 also uses for sections. */
+/* Ids of options besides the writer's, which version 7 also uses for sections. */
 enum {
     WL_DAT_OPTION_DONE = 0,
     WL_DAT_OPTION_DATE = 1,
-    WL_DAT_OPTION_CPU_STATS = 2,
     WL_DAT_OPTION_BUFFER = 3,
-    WL_DAT_OPTION_CLOCK = 4,
-    WL_DAT_OPTION_UNAME = 5,
     WL_DAT_OPTION_OFFSET = 7,
     WL_DAT_OPTION_CPU_COUNT = 8,
     WL_DAT_OPTION_TRACE_ID = 11,
@@ -32,8 +30,6 @@ enum {
     WL_DAT_OPTION_TSC2NSEC = 14,
     WL_DAT_OPTION_FIRST_PART = 16,
     WL_DAT_OPTION_TEXT_BUFFER = 22,
-    WL_DAT_OPTION_TGIDS = 0x5701, /* This and the next are Wakeline's own. */
-    WL_DAT_OPTION_SETTINGS = 0x5702,
 };
 
 /* A stretch of the file. */
@@ -84,18 +80,20 @@ typedef struct {
     gboolean end_missing;   /* Version 7's sections do not run to the end of the file. */
     gboolean salvaged;      /* Some extents were found by searching, with their CPUs inferred. */
     GStringChunk *strings;
-} WlDatLayout;
+} WlDatFile;
 
-gboolean wl_dat_layout_read(WlDatLayout *layout, const WlFile *file, GError **error);
-void wl_dat_layout_clear(WlDatLayout *layout);
+gboolean wl_dat_layout_read(WlDatFile *layout, const WlFile *file, GError **error);
+void wl_dat_layout_clear(WlDatFile *layout);
 gboolean wl_dat_page_size_is_sane(guint64 size);
 
 /* The part's plain bytes, with a NUL after them; NULL if it cannot be read. Thread-safe. */
-guint8 *wl_dat_load(const WlDatLayout *layout, WlDatPart part, gsize *size);
+guint8 *wl_dat_load(const WlDatFile *layout, WlDatPart part, gsize *size);
+/* Likewise, for a part that is a size, `size_bytes` wide, and then text. */
+char *wl_dat_load_text(const WlDatFile *layout, WlDatPartId part, gsize size_bytes);
 
 /* Reads numbers at a moving offset, as WlScanner does in memory. */
 typedef struct {
-    const WlDatLayout *layout;
+    const WlDatFile *layout;
     guint64 offset;
     gboolean overrun;
 } WlDatWalk;
@@ -106,11 +104,11 @@ void wl_dat_walk_skip(WlDatWalk *walk, guint64 size);
 const char *wl_dat_walk_string(WlDatWalk *walk, char *buffer, gsize size);
 
 /* The parts of wl_dat_layout_read(), each in a file of its own. */
-gboolean wl_dat_read_v6(WlDatLayout *layout, WlDatWalk *walk, GError **error);
-gboolean wl_dat_read_v7(WlDatLayout *layout, WlDatWalk *walk, GError **error);
+gboolean wl_dat_read_v6(WlDatFile *layout, WlDatWalk *walk, GError **error);
+gboolean wl_dat_read_v7(WlDatFile *layout, WlDatWalk *walk, GError **error);
 /* For the options that both versions share; others are skipped. */
-void wl_dat_read_option(WlDatLayout *layout, guint id, WlScanner payload);
+void wl_dat_read_option(WlDatFile *layout, guint id, WlScanner payload);
 /* Tells the trace its processes and vCPUs. FALSE if such an option is damaged. */
-gboolean wl_dat_describe_threads(const WlDatLayout *layout, WlTrace *trace);
+gboolean wl_dat_describe_threads(const WlDatFile *layout, WlTrace *trace);
 /* Finds the CPUs' data in a version 7 buffer section whose index is lost. */
-void wl_dat_salvage(WlDatLayout *layout, WlDatPart section, gboolean is_cut);
+void wl_dat_salvage(WlDatFile *layout, WlDatPart section, gboolean is_cut);

@@ -4,40 +4,29 @@
 
 #include "base/text.h"
 
-/* A part that is a size, `size_bytes` wide, and then text. */
-static char *load_text(const WlDatLayout *layout, WlDatPartId part, gsize size_bytes)
-{
-    gsize size;
-    guint8 *bytes = wl_dat_load(layout, layout->parts[part], &size);
-    if (bytes) {
-        gsize skipped = MIN(size, size_bytes);
-        memmove(bytes, bytes + skipped, size - skipped + 1);
-    }
-    return (char *)bytes;
-}
-
 static char *fetch_kallsyms(gpointer layout)
 {
-    return load_text(layout, WL_DAT_KALLSYMS, 4);
+    return wl_dat_load_text(layout, WL_DAT_PART_KALLSYMS, 4);
 }
 
 /* A 32-bit recorder can run on a 64-bit kernel, so only the page header knows the word size. */
-static guint read_long_size(const WlDatLayout *layout)
+static guint read_long_size(const WlDatFile *layout)
 {
-    g_autofree char *header = load_text(layout, WL_DAT_HEADERS, sizeof "header_page" + 8);
+    g_autofree char *header =
+        wl_dat_load_text(layout, WL_DAT_PART_HEADERS, sizeof "header_page" + 8);
     guint size = header ? wl_ftrace_field_attribute(header, "commit", "size:") : 0;
     return size == 4 || size == 8 ? size : layout->long_size;
 }
 
 static void read_formats(WlDatSource *source, WlBuilder *builder, WlDatPartId part)
 {
-    const WlDatLayout *layout = &source->layout;
+    const WlDatFile *layout = &source->layout;
     if (!layout->parts[part].offset)
         return;
     gsize size = 0;
     g_autofree guint8 *bytes = wl_dat_load(layout, layout->parts[part], &size);
     WlScanner scanner = {bytes, size, layout->swap, !bytes};
-    if (part == WL_DAT_FTRACE_FORMATS)
+    if (part == WL_DAT_PART_FTRACE_FORMATS)
         wl_ftrace_add_system(source->ftrace, builder, "ftrace", &scanner);
     else
         wl_ftrace_add_systems(source->ftrace, builder, &scanner);
@@ -45,19 +34,19 @@ static void read_formats(WlDatSource *source, WlBuilder *builder, WlDatPartId pa
 }
 
 /* Lines of "PID NAME". */
-static gboolean read_task_names(const WlDatLayout *layout, WlBuilder *builder)
+static gboolean read_task_names(const WlDatFile *layout, WlBuilder *builder)
 {
-    g_autofree char *text = load_text(layout, WL_DAT_CMDLINES, 8);
+    g_autofree char *text = wl_dat_load_text(layout, WL_DAT_PART_CMDLINES, 8);
     for (char *rest = text; rest;) {
         char *name;
         guint64 pid = g_ascii_strtoull(strsep(&rest, "\n"), &name, 10);
         if (*name == ' ' && pid <= G_MAXINT)
             wl_builder_name_task(builder, (int)pid, name + 1, strlen(name + 1));
     }
-    return text || !layout->parts[WL_DAT_CMDLINES].offset;
+    return text || !layout->parts[WL_DAT_PART_CMDLINES].offset;
 }
 
-static void describe_trace(const WlDatLayout *layout, WlTrace *trace)
+static void describe_trace(const WlDatFile *layout, WlTrace *trace)
 {
     static const char *const counting_clocks[] = {"counter", "uptime", "x86-tsc", "ppc-tb", NULL};
     trace->format = g_strdup("trace.dat");
@@ -76,7 +65,7 @@ static void describe_trace(const WlDatLayout *layout, WlTrace *trace)
 
 void wl_dat_read_metadata(WlDatSource *source, WlBuilder *builder)
 {
-    WlDatLayout *layout = &source->layout;
+    WlDatFile *layout = &source->layout;
     describe_trace(layout, builder->trace);
     if (!wl_dat_describe_threads(layout, builder->trace))
         wl_builder_warn(builder, _("The file’s list of processes or guests is damaged."));
@@ -86,13 +75,13 @@ void wl_dat_read_metadata(WlDatSource *source, WlBuilder *builder)
     source->symbols = builder->trace->symbols = wl_symbols_new(fetch_kallsyms, layout);
     source->unknown_type = wl_builder_add_type(builder, wl_event_type_new("", "unknown"));
     source->ftrace = wl_ftrace_new(layout->big_endian, read_long_size(layout));
-    read_formats(source, builder, WL_DAT_FTRACE_FORMATS);
-    read_formats(source, builder, WL_DAT_EVENT_FORMATS);
+    read_formats(source, builder, WL_DAT_PART_FTRACE_FORMATS);
+    read_formats(source, builder, WL_DAT_PART_EVENT_FORMATS);
     if (source->ftrace->n_damaged > 0)
         wl_builder_warn(builder, _("Some of the file’s event formats are damaged."));
 
-    source->ftrace->printk_formats = load_text(layout, WL_DAT_PRINTK, 4);
-    if (!source->ftrace->printk_formats && layout->parts[WL_DAT_PRINTK].offset)
+    source->ftrace->printk_formats = wl_dat_load_text(layout, WL_DAT_PART_PRINTK, 4);
+    if (!source->ftrace->printk_formats && layout->parts[WL_DAT_PART_PRINTK].offset)
         wl_builder_warn(builder, _("The file’s trace_printk formats are damaged, so such messages "
                                    "have no text."));
     if (!read_task_names(layout, builder))

@@ -8,7 +8,7 @@ static guint64 count_after(const char *text, const char *label)
 }
 
 /* The top buffer's statistics come first; a line "Buffer: NAME" starts each instance's. */
-static void read_stats(WlDatLayout *layout, char *text)
+static void read_stats(WlDatFile *layout, char *text)
 {
     text = g_strstrip(text);
     if (g_str_has_prefix(text, "Buffer: ")) {
@@ -29,7 +29,7 @@ static void read_stats(WlDatLayout *layout, char *text)
 }
 
 /* "local [mono] boot". Version 6 leaves this empty, and puts the text after its CPU table. */
-static void read_clock(WlDatLayout *layout, char *text)
+static void read_clock(WlDatFile *layout, char *text)
 {
     char *name = strchr(text, '[');
     name = name ? name + 1 : text;
@@ -38,7 +38,7 @@ static void read_clock(WlDatLayout *layout, char *text)
         layout->clock_name = g_string_chunk_insert_const(layout->strings, name);
 }
 
-static void keep_thread_option(WlDatLayout *layout, guint id, WlScanner payload)
+static void keep_thread_option(WlDatFile *layout, guint id, WlScanner payload)
 {
     layout->thread_options_size += payload.left + sizeof(WlDatThreadOption);
     if (layout->thread_options_size > WL_MAX_BLOCK_SIZE) {
@@ -52,7 +52,7 @@ static void keep_thread_option(WlDatLayout *layout, guint id, WlScanner payload)
     g_array_append_val(layout->thread_options, option);
 }
 
-void wl_dat_read_option(WlDatLayout *layout, guint id, WlScanner payload)
+void wl_dat_read_option(WlDatFile *layout, guint id, WlScanner payload)
 {
     if (payload.overrun)
         return;
@@ -67,7 +67,7 @@ void wl_dat_read_option(WlDatLayout *layout, guint id, WlScanner payload)
     case WL_DAT_OPTION_CPU_STATS:
         read_stats(layout, text);
         break;
-    case WL_DAT_OPTION_CLOCK:
+    case WL_DAT_OPTION_TRACE_CLOCK:
         read_clock(layout, text);
         break;
     case WL_DAT_OPTION_UNAME:
@@ -130,7 +130,7 @@ static gboolean read_guest(WlTrace *trace, WlScanner option)
     return !option.overrun;
 }
 
-gboolean wl_dat_describe_threads(const WlDatLayout *layout, WlTrace *trace)
+gboolean wl_dat_describe_threads(const WlDatFile *layout, WlTrace *trace)
 {
     gboolean is_sound = TRUE;
     for (guint i = 0; i < layout->thread_options->len; i++) {

@@ -210,7 +210,7 @@ static WlTime time_of_page(WlDatStream *stream, guint64 page)
 {
     g_auto(WlChunkReader) reader = {0};
     g_auto(WlChunkView) view = {0};
-    const WlDatLayout *layout = stream->chunks.layout;
+    const WlDatFile *layout = stream->chunks.layout;
     guint64 stamp = wl_load64(
         wl_chunks_read(&stream->chunks, &reader, &view, page * stream->extent.page_size, 8, FALSE),
         layout->swap);

@@ -53,7 +53,7 @@ static void trim_overlaps(WlDatSource *source)
 
 static gboolean add_streams(WlDatSource *source, WlBuilder *builder, GError **error)
 {
-    const WlDatLayout *layout = &source->layout;
+    const WlDatFile *layout = &source->layout;
     source->streams = g_new0(WlDatStream, layout->extents->len);
     for (guint i = 0; i < layout->extents->len; i++) {
         WlDatExtent extent = g_array_index(layout->extents, WlDatExtent, i);
@@ -104,12 +104,12 @@ static void read_stream(WlDatStream *stream, const WlPageContext *context)
 static void read_stream_or_check_symbols(guint index, gpointer data)
 {
     Loading *loading = data;
-    const WlDatLayout *layout = &loading->source->layout;
+    const WlDatFile *layout = &loading->source->layout;
     if (index < loading->order->len) {
         read_stream(loading->order->pdata[index], &loading->pages);
-    } else if (layout->parts[WL_DAT_KALLSYMS].compressed) {
+    } else if (layout->parts[WL_DAT_PART_KALLSYMS].compressed) {
         gsize size;
-        g_autofree guint8 *text = wl_dat_load(layout, layout->parts[WL_DAT_KALLSYMS], &size);
+        g_autofree guint8 *text = wl_dat_load(layout, layout->parts[WL_DAT_PART_KALLSYMS], &size);
         loading->symbols_damaged = !text;
     }
 }
@@ -200,7 +200,7 @@ static void list_place(GString *list, guint *count, const WlDatStream *stream, g
 
 static void warn_of_damage(const WlDatSource *source, WlBuilder *builder)
 {
-    const WlDatLayout *layout = &source->layout;
+    const WlDatFile *layout = &source->layout;
     g_autoptr(GString) cut = g_string_new(NULL);
     g_autoptr(GString) damaged = g_string_new(NULL);
     guint n_cut = 0, n_damaged = 0;
@@ -236,7 +236,7 @@ static void warn_of_damage(const WlDatSource *source, WlBuilder *builder)
 }
 
 /* A latency tracer's report is stored as the kernel printed it. */
-static gboolean read_text_buffer(WlBuilder *builder, const WlDatLayout *layout, WlDatPart part,
+static gboolean read_text_buffer(WlBuilder *builder, const WlDatFile *layout, WlDatPart part,
                                  GError **error)
 {
     g_autoptr(WlFile) text = wl_file_new_temporary(error);

@@ -10,7 +10,7 @@
 #define USUAL_PAGE_SIZE 4096
 
 typedef struct {
-    WlDatLayout *layout;
+    WlDatFile *layout;
     const char *buffer;
     guint next_cpu, page_size;
 } Salvage;
@@ -20,7 +20,7 @@ static guint64 align_up(guint64 offset, guint page_size)
     return (offset + page_size - 1) / page_size * page_size;
 }
 
-static gboolean is_known_empty(const WlDatLayout *layout, guint cpu)
+static gboolean is_known_empty(const WlDatFile *layout, guint cpu)
 {
     gboolean known = FALSE;
     for (guint i = 0; i < layout->stats->len; i++) {
@@ -62,7 +62,7 @@ static void add_extent(Salvage *salvage, guint cpu, WlDatPart data, gboolean inc
 }
 
 /* Whether the first few pages would all begin with a sane header. */
-static gboolean fits_pages(const WlDatLayout *layout, const guint8 *bytes, gsize size,
+static gboolean fits_pages(const WlDatFile *layout, const guint8 *bytes, gsize size,
                            gsize page_size)
 {
     for (gsize at = 0; at + 16 <= size && at < 8 * page_size; at += page_size) {
@@ -74,7 +74,7 @@ static gboolean fits_pages(const WlDatLayout *layout, const guint8 *bytes, gsize
 }
 
 /* An instance has a page size of its own, which only the index states. 0 if no data is here. */
-static guint infer_page_size(const WlDatLayout *layout, WlDatPart data)
+static guint infer_page_size(const WlDatFile *layout, WlDatPart data)
 {
     g_auto(WlChunks) chunks = {0};
     g_auto(WlChunkReader) reader = {0};
@@ -113,7 +113,7 @@ static guint64 find_end(const Salvage *salvage, WlDatPart rest)
     return limit;
 }
 
-void wl_dat_salvage(WlDatLayout *layout, WlDatPart section, gboolean is_cut)
+void wl_dat_salvage(WlDatFile *layout, WlDatPart section, gboolean is_cut)
 {
     guint first = layout->extents->len, alignment = MIN(layout->page_size, USUAL_PAGE_SIZE);
     g_autofree char *name = first ? g_strdup_printf("#%u", first) : g_strdup("");

@@ -4,7 +4,7 @@
 #include "readers/dat/pages.h"
 
 typedef struct {
-    WlDatLayout layout;
+    WlDatFile layout;
     WlFtrace *ftrace;
     const WlEventType *unknown_type;
     WlSymbols *symbols; /* The trace's. */

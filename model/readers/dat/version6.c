@@ -25,27 +25,27 @@ static void skip_part(WlDatWalk *walk, WlDatPartId part)
 {
     char name[256];
     switch (part) {
-    case WL_DAT_HEADERS:
+    case WL_DAT_PART_HEADERS:
         for (int i = 0; i < 2; i++) {
             wl_dat_walk_string(walk, name, sizeof name);
             wl_dat_walk_skip(walk, wl_dat_walk_number(walk, 8));
         }
         break;
-    case WL_DAT_FTRACE_FORMATS:
+    case WL_DAT_PART_FTRACE_FORMATS:
         skip_formats(walk);
         break;
-    case WL_DAT_EVENT_FORMATS:
+    case WL_DAT_PART_EVENT_FORMATS:
         for (guint64 count = wl_dat_walk_number(walk, 4); count > 0 && !walk->overrun; count--) {
             walk->overrun |= !*wl_dat_walk_string(walk, name, sizeof name);
             skip_formats(walk);
         }
         break;
     default:
-        wl_dat_walk_skip(walk, wl_dat_walk_number(walk, part == WL_DAT_CMDLINES ? 8 : 4));
+        wl_dat_walk_skip(walk, wl_dat_walk_number(walk, part == WL_DAT_PART_CMDLINES ? 8 : 4));
     }
 }
 
-static void read_options(WlDatLayout *layout, WlDatWalk *walk, GArray *instances)
+static void read_options(WlDatFile *layout, WlDatWalk *walk, GArray *instances)
 {
     for (guint id; (id = wl_dat_walk_number(walk, 2)) != WL_DAT_OPTION_DONE;) {
         guint64 size = wl_dat_walk_number(walk, 4);
@@ -65,18 +65,19 @@ static void read_options(WlDatLayout *layout, WlDatWalk *walk, GArray *instances
     }
 }
 
-static void read_clock_after_table(WlDatLayout *layout, WlDatWalk *walk)
+static void read_clock_after_table(WlDatFile *layout, WlDatWalk *walk)
 {
     guint64 size = wl_dat_walk_number(walk, 8);
     gsize loaded;
     g_autofree guint8 *text =
         size < 1024 ? wl_dat_load(layout, (WlDatPart){walk->offset, size, FALSE}, &loaded) : NULL;
     if (text)
-        wl_dat_read_option(layout, WL_DAT_OPTION_CLOCK, (WlScanner){text, loaded, FALSE, FALSE});
+        wl_dat_read_option(layout, WL_DAT_OPTION_TRACE_CLOCK,
+                           (WlScanner){text, loaded, FALSE, FALSE});
 }
 
 /* `instances` is NULL inside an instance, which cannot hold others. */
-static gboolean read_buffer(WlDatLayout *layout, WlDatWalk *walk, const char *name, guint n_cpus,
+static gboolean read_buffer(WlDatFile *layout, WlDatWalk *walk, const char *name, guint n_cpus,
                             GArray *instances)
 {
     char buffer[TAG_SIZE];
@@ -106,7 +107,7 @@ static gboolean read_buffer(WlDatLayout *layout, WlDatWalk *walk, const char *na
     return TRUE;
 }
 
-gboolean wl_dat_read_v6(WlDatLayout *layout, WlDatWalk *walk, GError **error)
+gboolean wl_dat_read_v6(WlDatFile *layout, WlDatWalk *walk, GError **error)
 {
     for (guint part = 0; part < WL_DAT_N_PARTS; part++) {
         guint64 start = walk->offset;

@@ -21,11 +21,11 @@ typedef struct {
 } Section;
 
 typedef struct {
-    WlDatLayout *layout;
+    WlDatFile *layout;
     GHashTable *seen; /* Offsets of the option and buffer sections that were read. */
 } Reading;
 
-static gboolean read_section(const WlDatLayout *layout, guint64 offset, Section *section)
+static gboolean read_section(const WlDatFile *layout, guint64 offset, Section *section)
 {
     WlDatWalk walk = {layout, offset, FALSE};
     section->id = wl_dat_walk_number(&walk, 2);
@@ -45,7 +45,7 @@ static gboolean is_first_visit(Reading *reading, guint64 offset)
 
 static gboolean read_buffer_option(Reading *reading, guint id, WlScanner *payload)
 {
-    WlDatLayout *layout = reading->layout;
+    WlDatFile *layout = reading->layout;
     guint64 offset = wl_scan_number(payload, 8);
     WlDatExtent extent = {0};
     extent.buffer = g_string_chunk_insert_const(layout->strings, wl_scan_string(payload));
@@ -79,7 +79,7 @@ static gboolean read_buffer_option(Reading *reading, guint id, WlScanner *payloa
     return TRUE;
 }
 
-static gboolean read_part_option(WlDatLayout *layout, guint id, WlScanner *payload)
+static gboolean read_part_option(WlDatFile *layout, guint id, WlScanner *payload)
 {
     Section section;
     if (!read_section(layout, wl_scan_number(payload, 8), &section) || section.id != id)
@@ -96,7 +96,7 @@ static gboolean is_part(guint id)
 /* Returns the offset of the next option section; 0 at the end of the chain or on damage. */
 static guint64 read_options(Reading *reading, guint64 offset)
 {
-    WlDatLayout *layout = reading->layout;
+    WlDatFile *layout = reading->layout;
     Section section;
     gsize size = 0;
     g_autofree guint8 *bytes = NULL;
@@ -126,7 +126,7 @@ static guint64 read_options(Reading *reading, guint64 offset)
 /* Picks up whatever the chain did not lead to. Returns whether the last section is whole. */
 static gboolean walk_sections(Reading *reading, guint64 offset, GArray *unindexed)
 {
-    WlDatLayout *layout = reading->layout;
+    WlDatFile *layout = reading->layout;
     guint64 file_size = layout->file->size;
     gboolean has_strings = FALSE;
     Section section;
@@ -155,7 +155,7 @@ static gboolean walk_sections(Reading *reading, guint64 offset, GArray *unindexe
     return offset == file_size && has_strings;
 }
 
-gboolean wl_dat_read_v7(WlDatLayout *layout, WlDatWalk *walk, GError **error)
+gboolean wl_dat_read_v7(WlDatFile *layout, WlDatWalk *walk, GError **error)
 {
     char name_buffer[64], version_buffer[64];
     const char *codec = wl_dat_walk_string(walk, name_buffer, sizeof name_buffer);

@@ -2,10 +2,12 @@
  * A range of a trace.dat as a trace.dat. Records are copied as they are into new pages, under their
  * corrected times, so the cut holds exactly the range and needs no clock options.
  */
-#include "dat-writer/dat-writer.h"
+#include <glib/gi18n-lib.h>
+
+#include "base/error.h"
 #include "events/decoder.h"
+#include "readers/dat/source.h"
 #include "report/excerpt/excerpt.h"
-#include "report/excerpt/origin.h"
 #include "report/excerpt/used-symbols.h"
 
 #define DELTA_BITS 27
@@ -16,7 +18,7 @@
 
 typedef struct {
     const WlExcerpt *excerpt;
-    const WlOrigin *origin;
+    const WlDatSource *source;
     WlJob *job;
     WlDecoder *decoder;
     WlUsedSymbols *symbols, *strings;
@@ -26,7 +28,7 @@ typedef struct {
 } Cut;
 
 typedef struct {
-    const WlOrigin *origin;
+    const WlFtrace *ftrace;
     WlDatBuffer *buffer;
     guint cpu;
     guint8 *bytes;
@@ -35,10 +37,15 @@ typedef struct {
     const WlGap *gap; /* Before the page. */
 } Page;
 
+static guint page_size_of(const WlStream *stream)
+{
+    return ((const WlDatStream *)stream->reader_data)->extent.page_size;
+}
+
 static void store(const Page *page, gsize at, guint64 value, guint size)
 {
     for (guint i = 0; i < size; i++)
-        page->bytes[at + (page->origin->big_endian ? size - 1 - i : i)] = value >> (8 * i);
+        page->bytes[at + (page->ftrace->big_endian ? size - 1 - i : i)] = value >> (8 * i);
 }
 
 static void put_word(Page *page, guint32 value)
@@ -49,12 +56,12 @@ static void put_word(Page *page, guint32 value)
 
 static void put_header(Page *page, guint32 type, guint32 delta)
 {
-    put_word(page, page->origin->big_endian ? type << DELTA_BITS | delta : delta << 5 | type);
+    put_word(page, page->ftrace->big_endian ? type << DELTA_BITS | delta : delta << 5 | type);
 }
 
 static gboolean end_page(Page *page, GError **error)
 {
-    guint long_size = page->origin->long_size;
+    guint long_size = page->ftrace->long_size;
     if (page->used == 0)
         return TRUE;
     guint64 commit = (page->used - 8 - long_size) | (page->gap ? EVENTS_LOST : 0);
@@ -73,7 +80,7 @@ static gboolean begin_page(Page *page, WlTime time, const WlGap *gap, GError **e
         return FALSE;
     memset(page->bytes, 0, page->size);
     store(page, 0, time, 8);
-    page->used = 8 + page->origin->long_size;
+    page->used = 8 + page->ftrace->long_size;
     page->time = time;
     page->gap = gap;
     return TRUE;
@@ -95,7 +102,7 @@ static void wipe_old_names(const WlEvent *event, guint8 *copy)
 /* A record came from a page of this size, so it fits into an empty one. */
 static gboolean put_event(Page *page, const WlEvent *event, const WlGap *gap, GError **error)
 {
-    const gsize most_overhead = 16 + page->origin->long_size;
+    const gsize most_overhead = 16 + page->ftrace->long_size;
     guint64 delta = event->time - page->time;
     if (gap || page->used == 0 || page->used + event->size + most_overhead > page->size ||
         delta >> (DELTA_BITS + 32)) {
@@ -155,12 +162,12 @@ static gboolean copy_stream(Cut *cut, const WlStream *stream, WlDatBuffer *buffe
     WlRange range = cut->excerpt->range;
     guint32 first = wl_stream_count_before(stream, range.from, 0);
     guint32 end = wl_stream_count_before(stream, range.to + 1, first);
-    g_autofree guint8 *bytes = g_malloc(wl_origin_page_size(stream));
-    Page page = {.origin = cut->origin,
+    g_autofree guint8 *bytes = g_malloc(page_size_of(stream));
+    Page page = {.ftrace = cut->source->ftrace,
                  .buffer = buffer,
                  .cpu = stream->cpu,
                  .bytes = bytes,
-                 .size = wl_origin_page_size(stream)};
+                 .size = page_size_of(stream)};
     WlGap losses[2]; /* In turn: the open page still points to the one before. */
     for (guint32 index = first, next_gap = 0, n_losses = 0; index <= end; index++) {
         WlGap *loss = &losses[n_losses % 2];
@@ -189,14 +196,16 @@ static gboolean copy_streams(Cut *cut, WlDatWriter *writer, GError **error)
 {
     const WlTrace *trace = cut->excerpt->trace;
     g_autoptr(GHashTable) buffers = g_hash_table_new(g_str_hash, g_str_equal);
+    /* The times are corrected already, so cycles have become nanoseconds. */
+    const char *clock =
+        trace->clock && !cut->source->layout.clock.multiplier ? trace->clock : "local";
     /* trace-cmd wants a top buffer, even an empty one. */
-    guint top_page_size = cut->origin->page_size;
+    guint top_page_size = cut->source->layout.page_size;
     for (guint id = 0; id < trace->streams->len; id++)
         if (!*wl_trace_stream(trace, id)->buffer)
-            top_page_size = wl_origin_page_size(wl_trace_stream(trace, id));
-    g_hash_table_insert(
-        buffers, "",
-        wl_dat_writer_add_buffer(writer, "", cut->origin->clock, top_page_size, trace->n_cpus));
+            top_page_size = page_size_of(wl_trace_stream(trace, id));
+    g_hash_table_insert(buffers, "",
+                        wl_dat_writer_add_buffer(writer, "", clock, top_page_size, trace->n_cpus));
     for (guint id = 0; id < trace->streams->len; id++) {
         const WlStream *stream = wl_trace_stream(trace, id);
         WlRange range = cut->excerpt->range;
@@ -206,9 +215,8 @@ static gboolean copy_streams(Cut *cut, WlDatWriter *writer, GError **error)
             continue;
         if (!g_hash_table_contains(buffers, stream->buffer))
             g_hash_table_insert(buffers, (char *)stream->buffer,
-                                wl_dat_writer_add_buffer(writer, stream->buffer, cut->origin->clock,
-                                                         wl_origin_page_size(stream),
-                                                         trace->n_cpus));
+                                wl_dat_writer_add_buffer(writer, stream->buffer, clock,
+                                                         page_size_of(stream), trace->n_cpus));
         if (!copy_stream(cut, stream, g_hash_table_lookup(buffers, stream->buffer), error))
             return FALSE;
     }
@@ -220,6 +228,20 @@ static void append_name(gpointer pid, gpointer name, gpointer text)
     g_string_append_printf(text, "%d %s\n", GPOINTER_TO_INT(pid), (const char *)name);
 }
 
+static void copy_headers(const WlDatFile *layout, WlDatWriter *writer)
+{
+    gsize size = 0;
+    g_autofree guint8 *bytes = wl_dat_load(layout, layout->parts[WL_DAT_PART_HEADERS], &size);
+    WlScanner scanner = {bytes, size, layout->swap, !bytes};
+    for (WlDatBlob blob = WL_DAT_HEADER_PAGE; bytes && blob <= WL_DAT_HEADER_EVENT; blob++) {
+        wl_scan_string(&scanner);
+        guint64 length = wl_scan_number(&scanner, 8);
+        const guint8 *text = wl_scan_bytes(&scanner, length);
+        if (text)
+            wl_dat_writer_set_blob(writer, blob, (const char *)text, length);
+    }
+}
+
 static void describe(const Cut *cut, WlDatWriter *writer)
 {
     const WlTrace *trace = cut->excerpt->trace;
@@ -227,16 +249,15 @@ static void describe(const Cut *cut, WlDatWriter *writer)
     g_autoptr(GString) symbols = wl_used_symbols_text(cut->symbols);
     g_autoptr(GString) strings = wl_used_symbols_text(cut->strings);
     g_hash_table_foreach(cut->names, append_name, names);
-    const GString *blobs[] = {[WL_DAT_HEADER_PAGE] = cut->origin->header_page,
-                              [WL_DAT_HEADER_EVENT] = cut->origin->header_event,
-                              [WL_DAT_KALLSYMS] = symbols,
-                              [WL_DAT_PRINTK_FORMATS] = strings,
-                              [WL_DAT_SAVED_CMDLINES] = names};
-    for (guint blob = 0; blob < WL_DAT_N_BLOBS; blob++)
-        wl_dat_writer_set_blob(writer, blob, blobs[blob]->str, blobs[blob]->len);
-    for (guint id = 0; id < trace->types->len; id++) {
+    wl_dat_writer_set_blob(writer, WL_DAT_KALLSYMS, symbols->str, symbols->len);
+    wl_dat_writer_set_blob(writer, WL_DAT_PRINTK_FORMATS, strings->str, strings->len);
+    wl_dat_writer_set_blob(writer, WL_DAT_SAVED_CMDLINES, names->str, names->len);
+    copy_headers(&cut->source->layout, writer);
+
+    const GArray *formats = cut->source->ftrace->formats;
+    for (guint id = 0; id < formats->len; id++) {
         const WlEventType *type = wl_trace_type(trace, id);
-        const char *format = wl_origin_format(trace, type);
+        const char *format = g_array_index(formats, WlFtraceFormat, id).text;
         /* trace-cmd prints neither of function_graph's events without both formats. */
         if (format && (cut->used_types[id] || (cut->has_graph && is_graph(type))))
             wl_dat_writer_add_format(writer, type->system, format, strlen(format));
@@ -250,10 +271,19 @@ static void describe(const Cut *cut, WlDatWriter *writer)
         g_autofree char *text = wl_settings_to_text(settings);
         wl_dat_writer_add_option(writer, WL_DAT_OPTION_SETTINGS, text, strlen(text) + 1);
     }
-    const char *payload;
-    gsize size;
-    for (guint i = 0, id; (payload = wl_origin_thread_option(trace, i, &id, &size)); i++)
-        wl_dat_writer_add_option(writer, id, payload, size);
+    const GArray *options = cut->source->layout.thread_options;
+    for (guint i = 0; i < options->len; i++) {
+        const WlDatThreadOption *option = &g_array_index(options, WlDatThreadOption, i);
+        wl_dat_writer_add_option(writer, option->id, option->payload, option->size);
+    }
+}
+
+gboolean wl_excerpt_check_dat(const WlTrace *trace, GError **error)
+{
+    return (trace->sources->len == 1 && wl_trace_source(trace, 0)->class == &wl_dat_source_class) ||
+           wl_fail(error, WL_ERROR_UNSUPPORTED,
+                   _("Only a trace.dat of binary events, with nothing laid over it, can be cut to "
+                     "a trace.dat. Any trace can be saved as Chrome JSON."));
 }
 
 gboolean wl_excerpt_write_dat(const WlExcerpt *excerpt, int fd, WlJob *job, GError **error)
@@ -264,18 +294,19 @@ gboolean wl_excerpt_write_dat(const WlExcerpt *excerpt, int fd, WlJob *job, GErr
     g_autoptr(WlFile) scratch = wl_file_new_temporary(error);
     if (!scratch)
         return FALSE;
-    g_auto(WlOrigin) origin;
-    wl_origin_read(&origin, trace);
+    const WlDatSource *source = wl_trace_source(trace, 0)->data;
+    const WlFtrace *ftrace = source->ftrace;
+    g_autofree char *kallsyms = wl_dat_load_text(&source->layout, WL_DAT_PART_KALLSYMS, 4);
     g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
     g_autoptr(WlUsedSymbols) symbols =
-        wl_used_symbols_new(origin.kallsyms->str, WL_KALLSYMS, origin.long_size);
+        wl_used_symbols_new(kallsyms, WL_KALLSYMS, ftrace->long_size);
     g_autoptr(WlUsedSymbols) strings =
-        wl_used_symbols_new(origin.printk_formats->str, WL_PRINTK_FORMATS, origin.long_size);
+        wl_used_symbols_new(ftrace->printk_formats, WL_PRINTK_FORMATS, ftrace->long_size);
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
     g_autofree guint8 *used_types = g_malloc0(trace->types->len);
-    Cut cut = {excerpt, &origin, job, decoder, symbols, strings, names, used_types, FALSE};
+    Cut cut = {excerpt, source, job, decoder, symbols, strings, names, used_types, FALSE};
 
-    WlDatLayout layout = {origin.big_endian, origin.user_long_size, origin.page_size};
+    WlDatLayout layout = {ftrace->big_endian, source->layout.long_size, source->layout.page_size};
     g_autoptr(WlDatWriter) writer = wl_dat_writer_new(&layout, scratch->fd);
     wl_job_begin_stage(job, 1, wl_excerpt_count(excerpt));
     if (!copy_streams(&cut, writer, error))

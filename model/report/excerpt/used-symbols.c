@@ -22,7 +22,7 @@ WlUsedSymbols *wl_used_symbols_new(const char *text, WlAddressTable table, guint
 {
     WlUsedSymbols *symbols = g_new(WlUsedSymbols, 1);
     *symbols = (WlUsedSymbols){g_array_new(FALSE, FALSE, sizeof(Line)), table, long_size};
-    for (const char *at = text, *end; *at; at = end + (*end != '\0')) {
+    for (const char *at = text, *end; at && *at; at = end + (*end != '\0')) {
         end = strchrnul(at, '\n');
         Line line = {g_ascii_isxdigit(*at) ? g_ascii_strtoull(at, NULL, 16) : 0, at, FALSE};
         /* Absolute symbols are no addresses, and readers skip them. */

@@ -10,7 +10,7 @@ typedef enum {
     WL_PRINTK_FORMATS, /* A string is known by its exact address. */
 } WlAddressTable;
 
-/* `text` must outlast it. */
+/* `text` must outlast it, and may be NULL. */
 WlUsedSymbols *wl_used_symbols_new(const char *text, WlAddressTable table, guint long_size);
 void wl_used_symbols_free(WlUsedSymbols *symbols);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlUsedSymbols, wl_used_symbols_free)
