@@ -72,7 +72,8 @@ WlRole wl_task_role(const WlTrace *trace, const WlTask *task)
     if (task->superseded == WL_TIME_MAX) {
         if (wl_settings_is_recorder(trace->settings, task->pid))
             return WL_ROLE_RECORDER;
-        const char *flag = wl_settings_get_of(trace->settings, WL_ABOUT_TASK, task->pid, "kernel");
+        const char *flag =
+            wl_settings_get_of(trace->settings, WL_ABOUT_TASK, task->pid, "kernel_thread");
         if (flag)
             return wl_settings_number(flag, 0) ? WL_ROLE_KERNEL : in_user_space;
     }

@@ -18,12 +18,37 @@
     "irq:irq_handler_entry;irq:irq_handler_exit;irq:softirq_entry;irq:softirq_exit;" \
     "timer:hrtimer_start;timer:hrtimer_expire_entry;timer:hrtimer_expire_exit;"
 #define VECTORS "irq_vectors:*_entry;irq_vectors:*_exit;ipi:ipi_entry;ipi:ipi_exit;"
+/* What tells the causes of a delay apart. */
+#define MEMORY                                                     \
+    "exceptions:page_fault_*;vmscan:mm_vmscan_direct_reclaim_*;"   \
+    "vmscan:mm_vmscan_memcg_reclaim_*;vmscan:mm_vmscan_throttled;" \
+    "compaction:mm_compaction_begin;compaction:mm_compaction_end;"
+#define WAITING                                                                    \
+    "syscalls:sys_enter_futex;syscalls:sys_exit_futex;sched:sched_blocked_reason;" \
+    "block:block_rq_issue;block:block_rq_complete;ext4:ext4_sync_file_*;"          \
+    "jbd2:jbd2_start_commit;jbd2:jbd2_end_commit;"
+#define LIMITS                                                                      \
+    "cgroup:cgroup_*freeze;cgroup:cgroup_notify_*frozen;cgroup:cgroup_attach_task;" \
+    "sched:sched_dl_throttle;sched:sched_dl_replenish;sched:sched_dl_server_*;"     \
+    "power:cpu_frequency;power:cpu_frequency_limits;"
+#define KERNEL_WORK                                                        \
+    "workqueue:workqueue_execute_*;cpuhp:cpuhp_enter;cpuhp:cpuhp_exit;"    \
+    "module:module_load;module:module_free;nmi:nmi_handler;ipi:ipi_raise;" \
+    "ipi:ipi_send_cpumask;net:netif_rx;task:task_newtask;"
+/* The signals that stop and continue; the locks that sleep, since tracing a spinning one makes its
+ * contention worse; the IPIs that carry a call, since sched_waking explains the others; and the
+ * network's softirqs. */
+#define FILTERED                                                                        \
+    "signal:signal_generate=sig >= 18 && sig <= 22;lock:contention_begin=!(flags & 1);" \
+    "ipi:ipi_send_cpu=callback != 0;irq:softirq_raise=vec == 2 || vec == 3;"
 
 static const struct {
     const char *name, *description, *settings;
 } built_in[] = {
-    {"latency", N_("Scheduler, interrupts, timers and idle states: why a thread ran late"),
-     "event=" SCHEDULER INTERRUPTS "power:cpu_idle\noptional-event=" VECTORS},
+    {"latency", N_("Scheduler, interrupts, memory, locks and I/O: why a thread ran late"),
+     "event=" SCHEDULER INTERRUPTS "power:cpu_idle\n"
+     "optional-event=" VECTORS MEMORY WAITING LIMITS KERNEL_WORK "\n"
+     "filtered-event=" FILTERED "\nblocking-stacks=true"},
     {"scheduler", N_("The scheduler alone: who ran where, at the least cost"), "event=" SCHEDULER},
     {"interrupts", N_("Every interrupt, softirq, timer and work item, with the scheduler"),
      "event=" SCHEDULER "irq:*;timer:*;workqueue:*\noptional-event=" VECTORS "ipi:*;nmi:*"},
@@ -229,18 +254,21 @@ gboolean wl_preset_save(const char *name, const WlSetup *setup, const WlReport *
 
 static void list_events(WlJson *object, const GPtrArray *events)
 {
-    for (guint i = 0; i < events->len; i++)
-        wl_json_text(object, NULL, events->pdata[i]);
+    for (guint i = 0; i < events->len; i++) {
+        g_autofree char *event = g_strndup(events->pdata[i], strcspn(events->pdata[i], "="));
+        wl_json_text(object, NULL, event);
+    }
 }
 
-/* All but the events. */
+/* All but the events, and the stacks that come with them. */
 static void list_settings(WlJson *object, const WlSetup *setup)
 {
     wl_json_begin_array(object, "settings");
     for (guint i = 0; i < setup->assignments->len; i++) {
         const WlAssignment *given = &g_array_index(setup->assignments, WlAssignment, i);
         g_autofree char *text = g_strconcat(given->setting->key, "=", given->value, NULL);
-        if (!g_str_has_suffix(given->setting->key, "-event"))
+        if (!g_str_has_suffix(given->setting->key, "-event") &&
+            !g_str_equal(given->setting->key, "blocking-stacks"))
             wl_json_text(object, NULL, text);
     }
     wl_json_end(object);
@@ -269,6 +297,7 @@ void wl_presets_list(const WlReport *report)
         wl_json_begin_array(object, "events");
         list_events(object, setup->preset_events);
         list_events(object, setup->optional_events);
+        list_events(object, setup->filtered_events);
         wl_json_end(object);
         list_settings(object, setup);
         wl_report_data(report, object);

@@ -192,7 +192,8 @@ gboolean wl_setup_validate(const WlSetup *setup, GError **error)
         {CPU_COUNT(&cpus) == 0, N_("--cpus takes a list such as 1,4-7, and -M a mask such as f2")},
         {!all_match(setup->pids, "^[1-9][0-9]{0,8}(,[1-9][0-9]{0,8})*$"),
          N_("-P takes process ids, such as 312,540")},
-        {!all_match(setup->filters, ".=.") || !all_match(setup->triggers, ".=."),
+        {!all_match(setup->filters, ".=.") || !all_match(setup->triggers, ".=.") ||
+             !all_match(setup->filtered_events, ".=."),
          N_("a filter or trigger is EVENT=TEXT")},
         {!all_match(setup->triggers, "^[^=]+= *[a-z]"),
          N_("a trigger starts with its name, such as traceoff; none can be removed")},

@@ -43,6 +43,7 @@ typedef struct {
     GArray *assignments; /* WlAssignment: all that was set, in order */
 
     GPtrArray *presets, *events, *preset_events, *optional_events, *excluded;
+    GPtrArray *filtered_events;    /* "EVENT=FILTER": optional, and whole if chosen otherwise too */
     GPtrArray *filters, *triggers; /* "EVENT=TEXT" */
     GPtrArray *stack_events, *options, *globals;
     GPtrArray *functions, *notrace, *graph_functions, *block_devices;
@@ -50,7 +51,7 @@ typedef struct {
     GPtrArray *pids, *counters, *tasks;
     char *tracer, *clock, *cpu_mask, *cpu_list, *bpftrace_file, *bpftrace_program;
     gint64 buffer_kb, graph_depth, counter_interval_ns;
-    gboolean all_stacks, only_command, children, tgids, top_level;
+    gboolean all_stacks, blocking_stacks, only_command, children, tgids, top_level;
 
     gint64 duration_ns, stop_over_ns;
     char *stop_marker;

@@ -1,6 +1,7 @@
 /* `wakeline check`: what this kernel can do, each lack with its remedy. It changes nothing. */
 #include "server/counters.h"
 #include "server/events.h"
+#include "server/machine.h"
 #include "server/server.h"
 
 #include <errno.h>
@@ -44,14 +45,9 @@ static void check_kernel(const WlReport *report)
     g_autofree char *kernel = g_strjoin(" ", system.release, system.machine, NULL);
     tell(report, "kernel", kernel, NULL);
 
-    gboolean is_rt = strstr(system.version, "PREEMPT_RT") || strstr(system.version, "PREEMPT RT");
-    g_autofree char *mode = wl_kernel_read_choice("/sys/kernel/debug/sched", "preempt");
-    const char *model = is_rt                                       ? "PREEMPT_RT"
-                        : strstr(system.version, "PREEMPT_DYNAMIC") ? "PREEMPT_DYNAMIC"
-                        : strstr(system.version, "PREEMPT")         ? "PREEMPT"
-                                                                    : "none or voluntary";
-    g_autofree char *preemption = g_strconcat(model, *mode ? ", now " : "", mode, NULL);
-    tell(report, "preemption", preemption,
+    g_autofree char *preemption = wl_machine_preemption();
+    gboolean is_rt = g_str_equal(preemption, "rt");
+    tell(report, "preemption", is_rt ? "PREEMPT_RT" : preemption,
          is_rt ? NULL : _("for bounded latency, boot a kernel with CONFIG_PREEMPT_RT"));
 
     g_autofree char *lockdown = wl_kernel_get_lockdown();

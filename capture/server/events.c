@@ -4,6 +4,23 @@
 #include <fnmatch.h>
 #include <string.h>
 
+/* Uninterruptible or stopped, or any sleep of a real-time thread. The kernel's own real-time
+ * threads sleep after every interrupt, and have a slash in their names. */
+#define BLOCKING "prev_state & 6 || (prev_state == 1 && prev_prio < 100 && !(prev_comm ~ \"*/*\"))"
+/* The interrupted task has been asked to give up the CPU, and has not yet. */
+#define OVERDUE "common_flags & 4 && common_pid != 0"
+
+/* What --blocking-stacks adds. The tick is a vector on x86, and an ordinary IRQ elsewhere. */
+static const struct {
+    const char *event, *name, *condition;
+} stack_conditions[] = {
+    {"sched/sched_switch", "blocking", BLOCKING},
+    {"irq_vectors/local_timer_entry", "overdue", OVERDUE},
+    {"irq/irq_handler_entry", "overdue", OVERDUE},
+};
+
+#define STACK_EVENT "ftrace/kernel_stack"
+
 typedef enum {
     REQUIRED,
     EXPECTED,
@@ -128,7 +145,7 @@ static void exclude(WlSession *session, const char *pattern)
     for (guint i = before; i-- > 0;)
         if (wl_event_matches(session->events->pdata[i], pattern))
             g_ptr_array_remove_index(session->events, i);
-    if (session->events->len == before)
+    if (session->events->len == before && !wl_event_matches(STACK_EVENT, pattern))
         wl_report_warning(session->report, _("--exclude %s matches no chosen event"), pattern);
 }
 
@@ -145,6 +162,10 @@ static gboolean choose_all(WlSession *session, GError **error)
         !choose_each(&chooser, setup->preset_events, EXPECTED, error) ||
         !choose_each(&chooser, setup->optional_events, OPTIONAL, error))
         return FALSE;
+    for (guint i = 0; i < setup->filtered_events->len; i++) {
+        g_auto(GStrv) parts = g_strsplit(setup->filtered_events->pdata[i], "=", 2);
+        choose(&chooser, parts[0], OPTIONAL, NULL);
+    }
     for (guint i = 0; i < setup->excluded->len; i++)
         exclude(session, setup->excluded->pdata[i]);
     for (guint i = 0; setup->stop_over_ns && i < G_N_ELEMENTS(for_latency); i++)
@@ -192,11 +213,45 @@ static GPtrArray *details_for(const char *event, const GPtrArray *details)
     return texts;
 }
 
+static gboolean is_named(const char *event, const GPtrArray *patterns)
+{
+    for (guint i = 0; i < patterns->len; i++)
+        if (wl_event_matches(event, patterns->pdata[i]))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean is_wanted_whole(const WlSetup *setup, const char *event)
+{
+    return is_named(event, setup->events) || is_named(event, setup->preset_events) ||
+           is_named(event, setup->optional_events) || is_named(event, setup->stack_events);
+}
+
 char *wl_event_filter(const WlSetup *setup, const char *event)
 {
     g_autoptr(GPtrArray) filters = details_for(event, setup->filters);
+    g_autoptr(GPtrArray) own = details_for(event, setup->filtered_events);
+    if (own->len > 0 && !is_wanted_whole(setup, event))
+        g_ptr_array_add(filters, g_strdup(own->pdata[0]));
     g_autofree char *joined = g_strjoinv(") && (", (GStrv)filters->pdata);
     return g_strdup_printf(filters->len > 1 ? "(%s)" : "%s", joined);
+}
+
+static void add_conditional_stack(WlSession *session, const char *event, const char *filter)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(stack_conditions); i++) {
+        if (!g_str_equal(event, stack_conditions[i].event))
+            continue;
+        const char *condition = stack_conditions[i].condition;
+        g_autofree char *trigger =
+            *filter ? g_strdup_printf("stacktrace if (%s) && (%s)", condition, filter)
+                    : g_strconcat("stacktrace if ", condition, NULL);
+        if (add_trigger(session, event, trigger, NULL))
+            g_hash_table_insert(session->stacks, (char *)event, (char *)stack_conditions[i].name);
+        else
+            wl_report_warning(session->report, _("this kernel cannot record a stack with %s"),
+                              event);
+    }
 }
 
 static gboolean configure(WlSession *session, const char *event, GError **error)
@@ -207,17 +262,20 @@ static gboolean configure(WlSession *session, const char *event, GError **error)
     if (*filter && !set_filter(session, event, filter, error))
         return FALSE;
 
-    for (guint i = 0; i < setup->stack_events->len; i++) {
-        if (wl_event_matches(event, setup->stack_events->pdata[i])) {
-            /* A trigger fires even when the event is filtered out. */
-            g_ptr_array_add(triggers,
-                            g_strconcat("stacktrace", *filter ? " if " : "", filter, NULL));
-            break;
-        }
-    }
-    for (guint i = 0; i < triggers->len; i++)
+    gboolean has_stack = setup->all_stacks;
+    for (guint i = 0; i < triggers->len; i++) {
+        has_stack |= strstr(triggers->pdata[i], "stacktrace") != NULL;
         if (!add_trigger(session, event, triggers->pdata[i], error))
             return FALSE;
+    }
+    /* A trigger fires even when the event is filtered out, so it takes the filter too. */
+    if (is_named(event, setup->stack_events)) {
+        g_autofree char *trigger = g_strconcat("stacktrace", *filter ? " if " : "", filter, NULL);
+        g_hash_table_insert(session->stacks, (char *)event, "always");
+        return add_trigger(session, event, trigger, error);
+    }
+    if (setup->blocking_stacks && !has_stack && !is_named(STACK_EVENT, setup->excluded))
+        add_conditional_stack(session, event, filter);
     return TRUE;
 }
 
@@ -229,13 +287,23 @@ gboolean wl_events_enable(WlSession *session, GError **error)
     for (guint i = 0; i < session->events->len; i++) {
         const char *event = session->events->pdata[i];
         g_autofree char *file = g_build_filename("events", event, "enable", NULL);
-        if (!configure(session, event, error))
-            return FALSE;
+        g_autoptr(GError) refusal = NULL;
+        if (!configure(session, event, &refusal)) {
+            g_autoptr(GPtrArray) own = details_for(event, session->setup->filtered_events);
+            if (own->len == 0 || is_wanted_whole(session->setup, event)) {
+                g_propagate_error(error, g_steal_pointer(&refusal));
+                return FALSE;
+            }
+            /* In this kernel it has other fields, and unfiltered it would cost too much. */
+            g_ptr_array_remove_index(session->events, i--);
+            continue;
+        }
         if (wl_kernel_write(session->dir, file, "1", WL_WRITE_REPLACE))
             continue;
         if (g_str_has_prefix(event, session->probe_system))
             return wl_fail_errno(error, _("cannot attach the probe %s"), strchr(event, '/') + 1);
         wl_report_warning(session->report, _("cannot enable %s: %s"), event, g_strerror(errno));
+        g_hash_table_remove(session->stacks, event);
         g_ptr_array_remove_index(session->events, i--);
     }
     return TRUE;

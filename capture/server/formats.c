@@ -177,6 +177,8 @@ static WlFormat *parse(WlFormats *formats, guint16 id)
         format->prev_pid = tep_find_field(format->event, "prev_pid");
         format->prev_comm = tep_find_field(format->event, "prev_comm");
     }
+    if (format->event && g_str_has_prefix(format->event->name, "sched_wakeup"))
+        format->woken_pid = tep_find_field(format->event, "pid");
     g_atomic_pointer_set(&formats->parsed[id], format);
     return format;
 }

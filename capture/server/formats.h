@@ -15,6 +15,7 @@ typedef struct {
     GArray *address_offsets; /* guint: fields that may hold the address of kernel code */
     guint address_array;     /* where such addresses begin that run to the record's end, or 0 */
     const struct tep_format_field *prev_pid, *prev_comm; /* of sched_switch only */
+    const struct tep_format_field *woken_pid;            /* of sched_wakeup only */
 } WlFormat;
 
 typedef struct {

@@ -116,6 +116,25 @@ gboolean wl_kernel_has(const char *dir, const char *file)
     return access(path, F_OK) == 0;
 }
 
+void wl_kernel_note_value(WlSettings *settings, WlAbout about, const char *name,
+                          const WlKernelValue *value, const char *text)
+{
+    gint64 number = wl_settings_number(text, -1);
+    if (value->unit && number >= 0 && number < WL_TIME_MAX / value->unit)
+        wl_settings_set_number(settings, about, name, value->key, number * value->unit);
+    else if (*text && !g_str_equal(text, "(null)"))
+        wl_settings_set(settings, about, name, value->key, value->unit ? "max" : text);
+}
+
+void wl_kernel_note(WlSettings *settings, WlAbout about, const char *name, const char *dir,
+                    const WlKernelValue *values)
+{
+    for (; values->key; values++) {
+        g_autofree char *text = wl_kernel_read_value(dir, values->file);
+        wl_kernel_note_value(settings, about, name, values, text);
+    }
+}
+
 gboolean wl_kernel_write(const char *dir, const char *file, const char *text, WlWriteMode mode)
 {
     g_autofree char *path = g_build_filename(dir, file, NULL);

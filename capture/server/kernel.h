@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/text.h"
+#include "store/settings.h"
 
 typedef enum {
     WL_WRITE_REPLACE,
@@ -24,6 +25,18 @@ char *wl_kernel_read_value(const char *dir, const char *file);  /* without outer
 GStrv wl_kernel_read_lines(const char *dir, const char *file);  /* without comments */
 char *wl_kernel_read_choice(const char *dir, const char *file); /* the word in brackets */
 gboolean wl_kernel_has(const char *dir, const char *file);
+
+/* A one-value file, and its key in the trace's settings. */
+typedef struct {
+    const char *key, *file;
+    gint64 unit; /* if not 0, a number is multiplied by it, and a negative one becomes "max" */
+} WlKernelValue;
+
+/* Copies those that `dir` has. `values` ends with a NULL key. */
+void wl_kernel_note(WlSettings *settings, WlAbout about, const char *name, const char *dir,
+                    const WlKernelValue *values);
+void wl_kernel_note_value(WlSettings *settings, WlAbout about, const char *name,
+                          const WlKernelValue *value, const char *text);
 
 /* Fails with errno set. */
 gboolean wl_kernel_write(const char *dir, const char *file, const char *text, WlWriteMode mode);

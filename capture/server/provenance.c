@@ -23,6 +23,9 @@ static void note_events(const WlRecording *recording)
     const GPtrArray *events = recording->session->events;
     for (guint i = 0; i < events->len; i++) {
         g_autofree char *filter = wl_event_filter(recording->setup, events->pdata[i]);
+        const char *stack = g_hash_table_lookup(recording->session->stacks, events->pdata[i]);
+        wl_settings_set(recording->file->settings, WL_ABOUT_EVENT, events->pdata[i], "stack",
+                        recording->setup->all_stacks ? "always" : stack);
         wl_settings_set(recording->file->settings, WL_ABOUT_EVENT, events->pdata[i], "filter",
                         filter);
     }
@@ -67,6 +70,7 @@ void wl_provenance_note_rest(const WlRecording *recording)
     note_choices(recording);
     wl_provenance_note_threads(recording);
     note_cpus(recording);
+    note_number(recording, "duration_ns", recording->end_ns - recording->start_ns);
     note(recording, "stop", wl_stop_name(recording->stop));
     if (recording->setup->stop_over_ns)
         note_number(recording, "stop_over_ns", recording->setup->stop_over_ns);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
-#define CPUS_PER_THREAD 3
 #define MAX_RING_GROWTH 4
 
 /* Flags in a page's commit word, after its timestamp. */
@@ -133,7 +132,7 @@ WlReader *wl_reader_new(WlFormats *formats, WlDatBuffer *buffer, WlReadMode mode
                          .mode = mode,
                          .ring_pages = MAX(ring_kb * 1024 / formats->page_size, 2),
                          .cpus = g_new0(Cpu, n_cpus),
-                         .n_threads = (n_working + CPUS_PER_THREAD - 1) / CPUS_PER_THREAD,
+                         .n_threads = (n_working + WL_CPUS_PER_READER - 1) / WL_CPUS_PER_READER,
                          .helpers_done = g_async_queue_new()};
     while (reader->n_cpus < n_cpus) {
         Cpu *cpu = &reader->cpus[reader->n_cpus];
@@ -217,6 +216,14 @@ gboolean wl_reader_read_to_end(WlReader *reader, GError **error)
     gboolean is_good = wl_reader_read(reader, &n_pages, error);
     reader->horizon_ns = G_MAXUINT64;
     return is_good;
+}
+
+gboolean wl_reader_is_late(const WlReader *reader)
+{
+    for (const Cpu *cpu = reader->cpus; cpu < reader->cpus + reader->n_cpus; cpu++)
+        if (cpu->n_pages > cpu->max_pages / 2)
+            return TRUE;
+    return FALSE;
 }
 
 guint64 wl_reader_get_horizon(const WlReader *reader)

@@ -7,6 +7,8 @@
 
 #include "server/usage.h"
 
+#define WL_CPUS_PER_READER 3
+
 typedef enum {
     WL_READ_SAVE,           /* every page goes to the writer */
     WL_READ_SAVE_AND_WATCH, /* and waits in `unwatched` too */
@@ -30,6 +32,8 @@ int wl_reader_get_fd(const WlReader *reader, guint cpu);
 /* One round. Fails if a buffer cannot be read or the disk is full; what was read is kept. */
 gboolean wl_reader_read(WlReader *reader, guint *n_pages, GError **error);
 guint64 wl_reader_get_horizon(const WlReader *reader);
+/* Whether the last round found a buffer more than half full. */
+gboolean wl_reader_is_late(const WlReader *reader);
 
 /* The oldest page that has not been watched yet, or NULL; and the end of that. */
 void *wl_reader_peek_unwatched(WlReader *reader, guint cpu);

@@ -1,10 +1,10 @@
 /* One recording, from setting up to saving. */
+#include "server/machine.h"
 #include "server/provenance.h"
 #include "server/tracers.h"
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/resource.h>
 
 #define ROUND_NS 100000000
 #define PROGRESS_NS 200000000
@@ -19,6 +19,8 @@ static void clear_recording(WlRecording *recording)
     g_clear_pointer(&recording->reader, wl_reader_free);
     g_clear_pointer(&recording->file, wl_trace_file_free);
     g_clear_pointer(&recording->session, wl_session_close);
+    g_clear_pointer(&recording->tasks, wl_tasks_free);
+    g_clear_pointer(&recording->steal_at_start, g_array_unref);
     g_free(recording->hits_at_start);
     g_free(recording->hits_at_end);
     g_clear_error(&recording->failure);
@@ -47,8 +49,6 @@ static gboolean prepare_reading(WlRecording *recording, GError **error)
     /* Room for the metadata, and for what is in the buffers when the disk turns out to be full. */
     guint64 per_cpu_kb = 256 + setup->buffer_kb / 2;
     wl_dat_writer_reserve(file->writer, 1024 * (2048 + per_cpu_kb * file->n_cpus));
-    /* Ahead of ordinary load, which would make us lose events, and behind every real-time task. */
-    setpriority(PRIO_PROCESS, 0, -20);
     recording->reader =
         wl_reader_new(file->formats, wl_trace_file_add_pages(file), mode, setup->buffer_kb, error);
     if (!recording->reader)
@@ -72,6 +72,7 @@ static gboolean prepare(WlRecording *recording, GError **error)
         return FALSE;
     if (setup->bpftrace_program && !(recording->bpftrace = wl_bpftrace_new(recording->file, error)))
         return FALSE;
+    wl_placement_init(&recording->placement);
     return wl_tracer_keeps_worst_case(setup->tracer) || prepare_reading(recording, error);
 }
 
@@ -96,11 +97,17 @@ static gboolean start(WlRecording *recording, GError **error)
     if (!g_ascii_string_to_signed(answer.text, 10, recording->setup->only_command ? 1 : 0, G_MAXINT,
                                   &command, NULL))
         return wl_fail_run(error, _("there is no process %s"), answer.text);
+    recording->tasks = wl_tasks_new();
+    wl_placement_update(&recording->placement, recording->setup);
+    recording->steal_at_start = wl_machine_read_steal();
     recording->top_level_was_on = is_on(session->tracefs);
     recording->hits_at_start = wl_probes_count(session);
     if (!wl_session_start(session, command, error))
         return FALSE;
     recording->start_ns = wl_now_ns();
+    wl_tasks_add(recording->tasks, (int)command);
+    for (guint i = 0; i < session->pids->len; i++)
+        wl_tasks_add(recording->tasks, g_array_index(session->pids, int, i));
     if (recording->counters)
         wl_counters_start(recording->counters);
     wl_recording_report_start(recording, command != 0);
@@ -129,15 +136,28 @@ static gboolean was_turned_off(WlRecording *recording)
     return was_on && !recording->top_level_was_on;
 }
 
+/* A new task may have pinned itself. Looking means going through all, so it gets rarer. */
+static void watch_tasks(WlRecording *recording)
+{
+    WlTime now = wl_now_ns();
+    if (wl_tasks_poll(recording->tasks) && now >= recording->next_placement) {
+        wl_placement_update(&recording->placement, recording->setup);
+        recording->next_placement = now + 3 * (now - recording->start_ns);
+    }
+}
+
 static WlStop run_round(WlRecording *recording, gboolean was_woken)
 {
     guint n_pages = 0;
+    watch_tasks(recording);
     if (recording->bpftrace && !wl_bpftrace_read(recording->bpftrace, &recording->failure))
         return WL_STOP_FAILURE;
     if (!recording->reader || recording->kernel_keeps_ring)
         return WL_STOP_NOT_YET;
     if (!wl_reader_read(recording->reader, &n_pages, &recording->failure))
         return WL_STOP_FAILURE;
+    if (wl_reader_is_late(recording->reader))
+        wl_placement_give_up(&recording->placement);
     WlStop stop = look(recording);
     if (!stop && was_woken && n_pages <= 2 * recording->file->n_cpus)
         wl_request_is_cancelled(recording->request, IDLE_ROUND_PAUSE_MS);
@@ -218,10 +238,14 @@ gboolean wl_record(const WlRequest *request, GError **error)
     wl_session_stop(recording.session);
     recording.end_ns = wl_now_ns();
     recording.hits_at_end = wl_probes_count(recording.session);
-    wl_channel_send(request->channel, WL_MESSAGE_STOPPED, "", -1);
-
+    wl_placement_give_up(&recording.placement);
+    wl_machine_note(recording.file->settings, recording.steal_at_start);
     if (!collect(&recording, error))
         return FALSE;
+    /* Only now may the command end, since its threads had to be read. */
+    wl_tasks_note(recording.tasks, recording.file->usage.tasks, recording.file->settings);
+    wl_channel_send(request->channel, WL_MESSAGE_STOPPED, "", -1);
+
     wl_provenance_note_rest(&recording);
     if (recording.setup->json)
         wl_recording_report_progress(&recording, recording.end_ns);

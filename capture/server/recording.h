@@ -3,7 +3,9 @@
 
 #include "server/bpftrace.h"
 #include "server/counters.h"
+#include "server/placement.h"
 #include "server/probes.h"
+#include "server/tasks.h"
 #include "server/trace-file.h"
 #include "server/watch.h"
 
@@ -29,6 +31,10 @@ typedef struct {
     WlWatch *watch;
     WlCounters *counters;
     WlBpftrace *bpftrace;
+    WlTasks *tasks;
+    WlPlacement placement;
+    WlTime next_placement;
+    GArray *steal_at_start;
     WlProbeCount *hits_at_start, *hits_at_end;
     gboolean kernel_keeps_ring; /* so nothing is read until the end */
     gboolean top_level_was_on;

@@ -267,6 +267,7 @@ WlSession *wl_session_open(const WlSetup *setup, const GArray *binaries, const W
                            .probes = g_ptr_array_new_with_free_func(g_free),
                            .probe_system = g_strdup(name),
                            .events = g_ptr_array_new_with_free_func(g_free),
+                           .stacks = g_hash_table_new(g_str_hash, g_str_equal),
                            .pids = g_array_new(FALSE, FALSE, sizeof(int))};
 
     /* Probes come before the buffer, since they can be removed only after it. */
@@ -301,6 +302,7 @@ void wl_session_close(WlSession *session)
     wl_undo_finish(session->undo);
     g_ptr_array_unref(session->probes);
     g_ptr_array_unref(session->events);
+    g_hash_table_unref(session->stacks);
     g_array_unref(session->pids);
     g_free(session->probe_system);
     g_free(session->dir);

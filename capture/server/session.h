@@ -13,8 +13,9 @@ typedef struct {
     WlUndo *undo;
     GPtrArray *probes; /* the names of our probe events, all in the system `probe_system` */
     char *probe_system;
-    GPtrArray *events; /* "system/name" of each enabled event */
-    GArray *pids;      /* int: the only threads traced; empty for all */
+    GPtrArray *events;  /* "system/name" of each enabled event */
+    GHashTable *stacks; /* when each has a kernel stack: "always", "blocking" or "overdue" */
+    GArray *pids;       /* int: the only threads traced; empty for all */
 } WlSession;
 
 /* Tracing is off at first. `binaries` holds the WlMessage of each uprobe. */

@@ -72,6 +72,8 @@ static void add_record(WlUsage *usage, WlFormats *formats, const char *record, g
         return;
     if (format->prev_pid && format->prev_comm)
         add_name(usage, format, record);
+    if (format->woken_pid) /* It may never get to run. */
+        add_task(usage, (int)wl_load_field(record, format->woken_pid));
     guint width = formats->long_size;
     for (guint i = 0; i < format->address_offsets->len; i++) {
         guint offset = g_array_index(format->address_offsets, guint, i);

@@ -3,6 +3,7 @@
 
 #include "commands.h"
 #include "json.h"
+#include "settings.h"
 #include "table.h"
 
 typedef struct {
@@ -88,6 +89,7 @@ static void print_json(const WlTrace *trace, const Contents *contents)
         wl_json_number(json, tally->name, (gint64)tally->count);
     }
     wl_json_end(json);
+    wl_settings_print_json(trace->settings, json);
     wl_json_begin_array(json, "warnings");
     for (guint i = 0; i < trace->warnings->len; i++)
         wl_json_text(json, NULL, trace->warnings->pdata[i]);
@@ -151,6 +153,7 @@ WlExit wl_info_command(char **argv)
         print_json(request.trace, &contents);
     } else {
         print_summary(request.trace, &contents);
+        wl_settings_print(request.trace->settings);
         if (contents.n_events > 0)
             print_tallies(contents.tallies);
         if (wl_trace_advice(request.trace))

@@ -262,7 +262,7 @@ static void copy(WlSettings *to, WlAbout about, const Thing *thing, gboolean wit
     wl_settings_set(to, about, thing->name, NULL, NULL);
     for (char **pair = (char **)thing->pairs->pdata; *pair; pair += 2) {
         /* A filter may name any task or file. */
-        gboolean is_filter = g_str_equal(*pair, "filter") || g_str_equal(*pair, "stack_filter");
+        gboolean is_filter = g_str_equal(*pair, "filter");
         if (with_trigger || !g_str_has_prefix(*pair, "trigger_"))
             wl_settings_set(to, about, thing->name, *pair, is_filter ? "…" : pair[1]);
     }
@@ -282,9 +282,9 @@ static void copy_cgroup(WlSettings *to, const WlSettings *from, const char *cgro
     }
 }
 
-WlSettings *wl_settings_excerpt(const WlSettings *settings, GHashTable *pids, WlRange range)
+void wl_settings_add_excerpt(WlSettings *excerpt, const WlSettings *settings, GHashTable *pids,
+                             WlRange range)
 {
-    WlSettings *excerpt = wl_settings_new();
     WlTrigger trigger;
     gboolean with_trigger = wl_settings_trigger(settings, &trigger) && trigger.time >= range.from &&
                             trigger.time + trigger.duration <= range.to;
@@ -300,5 +300,11 @@ WlSettings *wl_settings_excerpt(const WlSettings *settings, GHashTable *pids, Wl
                         wl_settings_get(settings, about, thing->name, "memory_cgroup"));
         }
     }
+}
+
+WlSettings *wl_settings_excerpt(const WlSettings *settings, GHashTable *pids, WlRange range)
+{
+    WlSettings *excerpt = wl_settings_new();
+    wl_settings_add_excerpt(excerpt, settings, pids, range);
     return excerpt;
 }

@@ -1,7 +1,7 @@
 /*
  * What Wakeline's recorder knew beyond the events: how it recorded, and how the machine was set up.
- * docs/formats.md lists every key. Each reading function takes NULL, which is what a trace from any
- * other source has, and then answers "not known".
+ * docs/recording.md lists every key. Each reading function takes NULL, which is what a trace from
+ * any other source has, and then answers "not known".
  *
  * The recorder links this file too, so it needs nothing of the model but base/.
  */
@@ -80,6 +80,9 @@ void wl_settings_set_number(WlSettings *settings, WlAbout about, const char *nam
 char *wl_settings_to_text(const WlSettings *settings);
 WlSettings *wl_settings_parse(const char *text);
 
-/* What an excerpt may carry: of the tasks only those whose thread ids are keys of `pids`, of the
- * cgroups only theirs, the trigger only if it lies in `range`, and no filter's text. */
+/* Adds to `excerpt` what it may carry: of the tasks only those whose thread ids are keys of `pids`,
+ * of the cgroups only theirs, the trigger only if it lies in `range`, and no filter's text. */
+void wl_settings_add_excerpt(WlSettings *excerpt, const WlSettings *settings, GHashTable *pids,
+                             WlRange range);
+/* The same, as new settings. */
 WlSettings *wl_settings_excerpt(const WlSettings *settings, GHashTable *pids, WlRange range);

@@ -22,10 +22,13 @@ def trace_cmd(*args):
     return done.stdout
 
 
+def as_event(m):
+    return Event(m[1], int(m[2]), int(m[3]), int(m[4].replace(".", "")), m[5], m[6])
+
+
 def read_events(path):
     lines = map(EVENT.fullmatch, trace_cmd("report", "-N", "-t", "-i", path).splitlines())
-    return [Event(m[1], int(m[2]), int(m[3]), int(m[4].replace(".", "")), m[5], m[6])
-            for m in lines if m]
+    return [as_event(m) for m in lines if m]
 
 
 class Case:
@@ -66,6 +69,19 @@ class Case:
 
     def events(self, *names):
         return [e for e in read_events(self.dat) if not names or e.name in names]
+
+    def stacks(self):
+        """(the event before it, its functions) for each kernel stack."""
+        last, stacks = {}, []
+        for line in trace_cmd("report", "-t", "-i", self.dat).splitlines():
+            if line.startswith("=> "):
+                stacks[-1][1].append(line.split()[1])
+            elif match := EVENT.fullmatch(line):
+                event = as_event(match)
+                if event.name == "kernel_stack":
+                    stacks.append((last.get(event.cpu, event), []))
+                last[event.cpu] = event
+        return stacks
 
     def markers(self):
         return [e.text.removeprefix("tracing_mark_write: ") for e in self.events("print")]

@@ -202,6 +202,14 @@ def test_the_file_says_who_recorded_and_why_it_stopped(guest):
     assert not [name for kind, name in guest("whole-namespace").settings if kind == "task"]
 
 
+def test_the_recorder_leaves_the_cpu_of_a_pinned_real_time_thread(guest):
+    case = guest("spike")
+    hog = next(e.ns for e in case.events() if e.task == "hog" and e.cpu == 1)
+    (server,) = [pid for pid in case.tasks_with("recorder")
+                 if case.settings["task", str(pid)].get("policy") == "batch"]
+    assert {e.cpu for e in case.events() if e.pid == server and e.ns > hog + 700_000_000} == {0}
+
+
 def test_the_flight_recorder_catches_the_planted_spike(guest):
     case = guest("spike")
     events, worst = case.events(), case.summary["worst"]

@@ -77,6 +77,66 @@ def test_presets_add_up_and_an_absent_event_is_a_warning(guest):
     assert case.summary["events"] == len(events)
 
 
+def pid_in(guest, file):
+    return (guest.folder / file).read_text().strip()
+
+
+def test_the_default_has_the_evidence_for_causes(guest):
+    case = guest("evidence")
+    assert not case.messages("warning")
+    assert 3000 <= sum(e.task == "faults" for e in case.events("page_fault_user")) < 3300
+    assert len(case.events("block_rq_issue")) == 7
+    assert case.events("workqueue_execute_start") and case.events("sys_enter_futex")
+    assert [e.text.split()[0] for e in case.events("signal_generate")] == ["sig=19", "sig=18"]
+    assert "dst_path=/shop/web" in case.events("cgroup_attach_task")[0].text
+
+
+def test_stacks_are_taken_where_a_thread_blocks_or_keeps_the_cpu(guest):
+    stacks = guest("evidence").stacks()
+
+    def functions(task, event):
+        return {name for e, stack in stacks if (e.task, e.name) == (task, event) for name in stack}
+
+    assert "do_signal_stop" in functions("sleep", "sched_switch")
+    assert "hrtimer_nanosleep" in functions("victim", "sched_switch")
+    assert "do_sys_poll" in functions("holder", "local_timer_entry")
+    assert not [stack for _, stack in stacks if "do_wait" in stack]  # An ordinary thread's sleep.
+
+
+def test_the_machines_state_is_saved_and_shown(guest):
+    case = guest("evidence")
+    shown = json.loads(wakeline("info", case.dat, "--json").stdout)["settings"]
+    sleeper = pid_in(guest, "sleeper.txt")
+    assert shown["tasks"][sleeper].items() >= {
+        "process": int(sleeper), "kernel_thread": 0, "policy": "fifo", "affinity": "1",
+        "cgroup": "/shop/web"}.items()
+    # It had ended by then.
+    assert shown["tasks"][pid_in(guest, "shell.txt")]["timer_slack_ns"] == 7000
+    workers = {str(e.pid) for e in case.events("workqueue_execute_start")}
+    assert {shown["tasks"][pid]["kernel_thread"] for pid in workers} == {1}
+    assert shown["cgroups"]["/shop"].items() >= {
+        "cpu_quota_ns": 400_000_000, "cpu_period_ns": 500_000_000, "cpu_weight": 70,
+        "memory_high": 512 << 20, "memory_max": "max"}.items()
+    assert "/unused" not in shown["cgroups"]
+    assert shown["machine"].items() >= {
+        "preemption": "voluntary", "rt_runtime_ns": 950_000_000, "rt_period_ns": 10**9}.items()
+    assert shown["cpus"]["2"].items() >= {"siblings": "2", "steal_ns": 0}.items()
+    assert shown["irqs"]["4"]["affinity"] == "0-3"
+    assert re.search(r"Cgroup /shop .*cpu quota 400\sms", wakeline("info", case.dat).stdout)
+    assert "secret" not in wakeline("events", case.dat).stdout + str(case.settings)
+
+
+def test_a_cut_keeps_the_state_of_its_own_tasks(guest, tmp_path):
+    case = guest("evidence")
+    stop, resume = (e.ns / 1e9 for e in case.events("signal_generate"))
+    wakeline("cut", case.dat, "--from", f"{stop:.6f}", "--to", f"{resume:.6f}", "-o", tmp_path / "c.dat")
+    shown = json.loads(wakeline("info", tmp_path / "c.dat", "--json").stdout)["settings"]
+    assert shown["tasks"][pid_in(guest, "sleeper.txt")]["cgroup"] == "/shop/web"
+    assert shown["cgroups"]["/shop"]["cpu_weight"] == 70 and shown["machine"]["preemption"]
+    holder = next(str(e.pid) for e in case.events() if e.task == "holder")
+    assert ("task", holder) in case.settings and holder not in shown["tasks"]
+
+
 def test_everything(guest):
     counts = Counter(e.name for e in guest("everything").events())
     assert len(counts) > 40 and counts["sys_enter_getppid"] == 2 and counts["kmalloc"] > 0

@@ -3,12 +3,14 @@
  *     calls N       calls request(1..N) and getppid(), and fires the USDT probe shop:order
  *     faults N      touches N fresh pages on CPU 1
  *     spike MS      "victim" wakes every 2 ms on CPU 1; after a second "hog" holds it up for MS
+ *     hold          stays in poll() on CPU 1 while "victim" wakes there every millisecond
  *     bpf           runs a BPF program that calls bpf_trace_printk("n=%d", 42)
  *     threads       a second thread calls getppid()
  */
 #define _SDT_HAS_SEMAPHORES 1
 
 #include <linux/bpf.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdint.h>
@@ -17,6 +19,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/sdt.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -93,6 +96,29 @@ static void faults(long n)
         memory[i * page] = 1;
 }
 
+static void *tick(void *unused)
+{
+    become("victim", 50);
+    while (usleep(1000) == 0)
+        continue;
+    return NULL;
+}
+
+/* The kernel's loop over the descriptors has no preemption point. */
+static int hold(void)
+{
+    static struct pollfd descriptors[500000];
+    const rlim_t n = sizeof descriptors / sizeof *descriptors;
+    pthread_t thread;
+    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){n, n}) != 0)
+        return 1;
+    pthread_create(&thread, NULL, tick, NULL);
+    become("holder", 0);
+    for (int i = 0; i < 3; i++)
+        poll(descriptors, n, 0);
+    return 0;
+}
+
 static int run_bpf(void)
 {
     int32_t format;
@@ -139,6 +165,8 @@ int main(int argc, char **argv)
         return pthread_create(&thread, NULL, second_thread, NULL) || pthread_join(thread, NULL);
     if (strcmp(mode, "bpf") == 0)
         return run_bpf();
+    if (strcmp(mode, "hold") == 0)
+        return hold();
     if (strcmp(mode, "spike") == 0)
         spike(n);
     else if (strcmp(mode, "faults") == 0)

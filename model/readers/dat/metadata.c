@@ -72,6 +72,13 @@ void wl_dat_read_metadata(WlDatSource *source, WlBuilder *builder)
     if (layout->settings && !(builder->trace->settings = wl_settings_parse(layout->settings)))
         wl_builder_warn(builder, _("What the file says of how it was recorded is damaged, or needs "
                                    "a newer Wakeline."));
+    for (guint i = 0; i < wl_settings_count(builder->trace->settings, WL_ABOUT_TASK); i++) {
+        const WlSettings *settings = builder->trace->settings;
+        const char *const *pairs, *task = wl_settings_nth(settings, WL_ABOUT_TASK, i, &pairs);
+        wl_trace_note_process(
+            builder->trace, wl_settings_number(task, -1),
+            wl_settings_number(wl_settings_get(settings, WL_ABOUT_TASK, task, "process"), -1));
+    }
     source->symbols = builder->trace->symbols = wl_symbols_new(fetch_kallsyms, layout);
     source->unknown_type = wl_builder_add_type(builder, wl_event_type_new("", "unknown"));
     source->ftrace = wl_ftrace_new(layout->big_endian, read_long_size(layout));

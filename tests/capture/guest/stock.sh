@@ -19,6 +19,19 @@ read_disk=(dd if=/dev/loop0 of=/dev/null bs=4k count=7 iflag=direct status=none)
 printf '[Wakeline Preset]\nversion=1\nevent=no_such_event;sys_enter_getppid\n' >mine.preset
 record presets --preset={latency,interrupts,syscalls,block,power,mine.preset} --json -- \
   "${read_disk[@]}"
+# A thread with every setting of its own, which is stopped, reads a disk and takes faults.
+mount -t cgroup2 none /sys/fs/cgroup
+echo +cpu +memory >/sys/fs/cgroup/cgroup.subtree_control
+mkdir -p /sys/fs/cgroup/{shop/web,unused}
+echo '400000 500000' >/sys/fs/cgroup/shop/cpu.max
+echo 70 >/sys/fs/cgroup/shop/cpu.weight
+echo 512M >/sys/fs/cgroup/shop/memory.high
+SECRET=environment-secret record evidence --json -- bash -c 'taskset 2 chrt -f 7 sleep 60 &
+  echo $! >/sys/fs/cgroup/shop/web/cgroup.procs; echo $! >sleeper.txt; echo 7000 >/proc/$$/timerslack_ns
+  "$@"; workload faults 3000; workload threads >/dev/null; workload hold
+  kill -STOP $!; sleep 0.1; kill -CONT $!; kill -WINCH $!; echo $$ >shell.txt; sleep 0.2
+  ' argument-secret "${read_disk[@]}"
+kill "$(<sleeper.txt)"
 record everything --preset everything -F -- workload calls 2
 record blk -p blk --block-device loop0 -- "${read_disk[@]}"
 record mmiotrace -p mmiotrace -- sh -c 'cat /sys/devices/system/cpu/online'
