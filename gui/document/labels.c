@@ -23,6 +23,16 @@ WlLabel wl_offset_label(WlTime offset)
     return label;
 }
 
+const char *wl_shown_task(WlNamer *namer, const WlTask *task)
+{
+    return task->is_idle ? task->name : wl_shown_name(namer, WL_NAME_TASK, task->name);
+}
+
+char *wl_shown_task_title(WlNamer *namer, const WlTask *task)
+{
+    return g_strdup_printf("%s (%d)", wl_shown_task(namer, task), task->pid);
+}
+
 char *wl_task_detail(const WlTask *task)
 {
     WlLabel priority = wl_format_priority(task->priority);

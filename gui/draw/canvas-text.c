@@ -1,6 +1,5 @@
 /* A canvas's text, and its cache of layouts. */
 #include "canvas.h"
-#include "figures/aliases.h"
 
 #define FONT_SIZE 13.0
 
@@ -21,8 +20,7 @@ static PangoLayout *lay_out(WlCanvas *canvas, const char *text, WlTextStyle styl
     pango_layout_set_font_description(layout, canvas->font);
     pango_layout_set_single_paragraph_mode(layout, TRUE);
     pango_layout_set_auto_dir(layout, FALSE);
-    g_autofree char *renamed = canvas->aliases ? wl_aliases_apply(canvas->aliases, text) : NULL;
-    pango_layout_set_text(layout, renamed ? renamed : text, -1);
+    pango_layout_set_text(layout, text, -1);
     if (width > 0) {
         pango_layout_set_width(layout, width * PANGO_SCALE);
         pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);

@@ -9,6 +9,7 @@
 
 #include <pango/pangocairo.h>
 
+#include "base/namer.h"
 #include "theme.h"
 
 typedef struct WlBox {
@@ -43,7 +44,7 @@ typedef struct WlCanvas {
     struct WlCanvas *twins[WL_MAX_PAINTERS - 1];
 
     /* The rest is for figures, and NULL in the window. */
-    struct WlAliases *aliases; /* Applied to all text. */
+    WlNamer *namer; /* Whoever draws a name asks it first. */
     /* WlBox for each text drawn. Text that would touch one, or would be cut, is left out. */
     GArray *labels;
 } WlCanvas;

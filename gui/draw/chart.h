@@ -16,6 +16,8 @@ typedef struct WlChart WlChart;
 WlChart *wl_chart_new(const WlTrace *trace, const char *title, WlRange range);
 /* The same for samples that are plain numbers, of either sign, rather than durations. */
 WlChart *wl_chart_new_of_numbers(const WlTrace *trace, const char *title, WlRange range);
+/* The same for the lengths of the spans that have this name. */
+WlChart *wl_chart_new_of_marker(const WlTrace *trace, WlName marker, WlRange range);
 WlChart *wl_chart_ref(const WlChart *chart);
 void wl_chart_unref(WlChart *chart);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlChart, wl_chart_unref)
@@ -23,8 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlChart, wl_chart_unref)
 #define WL_MAX_CHART_LAYERS 8
 
 /*
- * Copies the samples, unless there are none. The layer has the colour of `task`, or one of its own
- * for WL_NO_TASK. Layers past the limit are counted in the legend, not drawn.
+ * Copies the samples, unless there are none. The layer has the name and colour of `task`; for
+ * WL_NO_TASK, `label` and a colour of its own. Layers past the limit are counted in the legend, not
+ * drawn.
  */
 void wl_chart_add_layer(WlChart *chart, const char *label, guint32 task, const WlSeries *samples);
 /* A wait of which only this much is known. The longest is shown if it exceeds all samples. */
@@ -45,7 +48,8 @@ typedef struct {
 /* With its axes, percentiles and legend, all inside `box`. */
 void wl_chart_paint(const WlChart *chart, WlChartLook look, WlCanvas *canvas, WlBox box);
 
-const char *wl_chart_title(const WlChart *chart);
+/* `namer` may be NULL. */
+char *wl_chart_title(const WlChart *chart, WlNamer *namer);
 /* A duration to this many digits, or a plain number in full. */
 WlLabel wl_chart_value_label(const WlChart *chart, gint64 value, int digits);
 /* Of all layers together. */

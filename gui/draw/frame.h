@@ -33,6 +33,17 @@ static inline double wl_frame_column_x(const WlFrame *frame, guint column)
     return frame->viewport.x + column * frame->column_width;
 }
 
+/* Every name that is drawn goes through one of these, so that a figure can replace it. */
+static inline const char *wl_frame_name(const WlFrame *frame, WlNameKind kind, const char *real)
+{
+    return wl_shown_name(frame->canvas->namer, kind, real);
+}
+
+static inline const char *wl_frame_task_name(const WlFrame *frame, guint32 task)
+{
+    return wl_shown_task(frame->canvas->namer, wl_trace_task(frame->trace, task));
+}
+
 /* The part of `box` that `range` takes up; at least a pixel wide if it is in view at all. */
 WlBox wl_frame_range_box(const WlFrame *frame, WlRange range, WlBox box);
 

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-static void paint_level(const WlFrame *frame, const WlSteps *level, WlBox strip)
+static void paint_level(const WlFrame *frame, const WlSteps *level, WlNameKind names, WlBox strip)
 {
     const WlTheme *theme = frame->theme;
     WlName last_name = WL_NO_NAME;
@@ -29,14 +29,14 @@ static void paint_level(const WlFrame *frame, const WlSteps *level, WlBox strip)
             wl_canvas_hatch(frame->canvas, bar, wl_color_fade(theme->background, 0.45));
         if (bar.width >= WL_MIN_LABELLED_WIDTH)
             wl_frame_label(
-                frame, bar, name,
+                frame, bar, wl_frame_name(frame, names, name),
                 is_whole ? wl_duration_label(frame->trace, wl_range_length(piece.range), 3).text
                          : NULL,
                 WL_TEXT_SMALL, theme->text_on_task);
     }
 }
 
-void wl_nest_paint(const WlFrame *frame, const WlNest *nest, WlBox box)
+void wl_nest_paint(const WlFrame *frame, const WlNest *nest, WlNameKind names, WlBox box)
 {
     const WlPixelBox *clip = &frame->canvas->clip;
     for (guint level = 0;
@@ -45,7 +45,7 @@ void wl_nest_paint(const WlFrame *frame, const WlNest *nest, WlBox box)
                        WL_NEST_LEVEL_HEIGHT - 1};
         if ((strip.y + strip.height) * frame->canvas->scale > clip->top &&
             strip.y * frame->canvas->scale < clip->bottom)
-            paint_level(frame, &nest->levels[level], strip);
+            paint_level(frame, &nest->levels[level], names, strip);
     }
 }
 

@@ -113,7 +113,7 @@ static void paint_together(const WlFrame *frame, const WlLayout *layout, GPtrArr
 
 static void paint_all_but_overlay(const WlFrame *frame, const WlLayout *layout)
 {
-    gboolean may_share = frame->canvas->pixels && !frame->canvas->labels && !frame->canvas->aliases;
+    gboolean may_share = frame->canvas->pixels && !frame->canvas->labels;
     g_autoptr(GPtrArray) shared = g_ptr_array_new();
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     for (guint i = 0; i < layout->rows->len; i++) {

@@ -10,6 +10,7 @@ typedef enum {
     WL_NAME_COUNTER,
     WL_NAME_FILE,
     WL_NAME_CGROUP,
+    WL_NAME_TEXT, /* Free text, from a trace or the user, in which any of these may occur. */
     WL_N_NAME_KINDS,
 } WlNameKind;
 

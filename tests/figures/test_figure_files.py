@@ -319,3 +319,62 @@ def test_a_neutral_report_names_the_kernel_only_when_asked(tmp_path, options, na
     dat.marker(1000, 0, 5, "x")
     pdf = export(dat.write(tmp_path / "a.dat"), tmp_path / "a.pdf", "--report", *options)
     assert ("6.1.7" in text_of(pdf) + run("pdfinfo", pdf)) == named
+
+
+def write_trace_with_names(path, victim, rival):
+    """The victim waits 20 ms behind the rival, and then writes a marker."""
+    def switch(us, before, after):
+        return (*before[:2], 0, us, "sched_switch",
+                f"prev_comm={before[0]} prev_pid={before[1]} prev_prio={before[2]} prev_state=S ==> "
+                f"next_comm={after[0]} next_pid={after[1]} next_prio={after[2]}")
+    low, high, idle = (victim, 11, 49), (rival, 12, 19), ("<idle>", 0, 120)
+    return write_ftrace(path, [
+        switch(1_000_000, idle, low), switch(1_000_100, low, idle), switch(2_000_000, idle, high),
+        (rival, 12, 0, 2_001_000, "sched_waking", f"comm={victim} pid=11 prio=49 target_cpu=000"),
+        switch(2_021_000, high, low),
+        (victim, 11, 0, 2_021_100, "tracing_mark_write", f"B|11|{rival} flush"),
+        (victim, 11, 0, 2_041_100, "tracing_mark_write", "E|11"),
+        switch(2_042_000, low, idle), switch(3_000_000, idle, low)])
+
+
+@pytest.mark.parametrize("options", [FIRST, ("--report",)])
+@pytest.mark.parametrize("names", [("timer", "waited"), ("latency", "CPU"), ("ms", "behind")])
+def test_tasks_named_like_common_words_garble_no_sentence(tmp_path, names, options):
+    def words(victim, rival):
+        source = write_trace_with_names(tmp_path / "a.txt", victim, rival)
+        return text_of(export(source, tmp_path / f"{victim}.pdf", *options, "--neutral"))
+
+    plain = words("alpha", "beta")
+    assert "Task A waited 20.0 ms behind Task B" in plain
+    assert words(*names) == plain
+
+
+def write_session_of_all_rows(path, source, tasks):
+    """Rows for which the trace has nothing are left out when it is read."""
+    kinds = ("task", "process", "markers", "boosts", "probes", "syscalls", "work", "off-cpu", "samples", "calls")
+    rows = [{"kind": "latency"}, {"kind": "worst-case"}, {"kind": "cpu", "cpu": 0}, {"kind": "cpu", "cpu": 1},
+            {"kind": "counter", "name": "queue depth"},
+            *({"kind": kind, "task": task} for task in tasks for kind in kinds)]
+    path.write_text(json.dumps({"format": "wakeline-session", "version": 1,
+                                "traces": [{"path": str(source)}], "rows": rows}))
+    return path
+
+
+def test_a_new_name_reaches_markers_and_the_users_text(tmp_path):
+    source = write_trace_with_names(tmp_path / "a.txt", "timer", "beta")
+    session = write_session_of_all_rows(tmp_path / "a.wakeline", source, ["timer"])
+    text = text_of(export(session, tmp_path / "a.pdf", "--from", 2, "--to", 2.05,
+                          "--rename", "beta=Codec", "--title", "beta, betas and beta_main"))
+    assert text.startswith("Codec, betas and beta_main") and "Codec flush" in text
+
+
+@pytest.mark.parametrize("name", ["rt-pi-boost.dat", "stock-stacks.dat", "planted-pipes.dat",
+                                  "rt-cyclictest-hackbench.dat", "rt-wakeup_rt.txt"])
+def test_no_row_or_report_names_a_task_when_neutral(tmp_path, name):
+    tasks = sorted({row["name"] for row in report("stats", TRACES / name, "--by", "task")["rows"]})
+    session = write_session_of_all_rows(tmp_path / "a.wakeline", TRACES / name, tasks[:20])
+    text = " ".join(text_of(export(session, tmp_path / "a.pdf", "--neutral", *options))
+                    for options in (["--report"], ["--size", "page"]))
+    assert "Task A" in text
+    assert [real for real in (*tasks, "queue depth", name)
+            if re.search(rf"(?<!\w){re.escape(real)}(?!\w)", text)] == []

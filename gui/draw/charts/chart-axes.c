@@ -46,7 +46,8 @@ static void fit_tail(WlChartAxes *axes, const WlChart *chart)
 
 WlChartAxes wl_chart_axes(const WlChart *chart, WlChartLook look, WlBox box)
 {
-    double top = WL_CHART_LINE * (chart->layers[0].label ? 3 : 2) + 4;
+    double top =
+        WL_CHART_LINE * (chart->n_layers && wl_chart_layer_is_named(chart->layers) ? 3 : 2) + 4;
     WlBox plot = {box.x + LEFT_MARGIN, box.y + top, MAX(box.width - LEFT_MARGIN - RIGHT_MARGIN, 1),
                   MAX(box.height - top - WL_CHART_LINE - 6, 1)};
     gboolean is_log = !look.linear || (look.style == WL_CHART_TAIL && !chart->of_numbers);

@@ -1,5 +1,7 @@
 #include "charts/chart-data.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "latency/samples.h"
 #include "plots/plot.h"
 
@@ -18,6 +20,13 @@ WlChart *wl_chart_new_of_numbers(const WlTrace *trace, const char *title, WlRang
 {
     WlChart *chart = wl_chart_new(trace, title, range);
     chart->of_numbers = TRUE;
+    return chart;
+}
+
+WlChart *wl_chart_new_of_marker(const WlTrace *trace, WlName marker, WlRange range)
+{
+    WlChart *chart = wl_chart_new(trace, NULL, range);
+    chart->marker = marker;
     return chart;
 }
 
@@ -167,8 +176,7 @@ static void add_waits_of(WlChart *chart, WlLatencyKind kind, const WlSelection *
             wl_chart_add_lower_bound(chart, point);
     }
     wl_series_sort(&measured);
-    g_autofree char *label = wl_task_title(task);
-    wl_chart_add_layer(chart, label, task->id, &measured);
+    wl_chart_add_layer(chart, NULL, task->id, &measured);
 }
 
 WlChart *wl_chart_of_latency(const WlTrace *trace, WlLatencyKind kind, const WlSelection *tasks,
@@ -188,9 +196,12 @@ WlChart *wl_chart_of_latency(const WlTrace *trace, WlLatencyKind kind, const WlS
     return chart;
 }
 
-const char *wl_chart_title(const WlChart *chart)
+char *wl_chart_title(const WlChart *chart, WlNamer *namer)
 {
-    return chart->title;
+    if (chart->title)
+        return g_strdup(chart->title);
+    const char *marker = wl_names_get(chart->trace->names, chart->marker);
+    return g_strdup_printf(_("Span “%s”"), wl_shown_name(namer, WL_NAME_MARKER, marker));
 }
 
 WlLabel wl_chart_value_label(const WlChart *chart, gint64 value, int digits)

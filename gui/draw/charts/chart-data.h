@@ -15,7 +15,8 @@ typedef struct {
 
 struct WlChart {
     WlTrace *trace;
-    char *title;
+    char *title; /* NULL for a marker's. */
+    WlName marker;
     WlRange range;
     gboolean of_numbers;
     WlChartLayer layers[WL_MAX_CHART_LAYERS];
@@ -23,3 +24,8 @@ struct WlChart {
     WlDistribution all;
     gint64 at_least; /* 0 unless it is above `all.max`. */
 };
+
+static inline gboolean wl_chart_layer_is_named(const WlChartLayer *layer)
+{
+    return layer->label || layer->task != WL_NO_TASK;
+}

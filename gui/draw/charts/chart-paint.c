@@ -44,7 +44,8 @@ static void paint_scatter(const Painting *painting, guint layer)
 {
     const WlSeries *samples = &painting->chart->layers[layer].samples;
     const WlChartAxes *axes = &painting->axes;
-    if (samples->length > MOST_PLAIN_DOTS || !painting->chart->layers[layer].label) {
+    if (samples->length > MOST_PLAIN_DOTS ||
+        !wl_chart_layer_is_named(&painting->chart->layers[layer])) {
         const WlScene scene = {.trace = painting->chart->trace};
         g_auto(WlFrame) frame = {0};
         wl_frame_init(&frame, painting->canvas, &scene, axes->viewport);
@@ -155,8 +156,8 @@ static void paint_levels(const Painting *painting)
 static void paint_figures(const WlChart *chart, WlCanvas *canvas, WlBox line)
 {
     const WlDistribution *all = &chart->all;
-    double used =
-        wl_canvas_text(canvas, line, chart->title, WL_TEXT_BOLD, canvas->theme->text) + 12;
+    g_autofree char *title = wl_chart_title(chart, canvas->namer);
+    double used = wl_canvas_text(canvas, line, title, WL_TEXT_BOLD, canvas->theme->text) + 12;
     g_autofree char *samples =
         g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s sample", "%s samples", all->count),
                         wl_format_count(all->count).text);
@@ -177,11 +178,15 @@ static void paint_legend(const Painting *painting, WlBox line)
     double right =
         line.x + line.width - (more ? wl_canvas_text_width(canvas, more, WL_TEXT_SMALL) : 0);
     for (guint i = 0; i < chart->n_layers; i++) {
+        const WlChartLayer *layer = &chart->layers[i];
+        g_autofree char *label =
+            layer->task == WL_NO_TASK
+                ? g_strdup(layer->label ? layer->label : "")
+                : wl_shown_task_title(canvas->namer, wl_trace_task(chart->trace, layer->task));
         double room = (right - line.x) / (chart->n_layers - i);
         wl_canvas_fill_rounded(canvas, (WlBox){line.x, line.y + 4, 10, 10}, 3, painting->colors[i]);
         line.x += 26 + wl_canvas_text(canvas, (WlBox){line.x + 14, line.y, room - 26, line.height},
-                                      chart->layers[i].label ? chart->layers[i].label : "",
-                                      WL_TEXT_SMALL, canvas->theme->text);
+                                      label, WL_TEXT_SMALL, canvas->theme->text);
     }
     if (more)
         wl_canvas_text(canvas, line, more, WL_TEXT_SMALL, canvas->theme->dim_text);
@@ -198,7 +203,7 @@ void wl_chart_paint(const WlChart *chart, WlChartLook look, WlCanvas *canvas, Wl
         Painting painting = {chart, look, wl_chart_axes(chart, look, box), canvas, {0}};
         choose_colors(&painting);
         line.y += WL_CHART_LINE;
-        if (chart->layers[0].label)
+        if (wl_chart_layer_is_named(chart->layers))
             paint_legend(&painting, line);
         wl_chart_axes_paint(chart, look, &painting.axes, canvas);
         for (guint layer = chart->n_layers; layer-- > 0;)

@@ -52,9 +52,9 @@ static WlColor color_of(const WlFrame *frame, Dimension dimension)
     return is_warm ? frame->theme->selection : frame->theme->marker;
 }
 
-static char *describe_focus(const WlExplanation *focus, const char *length)
+static char *describe_focus(const WlExplanation *focus, WlNamer *namer, const char *length)
 {
-    g_autofree char *what = wl_tell_what(focus, NULL);
+    g_autofree char *what = wl_tell_what(focus, namer);
     if (focus->subject.deadline)
         return g_strdup_printf(_("%s: %s, deadline %s"), what, length,
                                wl_format_duration_exact(focus->subject.deadline).text);
@@ -64,8 +64,9 @@ static char *describe_focus(const WlExplanation *focus, const char *length)
     return g_strdup_printf(_("%s: %s"), what, length);
 }
 
-static char *describe(const WlScene *scene, Dimension dimension, gboolean briefly)
+static char *describe(const WlFrame *frame, Dimension dimension, gboolean briefly)
 {
+    const WlScene *scene = frame->scene;
     const WlTime *marks = scene->marks;
     WlLabel length = wl_duration_label(scene->trace, wl_range_length(dimension.range), 3);
     if (dimension.subject == OF_MARKS && (marks[0] == WL_NO_TIME || marks[1] == WL_NO_TIME))
@@ -73,13 +74,13 @@ static char *describe(const WlScene *scene, Dimension dimension, gboolean briefl
     if (briefly || !*length.text || dimension.subject == OF_SELECTION)
         return g_strdup(length.text);
     if (dimension.subject == OF_FOCUS)
-        return describe_focus(scene->focus, length.text);
+        return describe_focus(scene->focus, frame->canvas->namer, length.text);
     return g_strdup_printf(marks[0] <= marks[1] ? _("A to B: %s") : _("B to A: %s"), length.text);
 }
 
 static PangoLayout *lay_out(const WlFrame *frame, Dimension dimension, gboolean briefly)
 {
-    g_autofree char *text = describe(frame->scene, dimension, briefly);
+    g_autofree char *text = describe(frame, dimension, briefly);
     return wl_paragraph_new(frame->canvas, text, (WlType){TEXT_SIZE, TRUE, FALSE}, G_MAXINT16);
 }
 

@@ -75,13 +75,13 @@ gboolean wl_incident_fills_view(const WlScene *scene)
            MIN(span.to, view.to) - MAX(span.from, view.from) >= wl_range_length(view) / 4;
 }
 
-WlCaption wl_incident_caption(const WlScene *scene, const WlRow *row)
+WlCaption wl_incident_caption(const WlScene *scene, const WlRow *row, WlNamer *namer)
 {
     if (is_bare_sample(scene->trace, scene->focus))
         return (WlCaption){0};
     if (wl_row_is_primary(row, &wl_task_row))
-        return wl_tell_task_caption(scene->focus, row->id, NULL);
+        return wl_tell_task_caption(scene->focus, row->id, namer);
     return wl_row_is_primary(row, &wl_cpu_row)
-               ? wl_tell_cpu_caption(scene->focus, (int)row->id, NULL)
+               ? wl_tell_cpu_caption(scene->focus, (int)row->id, namer)
                : (WlCaption){0};
 }

@@ -10,4 +10,4 @@ void wl_incident_stage(WlScene *scene, const WlExplanation *explanation);
 /* Whether the scene's focus takes up enough of the view to be what it is about. */
 gboolean wl_incident_fills_view(const WlScene *scene);
 
-WlCaption wl_incident_caption(const WlScene *scene, const WlRow *row);
+WlCaption wl_incident_caption(const WlScene *scene, const WlRow *row, WlNamer *namer);

@@ -322,7 +322,7 @@ static double flow(const WlLegend *legend, WlCanvas *canvas, WlBox box, gboolean
         const WlTask *task = entry < N_KEYS ? NULL : legend->runners->pdata[entry - N_KEYS];
         if (!task && !legend->appears[entry])
             continue;
-        const char *label = task ? task->name : _(key_labels[entry]);
+        const char *label = task ? wl_shown_task(canvas->namer, task) : _(key_labels[entry]);
         double indent = sample_width(entry) + SAMPLE_GAP;
         double width = wl_canvas_text_width(canvas, label, WL_TEXT_SMALL);
         if (height == 0 || x + indent + width > box.width) {

@@ -4,13 +4,12 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "figures/aliases.h"
 
 static char *reword_users_text(WlCanvas *canvas, const char *text)
 {
     g_autoptr(GString) printable = g_string_new(NULL);
     wl_append_printable(printable, text, strlen(text), WL_TEXT_KEEP_LINES);
-    return wl_aliases_apply(canvas->aliases, printable->str);
+    return g_strdup(wl_shown_name(canvas->namer, WL_NAME_TEXT, printable->str));
 }
 
 /* Lines break neither in "58.8 ms" or "RT 50", nor at the hyphen in a task's name. */
@@ -35,8 +34,7 @@ static PangoAttrList *hold_together(const char *text)
 
 PangoLayout *wl_paragraph_new(WlCanvas *canvas, const char *text, WlType type, double width)
 {
-    g_autofree char *shown = type.is_users ? reword_users_text(canvas, text)
-                                           : wl_aliases_apply_to_prose(canvas->aliases, text);
+    g_autofree char *shown = type.is_users ? reword_users_text(canvas, text) : g_strdup(text);
     pango_font_description_set_absolute_size(canvas->font, type.size * PANGO_SCALE);
     pango_font_description_set_weight(canvas->font,
                                       type.bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);

@@ -6,10 +6,11 @@
 typedef struct {
     double size;
     gboolean bold;
-    gboolean is_users; /* It may hold any bytes, and runs in the direction of its own script. */
+    /* It may hold any bytes and any real name, and runs in the direction of its own script. */
+    gboolean is_users;
 } WlType;
 
-/* With the canvas's aliases applied. Show it with wl_canvas_show(). */
+/* Show it with wl_canvas_show(). */
 PangoLayout *wl_paragraph_new(WlCanvas *canvas, const char *text, WlType type, double width);
 double wl_paragraph_width(PangoLayout *paragraph);
 /* 0 for the empty text. */

@@ -27,6 +27,7 @@
 typedef struct {
     const WlFigure *style;
     WlSheet sheet;
+    WlNamer *namer; /* The sheet's. */
     cairo_surface_t *surface;
     int page;
     double y;
@@ -148,8 +149,8 @@ static void add_summary(Report *report, const WlIncidents *incidents)
     const WlFigure *style = report->style;
     const WlTrace *trace = style->scene->trace;
     add_text(report, style->title ? style->title : _("Scheduling latency report"),
-             (WlType){26, TRUE, TRUE}, 4);
-    g_autofree char *source = wl_figure_source(style);
+             (WlType){26, TRUE, style->title != NULL}, 4);
+    g_autofree char *source = wl_figure_source(style, report->namer);
     g_autofree char *events = g_strdup_printf(ngettext("%s event", "%s events", trace->n_events),
                                               wl_format_count(trace->n_events).text);
     WlLabel length = wl_duration_label(trace, trace->end - trace->start, 3);
@@ -160,22 +161,24 @@ static void add_summary(Report *report, const WlIncidents *incidents)
         add_text(report, style->caption, (WlType){TEXT_SIZE, FALSE, TRUE}, 6);
 
     add_heading(report, _("Summary"));
-    g_autofree char *verdict = wl_tell_verdict(incidents, NULL);
-    g_autofree char *summary = incidents->worst ? wl_tell_summary(incidents->worst, NULL) : NULL;
+    g_autofree char *verdict = wl_tell_verdict(incidents, report->namer);
+    g_autofree char *summary =
+        incidents->worst ? wl_tell_summary(incidents->worst, report->namer) : NULL;
     add_sentence(report, verdict);
     if (summary)
         add_sentence(report, summary);
     for (guint i = 0; i < trace->warnings->len; i++)
-        add_sentence(report, trace->warnings->pdata[i]);
+        add_sentence(report, wl_shown_name(report->namer, WL_NAME_TEXT, trace->warnings->pdata[i]));
     static const double widths[] = {-0.05, -0.11, 0.22, 0.12, 0.2, 0.3};
     if (incidents->list->len > 0)
         ADD_ROW(report, widths, TRUE, "#", _("Took"), _("Task"), _("Priority"), _("What"),
                 _("Why"));
     for (guint i = 0; i < incidents->list->len; i++) {
         const WlExplanation *incident = wl_incident(incidents, i)->explanation;
-        g_autofree char *task = wl_task_title(wl_trace_task(trace, incident->subject.task));
-        g_autofree char *what = wl_tell_what(incident, NULL),
-                        *why = wl_tell_headline(incident, NULL);
+        g_autofree char *task =
+            wl_shown_task_title(report->namer, wl_trace_task(trace, incident->subject.task));
+        g_autofree char *what = wl_tell_what(incident, report->namer),
+                        *why = wl_tell_headline(incident, report->namer);
         ADD_ROW(report, widths, FALSE, wl_format_count(i + 1).text,
                 wl_format_duration(wl_explanation_length(incident)).text, task,
                 wl_format_priority(incident->priority).text, what, why);
@@ -202,7 +205,7 @@ static void add_latency_table(Report *report, const WlIncidentOptions *options)
         if ((row->waits.count == 0 && row->at_least.value == 0) || ++count > MOST_TASKS)
             continue;
         const WlTask *task = wl_trace_task(scene->trace, row->task);
-        g_autofree char *title = wl_task_title(task);
+        g_autofree char *title = wl_shown_task_title(report->namer, task);
         ADD_ROW(report, widths, FALSE, title, wl_format_priority(task->priority).text,
                 wl_format_count(row->waits.count).text, figure_of(row, row->waits.mean).text,
                 figure_of(row, row->waits.p50).text, figure_of(row, row->waits.p99).text,
@@ -227,7 +230,7 @@ static void add_latency(Report *report, const WlIncidentOptions *options)
     g_autoptr(WlChart) chart =
         wl_chart_of_latency(scene->trace, scene->kind, tasks, options->range);
     for (WlChartStyle style = WL_CHART_SCATTER; style <= WL_CHART_TAIL; style++) {
-        g_autoptr(WlFigure) figure = new_figure(report, wl_chart_title(chart), NULL);
+        g_autoptr(WlFigure) figure = new_figure(report, NULL, NULL);
         wl_figure_show_chart(figure, chart, (WlChartLook){.style = style});
         report->y += GAP;
         add_figure(report, figure);
@@ -249,11 +252,11 @@ static void add_incident(Report *report, const WlExplanation *incident, guint nu
     for (guint i = 0; i < incident->parts->len; i++) {
         const WlPart *part = &g_array_index(incident->parts, WlPart, i);
         double share = (double)part->length / (double)MAX(wl_explanation_length(incident), 1);
-        g_autofree char *label = wl_tell_part(incident, part, NULL);
+        g_autofree char *label = wl_tell_part(incident, part, report->namer);
         ADD_ROW(report, widths, FALSE, label, wl_format_duration(part->length).text,
                 wl_format_percent(100 * share, 1).text);
     }
-    g_auto(GStrv) notes = wl_tell_notes(incident, NULL);
+    g_auto(GStrv) notes = wl_tell_notes(incident, report->namer);
     if (*notes)
         add_heading(report, _("Also worth knowing"));
     for (guint i = 0; notes[i]; i++)
@@ -274,6 +277,7 @@ GBytes *wl_report_encode(const WlFigure *style, const WlIncidentOptions *options
                      .surface =
                          wl_pdf_surface_new(bytes, PAGE_WIDTH * SCALE, PAGE_HEIGHT * SCALE, DPI)};
     wl_sheet_init(&report.sheet, style);
+    report.namer = report.sheet.canvas->namer;
     start_page(&report);
     add_summary(&report, incidents);
     add_latency(&report, options);

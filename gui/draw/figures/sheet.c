@@ -15,7 +15,7 @@
 void wl_sheet_init(WlSheet *sheet, const WlFigure *figure)
 {
     *sheet = (WlSheet){.canvas = wl_canvas_new(WL_FIGURE_FONT), .emphasis = 1, .grain = 1};
-    sheet->canvas->aliases = wl_aliases_new(figure->scene, figure->names, figure->neutral);
+    sheet->canvas->namer = wl_aliases_new(figure->scene, figure->names, figure->neutral);
     sheet->canvas->labels = g_array_new(FALSE, FALSE, sizeof(WlBox));
     wl_sheet_turn_to(sheet, figure);
 }
@@ -30,7 +30,7 @@ void wl_sheet_clear(WlSheet *sheet)
 {
     forget_figure(sheet);
     g_array_unref(sheet->canvas->labels);
-    wl_aliases_free(sheet->canvas->aliases);
+    wl_aliases_free(sheet->canvas->namer);
     wl_canvas_free(sheet->canvas);
 }
 
@@ -76,11 +76,10 @@ static void clear_matter(Matter *matter)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Matter, clear_matter)
 
 static PangoLayout *set_text(const WlSheet *sheet, const char *users,
-                             char *(*own)(const WlFigure *), WlType type, double width)
+                             char *(*own)(const WlFigure *, WlNamer *), WlType type, double width)
 {
-    g_autofree char *text = users ? g_strdup(users) : own(sheet->figure);
-    /* A chart's title is not an explanation's sentence, and may name a marker anywhere. */
-    type.is_users = users || sheet->figure->chart;
+    g_autofree char *text = users ? g_strdup(users) : own(sheet->figure, sheet->canvas->namer);
+    type.is_users = users != NULL;
     type.size *= sheet->emphasis;
     return wl_paragraph_new(sheet->canvas, text, type, width);
 }

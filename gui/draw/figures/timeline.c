@@ -39,7 +39,8 @@ static double heading_width_of(const WlScene *scene, WlCanvas *canvas, const WlR
     }
     const WlTask *task = wl_trace_task(scene->trace, row->id);
     g_autofree char *detail = wl_task_detail(task);
-    double name_width = wl_canvas_text_width(canvas, task->name, WL_TEXT_NORMAL);
+    double name_width =
+        wl_canvas_text_width(canvas, wl_shown_task(canvas->namer, task), WL_TEXT_NORMAL);
     return 28 + MAX(name_width, wl_canvas_text_width(canvas, detail, WL_TEXT_TINY));
 }
 
@@ -74,7 +75,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Part, clear_part)
 static Part lay_out_part(const WlFigure *figure, WlCanvas *canvas, WlViewport viewport,
                          const WlRow *row)
 {
-    WlCaption told = figure->is_incident ? wl_incident_caption(figure->scene, row) : (WlCaption){0};
+    WlCaption told = figure->is_incident ? wl_incident_caption(figure->scene, row, canvas->namer)
+                                         : (WlCaption){0};
     g_autofree char *deed = told.deed;
     if (!told.role)
         return (Part){0};

@@ -35,22 +35,23 @@ static const WlPoint *find_worst_wait(const WlScene *scene)
     return any_chosen ? worst : worst_wait_of(scene, WL_NO_TASK);
 }
 
-char *wl_figure_own_title(const WlFigure *figure)
+char *wl_figure_own_title(const WlFigure *figure, WlNamer *namer)
 {
     const WlScene *scene = figure->scene;
+    g_autofree char *quantity = figure->chart ? wl_chart_title(figure->chart, namer) : NULL;
     if (figure->chart && wl_chart_distribution(figure->chart).count == 0)
-        return g_strdup(wl_chart_title(figure->chart));
+        return g_steal_pointer(&quantity);
     if (figure->chart)
-        return g_strdup_printf(_("%s peaks at %s"), wl_chart_title(figure->chart),
+        return g_strdup_printf(_("%s peaks at %s"), quantity,
                                wl_chart_peak_label(figure->chart).text);
     if (figure->is_incident || wl_incident_fills_view(scene))
-        return wl_tell_title(scene->focus, NULL);
+        return wl_tell_title(scene->focus, namer);
     const WlPoint *worst = find_worst_wait(scene);
     if (!worst)
         return g_strdup("");
     return g_strdup_printf(_("%s peaks at %s, for %s"), wl_latency_kind_label(scene->kind),
                            wl_latency_point_label(scene->trace, scene->kind, worst).text,
-                           wl_trace_task(scene->trace, worst->task)->name);
+                           wl_shown_task(namer, wl_trace_task(scene->trace, worst->task)));
 }
 
 static char *describe_chart(const WlChart *chart, WlChartStyle style)
@@ -71,23 +72,23 @@ static char *describe_chart(const WlChart *chart, WlChartStyle style)
         wl_chart_peak_label(chart).text);
 }
 
-char *wl_figure_own_caption(const WlFigure *figure)
+char *wl_figure_own_caption(const WlFigure *figure, WlNamer *namer)
 {
     const WlScene *scene = figure->scene;
     if (figure->chart)
         return describe_chart(figure->chart, figure->look.style);
     if (figure->is_incident)
-        return wl_tell_summary(scene->focus, NULL);
+        return wl_tell_summary(scene->focus, namer);
     return g_strdup(scene->trace->n_events == 0 ? wl_trace_advice(scene->trace) : "");
 }
 
-char *wl_figure_source(const WlFigure *figure)
+char *wl_figure_source(const WlFigure *figure, WlNamer *namer)
 {
     const WlTrace *trace = figure->scene->trace;
     GString *text = g_string_new(NULL);
     if (!figure->neutral && !g_str_equal(trace->path, "-")) {
         g_autofree char *file = g_filename_display_basename(trace->path);
-        g_string_append_printf(text, "%s · ", file);
+        g_string_append_printf(text, "%s · ", wl_shown_name(namer, WL_NAME_FILE, file));
     }
     /* Only the release: the rest of uname's line names the host. */
     g_auto(GStrv) words = g_strsplit(trace->kernel ? trace->kernel : "", " ", -1);

@@ -3,7 +3,7 @@
 
 #include "figures/figure.h"
 
-char *wl_figure_own_title(const WlFigure *figure);
-char *wl_figure_own_caption(const WlFigure *figure);
+char *wl_figure_own_title(const WlFigure *figure, WlNamer *namer);
+char *wl_figure_own_caption(const WlFigure *figure, WlNamer *namer);
 /* "trace.dat · Linux 6.1.0 · 4 CPUs" */
-char *wl_figure_source(const WlFigure *figure);
+char *wl_figure_source(const WlFigure *figure, WlNamer *namer);

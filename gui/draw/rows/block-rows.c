@@ -127,7 +127,7 @@ static void draw_requests(const WlRow *row, const WlFrame *frame, WlBox heading,
     wl_frame_heading(frame, heading, _("I/O requests"), name, 0);
     const WlBlockDevice *device = await_device(row, frame, box);
     if (device)
-        wl_nest_paint(frame, &device->lanes, levels_box(device, box));
+        wl_nest_paint(frame, &device->lanes, WL_NAME_TEXT, levels_box(device, box));
 }
 
 static void hit_requests(const WlRow *row, const WlProbe *probe, WlHit *hit)

@@ -62,7 +62,7 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
         g_autofree char *donor =
             boost->donor == WL_NO_TASK
                 ? NULL
-                : g_strdup_printf(_("from %s"), wl_trace_task(frame->trace, boost->donor)->name);
+                : g_strdup_printf(_("from %s"), wl_frame_task_name(frame, boost->donor));
         wl_frame_label(frame, bar, wl_format_priority(boost->priority).text, donor,
                        WL_TEXT_SMALL | WL_TEXT_BOLD, theme->text_on_strong);
     }

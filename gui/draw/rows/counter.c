@@ -66,7 +66,9 @@ static WlLevels levels_of(const WlTrace *trace, guint32 id)
 
 static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
 {
-    wl_frame_heading(frame, heading, g_quark_to_string(row->id), _("Counter"), 0);
+    wl_frame_heading(frame, heading,
+                     wl_frame_name(frame, WL_NAME_COUNTER, g_quark_to_string(row->id)),
+                     _("Counter"), 0);
     wl_levels_paint(frame, levels_of(frame->trace, row->id), box, frame->theme->load);
 }
 

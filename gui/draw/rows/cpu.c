@@ -82,7 +82,8 @@ static void label_bars(const WlFrame *frame, const GArray *wide, WlBox bars)
         WlPiece piece = g_array_index(wide, WlPiece, i);
         const WlTask *task = task_of(frame, &piece);
         WlTime shown = wl_viewport_time(&frame->viewport, piece.x + piece.width / 2);
-        wl_frame_label(frame, (WlBox){piece.x, bars.y, piece.width, bars.height}, task->name,
+        wl_frame_label(frame, (WlBox){piece.x, bars.y, piece.width, bars.height},
+                       wl_frame_task_name(frame, task->id),
                        wl_format_priority(wl_task_priority_at(task, shown)).text,
                        WL_TEXT_SMALL | WL_TEXT_BOLD, frame->theme->text_on_task);
     }

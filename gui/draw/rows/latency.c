@@ -147,7 +147,7 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     worst = explained ? explained : worst;
     if (worst) {
         g_autofree char *text =
-            g_strjoin("  ", wl_trace_task(frame->trace, worst->task)->name,
+            g_strjoin("  ", wl_frame_task_name(frame, worst->task),
                       wl_latency_point_label(frame->trace, scene->kind, worst).text, NULL);
         wl_scatter_call_out(frame, worst, &axis, box, text);
     }

@@ -34,8 +34,8 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
 {
     const WlTask *task = wl_trace_task(frame->trace, row->id);
     wl_frame_subheading(frame, heading, _("Markers"));
-    wl_nest_paint(frame, &task->markers, below(box, 0));
-    wl_nest_paint(frame, &task->async_markers, below(box, task->markers.n_levels));
+    wl_nest_paint(frame, &task->markers, WL_NAME_MARKER, below(box, 0));
+    wl_nest_paint(frame, &task->async_markers, WL_NAME_MARKER, below(box, task->markers.n_levels));
 }
 
 static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)

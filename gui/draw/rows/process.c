@@ -53,7 +53,8 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
         g_strdup_printf(ngettext("Process · %u thread", "Process · %u threads", count), count);
     wl_canvas_fill(frame->canvas, (WlBox){heading.x, box.y, heading.width + box.width, box.height},
                    wl_color_fade(frame->theme->text, 0.04));
-    wl_frame_heading(frame, heading, name, heading.height >= 30 ? detail : NULL, 0);
+    wl_frame_heading(frame, heading, wl_frame_name(frame, WL_NAME_TASK, name),
+                     heading.height >= 30 ? detail : NULL, 0);
     WlPiece piece;
     for (WlSweep sweep = wl_sweep(frame, busy_of(frame->trace, row->id));
          wl_sweep_next(&sweep, &piece);) {

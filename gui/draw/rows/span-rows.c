@@ -64,7 +64,6 @@ static char *title(const WlTrace *trace, Subject subject)
 
 static double natural_height(const WlTrace *trace, Subject subject)
 {
-
     const WlSpanChart *chart = chart_of(trace, subject);
     guint most = subject.scope == WL_SCOPE_TASK ? MOST_LEVELS_UNDER_TASK : MOST_LEVELS_UNDER_CPU;
     guint levels = MIN(chart->nest.n_levels, most) + (chart->instants.length > 0);
@@ -121,7 +120,8 @@ static void draw_instants(const WlFrame *frame, const WlSeries *instants, WlBox 
         tick.width = MIN(next - 4, box.x + box.width) - tick.x;
         /* One name would misdescribe a tick that stands for several. */
         if (end - first == 1 && tick.width >= 2 * WL_MIN_LABELLED_WIDTH)
-            wl_canvas_text(frame->canvas, tick, name, WL_TEXT_TINY, theme->dim_text);
+            wl_canvas_text(frame->canvas, tick, wl_frame_name(frame, WL_NAME_TEXT, name),
+                           WL_TEXT_TINY, theme->dim_text);
     }
 }
 
@@ -133,7 +133,7 @@ static void draw(const WlRow *row, Subject subject, const WlFrame *frame, WlBox 
     const WlSpanChart *chart = chart_of(frame->trace, subject);
     WlBox levels = nest_box(chart, box);
     draw_instants(frame, &chart->instants, box);
-    wl_nest_paint(frame, &chart->nest, levels);
+    wl_nest_paint(frame, &chart->nest, WL_NAME_TEXT, levels);
 
     guint shown = (guint)MAX((levels.height + 1) / WL_NEST_LEVEL_HEIGHT, 0);
     if (shown > 1 && shown < chart->nest.n_levels) {

@@ -139,7 +139,8 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     const WlTask *task = wl_trace_task(frame->trace, row->id);
     g_autofree char *detail = wl_task_detail(task);
     WlColor color = wl_theme_task_color(frame->theme, task);
-    wl_frame_heading(frame, heading, task->name, heading.height >= 30 ? detail : NULL, color);
+    wl_frame_heading(frame, heading, wl_frame_task_name(frame, row->id),
+                     heading.height >= 30 ? detail : NULL, color);
 
     gboolean has_states = frame->trace->contents & WL_HAS_SWITCH;
     WlBox states = {box.x, box.y + 5, box.width, MAX(box.height - 10 - TICK_HEIGHT, 4)};

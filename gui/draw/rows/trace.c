@@ -19,7 +19,8 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     wl_canvas_fill(frame->canvas, band, frame->theme->panel);
     band.x = row->collapsed ? box.x + 8 : band.x + 12;
     if (!row->collapsed)
-        band.x += 12 + wl_canvas_text(frame->canvas, band, name, WL_TEXT_BOLD, frame->theme->text);
+        band.x += 12 + wl_canvas_text(frame->canvas, band, wl_frame_name(frame, WL_NAME_FILE, name),
+                                      WL_TEXT_BOLD, frame->theme->text);
     band.x = MAX(band.x, box.x + 8);
     wl_canvas_text(frame->canvas, band, shift, WL_TEXT_SMALL, frame->theme->dim_text);
 }

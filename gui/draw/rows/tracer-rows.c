@@ -104,8 +104,7 @@ static void draw_worst_case(const WlRow *row, const WlFrame *frame, WlBox headin
     wl_canvas_fill(frame->canvas, bar, frame->theme->waiting_fill);
     wl_canvas_outline(frame->canvas, bar, 1, frame->theme->waiting);
     wl_frame_label(frame, bar, wl_format_duration_exact(worst->value).text,
-                   worst->task == WL_NO_TASK ? NULL
-                                             : wl_trace_task(frame->trace, worst->task)->name,
+                   worst->task == WL_NO_TASK ? NULL : wl_frame_task_name(frame, worst->task),
                    WL_TEXT_SMALL | WL_TEXT_BOLD, frame->theme->waiting_text);
 }
 

@@ -29,7 +29,8 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
 {
     const WlVcpu *vcpu = wl_vcpu_of(frame->trace, row->id);
     const WlTask *task = wl_trace_task(frame->trace, row->id);
-    g_autofree char *name = title(frame->trace, row->id), *thread = wl_task_title(task);
+    g_autofree char *name = title(frame->trace, row->id),
+                    *thread = wl_shown_task_title(frame->canvas->namer, task);
     wl_frame_heading(frame, heading, name, heading.height >= 30 ? thread : NULL, 0);
 
     WlBox strip = strip_of(frame->trace, vcpu, box);

@@ -29,8 +29,8 @@ void wl_chart_view_set_chart(WlChartView *self, const WlTrace *trace, const WlCh
     self->chart = new_chart;
     self->trace = new_trace;
     self->offered.length = 0;
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   chart ? wl_chart_title(chart) : "", -1);
+    g_autofree char *title = chart ? wl_chart_title(chart, NULL) : g_strdup("");
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
     wl_picture_invalidate(&self->picture, GTK_WIDGET(self));
 }
 

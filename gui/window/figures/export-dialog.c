@@ -90,7 +90,8 @@ static void on_changed(WlExportDialog *self)
 static void show_own_words(WlExportDialog *self)
 {
     g_autoptr(WlFigure) figure = make_figure(self);
-    g_autofree char *title = wl_figure_own_title(figure), *caption = wl_figure_own_caption(figure);
+    g_autofree char *title = wl_figure_own_title(figure, NULL),
+                    *caption = wl_figure_own_caption(figure, NULL);
     self->is_filling = TRUE;
     if (!figure->title)
         gtk_editable_set_text(self->title, title);

@@ -78,8 +78,7 @@ static void add_task_layers(WlChart *chart, const WlTrace *trace, const WlSeries
     }
     g_qsort_with_data(shares, (int)trace->tasks->len, sizeof *shares, compare_worst_first, NULL);
     for (guint i = 0; i < trace->tasks->len; i++) {
-        g_autofree char *label = wl_task_title(wl_trace_task(trace, shares[i].task));
-        wl_chart_add_layer(chart, label, shares[i].task, &shares[i].samples);
+        wl_chart_add_layer(chart, NULL, shares[i].task, &shares[i].samples);
         wl_series_clear(&shares[i].samples);
     }
 }
@@ -89,7 +88,9 @@ WlChart *wl_chart_request_run(const WlChartRequest *request)
     const WlTrace *trace = request->query.trace;
     g_autofree char *title =
         wl_plotted_title(trace, request->plotted, request->query.kind, request->marker);
-    WlChart *chart = wl_chart_new(trace, title, request->query.range);
+    WlChart *chart = request->plotted == WL_PLOT_MARKER
+                         ? wl_chart_new_of_marker(trace, request->marker, request->query.range)
+                         : wl_chart_new(trace, title, request->query.range);
     g_auto(WlSeries) samples = {0};
     gather(request, chart, &samples);
     if (request->split == WL_SPLIT_BY_TASK) {
