@@ -38,6 +38,8 @@ void wl_focus_stage(WlScene *scene, const WlExplanation *focus)
     guint kept = scene->rows->len;
     if (focus->cpu >= 0 && !wl_scene_find_row(scene, scene->kinds->cpu, focus->cpu))
         wl_scene_add_cpu(scene, focus->cpu);
+    if (focus->path.segments->len > 0 && wl_row_exists(scene->kinds->path, scene->trace, 0))
+        wl_scene_add_row(scene, scene->kinds->path, 0);
     stage_task(scene, focus->subject.task);
     for (guint i = 0; i < focus->chain->len; i++)
         stage_task(scene, g_array_index(focus->chain, WlLink, i).task);

@@ -1,5 +1,7 @@
 #include "labels.h"
 
+#include <glib/gi18n-lib.h>
+
 WlLabel wl_duration_label(const WlTrace *trace, WlTime duration, int digits)
 {
     return trace->timeless ? (WlLabel){""} : wl_format_duration_digits(duration, digits);
@@ -31,6 +33,13 @@ const char *wl_shown_task(WlNamer *namer, const WlTask *task)
 char *wl_shown_task_title(WlNamer *namer, const WlTask *task)
 {
     return g_strdup_printf("%s (%d)", wl_shown_task(namer, task), task->pid);
+}
+
+char *wl_mark_if_inferred(const WlExplanation *explanation, char *words)
+{
+    g_autofree char *plain = words;
+    return explanation->inferred ? g_strdup_printf(_("%s (inferred)"), plain)
+                                 : g_steal_pointer(&plain);
 }
 
 char *wl_task_detail(const WlTask *task)

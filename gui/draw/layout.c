@@ -64,7 +64,7 @@ void wl_layout_init_with_notes(WlLayout *layout, const WlScene *scene, WlBox bou
     double room = MAX(bounds.y + bounds.height - y, 0), wanted = height_of_rows(scene, TRUE);
     double left_over = room - height_of_rows(scene, FALSE);
     /* They shrink further still if that is all it takes for nothing to scroll. */
-    double allowed = left_over >= wanted * 0.7 ? left_over : MAX(room * 0.4, left_over);
+    double allowed = left_over >= wanted * 0.7 ? left_over : MAX(room * 0.28, left_over);
     double squeeze = wanted > allowed ? allowed / wanted : 1;
     layout->pinned =
         (WlBox){bounds.x, y, bounds.width, place_rows(layout, scene, TRUE, y, squeeze)};

@@ -28,6 +28,7 @@ draw_sources = files(
   'rows/kinds.c',
   'rows/latency.c',
   'rows/markers.c',
+  'rows/path.c',
   'rows/plot.c',
   'rows/power-rows.c',
   'rows/process.c',

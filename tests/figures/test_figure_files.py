@@ -26,6 +26,7 @@ def test_an_incident_says_who_was_late_by_how_much_and_why(tmp_path):
     assert report("incidents", INVERSION)["incidents"][0]["summary"] in text
     assert "58.8 ms, usually 539 µs" in text
     assert "Culprit video-encode (RT 30) holds CPU 1 for 56.7 ms" in text
+    assert "Critical path logger waiting while video-encode runs Victim" in text
     assert "+10 ms" in text
     assert not re.search("CPU [023]|queue depth|rt-inversion", text)
 

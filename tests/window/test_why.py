@@ -32,6 +32,18 @@ def test_opens_with_the_worst_incident_explained(launch):
     assert near[1] - near[0] < 3 * part["ns"] and timeline["focus"][0] < sum(near) / 2 < timeline["focus"][1]
 
 
+def test_the_path_lies_above_those_who_took_part(launch):
+    window = launch(trace("rt-inversion.dat"))
+    timeline = window.timeline(lambda t: "focus" in t)
+    kinds = [row["kind"] for row in timeline["rows"]]
+    assert kinds.index("path") + 1 == kinds.index("task") and timeline["rows"][kinds.index("path")]["in_view"]
+    x, y = window.place(sum(timeline["focus"]) // 2, {"kind": "path"})
+    window.move(x - 2, y)
+    window.move(x, y)
+    tip = window.read("Holding up control-loop")
+    assert "logger (236)" in tip and "waiting while video-encode runs" in tip and "On CPU 1" in tip
+
+
 def test_keys_and_clicks_step_through_incidents(launch):
     path = trace("rt-cyclictest-hackbench.dat")
     incidents = report("incidents", path)["incidents"]

@@ -151,7 +151,9 @@ static gsize swap_name(WlAliases *aliases, const char *text, GString *out)
     g_autofree char *name = g_strndup(text, aliases->longest);
     for (gsize length = strlen(name); length > 0; name[--length] = '\0') {
         gpointer kind;
-        if (!is_inside_word(text, length) && find_kind(aliases, name, &kind) && !is_number(name)) {
+        if (is_inside_word(text, length) || is_number(name) || !find_kind(aliases, name, &kind))
+            continue;
+        if (aliases->neutral || GPOINTER_TO_UINT(kind) == WL_NAME_TASK) {
             g_string_append(out, alias_of(aliases, GPOINTER_TO_UINT(kind), name));
             return length;
         }

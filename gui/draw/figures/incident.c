@@ -22,7 +22,7 @@ static gboolean matters(const WlExplanation *explanation, const WlRow *row)
                row->id == explanation->subject.task;
     if (g_str_equal(row->kind->name, "boosts"))
         return has_boost(explanation, row->id);
-    return wl_row_is_primary(row, &wl_task_row) || wl_row_is_primary(row, &wl_tracer_row);
+    return row->kind == &wl_path_row || row->kind == &wl_task_row || row->kind == &wl_tracer_row;
 }
 
 /* A tracer's sample that the scheduler's events do not account for has no victim or culprit. */

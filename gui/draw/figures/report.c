@@ -167,6 +167,10 @@ static void add_summary(Report *report, const WlIncidents *incidents)
     add_sentence(report, verdict);
     if (summary)
         add_sentence(report, summary);
+    g_autofree char *remedy = summary ? wl_tell_remedy(incidents->worst, report->namer) : NULL;
+    g_autofree char *advice = remedy ? g_strconcat(_("Remedy: "), remedy, NULL) : NULL;
+    if (advice)
+        add_sentence(report, advice);
     for (guint i = 0; i < trace->warnings->len; i++)
         add_sentence(report, wl_shown_name(report->namer, WL_NAME_TEXT, trace->warnings->pdata[i]));
     static const double widths[] = {-0.05, -0.11, 0.22, 0.12, 0.2, 0.3};
@@ -178,7 +182,8 @@ static void add_summary(Report *report, const WlIncidents *incidents)
         g_autofree char *task =
             wl_shown_task_title(report->namer, wl_trace_task(trace, incident->subject.task));
         g_autofree char *what = wl_tell_what(incident, report->namer),
-                        *why = wl_tell_headline(incident, report->namer);
+                        *why = wl_mark_if_inferred(incident,
+                                                   wl_tell_headline(incident, report->namer));
         ADD_ROW(report, widths, FALSE, wl_format_count(i + 1).text,
                 wl_format_duration(wl_explanation_length(incident)).text, task,
                 wl_format_priority(incident->priority).text, what, why);

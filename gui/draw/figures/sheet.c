@@ -8,6 +8,7 @@
 #include "row-data.h"
 
 #define SOURCE_SIZE 10.5
+#define REMEDY_INDENT 10.0
 #define CHART_ASPECT 0.45
 #define LEAST_CHART_HEIGHT 230.0
 #define MOST_CHART_HEIGHT 300.0
@@ -61,8 +62,8 @@ void wl_sheet_begin(WlSheet *sheet, cairo_surface_t *surface, int width, int hei
 
 /* All that surrounds the body. The gaps are 0 where there is nothing to keep apart. */
 typedef struct {
-    PangoLayout *title, *caption, *source;
-    double title_gap, head_height;
+    PangoLayout *title, *caption, *remedy, *source;
+    double caption_y, remedy_y, head_height;
     double legend_gap, legend_height, foot_height;
 } Matter;
 
@@ -70,6 +71,7 @@ static void clear_matter(Matter *matter)
 {
     g_object_unref(matter->title);
     g_object_unref(matter->caption);
+    g_object_unref(matter->remedy);
     g_object_unref(matter->source);
 }
 
@@ -93,14 +95,17 @@ static Matter set_matter(const WlSheet *sheet, double width)
                             (WlType){.size = medium.title_size, .bold = TRUE}, width);
     matter.caption = set_text(sheet, figure->caption, wl_figure_own_caption,
                               (WlType){.size = medium.caption_size}, width);
+    matter.remedy = set_text(sheet, figure->caption ? "" : NULL, wl_figure_own_remedy,
+                             (WlType){.size = medium.caption_size}, width - REMEDY_INDENT);
     matter.source = set_text(sheet, figure->has_source ? NULL : "", wl_figure_source,
                              (WlType){.size = SOURCE_SIZE}, width);
 
     double unit = medium.caption_size * sheet->emphasis;
     double title = wl_paragraph_height(matter.title), caption = wl_paragraph_height(matter.caption);
-    double source = wl_paragraph_height(matter.source);
-    matter.title_gap = title > 0 && caption > 0 ? unit * 0.3 : 0;
-    matter.head_height = title + matter.title_gap + caption + (title + caption > 0 ? unit : 0);
+    double remedy = wl_paragraph_height(matter.remedy), source = wl_paragraph_height(matter.source);
+    matter.caption_y = title + (title > 0 && caption > 0 ? unit * 0.3 : 0);
+    matter.remedy_y = matter.caption_y + caption + (remedy > 0 ? unit * 0.5 : 0);
+    matter.head_height = matter.remedy_y + remedy + (title + caption > 0 ? unit : 0);
     matter.legend_height =
         sheet->legend ? wl_legend_height(sheet->legend, sheet->canvas, width) : 0;
     matter.legend_gap = matter.legend_height + source > 0 ? unit * 0.7 : 0;
@@ -134,9 +139,12 @@ void wl_sheet_paint(const WlSheet *sheet, WlBox box)
     WlCanvas *canvas = sheet->canvas;
     g_auto(Matter) matter = set_matter(sheet, box.width);
     wl_canvas_show(canvas, matter.title, box.x, box.y, theme->text);
-    wl_canvas_show(canvas, matter.caption, box.x,
-                   box.y + wl_paragraph_height(matter.title) + matter.title_gap,
+    wl_canvas_show(canvas, matter.caption, box.x, box.y + matter.caption_y,
                    wl_color_mix(theme->text, theme->dim_text, 0.5));
+    WlBox accent = {box.x, box.y + matter.remedy_y, 3, wl_paragraph_height(matter.remedy)};
+    if (accent.height > 0)
+        wl_canvas_fill(canvas, accent, theme->marker);
+    wl_canvas_show(canvas, matter.remedy, box.x + REMEDY_INDENT, accent.y, theme->text);
 
     WlBox body = {box.x, (int)(box.y + matter.head_height), box.width,
                   box.height - matter.head_height - matter.foot_height};

@@ -30,12 +30,15 @@ static double heading_width_of(const WlScene *scene, WlCanvas *canvas, const WlR
         return WL_HEADING_WIDTH - HEADING_INDENT;
     if (row->kind == &wl_cpu_row || g_str_equal(row->kind->name, "markers"))
         return LEAST_HEADING_WIDTH;
-    if (row->kind != &wl_task_row && row->kind->scope != WL_SCOPE_NAMED)
+    if (row->kind != &wl_task_row && row->kind != &wl_path_row &&
+        row->kind->scope != WL_SCOPE_NAMED)
         return WL_HEADING_WIDTH - HEADING_INDENT;
     if (row->kind != &wl_task_row) {
         g_autofree char *title = row->kind->title(scene->trace, row->id);
         double wanted = wl_canvas_text_width(canvas, title, WL_TEXT_NORMAL) + 12;
-        return CLAMP(wanted, WL_HEADING_WIDTH - HEADING_INDENT, MOST_NAMED_HEADING_WIDTH);
+        return row->kind == &wl_path_row
+                   ? wanted
+                   : CLAMP(wanted, WL_HEADING_WIDTH - HEADING_INDENT, MOST_NAMED_HEADING_WIDTH);
     }
     const WlTask *task = wl_trace_task(scene->trace, row->id);
     g_autofree char *detail = wl_task_detail(task);
@@ -130,8 +133,9 @@ double wl_figure_timeline_height(const WlFigure *figure, WlCanvas *canvas, doubl
 
 static gboolean can_stretch(const WlRow *row)
 {
-    return row->source == 0 && (row->kind == &wl_cpu_row || row->kind == &wl_task_row ||
-                                row->kind == &wl_latency_row || row->kind == &wl_tracer_row);
+    return row->source == 0 &&
+           (row->kind == &wl_cpu_row || row->kind == &wl_task_row || row->kind == &wl_path_row ||
+            row->kind == &wl_latency_row || row->kind == &wl_tracer_row);
 }
 
 /* Bars take a little of the `spare` height, and the plot the rest. Returns the rows' bottom. */

@@ -45,7 +45,7 @@ char *wl_figure_own_title(const WlFigure *figure, WlNamer *namer)
         return g_strdup_printf(_("%s peaks at %s"), quantity,
                                wl_chart_peak_label(figure->chart).text);
     if (figure->is_incident || wl_incident_fills_view(scene))
-        return wl_tell_title(scene->focus, namer);
+        return wl_mark_if_inferred(scene->focus, wl_tell_title(scene->focus, namer));
     const WlPoint *worst = find_worst_wait(scene);
     if (!worst)
         return g_strdup("");
@@ -80,6 +80,13 @@ char *wl_figure_own_caption(const WlFigure *figure, WlNamer *namer)
     if (figure->is_incident)
         return wl_tell_summary(scene->focus, namer);
     return g_strdup(scene->trace->n_events == 0 ? wl_trace_advice(scene->trace) : "");
+}
+
+char *wl_figure_own_remedy(const WlFigure *figure, WlNamer *namer)
+{
+    g_autofree char *remedy =
+        figure->is_incident ? wl_tell_remedy(figure->scene->focus, namer) : NULL;
+    return remedy ? g_strconcat(_("Remedy: "), remedy, NULL) : g_strdup("");
 }
 
 char *wl_figure_source(const WlFigure *figure, WlNamer *namer)

@@ -5,5 +5,7 @@
 
 char *wl_figure_own_title(const WlFigure *figure, WlNamer *namer);
 char *wl_figure_own_caption(const WlFigure *figure, WlNamer *namer);
+/* It follows the figure's own caption. */
+char *wl_figure_own_remedy(const WlFigure *figure, WlNamer *namer);
 /* "trace.dat · Linux 6.1.0 · 4 CPUs" */
 char *wl_figure_source(const WlFigure *figure, WlNamer *namer);

@@ -7,6 +7,7 @@
 /* Under a task or a CPU, rows come in this order. */
 #define KINDS(X)      \
     X(latency)        \
+    X(path)           \
     X(cpu)            \
     X(run_queue)      \
     X(task)           \
@@ -44,6 +45,7 @@ const WlRowKinds wl_row_kinds = {
     .all = (const WlRowClass *const[]){KINDS(LIST) NULL},
     .trace = &wl_trace_row,
     .latency = &wl_latency_row,
+    .path = &wl_path_row,
     .cpu = &wl_cpu_row,
     .task = &wl_task_row,
     .process = &wl_process_row,

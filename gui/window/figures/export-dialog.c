@@ -92,11 +92,13 @@ static void show_own_words(WlExportDialog *self)
     g_autoptr(WlFigure) figure = make_figure(self);
     g_autofree char *title = wl_figure_own_title(figure, NULL),
                     *caption = wl_figure_own_caption(figure, NULL);
+    g_autofree char *remedy = wl_figure_own_remedy(figure, NULL);
+    g_autofree char *both = g_strjoin(" ", caption, *remedy ? remedy : NULL, NULL);
     self->is_filling = TRUE;
     if (!figure->title)
         gtk_editable_set_text(self->title, title);
     if (!figure->caption)
-        gtk_editable_set_text(self->caption, caption);
+        gtk_editable_set_text(self->caption, both);
     self->is_filling = FALSE;
     on_changed(self);
 }

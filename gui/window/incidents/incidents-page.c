@@ -50,7 +50,8 @@ static void add_entry(WlIncidentsPage *self, const WlIncident *incident)
     g_autofree char *more =
         g_strdup_printf(ngettext("%u more delay", "%u more delays", others), others);
     g_autofree char *what = wl_tell_what(explanation, NULL),
-                    *headline = wl_tell_headline(explanation, NULL);
+                    *headline =
+                        wl_mark_if_inferred(explanation, wl_tell_headline(explanation, NULL));
     g_autofree char *detail = g_strjoin(" · ", what, others ? more : NULL, NULL);
 
     g_autoptr(GtkBuilder) builder =

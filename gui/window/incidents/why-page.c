@@ -19,7 +19,8 @@ struct _WlWhyPage {
     WlBackground *explaining;
     GArray *offered_tasks; /* guint32, as in the drop-down. */
     GtkStack *stack;
-    GtkLabel *cause, *what, *summary, *notes;
+    GtkLabel *cause, *what, *summary, *remedy, *notes;
+    GtkWidget *inferred;
     GtkBox *chain;
     GtkDropDown *task;
     WlPartsView *parts;
@@ -155,6 +156,12 @@ static void show_focus(WlWhyPage *self)
     gtk_label_set_text(self->what, what);
     gtk_label_set_text(self->summary, summary);
     gtk_label_set_text(self->notes, notes);
+    g_autofree char *remedy = wl_tell_remedy(focus, NULL);
+    g_autofree char *markup =
+        g_markup_printf_escaped("<b>%s</b>%s", _("Remedy: "), remedy ? remedy : "");
+    gtk_label_set_markup(self->remedy, markup);
+    gtk_widget_set_visible(GTK_WIDGET(self->remedy), remedy != NULL);
+    gtk_widget_set_visible(self->inferred, focus->inferred);
     show_chain(self, focus);
     offer_tasks(self, focus);
     wl_parts_view_show(self->parts, self->document);
@@ -199,6 +206,8 @@ static void wl_why_page_class_init(WlWhyPageClass *class)
     gtk_widget_class_bind_template_child(widget_class, WlWhyPage, cause);
     gtk_widget_class_bind_template_child(widget_class, WlWhyPage, what);
     gtk_widget_class_bind_template_child(widget_class, WlWhyPage, summary);
+    gtk_widget_class_bind_template_child(widget_class, WlWhyPage, remedy);
+    gtk_widget_class_bind_template_child(widget_class, WlWhyPage, inferred);
     gtk_widget_class_bind_template_child(widget_class, WlWhyPage, notes);
     gtk_widget_class_bind_template_child(widget_class, WlWhyPage, chain);
     gtk_widget_class_bind_template_child(widget_class, WlWhyPage, task);

@@ -108,13 +108,16 @@ void wl_timeline_set_drop_line(WlTimeline *self, double y)
     redraw(self);
 }
 
-/* Brings in the task's row and all that follow it, as far as they fit. */
+/* Brings in the task's row, a path just above it, and all that follow it, as far as they fit. */
 static double scroll_to_reveal(WlTimeline *self, const WlLayout *layout, double scroll)
 {
     const WlPlacedRow *placed =
         wl_layout_find(layout, &wl_task_row, wl_document_revealed_task(self->document));
     if (!placed || placed->row->pinned)
         return scroll;
+    const WlPlacedRow *path = wl_layout_find(layout, &wl_path_row, 0);
+    if (path && path + 1 == placed && !path->row->pinned)
+        placed = path;
     double top = placed->box.y - layout->scrolling.y + (int)scroll;
     double wanted = MIN(top, MAX(scroll, layout->content_height - layout->scrolling.height));
 
