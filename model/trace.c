@@ -158,6 +158,19 @@ char *wl_trace_interrupt_name(const WlTrace *trace, guint32 id)
     return symbol ? wl_printable(symbol->name) : g_strdup(_("timer"));
 }
 
+const WlTask *wl_cpu_task_in(const WlTrace *trace, int cpu, guint32 step)
+{
+    const WlSteps *track = &trace->cpus[cpu].tasks;
+    if (step >= track->length || wl_span_class(track->values[step]) == WL_CPU_UNKNOWN)
+        return NULL;
+    return wl_trace_task(trace, wl_span_payload(track->values[step]));
+}
+
+const WlTask *wl_cpu_task_at(const WlTrace *trace, int cpu, WlTime time)
+{
+    return wl_cpu_task_in(trace, cpu, wl_steps_find(&trace->cpus[cpu].tasks, time));
+}
+
 gboolean wl_trace_is_blind(const WlTrace *trace, WlTime from, WlTime to)
 {
     return wl_blind_from(&trace->blind, from, to) != WL_TIME_MAX;

@@ -206,6 +206,9 @@ static inline gboolean wl_task_is_in_doubt(const WlTrace *trace, const WlTask *t
            wl_task_doubt_from(trace, task, from, to) != WL_TIME_MAX;
 }
 
+/* The task on the CPU in one of its steps, perhaps the idle one; NULL if that is not known. */
+const WlTask *wl_cpu_task_in(const WlTrace *trace, int cpu, guint32 step);
+const WlTask *wl_cpu_task_at(const WlTrace *trace, int cpu, WlTime time);
 /* The time of the CPU's last event, or WL_NO_TIME. */
 WlTime wl_cpu_last_event(const WlCpu *cpu);
 /* What to record next time, if this trace cannot show scheduling latency; else NULL. */

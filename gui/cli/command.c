@@ -91,7 +91,7 @@ static void add_common_options(GOptionContext *context, WlTakes takes, WlRequest
          {"cpu", 0, 0, G_OPTION_ARG_STRING, &texts->cpus, N_("CPUs, such as 1,4-7"), N_("LIST")}},
         {WL_TAKES_KIND,
          {"kind", 0, 0, G_OPTION_ARG_STRING, &texts->kind,
-          N_("Latency: wakeup, runqueue, preempt or timer"), N_("KIND")}},
+          N_("Latency: wakeup, runqueue, preempt, timer or cycle"), N_("KIND")}},
         {0,
          {"from", 0, 0, G_OPTION_ARG_STRING, &texts->from, N_("Leave out what is earlier"),
           N_("SECONDS")}},
@@ -123,7 +123,7 @@ static WlExit interpret(WlRequest *request, const Texts *texts)
     request->has_kind = texts->kind != NULL;
     if (texts->kind && !wl_latency_kind_parse(texts->kind, &request->kind))
         return wl_command_misuse(
-            command, _("“%s” is not a kind of latency: wakeup, runqueue, preempt or timer"),
+            command, _("“%s” is not a kind of latency: wakeup, runqueue, preempt, timer or cycle"),
             texts->kind);
     if (texts->cpus && !wl_parse_cpu_list(texts->cpus, request->cpus))
         return wl_command_misuse(command, _("“%s” is not a list of CPUs, such as 1,4-7"),

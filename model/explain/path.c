@@ -2,6 +2,7 @@
 
 #include "explain/tracer-path.h"
 #include "role.h"
+#include "latency/cycles.h"
 
 /* Some milliseconds of work, and a few megabytes. */
 #define MOST_SEGMENTS 60000
@@ -11,23 +12,10 @@ typedef struct {
     WlPath *path;
     guint32 hop; /* The one being walked, */
     guint depth; /* and its depth. */
-    guint32 rest;
+    const WlCycles *cycles; /* Of the subject's task, if its rests are no part of the delay. */
 } Walk;
 
 static void walk_task(Walk *walk, const WlTask *task, WlTime to);
-
-const WlTask *wl_cpu_task_in(const WlTrace *trace, int cpu, guint32 step)
-{
-    const WlSteps *track = &trace->cpus[cpu].tasks;
-    if (step >= track->length || wl_span_class(track->values[step]) == WL_CPU_UNKNOWN)
-        return NULL;
-    return wl_trace_task(trace, wl_span_payload(track->values[step]));
-}
-
-const WlTask *wl_cpu_task_at(const WlTrace *trace, int cpu, WlTime time)
-{
-    return wl_cpu_task_in(trace, cpu, wl_steps_find(&trace->cpus[cpu].tasks, time));
-}
 
 const WlTask *wl_awaited_task(const WlTrace *trace, const WlTask *task, guint32 step)
 {
@@ -35,20 +23,6 @@ const WlTask *wl_awaited_task(const WlTrace *trace, const WlTask *task, guint32 
     if (!wake || wake->waker_kind != WL_WAKER_TASK || wake->waker == task->id)
         return NULL;
     return wl_trace_task(trace, wake->waker);
-}
-
-guint32 wl_period_rest(const WlTask *task, const WlSubject *period)
-{
-    const WlSteps *states = &task->states;
-    guint32 step = wl_steps_find(states, period->end - 1);
-    if (period->kind != WL_SUBJECT_PERIOD || period->usual == 0 || step == WL_NO_STEP)
-        return WL_NO_STEP;
-    step -= step > 0 && wl_span_class(states->values[step]) == WL_STATE_WOKEN;
-    WlTime excess = MAX(period->end - period->start - period->usual, 0);
-    return wl_span_class(states->values[step]) == WL_STATE_SLEEPING &&
-                   wl_steps_end(states, step) - states->times[step] < period->usual + excess / 2
-               ? step
-               : WL_NO_STEP;
 }
 
 /* Brings `until` forward to the priority's next change. */
@@ -202,7 +176,7 @@ static void walk_sleep(Walk *walk, WlHop hop)
     /* A kernel thread that sleeps has no work; it does not wait for whoever brings the next. */
     gboolean has_no_work = walk->depth == 0 && wl_hop_state(&hop) == WL_STATE_SLEEPING &&
                            wl_task_role(trace, hop.task) != WL_ROLE_APPLICATION;
-    gboolean rests = walk->depth == 0 && hop.step == walk->rest;
+    gboolean rests = walk->depth == 0 && walk->cycles && wl_cycles_rest_at(walk->cycles, hop.step);
     if (can_follow(walk, awaited) && !has_no_work && !rests) {
         follow(walk, awaited, hop.to);
         return;
@@ -267,7 +241,7 @@ void wl_path_init(WlPath *path, const WlTrace *trace, const WlSubject *subject)
     *path = (WlPath){g_array_new(FALSE, FALSE, sizeof(WlHop)),
                      g_array_new(FALSE, FALSE, sizeof(WlSegment)), subject->start};
     const WlTask *task = wl_trace_task(trace, subject->task);
-    Walk walk = {trace, path, WL_NO_HOP, 0, wl_period_rest(task, subject)};
+    Walk walk = {trace, path, WL_NO_HOP, 0, subject->kind == WL_SUBJECT_MARKER ? wl_cycles_of(trace, task) : NULL};
     if (subject->kind == WL_SUBJECT_TRACER)
         wl_path_add_sample(path, trace, subject);
     walk_task(&walk, task, subject->end);

@@ -71,10 +71,5 @@ static inline WlState wl_hop_state(const WlHop *hop)
                                    : wl_span_class(hop->task->states.values[hop->step]);
 }
 
-/* The task on the CPU in one of its steps, perhaps the idle one; NULL if that is not known. */
-const WlTask *wl_cpu_task_in(const WlTrace *trace, int cpu, guint32 step);
-const WlTask *wl_cpu_task_at(const WlTrace *trace, int cpu, WlTime time);
 /* The task that the sleep at `step` waited for, or NULL. */
 const WlTask *wl_awaited_task(const WlTrace *trace, const WlTask *task, guint32 step);
-/* The sleep that ends a period, unless that sleep is itself why the period was long. */
-guint32 wl_period_rest(const WlTask *task, const WlSubject *period);

@@ -11,6 +11,7 @@ static const struct {
     [WL_LATENCY_RUNQUEUE] = {"runqueue", N_("Run-queue latency")},
     [WL_LATENCY_PREEMPT] = {"preempt", N_("Preemption latency")},
     [WL_LATENCY_TIMER] = {"timer", N_("Timer latency")},
+    [WL_LATENCY_CYCLE] = {"cycle", N_("Cycle")},
 };
 
 const char *wl_latency_kind_name(WlLatencyKind kind)
@@ -124,11 +125,24 @@ static inline gboolean measure(const WlTrace *trace, const WlTask *task, guint32
     return TRUE;
 }
 
+WlWait wl_wait_of_cycle(const WlTask *task, const WlCycle *cycle)
+{
+    return (WlWait){cycle->start, cycle->end, cycle->certain_end, task->id,
+                    cycle->step, cycle->cpu, cycle->uncertain, cycle->open};
+}
+
 gboolean wl_wait_at_step(const WlTrace *trace, const WlTask *task, guint32 step, WlLatencyKind kind,
                          WlWait *wait)
 {
-    return step < task->states.length &&
-           measure(trace, task, step,
+    if (step >= task->states.length)
+        return FALSE;
+    if (kind == WL_LATENCY_CYCLE) {
+        const WlCycle *cycle = wl_cycle_at(wl_cycles_of(trace, task), task->states.times[step] + 1);
+        if (cycle)
+            *wait = wl_wait_of_cycle(task, cycle);
+        return cycle != NULL;
+    }
+    return measure(trace, task, step,
                    kind == WL_LATENCY_PREEMPT ? NULL : wl_task_wake_of(task, step), kind, wait);
 }
 
@@ -141,6 +155,12 @@ gboolean wl_wait_of_wake(const WlTrace *trace, const WlTask *task, const WlWake 
 static inline gboolean next_wait(const WlTrace *trace, const WlTask *task, WlLatencyKind kind,
                                  guint32 *position, WlWait *wait)
 {
+    if (kind == WL_LATENCY_CYCLE) {
+        const WlCycles *cycles = wl_cycles_of(trace, task);
+        if (*position < cycles->count)
+            *wait = wl_wait_of_cycle(task, &cycles->all[*position]);
+        return (*position)++ < cycles->count;
+    }
     guint32 count = kind == WL_LATENCY_PREEMPT ? task->states.length : task->n_wakes;
     for (guint32 i = *position; i < count; i++) {
         const WlWake *wake = kind == WL_LATENCY_PREEMPT ? NULL : &task->wakes[i];

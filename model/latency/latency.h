@@ -1,14 +1,16 @@
-/* The four kinds of scheduling latency. docs/latency.md defines them. */
+/* The kinds of latency: four of waiting to run, and whole cycles. docs/latency.md defines them. */
 #pragma once
 
 #include "latency/distribution.h"
 #include "selection.h"
+#include "latency/cycles.h"
 
 typedef enum {
     WL_LATENCY_WAKEUP,
     WL_LATENCY_RUNQUEUE,
     WL_LATENCY_PREEMPT,
     WL_LATENCY_TIMER,
+    WL_LATENCY_CYCLE,
     WL_N_LATENCY_KINDS,
 } WlLatencyKind;
 
@@ -20,6 +22,7 @@ gboolean wl_latency_kind_parse(const char *name, WlLatencyKind *kind);
 /* What to record next time, if the trace lacks the events for this kind; else NULL. */
 const char *wl_latency_advice(const WlTrace *trace, WlLatencyKind kind);
 
+/* Of WL_LATENCY_CYCLE, a WlCycle in this form: it ends at the next rest. */
 typedef struct {
     WlTime start;
     WlTime end; /* The switch-in; or, if that is missing, the latest time at which it can lie. */
@@ -37,6 +40,7 @@ static inline gboolean wl_wait_is_measured(const WlWait *wait)
     return !wait->uncertain && !wait->open;
 }
 
+WlWait wl_wait_of_cycle(const WlTask *task, const WlCycle *cycle);
 /* The wait of this kind that ends where the task's state `step` does, if there is one. */
 gboolean wl_wait_at_step(const WlTrace *trace, const WlTask *task, guint32 step, WlLatencyKind kind,
                          WlWait *wait);

@@ -1,8 +1,6 @@
 #include "latency/samples.h"
 
-#include "latency/distribution.h"
-
-#define LEAST_PERIODS 16
+#include "latency/cycles.h"
 
 gboolean wl_next_whole_span(const WlTask *task, const WlNest *nest, WlNestPlace *place,
                             WlPoint *span)
@@ -103,52 +101,23 @@ const GArray *wl_marker_kinds(const WlTrace *trace)
     return wl_trace_derive(trace, &derived, 0);
 }
 
-static gboolean ends_a_sleep(const WlTask *task, const WlWake *wake)
-{
-    const WlSteps *states = &task->states;
-    return wake->step > 0 && wake->step + 1 < states->length &&
-           wl_span_class(states->values[wake->step - 1]) == WL_STATE_SLEEPING &&
-           wl_span_class(states->values[wake->step + 1]) == WL_STATE_RUNNING;
-}
-
 void wl_task_periods(const WlTrace *trace, const WlTask *task, WlSeries *series)
 {
-    if (task->partial || trace->timeless)
-        return;
-    guint32 by_interrupt = 0;
-    for (guint32 i = 0; i < task->n_wakes; i++)
-        by_interrupt += task->wakes[i].waker_kind == WL_WAKER_INTERRUPT;
-    /* The others are then waits for a lock or an answer, within a period. */
-    gboolean clocked = by_interrupt > task->n_wakes / 4;
-
+    const WlCycles *cycles = wl_cycles_of(trace, task);
     WlPoint point = {.time = WL_NO_TIME, .task = task->id};
-    for (guint32 i = 0; i < task->n_wakes; i++) {
-        const WlWake *wake = &task->wakes[i];
-        if ((clocked && wake->waker_kind != WL_WAKER_INTERRUPT) || !ends_a_sleep(task, wake))
-            continue;
-        WlTime start = task->states.times[wake->step + 1];
-        if (point.time != WL_NO_TIME && !wl_trace_is_blind(trace, point.time, start)) {
+    for (const WlCycle *cycle = cycles->all; cycle < cycles->all + cycles->count; cycle++) {
+        /* One that began with no wake-up follows at once on the last. */
+        WlTime start = wl_task_wake_of(task, cycle->step) ? wl_steps_end(&task->states, cycle->step)
+                       : cycle == cycles->all             ? cycle->start
+                                                          : MAX(cycle[-1].end, cycle->start);
+        if (cycle > cycles->all && start != WL_TIME_MAX &&
+            !wl_task_is_in_doubt(trace, task, point.time, start)) {
             point.value = start - point.time;
             wl_series_append(series, point);
         }
         point.time = start;
-        point.tag = wl_span_payload(task->states.values[wake->step + 1]);
+        point.tag = cycle->cpu;
     }
-}
-
-WlTime wl_usual_period(const WlSeries *periods)
-{
-    if (periods->length < LEAST_PERIODS)
-        return 0;
-    g_autofree gint64 *values = g_new(gint64, periods->length);
-    for (guint32 i = 0; i < periods->length; i++)
-        values[i] = periods->points[i].value;
-    WlTime rough = wl_rough_median_of(values, periods->length);
-    guint32 near = 0;
-    for (guint32 i = 0; i < periods->length; i++)
-        near += ABS(values[i] - rough) <= rough / 4;
-    return near >= periods->length - periods->length / 4 ? wl_median_of(values, periods->length)
-                                                         : 0;
 }
 
 const WlPoint *wl_series_slice(const WlSeries *series, WlRange range, guint32 *count)

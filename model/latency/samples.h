@@ -33,12 +33,9 @@ void wl_spans_by_name(const WlTask *task, const WlNest *nest, WlSeries *series);
 
 /*
  * Fills the empty `series` with a task's periods, tagged with their CPUs. One lasts from when the
- * task starts to run after a sleep until it next does. Where interrupts and timers end many of its
- * sleeps, only those count.
+ * task starts to run a cycle until it starts to run the next.
  */
 void wl_task_periods(const WlTrace *trace, const WlTask *task, WlSeries *series);
-/* The median period, or 0 if they are too few or too uneven to call the task periodic. */
-WlTime wl_usual_period(const WlSeries *periods);
 
 /* The points in `range`, as a view into the sorted `series`; NULL if there are none. */
 const WlPoint *wl_series_slice(const WlSeries *series, WlRange range, guint32 *count);

@@ -204,12 +204,12 @@ static void test_seeds(gconstpointer data)
             check_states(&check, task);
             for (guint w = 0; w < task->waits->len; w++) {
                 const SimWait *wait = &g_array_index(task->waits, SimWait, w);
-                for (guint kind = 0; kind < WL_N_LATENCY_KINDS; kind++)
+                for (guint kind = 0; kind < WL_LATENCY_CYCLE; kind++)
                     check_found(&check, task, wait, kind);
                 check_queues(&check, task, wait);
             }
         }
-        for (guint kind = 0; kind < WL_N_LATENCY_KINDS; kind++)
+        for (guint kind = 0; kind < WL_LATENCY_CYCLE; kind++)
             check_invented(&check, kind);
         check_any_spans(&check);
     }
@@ -218,7 +218,7 @@ static void test_seeds(gconstpointer data)
                    check.shares);
     gboolean whole = !check.options.lossy && !check.options.filtered;
     g_assert_cmpuint(check.states, >, 1000);
-    for (guint kind = 0; kind < WL_N_LATENCY_KINDS; kind++)
+    for (guint kind = 0; kind < WL_LATENCY_CYCLE; kind++)
         g_assert_true(check.waits[kind] > 50 ||
                       (check.options.filtered && kind == WL_LATENCY_TIMER));
     g_assert_cmpuint(whole ? check.shares : check.uncertain, >, 50);

@@ -170,7 +170,7 @@ def test_the_man_pages(share, options):
         assert listed == {o for o in options[name] if not o.startswith("--help")}, name
 
 
-CHOICES = {"latency x --kind ": {"wakeup", "runqueue", "preempt", "timer"},
+CHOICES = {"latency x --kind ": {"wakeup", "runqueue", "preempt", "timer", "cycle"},
            "events x --format ": {"text", "csv", "json"},
            "stats x --by sy": {"syscall"},
            "record --preset sch": {"scheduler"},

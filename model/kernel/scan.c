@@ -1,0 +1,113 @@
+#include "kernel/scan.h"
+
+WlRoles *wl_roles_by_names(const WlTrace *trace, const char *const *names)
+{
+    WlRoles *roles = g_malloc0(sizeof *roles + trace->types->len);
+    for (guint id = 0; id < trace->types->len; id++) {
+        const WlEventType *type = wl_trace_type(trace, id);
+        for (guint i = 0; names[i] && type->count > 0 && !roles->of_type[id]; i++)
+            roles->of_type[id] = g_pattern_match_simple(names[i], type->name) ? i + 1 : 0;
+        roles->count += roles->of_type[id] ? type->count : 0;
+    }
+    return roles;
+}
+
+gboolean wl_was_recorded(const WlTrace *trace, const char *name)
+{
+    g_autofree WlRoles *roles = wl_roles_by_names(trace, (const char *const[]){name, NULL});
+    return roles->count > 0 || wl_settings_was_enabled(trace->settings, name);
+}
+
+static gboolean begin_stream(WlScan *scan)
+{
+    const WlTrace *trace = scan->trace;
+    const GPtrArray *streams = scan->cpu < 0 ? trace->streams : trace->cpus[scan->cpu].streams;
+    if (scan->roles->count == 0 || scan->n_streams_begun == streams->len ||
+        scan->range.from > scan->range.to)
+        return FALSE;
+    const WlStream *stream = streams->pdata[scan->n_streams_begun++];
+    scan->next = (WlEventRef){stream, wl_stream_count_before(stream, scan->range.from, 0)};
+    scan->end = wl_stream_count_before(stream, scan->range.to + 1, scan->next.index);
+    return TRUE;
+}
+
+static inline gboolean sight(const WlScan *scan, guint32 index, WlSighting *sighting)
+{
+    const WlStream *stream = scan->next.stream;
+    guint8 role = scan->roles->of_type[stream->types[index]];
+    if (!role || (scan->task && wl_stream_pid(stream, index) != scan->task->pid))
+        return FALSE;
+    *sighting = (WlSighting){{stream, index}, wl_stream_time(stream, index), role, scan->task};
+    return TRUE;
+}
+
+gboolean wl_scan_next(WlScan *scan, WlSighting *sighting)
+{
+    do {
+        while (scan->next.index < scan->end)
+            if (sight(scan, scan->next.index++, sighting))
+                return TRUE;
+    } while (begin_stream(scan));
+    return FALSE;
+}
+
+gboolean wl_scan_first(WlScan scan, WlSighting *sighting)
+{
+    gboolean found = FALSE;
+    while (wl_scan_next(&scan, sighting)) {
+        found = TRUE;
+        scan.range.to = sighting->time - 1;
+        scan.end = 0;
+    }
+    return found;
+}
+
+gboolean wl_scan_last(WlScan scan, WlSighting *sighting)
+{
+    gboolean found = FALSE;
+    while (begin_stream(&scan)) {
+        while (scan.end > scan.next.index) {
+            if (sight(&scan, --scan.end, sighting)) {
+                found = TRUE;
+                scan.range.from = sighting->time + 1;
+                break;
+            }
+        }
+    }
+    return found;
+}
+
+guint64 wl_scan_count(WlScan scan)
+{
+    guint64 count = 0;
+    for (WlSighting sighting; wl_scan_next(&scan, &sighting);)
+        count++;
+    return count;
+}
+
+WlScan wl_scan_run_before(const WlTrace *trace, const WlRoles *roles, const WlTask *task,
+                          guint32 step)
+{
+    const WlSteps *states = &task->states;
+    if (step == 0 || step >= states->length ||
+        wl_span_class(states->values[step - 1]) != WL_STATE_RUNNING)
+        return wl_scan(trace, roles, WL_ANY_CPU, task, (WlRange){1, 0});
+    return wl_scan(trace, roles, (int)wl_span_payload(states->values[step - 1]), task,
+                   (WlRange){states->times[step - 1], states->times[step]});
+}
+
+const WlTask *wl_task_of_sighting(const WlTrace *trace, const WlSighting *sighting)
+{
+    const WlStream *stream = sighting->ref.stream;
+    return wl_trace_task_at(trace, wl_stream_pid(stream, sighting->ref.index), stream->cpu,
+                            sighting->time);
+}
+
+gint64 wl_read_number(WlDecoder *decoder, WlEventRef ref, const char *field, gint64 unknown)
+{
+    WlEvent event;
+    gint64 value;
+    wl_decoder_read(decoder, ref, &event);
+    return wl_event_number(&event, wl_event_type_find_field(event.type, field), &value) ? value
+                                                                                        : unknown;
+}

@@ -1,0 +1,42 @@
+/* A thread's jobs: each from when it should have started until the thread rests again. */
+#pragma once
+
+#include "trace.h"
+
+typedef struct {
+    WlTime start;       /* Its timer's due time, else the wake-up that ended the rest. */
+    WlTime end;         /* The next rest; or the latest time at which that can have begun. */
+    WlTime certain_end; /* Until when it certainly lasted. */
+    guint32 step;       /* Its first in the task's states. */
+    gint16 cpu;         /* Where it first ran, or else was queued. */
+    guint8 uncertain, open;
+} WlCycle;
+
+typedef struct {
+    /* By start, and by end. One begins before the last has ended if its timer was due by then. */
+    WlCycle *all;
+    guint32 count;
+    guint8 *rests; /* A bit for each of the task's states. */
+    WlTime usual;  /* The median length; 0 if they are too few to say. */
+    WlTime period; /* The median time between starts, if a clock sets the pace; else 0. */
+} WlCycles;
+
+WlCycles *wl_cycles_new(const WlTrace *trace, const WlTask *task);
+void wl_cycles_free(WlCycles *cycles);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlCycles, wl_cycles_free)
+/* Made at the first call, and owned by the trace. */
+const WlCycles *wl_cycles_of(const WlTrace *trace, const WlTask *task);
+
+/* The cycle that starts at `time`, or else the one that the thread was working on; or NULL. */
+const WlCycle *wl_cycle_at(const WlCycles *cycles, WlTime time);
+
+static inline gboolean wl_cycles_rest_at(const WlCycles *cycles, guint32 step)
+{
+    return cycles->rests[step / 8] >> step % 8 & 1;
+}
+
+/* Whether it ran into the next period. */
+static inline gboolean wl_cycle_overran(const WlCycles *cycles, const WlCycle *cycle)
+{
+    return cycles->period > cycles->usual && cycle->certain_end - cycle->start > cycles->period;
+}
