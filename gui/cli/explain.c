@@ -70,7 +70,7 @@ static gboolean find_subject(const WlRequest *request, const WlTask *task, WlTim
     if (subject->end <= time + ROUNDING &&
         wl_subject_at(request->trace, task, time + ROUNDING, &next))
         *subject = next;
-    return request->tasks->len > 0 || subject->kind == WL_SUBJECT_WAIT ||
+    return request->tasks->len > 0 || wl_subject_is_latency(subject) ||
            subject->kind == WL_SUBJECT_MARKER;
 }
 
@@ -86,7 +86,7 @@ static WlExplanation *explain_moment(const WlRequest *request, WlTime time)
         if (!wl_request_wants_task(request, id) || !find_subject(request, task, time, &subject))
             continue;
         guint rank = 2 * tier_of(request, task, time) +
-                     (subject.kind != WL_SUBJECT_WAIT && subject.kind != WL_SUBJECT_MARKER);
+                     (!wl_subject_is_latency(&subject) && subject.kind != WL_SUBJECT_MARKER);
         if (rank < best_rank ||
             (rank == best_rank && subject.end - subject.start > best.end - best.start)) {
             best = subject;

@@ -143,13 +143,14 @@ static void merge_small_parts(WlExplanation *self, WlTime examined_until)
     g_array_sort(self->parts, compare_parts);
 }
 
+/* The certain part of a wait is certain, though its end is not. */
 static gboolean is_uncertain(const WlTrace *trace, const WlTask *task, const WlSubject *subject)
 {
     WlWait wait;
-    return wl_task_is_in_doubt(trace, task, subject->start, subject->end) ||
-           (subject->kind == WL_SUBJECT_WAIT &&
-            wl_wait_at_time(trace, task, subject->start, subject->latency, &wait) &&
-            wait.uncertain);
+    if (wl_subject_is_latency(subject) &&
+        wl_wait_at_time(trace, task, subject->start, subject->latency, &wait))
+        return wait.uncertain && (!subject->unfinished || subject->end > wait.certain_end);
+    return wl_task_is_in_doubt(trace, task, subject->start, subject->end);
 }
 
 WlExplanation *wl_explain(const WlTrace *trace, const WlSubject *subject)

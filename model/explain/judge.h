@@ -20,6 +20,7 @@ struct WlJudge {
     const char *reason; /* "higher-priority", as in JSON. */
     const char *label;  /* Marked with N_(). */
     WlCause cause;
+    gboolean stops_all_cpus; /* So that all who were late meanwhile are one incident. */
     guint phases; /* The WlPhases of the segments that it wants to see. */
     /*
      * Whether it takes the time from the piece's `start`. Either way, it brings the piece's `end`

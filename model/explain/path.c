@@ -151,17 +151,36 @@ static void follow(Walk *walk, const WlTask *task, WlTime to)
     walk->depth--;
 }
 
-/* The thread in which a softirq woke the task, and the time from which that thread was awake. */
-static const WlTask *softirq_thread(const WlTrace *trace, const WlWake *wake, WlTime woken,
-                                    WlTime *since)
+/* A flag for each IRQ or softirq thread. A worker is none: it serves one after another. */
+static gpointer find_relays(const WlTrace *trace, guint key)
 {
-    const WlCpu *cpu = &trace->cpus[wake->waker_cpu];
-    const WlTask *thread = wl_cpu_task_at(trace, wake->waker_cpu, woken);
-    if (!thread || !wl_task_has_duty(trace, thread, WL_DUTY_SOFTIRQS) ||
-        wl_steps_at(&cpu->interrupts[WL_INTERRUPT_HARD], woken, 0) ||
-        wl_trace_interrupt(trace, wake->waker)->level == WL_INTERRUPT_HARD)
-        return NULL;
-    guint32 step = wl_steps_find(&thread->states, woken);
+    guint8 *flags = g_malloc0(trace->tasks->len);
+    for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++) {
+        const WlTask *task = wl_trace_task(trace, id);
+        flags[id] = wl_task_has_duty(trace, task, WL_DUTY_RELAY) &&
+                    !g_str_has_prefix(task->name, "kworker/");
+    }
+    return flags;
+}
+
+const guint8 *wl_relay_flags(const WlTrace *trace)
+{
+    static const WlDerived derived = {find_relays, g_free};
+    return wl_trace_derive(trace, &derived, 0);
+}
+
+const WlTask *wl_relay_of_wake(const WlTrace *trace, const guint8 *relays, const WlTask *task,
+                               const WlWake *wake, WlTime *since)
+{
+    WlTime woken = task->states.times[wake->step];
+    const WlTask *thread = NULL;
+    if (wake->waker_kind == WL_WAKER_TASK && relays[wake->waker])
+        thread = wl_trace_task(trace, wake->waker);
+    else if (wake->waker_kind == WL_WAKER_INTERRUPT &&
+             wl_trace_interrupt(trace, wake->waker)->level != WL_INTERRUPT_HARD &&
+             !wl_steps_at(&trace->cpus[wake->waker_cpu].interrupts[WL_INTERRUPT_HARD], woken, 0))
+        thread = wl_cpu_task_at(trace, wake->waker_cpu, woken);
+    guint32 step = thread && relays[thread->id] ? wl_steps_find(&thread->states, woken) : 0;
     if (step == WL_NO_STEP || step == 0 ||
         !wl_state_is_waiting(wl_span_class(thread->states.values[step - 1])))
         return NULL;
@@ -188,7 +207,7 @@ static void walk_sleep(Walk *walk, WlHop hop)
         return;
     }
     WlTime since = hop.to;
-    const WlTask *thread = softirq_thread(trace, wake, hop.task->states.times[wake->step], &since);
+    const WlTask *thread = wl_relay_of_wake(trace, wl_relay_flags(trace), hop.task, wake, &since);
     WlTime handed = can_follow(walk, thread)
                         ? CLAMP(since, MAX(hop.from, MIN(wake->due, hop.to)), hop.to)
                         : hop.to;

@@ -8,14 +8,28 @@ WlSubject wl_subject_of_wait(const WlWait *wait, WlLatencyKind kind)
     return (WlSubject){.task = wait->task,
                        .start = wait->start,
                        .end = wait->end,
-                       .kind = WL_SUBJECT_WAIT,
+                       .kind = kind == WL_LATENCY_CYCLE ? WL_SUBJECT_CYCLE : WL_SUBJECT_WAIT,
                        .latency = kind,
                        .unfinished = wait->open};
+}
+
+WlSubject wl_subject_of_certain_part(const WlWait *wait, WlLatencyKind kind)
+{
+    WlSubject subject = wl_subject_of_wait(wait, kind);
+    subject.unfinished |= wait->certain_end < wait->end;
+    subject.end = wait->certain_end;
+    return subject;
 }
 
 gboolean wl_wait_at_time(const WlTrace *trace, const WlTask *task, WlTime time, WlLatencyKind kind,
                          WlWait *wait)
 {
+    if (kind == WL_LATENCY_CYCLE) {
+        const WlCycle *cycle = wl_cycle_at(wl_cycles_of(trace, task), time);
+        if (cycle)
+            *wait = wl_wait_of_cycle(task, cycle);
+        return cycle != NULL;
+    }
     guint32 here = wl_steps_find(&task->states, time);
     if (here == WL_NO_STEP)
         return FALSE;
@@ -81,9 +95,9 @@ const char *wl_subject_kind_name(const WlSubject *subject)
 {
     static const char *const names[] = {
         [WL_SUBJECT_SPAN] = "span",     [WL_SUBJECT_SLEEP] = "sleep",
-        [WL_SUBJECT_MARKER] = "marker", [WL_SUBJECT_PERIOD] = "period",
+        [WL_SUBJECT_MARKER] = "marker",
         [WL_SUBJECT_TRACER] = "tracer",
     };
-    return subject->kind == WL_SUBJECT_WAIT ? wl_latency_kind_name(subject->latency)
+    return wl_subject_is_latency(subject) ? wl_latency_kind_name(subject->latency)
                                             : names[subject->kind];
 }

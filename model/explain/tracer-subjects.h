@@ -5,7 +5,7 @@
 #include "kernel/tracers.h"
 
 /* The other measures are parts or sums of these. */
-#define WL_N_LATE_MEASURES 4
+#define WL_N_LATE_MEASURES 5
 extern const WlMeasure wl_late_measures[WL_N_LATE_MEASURES];
 
 WlSubject wl_subject_of_sample(const WlPoint *sample, WlMeasure measure);

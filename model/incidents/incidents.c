@@ -2,11 +2,13 @@
 
 #include "incidents/suspects.h"
 #include "kernel/scope.h"
+#include "incidents/stop.h"
+#include "explain/judge.h"
 
-/* How many suspects are explained for each place in the list, since many join a group. */
-#define SUSPECTS_PER_INCIDENT 4
-/* Unless the user chose the tasks, one may fill only this fraction of the list. */
-#define SHARE_OF_ONE_TASK 4
+/* Many join a group, so more are kept than the longest list holds. */
+#define MOST_SUSPECTS (8 * WL_MAX_INCIDENTS)
+/* How many of those that overlap an incident are explained, to see whether they belong to it. */
+#define MOST_COMPARED 8
 #define MAX_BOOSTS 10
 /* Fixed, so that the result does not depend on the number of threads. */
 #define N_SHARES 64
@@ -40,68 +42,128 @@ static gboolean is_stage_of(const WlExplanation *inner, const WlExplanation *out
 
 static gboolean have_one_cause(const WlExplanation *a, const WlExplanation *b)
 {
-    if (a->subject.end <= b->subject.start || b->subject.end <= a->subject.start)
-        return FALSE;
     if (is_stage_of(a, b) || is_stage_of(b, a))
         return TRUE;
-    if (a->cause == WL_CAUSE_THROTTLED && b->cause == WL_CAUSE_THROTTLED)
+    if (a->judge == b->judge && a->judge->stops_all_cpus)
+        return TRUE;
+    if (a->cause == WL_CAUSE_THROTTLED && a->judge == b->judge)
         return a->cpu == b->cpu;
     if (a->culprit != WL_NO_TASK || b->culprit != WL_NO_TASK)
         return a->culprit == b->culprit;
     return a->cause == b->cause && a->cause != WL_CAUSE_OWN_WORK && a->cpu == b->cpu && a->cpu >= 0;
 }
 
-/* A culprit never heads its victims. */
-static gboolean should_lead(const WlExplanation *newcomer, const WlExplanation *leader)
+/* A suspect, while incidents are made of them. */
+typedef struct {
+    const WlSuspect *suspect;
+    WlExplanation *explanation; /* Made when first needed. */
+    gboolean is_placed;
+} Candidate;
+
+static const WlExplanation *explanation_of(const WlTrace *trace, Candidate *candidate)
 {
-    if (newcomer->culprit == leader->subject.task || leader->culprit == newcomer->subject.task)
-        return leader->culprit != newcomer->subject.task;
-    return newcomer->priority < leader->priority;
+    if (!candidate->explanation)
+        candidate->explanation = wl_explain(trace, &candidate->suspect->subject);
+    return candidate->explanation;
 }
 
-/* Suspects come in the order of ranking, so the first of each group settles its place. */
-static void place(WlIncidents *self, const WlTrace *trace, const WlSuspect *suspect, guint limit)
+/* The list is of victims: one that the leader delayed takes its place, unless it was hardly hurt. */
+static gboolean should_lead(const Candidate *newcomer, const Candidate *leader)
 {
-    g_autoptr(WlExplanation) explanation = wl_explain(trace, &suspect->subject);
-    for (guint i = 0; i < self->list->len; i++) {
-        WlIncident *incident = &g_array_index(self->list, WlIncident, i);
-        if (!have_one_cause(incident->explanation, explanation))
+    const WlExplanation *new = newcomer->explanation, *old = leader->explanation;
+    double share = newcomer->suspect->harm / leader->suspect->harm;
+    if (!new || old->subject.stopped_trace || newcomer->suspect->tier > leader->suspect->tier)
+        return FALSE;
+    if (is_stage_of(old, new) || is_stage_of(new, old))
+        return !is_stage_of(new, old) && share >= .25;
+    return new->priority < old->priority && share >= .9;
+}
+
+/* Without an explanation of its own: a wait for the same CPU, at mostly the same time. */
+static gboolean waited_beside(const WlSuspect *suspect, const WlExplanation *leader)
+{
+    const WlSubject *own = &suspect->subject;
+    WlTime shared = MIN(own->end, leader->subject.end) - MAX(own->start, leader->subject.start);
+    return shared > (own->end - own->start) / 2 &&
+           (leader->judge->stops_all_cpus || (suspect->cpu == leader->cpu && leader->cpu >= 0));
+}
+
+/* Makes an incident of the first candidate and of the later ones that share its cause. */
+static WlIncident gather(const WlTrace *trace, Candidate *first, const Candidate *end)
+{
+    g_autoptr(GHashTable) victims = g_hash_table_new(NULL, NULL);
+    WlIncident incident = {NULL, g_array_new(FALSE, FALSE, sizeof(WlSubject)), first->suspect->tier,
+                           first->suspect->lost};
+    Candidate *leader = first;
+    explanation_of(trace, leader);
+    guint n_compared = 0;
+    for (Candidate *other = first + 1; other < end; other++) {
+        const WlSubject *subject = &other->suspect->subject, *led = &leader->suspect->subject;
+        if (other->is_placed || subject->end <= led->start || led->end <= subject->start)
             continue;
-        if (suspect->tier == incident->tier && should_lead(explanation, incident->explanation)) {
-            g_array_prepend_val(incident->others, incident->explanation->subject);
-            wl_explanation_unref(incident->explanation);
-            incident->explanation = g_steal_pointer(&explanation);
+        other->is_placed = subject->task == led->task;
+        if (other->is_placed || g_hash_table_contains(victims, GUINT_TO_POINTER(subject->task)))
+            continue;
+        other->is_placed = n_compared++ < MOST_COMPARED
+                               ? have_one_cause(leader->explanation, explanation_of(trace, other))
+                               : waited_beside(other->suspect, leader->explanation);
+        if (!other->is_placed)
+            continue;
+        if (n_compared <= MOST_COMPARED && should_lead(other, leader)) {
+            g_array_prepend_vals(incident.others, subject = led, 1);
+            leader = other;
+            incident.tier = leader->suspect->tier;
+            incident.lost = leader->suspect->lost;
         } else {
-            g_array_append_val(incident->others, explanation->subject);
+            g_array_append_vals(incident.others, subject, 1);
+            g_clear_pointer(&other->explanation, wl_explanation_unref);
         }
-        return;
+        g_hash_table_add(victims, GUINT_TO_POINTER(subject->task));
     }
-    if (self->list->len == limit) {
-        self->has_more = TRUE;
-        return;
-    }
-    WlIncident incident = {g_steal_pointer(&explanation),
-                           g_array_new(FALSE, FALSE, sizeof(WlSubject)), suspect->tier,
-                           suspect->lost};
-    g_array_append_val(self->list, incident);
+    incident.explanation = g_steal_pointer(&leader->explanation);
+    return incident;
 }
 
-static void conclude(WlIncidents *self, const WlTrace *trace, const WlRoundup *roundup,
-                     WlTime deadline)
+/* Each incident depends only on those before it, so its number is the same whatever the limit. */
+static void fill_list(WlIncidents *self, const GArray *suspects, guint limit, WlJob *job)
 {
-    const WlIncident *first = self->list->len ? wl_incident(self, 0) : NULL;
+    g_autofree Candidate *all = g_new0(Candidate, suspects->len);
+    for (guint i = 0; i < suspects->len; i++)
+        all[i].suspect = &g_array_index(suspects, WlSuspect, i);
+    for (guint i = 0; i < suspects->len; i++) {
+        if (!all[i].is_placed && self->list->len < limit && wl_job_check(job, NULL)) {
+            WlIncident incident = gather(self->trace, &all[i], all + suspects->len);
+            g_array_append_val(self->list, incident);
+        } else {
+            self->has_more |= !all[i].is_placed;
+        }
+        g_clear_pointer(&all[i].explanation, wl_explanation_unref);
+    }
+}
+
+static void conclude(WlIncidents *self, const WlRoundup *roundup)
+{
+    gboolean was_late = FALSE;
+    for (guint i = 0; i < roundup->suspects->len; i++)
+        was_late |= self->deadline ||
+                    g_array_index(roundup->suspects, WlSuspect, i).tier != WL_TIER_SYSTEM;
     self->n_uncertain = roundup->n_uncertain;
     self->has_more |= roundup->cut_short;
-    self->healthy = roundup->n_waits > 0 && !wl_trace_advice(trace) &&
-                    (!first || first->tier == WL_TIER_SYSTEM);
-    if (first)
-        self->worst = wl_explanation_ref(first->explanation);
+    self->healthy = roundup->n_waits > 0 && roundup->n_uncertain == 0 &&
+                    !wl_trace_advice(self->trace) && !was_late;
+    if (self->list->len > 0)
+        self->worst = wl_explanation_ref(wl_incident(self, 0)->explanation);
     else if (roundup->n_waits > 0)
-        self->worst = wl_explain(trace, &roundup->worst_wait.subject);
-    self->trace = trace;
-    self->deadline = deadline;
+        self->worst = wl_explain(self->trace, &roundup->worst_wait.subject);
     self->n_waits = roundup->n_waits;
     self->worst_tier = roundup->worst_wait.tier;
+}
+
+static void keep_most_harmful(WlRoundup *roundup)
+{
+    g_array_sort(roundup->suspects, wl_compare_suspects);
+    roundup->cut_short |= roundup->suspects->len > MOST_SUSPECTS;
+    g_array_set_size(roundup->suspects, MIN(roundup->suspects->len, MOST_SUSPECTS));
 }
 
 static gboolean has_chosen_tasks(const WlIncidentOptions *options)
@@ -113,7 +175,6 @@ typedef struct {
     const WlTrace *trace;
     const WlIncidentOptions *options;
     const guint8 *wanted;
-    guint limit;
     WlJob *job;
     WlRoundup shares[N_SHARES];
 } Hunt;
@@ -126,9 +187,12 @@ static void round_up_share(guint share, gpointer data)
     WlRoundup roundup = {.suspects = g_array_new(FALSE, FALSE, sizeof(WlSuspect))};
     for (guint32 id = trace->n_cpus + n_tasks * share / N_SHARES;
          id < trace->n_cpus + n_tasks * (share + 1) / N_SHARES && wl_job_advance(hunt->job, 1);
-         id++)
+         id++) {
         if (hunt->wanted[id])
-            wl_round_up(&roundup, trace, wl_trace_task(trace, id), hunt->options, hunt->limit);
+            wl_round_up(&roundup, trace, wl_trace_task(trace, id), hunt->options);
+        if (roundup.suspects->len > 2 * MOST_SUSPECTS)
+            keep_most_harmful(&roundup);
+    }
     hunt->shares[share] = roundup;
 }
 
@@ -136,7 +200,7 @@ static void add_share(WlRoundup *all, const WlRoundup *share)
 {
     g_array_append_vals(all->suspects, share->suspects->data, share->suspects->len);
     if (share->n_waits > 0 &&
-        (all->n_waits == 0 || wl_compare_suspects(&share->worst_wait, &all->worst_wait) < 0))
+        (all->n_waits == 0 || wl_is_worse_wait(&share->worst_wait, &all->worst_wait)))
         all->worst_wait = share->worst_wait;
     all->cut_short |= share->cut_short;
     all->n_uncertain += share->n_uncertain;
@@ -147,16 +211,20 @@ static gboolean round_up_all(WlRoundup *roundup, const WlTrace *trace,
                              const WlIncidentOptions *options, WlJob *job, GError **error)
 {
     g_autofree guint8 *wanted = wl_scope_flags(options->tasks, trace->tasks->len);
-    guint limit = MAX(options->limit, WL_DEFAULT_INCIDENT_OPTIONS.limit);
-    limit /= has_chosen_tasks(options) || options->deadline ? 1 : SHARE_OF_ONE_TASK;
-    Hunt hunt = {.trace = trace, .options = options, .wanted = wanted, .limit = limit, .job = job};
+    Hunt hunt = {.trace = trace, .options = options, .wanted = wanted, .job = job};
     wl_job_begin_stage(job, 1, trace->tasks->len);
     wl_parallel_for(N_SHARES, round_up_share, &hunt);
     for (guint share = 0; share < N_SHARES; share++) {
         add_share(roundup, &hunt.shares[share]);
         g_array_unref(hunt.shares[share].suspects);
     }
-    wl_round_up_tracers(roundup, trace, options, wanted, limit);
+    wl_round_up_tracers(roundup, trace, options, wanted);
+    keep_most_harmful(roundup);
+    WlSuspect stop;
+    if (wl_find_stop(trace, roundup->suspects, &stop) && wanted[stop.subject.task] &&
+        stop.subject.end >= options->range.from && stop.subject.start <= options->range.to &&
+        stop.subject.end - stop.subject.start > options->deadline)
+        g_array_prepend_val(roundup->suspects, stop);
     return wl_job_check(job, error);
 }
 
@@ -191,19 +259,16 @@ WlIncidents *wl_find_incidents(const WlTrace *trace, const WlIncidentOptions *op
     WlRoundup roundup = {.suspects = suspects};
     if (!round_up_all(&roundup, trace, options, job, error))
         return NULL;
-    g_array_sort(suspects, wl_compare_suspects);
 
     g_autoptr(WlIncidents) self = g_new0(WlIncidents, 1);
     self->list = g_array_new(FALSE, FALSE, sizeof(WlIncident));
     g_array_set_clear_func(self->list, clear_incident);
     self->boosts = longest_boosts(trace, options);
-    guint count = MIN(suspects->len, MAX(options->limit, defaults.limit) * SUSPECTS_PER_INCIDENT);
-    self->has_more = count < suspects->len;
-    for (guint i = 0; i < count; i++) {
-        if (!wl_job_check(job, error))
-            return NULL;
-        place(self, trace, &g_array_index(suspects, WlSuspect, i), MAX(options->limit, 1));
-    }
-    conclude(self, trace, &roundup, options->deadline);
+    self->trace = trace;
+    self->deadline = options->deadline;
+    fill_list(self, suspects, MAX(options->limit, 1), job);
+    if (!wl_job_check(job, error))
+        return NULL;
+    conclude(self, &roundup);
     return g_steal_pointer(&self);
 }

@@ -15,17 +15,17 @@ typedef struct {
 #define WL_DEFAULT_INCIDENT_OPTIONS ((WlIncidentOptions){WL_ALL_TIME, NULL, 0, 50})
 
 typedef struct {
-    WlExplanation *explanation; /* Of the victim with the highest priority. */
+    WlExplanation *explanation; /* Of the victim that was harmed most. */
     GArray *others;             /* WlSubject: the other victims of the same cause, worst first. */
     WlTier tier;
-    WlTime lost; /* The most that one victim of that tier lost. */
+    WlTime lost; /* By that victim. */
 } WlIncident;
 
 typedef struct {
     GArray *list;        /* WlIncident */
     gboolean has_more;   /* Lesser ones were left out. */
     gboolean healthy;    /* There was something to judge, and no application thread was late. */
-    guint64 n_uncertain; /* Long waits that were left out as uncertain. */
+    guint64 n_uncertain; /* Waits that may have been too long, where events are missing. */
     const WlTrace *trace;
     WlTime deadline;
     guint64 n_waits;

@@ -6,7 +6,10 @@
 /* With fewer samples than this, nothing is known of what is usual. */
 #define LEAST_SAMPLES 8
 #define START_UP (100 * WL_MILLISECOND)
-#define CHAIN_REACH 4
+/* A thread whose usual job is longer only computes, unless it keeps to a period. */
+#define LONG_JOB (20 * WL_MILLISECOND)
+/* A cycle with no period to miss stands out when it is this many times a long one. */
+#define RARE 8
 
 /* Too long is `times` the usual length, but at least `floor` and at most `ceiling`. */
 typedef struct {
@@ -17,91 +20,129 @@ typedef struct {
 typedef enum {
     AFTER_WAKE,
     AFTER_PREEMPTION,
-    SLEEP,
     MARKER,
-    PERIOD,
+    CYCLE,
+    MISSED_PERIOD,
     N_RULES
 } RuleKind;
 
-/* For real-time threads, then for all others. docs/latency.md has this table. */
-static const Rule rules[N_RULES][2] = {
-    [AFTER_WAKE] = {{10, 100 * WL_MICROSECOND, 2 * WL_MILLISECOND},
-                    {10, 3 * WL_MILLISECOND, 20 * WL_MILLISECOND}},
-    [AFTER_PREEMPTION] = {{10, WL_MILLISECOND, 10 * WL_MILLISECOND},
-                          {10, 10 * WL_MILLISECOND, 100 * WL_MILLISECOND}},
-    [SLEEP] = {{0, 2 * WL_MILLISECOND, 2 * WL_MILLISECOND}, {3, 20 * WL_MILLISECOND, WL_TIME_MAX}},
-    [MARKER] = {{5, WL_MILLISECOND, WL_TIME_MAX}, {5, 10 * WL_MILLISECOND, WL_TIME_MAX}},
-    [PERIOD] = {{2, 200 * WL_MICROSECOND, WL_TIME_MAX}, {2, 10 * WL_MILLISECOND, WL_TIME_MAX}},
+#define US WL_MICROSECOND
+#define MS WL_MILLISECOND
+#define NEVER WL_TIME_MAX
+
+/* By WlTier. docs/latency.md has both tables. */
+/* clang-format off */
+static const Rule rules[N_RULES][3] = {
+    [AFTER_WAKE] =       {{10, 100 * US, 2 * MS}, {10, 3 * MS, 20 * MS},   {0, 50 * MS, 50 * MS}},
+    [AFTER_PREEMPTION] = {{10, MS, 10 * MS},      {10, 10 * MS, 100 * MS}, {0, 100 * MS, 100 * MS}},
+    [MARKER] =           {{5, MS, NEVER},         {5, 10 * MS, NEVER},     {5, 10 * MS, NEVER}},
+    [CYCLE] =            {{5, MS, NEVER},         {5, 20 * MS, NEVER},     {0, NEVER, NEVER}},
+    [MISSED_PERIOD] =    {{0, 100 * US, 100 * US}, {2, 3 * MS, NEVER},     {0, NEVER, NEVER}},
 };
+
+static const double weights[N_RULES][3] = {
+    [AFTER_WAKE] =       {4, 1, 1. / 32},
+    [AFTER_PREEMPTION] = {4, 1, 1. / 32},
+    [MARKER] =           {4, 4, 1. / 32},
+    [CYCLE] =            {4, 1, 1. / 32},
+    [MISSED_PERIOD] =    {16, 8, 1. / 32},
+};
+/* clang-format on */
+
+/* Someone made the thread real-time, so even a short delay of it counts for this much. */
+#define REAL_TIME_HARM (20. * MS)
+/* Of a thread that only computes or is starting up. */
+#define UNWATCHED (1. / 16)
 
 typedef struct {
     WlRoundup *roundup;
     const WlTrace *trace;
     const WlTask *task;
     const WlIncidentOptions *options;
-    guint limit;
-    gboolean housekeeping;
+    const WlCycles *cycles;
+    gboolean is_system, only_computes;
     WlTime settled;  /* The end of its start-up. */
     gint64 *values;  /* Room for one for each state. */
     GArray *found;   /* WlSuspect */
-    WlTime bar[2];   /* Real-time or not: what weighs no more than this would not be kept. */
+    double bar;      /* What does no more harm than this would not be kept. */
     WlTime harmless; /* A shorter wait is neither too long nor the task's longest. */
 } Search;
 
 int wl_compare_suspects(gconstpointer a, gconstpointer b)
 {
     const WlSuspect *left = a, *right = b;
-    if (left->tier != right->tier)
-        return left->tier < right->tier ? -1 : 1;
-    if (left->lost != right->lost)
-        return left->lost > right->lost ? -1 : 1;
-    return (left->subject.start > right->subject.start) -
-           (left->subject.start < right->subject.start);
+    if (left->harm != right->harm)
+        return left->harm > right->harm ? -1 : 1;
+    if (left->subject.start != right->subject.start)
+        return left->subject.start < right->subject.start ? -1 : 1;
+    return (left->subject.task > right->subject.task) - (left->subject.task < right->subject.task);
 }
 
-/* Of two accounts of one delay, a marker says the most, and a period the least. */
-static WlTime weight(const WlSuspect *suspect)
+static WlTime length_of(const WlSubject *subject)
 {
-    WlSubjectKind kind = suspect->subject.kind;
-    return kind == WL_SUBJECT_MARKER   ? suspect->lost + suspect->lost / 4
-           : kind == WL_SUBJECT_PERIOD ? suspect->lost / 2
-                                       : suspect->lost;
+    return subject->end - subject->start;
 }
 
-static int compare_weights(gconstpointer a, gconstpointer b)
+/* Of two accounts of one delay, a marker or a wait says more than the cycle around it. */
+static gboolean says_more(const WlSubject *inner, const WlSubject *outer)
 {
-    WlSuspect left = *(const WlSuspect *)a, right = *(const WlSuspect *)b;
-    left.lost = weight(a);
-    right.lost = weight(b);
-    return wl_compare_suspects(&left, &right);
+    WlTime shared = MIN(inner->end, outer->end) - MAX(inner->start, outer->start);
+    WlTime rest = length_of(outer) - shared;
+    if (inner->kind == WL_SUBJECT_MARKER)
+        return outer->kind != WL_SUBJECT_MARKER && rest <= length_of(outer) / 4;
+    return inner->kind == WL_SUBJECT_WAIT && outer->kind == WL_SUBJECT_CYCLE &&
+           rest <= length_of(outer) / 10;
 }
 
+/* The first of the suspects, which are in time order, that ends after `time`. */
+static guint first_after(const GArray *suspects, WlTime time)
+{
+    guint low = 0, high = suspects->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(suspects, WlSuspect, middle).subject.end <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static gboolean overlaps(const GArray *suspects, guint index, const WlSubject *subject)
+{
+    return index < suspects->len &&
+           g_array_index(suspects, WlSuspect, index).subject.start < subject->end;
+}
+
+/* Keeps the worst of those that overlap. */
 static void keep_worst(Search *search)
 {
-    g_array_sort(search->found, compare_weights);
-    WlSuspect *all = (WlSuspect *)search->found->data;
-    guint kept = 0;
-    for (guint i = 0; i < search->found->len; i++) {
-        guint other = 0;
-        while (other < kept && (all[other].subject.end <= all[i].subject.start ||
-                                all[i].subject.end <= all[other].subject.start))
-            other++;
-        if (other < kept)
-            continue;
-        if (kept == search->limit) {
+    g_array_sort(search->found, wl_compare_suspects);
+    g_autoptr(GArray) all = search->found;
+    GArray *kept = search->found = g_array_new(FALSE, FALSE, sizeof(WlSuspect));
+    for (guint i = 0; i < all->len; i++) {
+        const WlSuspect *next = &g_array_index(all, WlSuspect, i);
+        guint at = first_after(kept, next->subject.start);
+        if (overlaps(kept, at, &next->subject)) {
+            WlSuspect *worse = &g_array_index(kept, WlSuspect, at);
+            double harm = worse->harm;
+            if (says_more(&next->subject, &worse->subject) &&
+                !overlaps(kept, at + 1, &next->subject))
+                *worse = *next;
+            worse->harm = harm;
+        } else if (kept->len < WL_MAX_INCIDENTS) {
+            g_array_insert_vals(kept, at, next, 1);
+        } else {
             search->roundup->cut_short = TRUE;
-            search->bar[all[i].tier != WL_TIER_REAL_TIME] = weight(&all[i]);
-            break;
+            search->bar = MAX(search->bar, next->harm / 32);
         }
-        all[kept++] = all[i];
     }
-    g_array_set_size(search->found, kept);
 }
 
 static inline WlTier tier_at(const Search *search, WlTime time)
 {
     const WlTask *task = search->task;
-    if (search->housekeeping)
+    if (search->is_system)
         return WL_TIER_SYSTEM;
     int priority = task->priorities.length < 2 ? task->priority : wl_task_priority_at(task, time);
     return wl_priority_is_real_time(priority) ? WL_TIER_REAL_TIME : WL_TIER_ORDINARY;
@@ -109,8 +150,7 @@ static inline WlTier tier_at(const Search *search, WlTime time)
 
 static gboolean is_wanted(const Search *search, WlTime start)
 {
-    return start >= search->options->range.from && start <= search->options->range.to &&
-           start >= search->settled;
+    return start >= search->options->range.from && start <= search->options->range.to;
 }
 
 static inline WlTime limit_of(const Rule *rule, WlTime usual)
@@ -121,29 +161,24 @@ static inline WlTime limit_of(const Rule *rule, WlTime usual)
     return CLAMP(limit, rule->floor, rule->ceiling);
 }
 
-/* Whether the suspect took too long. Sets its tier. */
-static inline gboolean is_too_long(const Search *search, RuleKind kind, WlSuspect *suspect)
+static inline gboolean is_too_long(const Search *search, RuleKind kind, const WlSuspect *suspect,
+                                   WlTime length)
 {
-    WlSubject *subject = &suspect->subject;
-    WlTime length = subject->end - subject->start, deadline = search->options->deadline;
-    if ((deadline ? length <= deadline : length < rules[kind][0].floor) ||
-        !is_wanted(search, subject->start))
-        return FALSE;
-    suspect->tier = tier_at(search, subject->start);
-    gboolean lax = suspect->tier != WL_TIER_REAL_TIME;
-    subject->deadline = deadline;
-    return deadline || length >= limit_of(&rules[kind][lax], subject->usual);
+    WlTime deadline = search->options->deadline;
+    WlTime usual = suspect->subject.start < search->settled ? 0 : suspect->subject.usual;
+    return deadline ? length > deadline : length >= limit_of(&rules[kind][suspect->tier], usual);
 }
 
-static gboolean could_be_kept(const Search *search, const WlSuspect *suspect)
+static void add(Search *search, RuleKind kind, WlSuspect suspect)
 {
-    return weight(suspect) > search->bar[suspect->tier != WL_TIER_REAL_TIME];
-}
-
-static void add(Search *search, const WlSuspect *suspect)
-{
-    if (could_be_kept(search, suspect) &&
-        g_array_append_vals(search->found, suspect, 1)->len >= 4 * search->limit)
+    suspect.subject.deadline = search->options->deadline;
+    suspect.harm = (double)suspect.lost * weights[kind][suspect.tier] +
+                   (suspect.tier == WL_TIER_REAL_TIME ? REAL_TIME_HARM : 0);
+    if (kind != MARKER && kind != MISSED_PERIOD &&
+        (search->only_computes || suspect.subject.start < search->settled))
+        suspect.harm *= UNWATCHED;
+    if (suspect.harm > search->bar &&
+        g_array_append_val(search->found, suspect)->len >= 8 * WL_MAX_INCIDENTS)
         keep_worst(search);
 }
 
@@ -152,14 +187,13 @@ static WlTime usual_of(const gint64 *values, guint32 count)
     return count < LEAST_SAMPLES ? 0 : MAX(wl_rough_median_of(values, count), 1);
 }
 
-static WlTime usual_state(const Search *search, WlState state, WlState other_state)
+static WlTime usual_state(const Search *search, WlState state)
 {
     const WlSteps *states = &search->task->states;
     guint32 count = 0;
     for (guint32 step = 0; step + 1 < states->length; step++) {
-        WlState here = wl_span_class(states->values[step]);
         search->values[count] = states->times[step + 1] - states->times[step];
-        count += here == state || here == other_state;
+        count += wl_span_class(states->values[step]) == state;
     }
     return usual_of(search->values, count);
 }
@@ -167,26 +201,28 @@ static WlTime usual_state(const Search *search, WlState state, WlState other_sta
 static void consider_wait(Search *search, const WlWait *wait, WlLatencyKind kind, WlTime usual)
 {
     WlRoundup *roundup = search->roundup;
+    if (!is_wanted(search, wait->start))
+        return;
     if (wait->end - wait->start < search->harmless) {
-        roundup->n_waits += !wait->uncertain && is_wanted(search, wait->start);
+        roundup->n_waits += !wait->uncertain;
         return;
     }
-    WlSuspect suspect = {wl_subject_of_wait(wait, kind), .lost = wait->end - wait->start};
+    RuleKind rule = kind == WL_LATENCY_PREEMPT ? AFTER_PREEMPTION : AFTER_WAKE;
+    WlSuspect suspect = {wl_subject_of_certain_part(wait, kind), tier_at(search, wait->start),
+                         wait->cpu, wait->certain_end - wait->start};
     suspect.subject.usual = usual;
-    if (is_too_long(search, kind == WL_LATENCY_PREEMPT ? AFTER_PREEMPTION : AFTER_WAKE, &suspect)) {
-        if (wait->uncertain)
-            roundup->n_uncertain++;
-        else
-            add(search, &suspect);
-    }
-    if (wait->uncertain || kind == WL_LATENCY_TIMER || !is_wanted(search, wait->start))
+    if (is_too_long(search, rule, &suspect, suspect.lost))
+        add(search, rule, suspect);
+    else if (!search->is_system && is_too_long(search, rule, &suspect, wait->end - wait->start))
+        roundup->n_uncertain++;
+    if (kind == WL_LATENCY_TIMER || (wait->uncertain && suspect.lost == 0))
         return;
-    suspect.tier = tier_at(search, wait->start);
-    if (roundup->n_waits++ == 0 || wl_compare_suspects(&suspect, &roundup->worst_wait) < 0)
+    if (roundup->n_waits++ == 0 || wl_is_worse_wait(&suspect, &roundup->worst_wait))
         roundup->worst_wait = suspect;
-    if (search->task->priorities.length < 2 && !search->options->deadline) {
-        const Rule *rule = &rules[AFTER_WAKE][suspect.tier != WL_TIER_REAL_TIME];
-        search->harmless = MAX(search->harmless, MIN(suspect.lost, rule->floor));
+    if (search->task->priorities.length < 2) {
+        WlTime deadline = search->options->deadline;
+        WlTime allowed = deadline ? deadline : rules[AFTER_WAKE][suspect.tier].floor;
+        search->harmless = MAX(search->harmless, MIN(suspect.lost, allowed));
     }
 }
 
@@ -201,27 +237,16 @@ static WlTime usual_timer_latency(const Search *search)
     return usual_of(search->values, count);
 }
 
-/* A timer that was due before its task slept tells of an overrun, which is found by itself. */
+/* A timer that was due before its task slept tells of an overrun, which its cycle shows. */
 static gboolean is_due_in_sleep(const WlTask *task, const WlWake *wake)
 {
     return wake->step > 0 && !wake->raced && wake->due >= task->states.times[wake->step - 1];
 }
 
-/* A deadline task ends each job by yielding, which leaves it runnable until its next period. */
-static gboolean is_usual_rest(const Search *search, const WlWait *wait, WlTime usual)
-{
-    const WlTask *task = search->task;
-    if (wait->end - wait->start >= 2 * usual || wl_task_priority_at(task, wait->start) >= 0)
-        return FALSE;
-    int cpu = (int)wl_span_payload(task->states.values[wait->step]);
-    const WlTask *next = wl_cpu_task_at(search->trace, cpu, wait->start);
-    return next && wl_task_priority_at(next, wait->start) >= 0;
-}
-
 static void search_waits(Search *search)
 {
     const WlTask *task = search->task;
-    WlTime usual = usual_state(search, WL_STATE_WOKEN, WL_STATE_WOKEN);
+    WlTime usual = usual_state(search, WL_STATE_WOKEN);
     WlTime usual_timer = usual_timer_latency(search);
     WlWait wait;
     for (guint32 i = 0; i < task->n_wakes; i++) {
@@ -237,101 +262,119 @@ static void search_waits(Search *search)
              (search->options->deadline && wait.end - woken <= search->options->deadline)))
             consider_wait(search, &wait, WL_LATENCY_TIMER, usual_timer);
     }
-    usual = usual_state(search, WL_STATE_PREEMPTED, WL_STATE_PREEMPTED);
+    usual = usual_state(search, WL_STATE_PREEMPTED);
     for (guint32 step = 0; step < task->states.length; step++)
         if (wl_span_class(task->states.values[step]) == WL_STATE_PREEMPTED &&
-            wl_wait_at_step(search->trace, task, step, WL_LATENCY_PREEMPT, &wait) &&
-            !is_usual_rest(search, &wait, usual))
+            !wl_cycles_rest_at(search->cycles, step) &&
+            wl_wait_at_step(search->trace, task, step, WL_LATENCY_PREEMPT, &wait))
             consider_wait(search, &wait, WL_LATENCY_PREEMPT, usual);
 }
 
-/* For how much of a sleep the task that it waited for, or one further along, could not run. */
-static WlTime held_up(const WlTrace *trace, const WlTask *task, guint32 step, WlTime from,
-                      WlTime to)
+/* The length that nine in ten of its cycles keep to, or three in four of a few. */
+static WlTime long_cycle(const WlCycles *cycles)
 {
-    WlTime total = 0, half = (to - from) / 2;
-    for (guint depth = 0; depth < CHAIN_REACH && total + to - from >= half; depth++) {
-        task = wl_awaited_task(trace, task, step);
-        if (!task || task->partial)
-            break;
-        WlDigest digest;
-        wl_steps_digest(&task->states, from, to, NULL, &digest);
-        total += digest.time[WL_STATE_WOKEN] + digest.time[WL_STATE_PREEMPTED];
-        if ((step = digest.longest) == WL_NO_STEP)
-            break;
-        WlState state = wl_span_class(task->states.values[step]);
-        if (state != WL_STATE_SLEEPING && state != WL_STATE_BLOCKED)
-            break;
-        from = MAX(from, task->states.times[step]);
-        to = MIN(to, wl_steps_end(&task->states, step));
-    }
-    return total;
+    guint32 stride = cycles->count / 1024 + 1, count = 0;
+    g_autofree gint64 *values = g_new(gint64, cycles->count / stride + 1);
+    for (guint32 i = 0; i < cycles->count; i += stride)
+        values[count++] = cycles->all[i].certain_end - cycles->all[i].start;
+    return wl_ranked_value(values, count, count - 1 - MAX(count / 10, MIN(count / 4, 4)));
 }
 
-static void search_sleeps(Search *search)
+static WlTime time_off_cpu(const WlTask *task, WlTime from, WlTime to)
 {
+    WlDigest digest;
+    wl_steps_digest(&task->states, from, to, NULL, &digest);
+    return to - from - digest.time[WL_STATE_RUNNING];
+}
+
+/*
+ * With no period, only its other cycles say what a thread is allowed. Jobs differ in size, so what
+ * counts is the time in which it did not run; and its own work only if it is real-time.
+ */
+static gboolean stands_out(const Search *search, WlSuspect *suspect, WlTime from, WlTime *common)
+{
+    const WlCycles *cycles = search->cycles;
+    WlTime length = suspect->subject.end - from;
+    gboolean is_real_time = suspect->tier == WL_TIER_REAL_TIME;
+    if (length < rules[CYCLE][suspect->tier].floor)
+        return FALSE;
+    if (cycles->usual ? !is_too_long(search, CYCLE, suspect, length) : !is_real_time)
+        return FALSE;
+    WlTime off_cpu = MIN(time_off_cpu(search->task, from, suspect->subject.end), suspect->lost);
+    if (cycles->usual == 0)
+        return (suspect->lost = off_cpu) >= rules[AFTER_PREEMPTION][suspect->tier].ceiling;
+    *common = *common ? *common : MAX(long_cycle(cycles), 1);
+    if (is_real_time && (length / 2 >= *common || off_cpu > length / 2))
+        return TRUE;
+    suspect->lost = off_cpu;
+    return cycles->count >= LEAST_SAMPLES && length / RARE >= *common &&
+           off_cpu >= rules[CYCLE][suspect->tier].floor;
+}
+
+static void search_cycles(Search *search)
+{
+    const WlCycles *cycles = search->cycles;
     const WlTask *task = search->task;
-    const WlSteps *states = &task->states;
-    WlTime usual = usual_state(search, WL_STATE_SLEEPING, WL_STATE_BLOCKED);
-    for (guint32 i = 0; i < task->n_wakes; i++) {
-        const WlWake *wake = &task->wakes[i];
-        if (wake->waker_kind != WL_WAKER_TASK || wake->step == 0)
+    WlTime deadline = search->options->deadline, common = 0, last_end = WL_NO_TIME;
+    const guint8 *relays = wl_relay_flags(search->trace);
+    const WlWake *wake = task->wakes;
+    for (const WlCycle *cycle = cycles->all; cycle < cycles->all + cycles->count; cycle++) {
+        WlTime start = cycle->start, relayed;
+        while (wake < task->wakes + task->n_wakes && wake->step < cycle->step)
+            wake++;
+        if (wake < task->wakes + task->n_wakes && wake->step == cycle->step &&
+            wake->due == WL_NO_TIME && wl_relay_of_wake(search->trace, relays, task, wake, &relayed))
+            start = MIN(start, MAX(relayed, last_end));
+        /* What it inherits from a late cycle before it is that one's delay. */
+        WlTime from = deadline ? cycle->start : MAX(start, last_end);
+        WlTime length = cycle->certain_end - from;
+        last_end = cycle->end;
+        if (length <= (deadline ? deadline : cycles->usual + rules[MISSED_PERIOD][0].floor) ||
+            !is_wanted(search, start))
             continue;
-        WlState state = wl_span_class(states->values[wake->step - 1]);
-        WlTime from = states->times[wake->step - 1], to = states->times[wake->step];
-        WlSuspect suspect = {{task->id, from, to, WL_SUBJECT_SLEEP, .usual = usual},
-                             .lost = to - from};
-        if ((state != WL_STATE_SLEEPING && state != WL_STATE_BLOCKED) ||
-            !is_too_long(search, SLEEP, &suspect) || !could_be_kept(search, &suspect))
-            continue;
-        /* Waiting for a child to finish is no delay. */
-        if (suspect.tier != WL_TIER_REAL_TIME &&
-            wl_trace_task(search->trace, wake->waker)->died - to < to - from)
-            continue;
-        suspect.lost = held_up(search->trace, task, wake->step - 1, from, to);
-        if (suspect.lost > MAX((to - from) / 2, search->options->deadline) &&
-            !wl_trace_is_blind(search->trace, from, to))
-            add(search, &suspect);
-    }
-}
-
-static void search_markers(Search *search)
-{
-    g_auto(WlSeries) spans = {0};
-    wl_spans_by_name(search->task, &search->task->markers, &spans);
-    g_autofree gint64 *values = g_new(gint64, spans.length);
-    for (guint32 first = 0, end; first < spans.length; first = end) {
-        WlName name = spans.points[first].tag;
-        for (end = first; end < spans.length && spans.points[end].tag == name; end++)
-            values[end - first] = spans.points[end].value;
-        WlTime usual = end - first < LEAST_SAMPLES ? 0 : MAX(wl_median_of(values, end - first), 1);
-        for (const WlPoint *span = spans.points + first; span < spans.points + end; span++) {
-            WlSuspect suspect = {{span->task, span->time, span->time + span->value,
-                                  WL_SUBJECT_MARKER, .marker = name, .usual = usual},
-                                 .lost = span->value - (search->options->deadline ? 0 : usual)};
-            if (is_too_long(search, MARKER, &suspect) &&
-                !wl_trace_is_blind(search->trace, span->time, suspect.subject.end))
-                add(search, &suspect);
+        WlWait whole = wl_wait_of_cycle(task, cycle);
+        WlSuspect suspect = {wl_subject_of_certain_part(&whole, WL_LATENCY_CYCLE),
+                             tier_at(search, cycle->certain_end - 1), -1, length - cycles->usual};
+        suspect.subject.start = deadline ? cycle->start : start;
+        suspect.subject.usual = cycles->usual;
+        gboolean missed = cycles->usual && cycles->period > cycles->usual && length > cycles->period;
+        suspect.subject.period = missed ? cycles->period : 0;
+        if (deadline) {
+            suspect.lost = length;
+            add(search, missed ? MISSED_PERIOD : CYCLE, suspect);
+        } else if (missed && is_too_long(search, MISSED_PERIOD, &suspect, suspect.lost)) {
+            add(search, MISSED_PERIOD, suspect);
+        } else if (stands_out(search, &suspect, from, &common)) {
+            add(search, CYCLE, suspect);
         }
     }
 }
 
-static void search_periods(Search *search)
+static void search_spans(Search *search, const WlNest *nest)
 {
-    g_auto(WlSeries) periods = {0};
-    wl_task_periods(search->trace, search->task, &periods);
-    WlTime usual = wl_usual_period(&periods), deadline = search->options->deadline;
-    if (usual == 0 || (deadline && deadline <= usual))
-        return;
-    for (const WlPoint *period = periods.points; period < periods.points + periods.length;
-         period++) {
-        WlTime end = period->time + period->value;
-        WlSuspect suspect = {{period->task, period->time, end, WL_SUBJECT_PERIOD, .usual = usual},
-                             .lost = period->value - usual};
-        /* A task that merely slept for longer was not late. */
-        if (is_too_long(search, PERIOD, &suspect) &&
-            wl_period_rest(search->task, &suspect.subject) != WL_NO_STEP)
-            add(search, &suspect);
+    g_auto(WlSeries) spans = {0};
+    wl_spans_by_family(search->trace, search->task, nest, &spans);
+    g_autofree gint64 *values = g_new(gint64, spans.length);
+    g_autofree gint64 *busy = g_new(gint64, spans.length);
+    for (guint32 first = 0, end; first < spans.length; first = end) {
+        for (end = first; end < spans.length && spans.points[end].tag == spans.points[first].tag;
+             end++) {
+            const WlPoint *span = &spans.points[end];
+            busy[end] = span->value - wl_time_at_rest(search->cycles, search->task, span->time,
+                                                      span->time + span->value);
+            values[end - first] = busy[end];
+        }
+        WlTime usual = end - first < LEAST_SAMPLES ? 0 : MAX(wl_median_of(values, end - first), 1);
+        for (guint32 i = first; i < end; i++) {
+            const WlPoint *span = &spans.points[i];
+            WlSuspect suspect = {{search->task->id, span->time, span->time + span->value,
+                                  WL_SUBJECT_MARKER, .marker = span->task, .usual = usual},
+                                 tier_at(search, span->time), -1,
+                                 busy[i] - (search->options->deadline ? 0 : usual)};
+            if (is_wanted(search, span->time) && is_too_long(search, MARKER, &suspect, busy[i]) &&
+                !wl_trace_is_blind(search->trace, span->time, suspect.subject.end))
+                add(search, MARKER, suspect);
+        }
     }
 }
 
@@ -349,35 +392,32 @@ static WlTime end_of_start_up(const WlTask *task)
 }
 
 void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,
-                 const WlIncidentOptions *options, guint limit)
+                 const WlIncidentOptions *options)
 {
+    gboolean is_chosen = options->tasks && options->tasks->len > 0;
+    WlRole role = is_chosen ? WL_ROLE_APPLICATION : wl_task_role(trace, task);
+    if (role == WL_ROLE_RECORDER)
+        return;
     g_autofree gint64 *values = g_new(gint64, task->states.length);
-    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(WlSuspect));
-    Search search = {roundup,
-                     trace,
-                     task,
-                     options,
-                     limit,
-                     !(options->tasks && options->tasks->len) &&
-                         wl_task_role(trace, task) != WL_ROLE_APPLICATION,
-                     options->deadline ? WL_NO_TIME : end_of_start_up(task),
-                     values,
-                     found,
-                     {0},
-                     0};
+    g_autoptr(WlCycles) cycles = wl_cycles_new(trace, task);
+    WlTime job = cycles->usual ? cycles->usual : task->run_time / (cycles->count + 1);
+    Search search = {.roundup = roundup, .trace = trace, .task = task, .options = options,
+                     .cycles = cycles, .is_system = role == WL_ROLE_KERNEL,
+                     .only_computes = job >= LONG_JOB, .settled = end_of_start_up(task),
+                     .values = values, .found = g_array_new(FALSE, FALSE, sizeof(WlSuspect))};
     if (task->states.length > 0)
         search_waits(&search);
-    if (!search.housekeeping && !task->partial) {
-        search_sleeps(&search);
-        search_periods(&search);
-    }
-    search_markers(&search);
+    if (!search.is_system)
+        search_cycles(&search);
+    search_spans(&search, &task->markers);
+    search_spans(&search, &task->async_markers);
     keep_worst(&search);
-    g_array_append_vals(roundup->suspects, found->data, found->len);
+    g_array_append_vals(roundup->suspects, search.found->data, search.found->len);
+    g_array_unref(search.found);
 }
 
 void wl_round_up_tracers(WlRoundup *roundup, const WlTrace *trace, const WlIncidentOptions *options,
-                         const guint8 *wanted, guint limit)
+                         const guint8 *wanted)
 {
     for (gsize m = 0; m < WL_N_LATE_MEASURES; m++) {
         if (!wl_may_have_measure(trace, wl_late_measures[m]))
@@ -385,22 +425,17 @@ void wl_round_up_tracers(WlRoundup *roundup, const WlTrace *trace, const WlIncid
         const WlSeries *samples = wl_measure_samples(trace, wl_late_measures[m]);
         WlTime usual = wl_distribution_of(samples->points, samples->length).p50;
         WlTime bound = options->deadline ? options->deadline
-                       : wl_late_measures[m] == WL_MEASURE_WORST_CASE
-                           ? 0
-                           : limit_of(&rules[AFTER_WAKE][0], MAX(usual, 1));
-        g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(WlSuspect));
+                                         : limit_of(&rules[AFTER_WAKE][0], MAX(usual, 1));
         for (guint32 i = 0; i < samples->length; i++) {
             const WlPoint *sample = &samples->points[i];
             if (sample->value <= bound || sample->task == WL_NO_TASK || !wanted[sample->task] ||
                 sample->time < options->range.from || sample->time > options->range.to)
                 continue;
             WlSuspect suspect = {wl_subject_of_sample(sample, wl_late_measures[m]),
-                                 WL_TIER_REAL_TIME, sample->value};
+                                 WL_TIER_REAL_TIME, -1, sample->value,
+                                 (double)sample->value * weights[MISSED_PERIOD][0] + REAL_TIME_HARM};
             suspect.subject.deadline = options->deadline;
-            g_array_append_val(found, suspect);
+            g_array_append_val(roundup->suspects, suspect);
         }
-        g_array_sort(found, wl_compare_suspects);
-        roundup->cut_short |= found->len > limit;
-        g_array_append_vals(roundup->suspects, found->data, MIN(found->len, limit));
     }
 }

@@ -6,22 +6,30 @@
 typedef struct {
     WlSubject subject;
     WlTier tier;
+    int cpu; /* Where a wait ended; else -1. */
     WlTime lost;
+    double harm; /* The time lost, weighted by how likely it is that someone noticed. */
 } WlSuspect;
 
 typedef struct {
     GArray *suspects;    /* WlSuspect. No two of one task overlap. */
-    gboolean cut_short;  /* Some task had more than were kept. */
-    guint64 n_uncertain; /* Waits that were long enough, but are uncertain. */
+    gboolean cut_short;  /* There were more than were kept. */
+    guint64 n_uncertain; /* Waits that may have been too long. */
     guint64 n_waits;
     WlSuspect worst_wait; /* If there are waits: the longest among the tasks that matter most. */
 } WlRoundup;
 
-/* Adds the task's worst `limit` suspects. Takes time in proportion to its states and markers. */
+/* Adds the task's worst suspects. Takes time in proportion to its states and markers. */
 void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,
-                 const WlIncidentOptions *options, guint limit);
-
-/* Negative if `a` ranks first. */
-int wl_compare_suspects(gconstpointer a, gconstpointer b);
+                 const WlIncidentOptions *options);
+/* `wanted` has a flag for each task. */
 void wl_round_up_tracers(WlRoundup *roundup, const WlTrace *trace, const WlIncidentOptions *options,
-                         const guint8 *wanted, guint limit);
+                         const guint8 *wanted);
+
+/* Negative if `a` did more harm. */
+int wl_compare_suspects(gconstpointer a, gconstpointer b);
+
+static inline gboolean wl_is_worse_wait(const WlSuspect *wait, const WlSuspect *other)
+{
+    return wait->tier != other->tier ? wait->tier < other->tier : wait->lost > other->lost;
+}

@@ -5,7 +5,8 @@ enum {
     OSNOISE,
     HWLAT,
     WAKEUP,
-    SWITCH
+    SWITCH,
+    GAP
 };
 
 static const struct {
@@ -16,9 +17,11 @@ static const struct {
     {"timerlat user", "timerlat"},
     {"osnoise", "osnoise"},
     {"osnoise single", "osnoise"},
+    {"osnoise gap", "sample_threshold"},
     {"hwlat", "hwlat"},
     {"wakeup", "wakeup"},
     {"worst case", NULL},
+    {"break", ""},
 };
 
 const char *wl_measure_name(WlMeasure measure)
@@ -28,7 +31,7 @@ const char *wl_measure_name(WlMeasure measure)
 
 static guint8 role_of(const WlEventType *type)
 {
-    static const char *const names[] = {"timerlat", "osnoise", "hwlat", "wakeup", "context_switch"};
+    static const char *const names[] = {"timerlat", "osnoise", "hwlat", "wakeup", "context_switch", "sample_threshold"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         if (g_str_equal(type->name, names[i]))
             return i + 1;
@@ -94,6 +97,8 @@ static gpointer make_samples(const WlTrace *trace, guint unused)
             add(&all[WL_MEASURE_OSNOISE], &at, at.task, duration_in(pass, "noise", WL_MICROSECOND));
             add(&all[WL_MEASURE_OSNOISE_SINGLE], &at, at.task,
                 duration_in(pass, "max_sample", WL_MICROSECOND));
+        } else if (at.role == GAP) {
+            add(&all[WL_MEASURE_OSNOISE_GAP], &at, at.task, duration_in(pass, "duration", 1));
         } else if (at.role == HWLAT) {
             add(&all[WL_MEASURE_HWLAT], &at, at.task,
                 MAX(duration_in(pass, "duration", WL_MICROSECOND),

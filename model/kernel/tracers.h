@@ -9,9 +9,11 @@ typedef enum {
     WL_MEASURE_TIMERLAT_USER,
     WL_MEASURE_OSNOISE,        /* All the noise of one period. */
     WL_MEASURE_OSNOISE_SINGLE, /* Its longest piece. */
+    WL_MEASURE_OSNOISE_GAP,    /* Each piece, where osnoise's own events say when it was. */
     WL_MEASURE_HWLAT,
     WL_MEASURE_WAKEUP,     /* Each wake-up that a wakeup tracer followed. */
     WL_MEASURE_WORST_CASE, /* From the header of a wakeup, irqsoff or preemptoff report. */
+    WL_MEASURE_BREAK,      /* From cyclictest's message; it has no series. */
     WL_N_MEASURES,
 } WlMeasure;
 

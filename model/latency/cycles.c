@@ -203,3 +203,14 @@ const WlCycle *wl_cycle_at(const WlCycles *self, WlTime time)
             return &self->all[i];
     return low < self->count && self->all[low].start <= time ? &self->all[low] : NULL;
 }
+
+WlTime wl_time_at_rest(const WlCycles *self, const WlTask *task, WlTime from, WlTime to)
+{
+    const WlSteps *states = &task->states;
+    WlTime total = 0;
+    guint32 step = wl_steps_find(states, from);
+    for (step += step == WL_NO_STEP; step < states->length && states->times[step] < to; step++)
+        if (wl_cycles_rest_at(self, step))
+            total += MIN(wl_steps_end(states, step), to) - MAX(states->times[step], from);
+    return total;
+}

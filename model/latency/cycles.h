@@ -35,8 +35,5 @@ static inline gboolean wl_cycles_rest_at(const WlCycles *cycles, guint32 step)
     return cycles->rests[step / 8] >> step % 8 & 1;
 }
 
-/* Whether it ran into the next period. */
-static inline gboolean wl_cycle_overran(const WlCycles *cycles, const WlCycle *cycle)
-{
-    return cycles->period > cycles->usual && cycle->certain_end - cycle->start > cycles->period;
-}
+/* How much of the time from `from` to `to` the task rested. */
+WlTime wl_time_at_rest(const WlCycles *cycles, const WlTask *task, WlTime from, WlTime to);

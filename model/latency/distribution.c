@@ -60,6 +60,11 @@ WlDistribution wl_distribution_of(const WlPoint *points, guint32 count)
     return result;
 }
 
+gint64 wl_ranked_value(gint64 *values, guint32 count, guint32 rank)
+{
+    return select_rank(values, 0, count - 1, rank);
+}
+
 gint64 wl_median_of(gint64 *values, guint32 count)
 {
     return count ? select_rank(values, 0, count - 1, rank_of(count, 500)) : 0;

@@ -134,15 +134,8 @@ WlWait wl_wait_of_cycle(const WlTask *task, const WlCycle *cycle)
 gboolean wl_wait_at_step(const WlTrace *trace, const WlTask *task, guint32 step, WlLatencyKind kind,
                          WlWait *wait)
 {
-    if (step >= task->states.length)
-        return FALSE;
-    if (kind == WL_LATENCY_CYCLE) {
-        const WlCycle *cycle = wl_cycle_at(wl_cycles_of(trace, task), task->states.times[step] + 1);
-        if (cycle)
-            *wait = wl_wait_of_cycle(task, cycle);
-        return cycle != NULL;
-    }
-    return measure(trace, task, step,
+    return step < task->states.length && kind != WL_LATENCY_CYCLE &&
+           measure(trace, task, step,
                    kind == WL_LATENCY_PREEMPT ? NULL : wl_task_wake_of(task, step), kind, wait);
 }
 

@@ -47,13 +47,38 @@ static int compare_tags(gconstpointer a, gconstpointer b, gpointer unused)
     return (left > right) - (left < right);
 }
 
-void wl_spans_by_name(const WlTask *task, const WlNest *nest, WlSeries *series)
+static void sort_by_tag(WlSeries *series)
 {
-    WlPoint span;
-    for (WlNestPlace place = {0}; wl_next_whole_span(task, nest, &place, &span);)
-        wl_series_append(series, span);
     if (series->length > 1)
         g_qsort_with_data(series->points, (int)series->length, sizeof(WlPoint), compare_tags, NULL);
+}
+
+static WlName without_final_number(const WlTrace *trace, WlName name)
+{
+    const char *text = wl_names_get(trace->names, name);
+    gsize length = strlen(text);
+    while (length > 1 && g_ascii_isdigit(text[length - 1]))
+        length--;
+    return text[length] ? wl_names_add(trace->names, text, length) : name;
+}
+
+void wl_spans_by_family(const WlTrace *trace, const WlTask *task, const WlNest *nest,
+                        WlSeries *series)
+{
+    WlPoint span;
+    for (WlNestPlace place = {0}; wl_next_whole_span(task, nest, &place, &span);) {
+        span.task = span.tag;
+        wl_series_append(series, span);
+    }
+    sort_by_tag(series);
+    WlPoint *all = series->points;
+    for (guint32 first = 0, end; first < series->length; first = end) {
+        for (end = first; end < series->length && all[end].task == all[first].task;)
+            end++;
+        if (end - first <= 2)
+            all[first].tag = all[end - 1].tag = without_final_number(trace, all[first].task);
+    }
+    sort_by_tag(series);
 }
 
 /* `seen` maps a name to its place in `kinds`, plus one. */

@@ -28,8 +28,12 @@ const GArray *wl_marker_kinds(const WlTrace *trace);
  * value and the CPU on which it began as the tag. WL_NO_NAME and WL_NO_TASK mean all.
  */
 void wl_marker_durations(const WlTrace *trace, WlName name, guint32 task, WlSeries *series);
-/* Adds the whole spans of one of the task's nests, with their names as tags, and sorts by those. */
-void wl_spans_by_name(const WlTask *task, const WlNest *nest, WlSeries *series);
+/*
+ * Adds the whole spans of one of the task's nests, with their names in `task`, sorted by a tag that
+ * those of one name share. So do rare names that differ only in a final number, as frames' do.
+ */
+void wl_spans_by_family(const WlTrace *trace, const WlTask *task, const WlNest *nest,
+                        WlSeries *series);
 
 /*
  * Fills the empty `series` with a task's periods, tagged with their CPUs. One lasts from when the

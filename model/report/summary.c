@@ -12,22 +12,27 @@ static const char *phrase_marker(WlWords *words, const WlSubject *subject)
 
 char *wl_tell_what(const WlExplanation *explanation, WlNamer *namer)
 {
+    static const char *const measures[WL_N_MEASURES] = {
+        [WL_MEASURE_TIMERLAT_THREAD] = N_("timerlat latency"),
+        [WL_MEASURE_TIMERLAT_IRQ] = N_("timerlat IRQ latency"),
+        [WL_MEASURE_OSNOISE_SINGLE] = N_("osnoise noise"),
+        [WL_MEASURE_OSNOISE_GAP] = N_("osnoise noise"),
+        [WL_MEASURE_HWLAT] = N_("hwlat latency"),
+        [WL_MEASURE_WORST_CASE] = N_("Tracer’s worst case"),
+        [WL_MEASURE_BREAK] = N_("cyclictest latency"),
+    };
     const WlSubject *subject = &explanation->subject;
     g_auto(WlWords) words = wl_words(explanation->trace, namer);
     switch (subject->kind) {
     case WL_SUBJECT_WAIT:
+    case WL_SUBJECT_CYCLE:
         return g_strdup(wl_latency_kind_label(subject->latency));
     case WL_SUBJECT_SLEEP:
         return g_strdup(_("Sleep"));
     case WL_SUBJECT_MARKER:
         return g_strdup_printf(_("Span “%s”"), phrase_marker(&words, subject));
-    case WL_SUBJECT_PERIOD:
-        return g_strdup(_("Period"));
     case WL_SUBJECT_TRACER:
-        return g_strdup(subject->measure == WL_MEASURE_TIMERLAT_THREAD  ? _("timerlat latency")
-                        : subject->measure == WL_MEASURE_OSNOISE_SINGLE ? _("osnoise noise")
-                        : subject->measure == WL_MEASURE_HWLAT          ? _("hwlat latency")
-                                                               : _("Tracer’s worst case"));
+        return g_strdup(_(measures[subject->measure]));
     default:
         return g_strdup(_("Selection"));
     }
@@ -43,7 +48,9 @@ static const char *phrase_waker(WlWords *words, const WlExplanation *self)
 static void say_wait(WlWords *words, const WlExplanation *self, const char *who, const char *length)
 {
     const char *waker = phrase_waker(words, self);
-    if (self->subject.unfinished)
+    if (self->subject.unfinished && self->subject.end < self->trace->end)
+        wl_say(words, _("%s waited at least %s to run; after that, events are missing."), who, length);
+    else if (self->subject.unfinished)
         wl_say(words, _("%s had waited %s to run when the trace ended."), who, length);
     else if (self->subject.latency == WL_LATENCY_TIMER)
         wl_say(words, _("%s ran %s after its timer was due."), who, length);
@@ -56,6 +63,19 @@ static void say_wait(WlWords *words, const WlExplanation *self, const char *who,
         wl_say(words, _("%s waited %s to run after %s woke it."), who, length, waker);
     else
         wl_say(words, _("%s waited %s to run after it was woken."), who, length);
+}
+
+static void say_cycle(WlWords *words, const WlSubject *subject, const char *who, const char *length)
+{
+    const char *took = subject->unfinished ? wl_phrase(words, _("at least %s"), length) : length;
+    const char *usual = wl_phrase_time(words, subject->usual);
+    if (subject->period)
+        wl_say(words, _("A cycle of %s took %s instead of the usual %s, and missed its period of %s."),
+               who, took, usual, wl_phrase_time(words, subject->period));
+    else if (subject->usual)
+        wl_say(words, _("A cycle of %s took %s instead of the usual %s."), who, took, usual);
+    else
+        wl_say(words, _("A cycle of %s took %s."), who, took);
 }
 
 static void say_span(WlWords *words, const WlSubject *subject, const char *who, const char *length)
@@ -77,6 +97,13 @@ static void say_sample(WlWords *words, const WlSubject *subject)
     if (subject->measure == WL_MEASURE_TIMERLAT_THREAD) {
         wl_say(words, _("%s ran %s after its timer was due, as timerlat measured it."),
                wl_phrase_name(words, subject->task), length.text);
+    } else if (subject->measure == WL_MEASURE_TIMERLAT_IRQ) {
+        wl_say(words, _("timerlat’s interrupt came %s late on CPU %d."), length.text, subject->cpu);
+    } else if (subject->measure == WL_MEASURE_BREAK) {
+        wl_say(words, _("%s ran %s after its timer was due, by its own clock."),
+               wl_phrase_name(words, subject->task), length.text);
+    } else if (subject->measure == WL_MEASURE_OSNOISE_GAP) {
+        wl_say(words, _("osnoise lost CPU %d for %s."), subject->cpu, length.text);
     } else if (subject->measure == WL_MEASURE_WORST_CASE) {
         g_autofree char *sentence = wl_worst_case_sentence(words->trace, words->namer);
         wl_say(words, "%s", sentence);
@@ -106,12 +133,14 @@ static void say_subject(WlWords *words, const WlExplanation *self)
                phrase_marker(words, subject), usual);
     else if (subject->kind == WL_SUBJECT_MARKER)
         wl_say(words, _("%s spent %s in “%s”."), who, length, phrase_marker(words, subject));
-    else if (subject->kind == WL_SUBJECT_PERIOD)
-        wl_say(words, _("A period of %s lasted %s instead of the usual %s."), who, length, usual);
+    else if (subject->kind == WL_SUBJECT_CYCLE)
+        say_cycle(words, subject, who, length);
     else if (subject->kind == WL_SUBJECT_TRACER)
         say_sample(words, subject);
     else
         say_span(words, subject, who, length);
+    if (subject->stopped_trace)
+        wl_say(words, _("That is why the trace was stopped."));
     if (subject->deadline)
         wl_say(words, _("The deadline is %s."), wl_format_duration_exact(subject->deadline).text);
 }

@@ -12,12 +12,14 @@ static void say_health(WlWords *words, const WlIncidents *self)
                self->has_more ? ngettext("The worst %u incident.", "The %u worst incidents.", count)
                               : ngettext("%u incident.", "%u incidents.", count),
                count);
+    } else if (self->n_uncertain > 0) {
+        wl_say(words, _("Nothing was certainly late."));
     } else if (!self->healthy) {
         wl_say(words, "%s",
                wl_trace_advice(self->trace) ? wl_trace_advice(self->trace)
                                             : _("There is no certain wait to judge."));
     } else if (count > 0) {
-        wl_say(words, _("No application thread was late; only housekeeping threads were."));
+        wl_say(words, _("No application thread was late; only kernel threads were."));
     } else {
         static const char *const formats[] = {
             N_("The longest wait of a real-time thread was %s, by %s."),
@@ -38,7 +40,7 @@ char *wl_tell_verdict(const WlIncidents *incidents, WlNamer *namer)
     g_auto(WlWords) words = wl_words(incidents->trace, namer);
     say_health(&words, incidents);
     if (incidents->n_uncertain > 0)
-        wl_say(&words, _("Long waits left out because events are missing there: %s."),
+        wl_say(&words, _("Waits that may have been too long, where events are missing: %s."),
                wl_format_count(incidents->n_uncertain).text);
     else if (incidents->healthy && incidents->n_waits < FEW_WAITS)
         wl_say(&words, _("There are only a few waits to judge by."));

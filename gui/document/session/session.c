@@ -132,7 +132,7 @@ WlSession *wl_session_of_scene(const WlScene *scene)
         const WlSubject *subject = &scene->focus->subject;
         session->focus_task = name_task(scene->trace, subject->task);
         session->focus = (WlRange){subject->start, subject->end};
-        if (subject->kind == WL_SUBJECT_WAIT)
+        if (wl_subject_is_latency(subject))
             session->focus_kind = subject->latency;
     }
     return session;

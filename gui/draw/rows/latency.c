@@ -100,7 +100,7 @@ static void draw_heading(const WlFrame *frame, WlBox heading, gboolean is_chosen
 static const WlPoint *find_explained(const WlScene *scene, const GPtrArray *plotted, gint64 most)
 {
     const WlSubject *subject = scene->focus ? &scene->focus->subject : NULL;
-    if (!subject || subject->kind != WL_SUBJECT_WAIT)
+    if (!subject || !wl_subject_is_latency(subject))
         return NULL;
     const WlTask *task = wl_trace_task(scene->trace, subject->task);
     WlWait wait;
