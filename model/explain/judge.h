@@ -21,7 +21,7 @@ struct WlJudge {
     const char *label;  /* Marked with N_(). */
     WlCause cause;
     gboolean stops_all_cpus; /* So that all who were late meanwhile are one incident. */
-    guint phases; /* The WlPhases of the segments that it wants to see. */
+    guint phases;            /* The WlPhases of the segments that it wants to see. */
     /*
      * Whether it takes the time from the piece's `start`. Either way, it brings the piece's `end`
      * forward to where the answer changes. The piece comes filled in with what the segment shows.

@@ -1,8 +1,8 @@
 #include "explain/path.h"
 
 #include "explain/tracer-path.h"
-#include "role.h"
 #include "latency/cycles.h"
+#include "role.h"
 
 /* Some milliseconds of work, and a few megabytes. */
 #define MOST_SEGMENTS 60000
@@ -10,8 +10,8 @@
 typedef struct {
     const WlTrace *trace;
     WlPath *path;
-    guint32 hop; /* The one being walked, */
-    guint depth; /* and its depth. */
+    guint32 hop;            /* The one being walked, */
+    guint depth;            /* and its depth. */
     const WlCycles *cycles; /* Of the subject's task, if its rests are no part of the delay. */
 } Walk;
 
@@ -260,7 +260,8 @@ void wl_path_init(WlPath *path, const WlTrace *trace, const WlSubject *subject)
     *path = (WlPath){g_array_new(FALSE, FALSE, sizeof(WlHop)),
                      g_array_new(FALSE, FALSE, sizeof(WlSegment)), subject->start};
     const WlTask *task = wl_trace_task(trace, subject->task);
-    Walk walk = {trace, path, WL_NO_HOP, 0, subject->kind == WL_SUBJECT_MARKER ? wl_cycles_of(trace, task) : NULL};
+    Walk walk = {trace, path, WL_NO_HOP, 0,
+                 subject->kind == WL_SUBJECT_MARKER ? wl_cycles_of(trace, task) : NULL};
     if (subject->kind == WL_SUBJECT_TRACER)
         wl_path_add_sample(path, trace, subject);
     walk_task(&walk, task, subject->end);

@@ -94,10 +94,11 @@ gboolean wl_subject_at(const WlTrace *trace, const WlTask *task, WlTime time, Wl
 const char *wl_subject_kind_name(const WlSubject *subject)
 {
     static const char *const names[] = {
-        [WL_SUBJECT_SPAN] = "span",     [WL_SUBJECT_SLEEP] = "sleep",
+        [WL_SUBJECT_SPAN] = "span",
+        [WL_SUBJECT_SLEEP] = "sleep",
         [WL_SUBJECT_MARKER] = "marker",
         [WL_SUBJECT_TRACER] = "tracer",
     };
     return wl_subject_is_latency(subject) ? wl_latency_kind_name(subject->latency)
-                                            : names[subject->kind];
+                                          : names[subject->kind];
 }

@@ -19,13 +19,13 @@ typedef struct {
     WlSubjectKind kind;
     WlLatencyKind latency; /* Of a wait or a cycle. */
     WlName marker;
-    WlTime usual;        /* The median of its like; 0 if not known. */
-    WlTime deadline;     /* The user's, which it missed; or 0. */
-    WlTime period;       /* Its thread's, if it is a cycle that outlasted one; else 0. */
-    gboolean unfinished; /* It outlasted the trace, or the events that show it. */
+    WlTime usual;           /* The median of its like; 0 if not known. */
+    WlTime deadline;        /* The user's, which it missed; or 0. */
+    WlTime period;          /* Its thread's, if it is a cycle that outlasted one; else 0. */
+    gboolean unfinished;    /* It outlasted the trace, or the events that show it. */
     gboolean stopped_trace; /* A tool stopped the trace because of it. */
-    guint measure;       /* Of a tracer's sample: a WlMeasure, */
-    int cpu;             /* and where it was taken. */
+    guint measure;          /* Of a tracer's sample: a WlMeasure, */
+    int cpu;                /* and where it was taken. */
 } WlSubject;
 
 WlSubject wl_subject_of_wait(const WlWait *wait, WlLatencyKind kind);

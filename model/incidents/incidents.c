@@ -1,9 +1,9 @@
 #include "incidents/incidents.h"
 
+#include "explain/judge.h"
+#include "incidents/stop.h"
 #include "incidents/suspects.h"
 #include "kernel/scope.h"
-#include "incidents/stop.h"
-#include "explain/judge.h"
 
 /* Many join a group, so more are kept than the longest list holds. */
 #define MOST_SUSPECTS (8 * WL_MAX_INCIDENTS)
@@ -67,7 +67,8 @@ static const WlExplanation *explanation_of(const WlTrace *trace, Candidate *cand
     return candidate->explanation;
 }
 
-/* The list is of victims: one that the leader delayed takes its place, unless it was hardly hurt. */
+/* The list is of victims: one that the leader delayed takes its place, unless it was hardly hurt.
+ */
 static gboolean should_lead(const Candidate *newcomer, const Candidate *leader)
 {
     const WlExplanation *new = newcomer->explanation, *old = leader->explanation;
@@ -76,7 +77,7 @@ static gboolean should_lead(const Candidate *newcomer, const Candidate *leader)
         return FALSE;
     if (is_stage_of(old, new) || is_stage_of(new, old))
         return !is_stage_of(new, old) && share >= .25;
-    return new->priority < old->priority && share >= .9;
+    return new->priority < old->priority &&share >= .9;
 }
 
 /* Without an explanation of its own: a wait for the same CPU, at mostly the same time. */
@@ -145,8 +146,8 @@ static void conclude(WlIncidents *self, const WlRoundup *roundup)
 {
     gboolean was_late = FALSE;
     for (guint i = 0; i < roundup->suspects->len; i++)
-        was_late |= self->deadline ||
-                    g_array_index(roundup->suspects, WlSuspect, i).tier != WL_TIER_SYSTEM;
+        was_late |=
+            self->deadline || g_array_index(roundup->suspects, WlSuspect, i).tier != WL_TIER_SYSTEM;
     self->n_uncertain = roundup->n_uncertain;
     self->has_more |= roundup->cut_short;
     self->healthy = roundup->n_waits > 0 && roundup->n_uncertain == 0 &&

@@ -1,5 +1,6 @@
 model_sources += files(
   'compare.c',
   'incidents.c',
+  'stop.c',
   'suspects.c',
 )

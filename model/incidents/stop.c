@@ -64,8 +64,8 @@ static gboolean read_message(const WlTrace *trace, WlDecoder *decoder, const WlS
     const char *text = wl_decoder_text(decoder, &event), *found = strstr(text, breaks);
     if (found) {
         guint64 measured = g_ascii_strtoull(found + strlen(breaks), NULL, 10);
-        return find_break(trace, message, measured < G_MAXINT32 ? (WlTime)measured * WL_MICROSECOND : 0,
-                          subject);
+        return find_break(trace, message,
+                          measured < G_MAXINT32 ? (WlTime)measured * WL_MICROSECOND : 0, subject);
     }
     return strstr(text, "stop tracing hit") && find_last_sample(trace, event.cpu, subject);
 }

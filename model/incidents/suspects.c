@@ -41,18 +41,18 @@ static const Rule rules[N_RULES][3] = {
 };
 
 static const double weights[N_RULES][3] = {
-    [AFTER_WAKE] =       {4, 1, 1. / 32},
-    [AFTER_PREEMPTION] = {4, 1, 1. / 32},
-    [MARKER] =           {4, 4, 1. / 32},
-    [CYCLE] =            {4, 1, 1. / 32},
-    [MISSED_PERIOD] =    {16, 8, 1. / 32},
+    [AFTER_WAKE] =       {4, 1, 1. / 1024},
+    [AFTER_PREEMPTION] = {4, 1, 1. / 1024},
+    [MARKER] =           {4, 4, 1. / 1024},
+    [CYCLE] =            {4, 1, 1. / 1024},
+    [MISSED_PERIOD] =    {16, 8, 1. / 1024},
 };
 /* clang-format on */
 
 /* Someone made the thread real-time, so even a short delay of it counts for this much. */
 #define REAL_TIME_HARM (20. * MS)
 /* Of a thread that only computes or is starting up. */
-#define UNWATCHED (1. / 16)
+static const double unwatched[3] = {1. / 4, 1. / 32, 1};
 
 typedef struct {
     WlRoundup *roundup;
@@ -176,7 +176,7 @@ static void add(Search *search, RuleKind kind, WlSuspect suspect)
                    (suspect.tier == WL_TIER_REAL_TIME ? REAL_TIME_HARM : 0);
     if (kind != MARKER && kind != MISSED_PERIOD &&
         (search->only_computes || suspect.subject.start < search->settled))
-        suspect.harm *= UNWATCHED;
+        suspect.harm *= unwatched[suspect.tier];
     if (suspect.harm > search->bar &&
         g_array_append_val(search->found, suspect)->len >= 8 * WL_MAX_INCIDENTS)
         keep_worst(search);
@@ -209,7 +209,7 @@ static void consider_wait(Search *search, const WlWait *wait, WlLatencyKind kind
     }
     RuleKind rule = kind == WL_LATENCY_PREEMPT ? AFTER_PREEMPTION : AFTER_WAKE;
     WlSuspect suspect = {wl_subject_of_certain_part(wait, kind), tier_at(search, wait->start),
-                         wait->cpu, wait->certain_end - wait->start};
+                         wait->cpu, .lost = wait->certain_end - wait->start};
     suspect.subject.usual = usual;
     if (is_too_long(search, rule, &suspect, suspect.lost))
         add(search, rule, suspect);
@@ -323,7 +323,8 @@ static void search_cycles(Search *search)
         while (wake < task->wakes + task->n_wakes && wake->step < cycle->step)
             wake++;
         if (wake < task->wakes + task->n_wakes && wake->step == cycle->step &&
-            wake->due == WL_NO_TIME && wl_relay_of_wake(search->trace, relays, task, wake, &relayed))
+            wake->due == WL_NO_TIME &&
+            wl_relay_of_wake(search->trace, relays, task, wake, &relayed))
             start = MIN(start, MAX(relayed, last_end));
         /* What it inherits from a late cycle before it is that one's delay. */
         WlTime from = deadline ? cycle->start : MAX(start, last_end);
@@ -334,10 +335,12 @@ static void search_cycles(Search *search)
             continue;
         WlWait whole = wl_wait_of_cycle(task, cycle);
         WlSuspect suspect = {wl_subject_of_certain_part(&whole, WL_LATENCY_CYCLE),
-                             tier_at(search, cycle->certain_end - 1), -1, length - cycles->usual};
+                             tier_at(search, cycle->certain_end - 1), -1,
+                             .lost = length - cycles->usual};
         suspect.subject.start = deadline ? cycle->start : start;
         suspect.subject.usual = cycles->usual;
-        gboolean missed = cycles->usual && cycles->period > cycles->usual && length > cycles->period;
+        gboolean missed =
+            cycles->usual && cycles->period > cycles->usual && length > cycles->period;
         suspect.subject.period = missed ? cycles->period : 0;
         if (deadline) {
             suspect.lost = length;
@@ -369,8 +372,9 @@ static void search_spans(Search *search, const WlNest *nest)
             const WlPoint *span = &spans.points[i];
             WlSuspect suspect = {{search->task->id, span->time, span->time + span->value,
                                   WL_SUBJECT_MARKER, .marker = span->task, .usual = usual},
-                                 tier_at(search, span->time), -1,
-                                 busy[i] - (search->options->deadline ? 0 : usual)};
+                                 tier_at(search, span->time),
+                                 -1,
+                                 .lost = busy[i] - (search->options->deadline ? 0 : usual)};
             if (is_wanted(search, span->time) && is_too_long(search, MARKER, &suspect, busy[i]) &&
                 !wl_trace_is_blind(search->trace, span->time, suspect.subject.end))
                 add(search, MARKER, suspect);
@@ -401,10 +405,16 @@ void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,
     g_autofree gint64 *values = g_new(gint64, task->states.length);
     g_autoptr(WlCycles) cycles = wl_cycles_new(trace, task);
     WlTime job = cycles->usual ? cycles->usual : task->run_time / (cycles->count + 1);
-    Search search = {.roundup = roundup, .trace = trace, .task = task, .options = options,
-                     .cycles = cycles, .is_system = role == WL_ROLE_KERNEL,
-                     .only_computes = job >= LONG_JOB, .settled = end_of_start_up(task),
-                     .values = values, .found = g_array_new(FALSE, FALSE, sizeof(WlSuspect))};
+    Search search = {.roundup = roundup,
+                     .trace = trace,
+                     .task = task,
+                     .options = options,
+                     .cycles = cycles,
+                     .is_system = role == WL_ROLE_KERNEL,
+                     .only_computes = job >= LONG_JOB,
+                     .settled = end_of_start_up(task),
+                     .values = values,
+                     .found = g_array_new(FALSE, FALSE, sizeof(WlSuspect))};
     if (task->states.length > 0)
         search_waits(&search);
     if (!search.is_system)
@@ -424,16 +434,16 @@ void wl_round_up_tracers(WlRoundup *roundup, const WlTrace *trace, const WlIncid
             continue;
         const WlSeries *samples = wl_measure_samples(trace, wl_late_measures[m]);
         WlTime usual = wl_distribution_of(samples->points, samples->length).p50;
-        WlTime bound = options->deadline ? options->deadline
-                                         : limit_of(&rules[AFTER_WAKE][0], MAX(usual, 1));
+        WlTime bound =
+            options->deadline ? options->deadline : limit_of(&rules[AFTER_WAKE][0], MAX(usual, 1));
         for (guint32 i = 0; i < samples->length; i++) {
             const WlPoint *sample = &samples->points[i];
             if (sample->value <= bound || sample->task == WL_NO_TASK || !wanted[sample->task] ||
                 sample->time < options->range.from || sample->time > options->range.to)
                 continue;
-            WlSuspect suspect = {wl_subject_of_sample(sample, wl_late_measures[m]),
-                                 WL_TIER_REAL_TIME, -1, sample->value,
-                                 (double)sample->value * weights[MISSED_PERIOD][0] + REAL_TIME_HARM};
+            WlSuspect suspect = {
+                wl_subject_of_sample(sample, wl_late_measures[m]), WL_TIER_REAL_TIME, -1,
+                sample->value, (double)sample->value * weights[MISSED_PERIOD][0] + REAL_TIME_HARM};
             suspect.subject.deadline = options->deadline;
             g_array_append_val(roundup->suspects, suspect);
         }

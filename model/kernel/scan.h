@@ -16,15 +16,15 @@ typedef struct {
 WlRoles *wl_roles_by_names(const WlTrace *trace, const char *const *names);
 
 /* Defines `function(trace)`, which gives the roles of these names. The trace owns them. */
-#define WL_DEFINE_ROLES(function, ...) \
-    static gpointer make_##function(const WlTrace *trace, guint key) \
-    { \
+#define WL_DEFINE_ROLES(function, ...)                                             \
+    static gpointer make_##function(const WlTrace *trace, guint key)               \
+    {                                                                              \
         return wl_roles_by_names(trace, (const char *const[]){__VA_ARGS__, NULL}); \
-    } \
-    static const WlRoles *function(const WlTrace *trace) \
-    { \
-        static const WlDerived derived = {make_##function, g_free}; \
-        return wl_trace_derive(trace, &derived, 0); \
+    }                                                                              \
+    static const WlRoles *function(const WlTrace *trace)                           \
+    {                                                                              \
+        static const WlDerived derived = {make_##function, g_free};                \
+        return wl_trace_derive(trace, &derived, 0);                                \
     }
 
 /* Whether such events came, or were enabled and so would have. `name` is a pattern likewise. */

@@ -166,7 +166,8 @@ void wl_missed_timeouts(const WlTrace *trace, WlDecoder **decoder, const WlTask 
             ABS(timeout.due - known.due) > SAME_CLOCK + ABS(wake->due - start->time))
             continue;
         timeout.due += wake->due - known.due;
-        if (timeout.due <= timeout.set || timeout.due <= awake_until(task, timeout.set, start[1].time))
+        if (timeout.due <= timeout.set ||
+            timeout.due <= awake_until(task, timeout.set, start[1].time))
             g_array_append_val(timeouts, timeout);
     }
 }

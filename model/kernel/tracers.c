@@ -31,7 +31,8 @@ const char *wl_measure_name(WlMeasure measure)
 
 static guint8 role_of(const WlEventType *type)
 {
-    static const char *const names[] = {"timerlat", "osnoise", "hwlat", "wakeup", "context_switch", "sample_threshold"};
+    static const char *const names[] = {"timerlat", "osnoise",        "hwlat",
+                                        "wakeup",   "context_switch", "sample_threshold"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         if (g_str_equal(type->name, names[i]))
             return i + 1;

@@ -24,11 +24,11 @@ static void begin_cycle(Finder *self, guint32 step, const WlWake *wake)
     guint32 cpu = wl_span_class(states->values[run]) == WL_STATE_RUNNING
                       ? wl_span_payload(states->values[run])
                       : wl_steps_at(&self->task->cpus, states->times[step], 0);
-    self->current = (WlCycle){
-        .start = has_due ? wake->due : states->times[step],
-        .step = step,
-        .cpu = (gint16)MIN(cpu, self->trace->n_cpus - 1),
-        .uncertain = wake && ((has_due && wake->due_doubtful) || wake->start_unseen)};
+    self->current =
+        (WlCycle){.start = has_due ? wake->due : states->times[step],
+                  .step = step,
+                  .cpu = (gint16)MIN(cpu, self->trace->n_cpus - 1),
+                  .uncertain = wake && ((has_due && wake->due_doubtful) || wake->start_unseen)};
     if (has_due && wake->due_doubtful)
         self->current.start = states->times[step];
 }
@@ -37,12 +37,13 @@ static void add_cycle(Finder *self, WlTime end, WlTime certain_end)
 {
     WlCycle *cycle = &self->current;
     if (self->cycles->len > 0)
-        cycle->start = MAX(cycle->start, g_array_index(self->cycles, WlCycle, self->cycles->len - 1).start);
+        cycle->start =
+            MAX(cycle->start, g_array_index(self->cycles, WlCycle, self->cycles->len - 1).start);
     cycle->end = MAX(end, cycle->start);
     cycle->certain_end = CLAMP(certain_end, cycle->start, cycle->end);
     if (G_UNLIKELY(self->task->partial || self->trace->blind.length > 0))
-        cycle->certain_end = MIN(cycle->certain_end,
-                                 wl_task_doubt_from(self->trace, self->task, cycle->start, cycle->end));
+        cycle->certain_end = MIN(cycle->certain_end, wl_task_doubt_from(self->trace, self->task,
+                                                                        cycle->start, cycle->end));
     cycle->uncertain |= cycle->certain_end < cycle->end;
     g_array_append_val(self->cycles, *cycle);
 }
@@ -112,7 +113,8 @@ static void find_cycles(Finder *self, guint8 *rests)
             /* What a thread does on its way out is no job. */
             if (self->current.step != WL_NO_STEP && state == WL_STATE_UNKNOWN) {
                 self->current.uncertain = TRUE;
-                add_cycle(self, MIN(wl_steps_end(states, step), self->trace->end), states->times[step]);
+                add_cycle(self, MIN(wl_steps_end(states, step), self->trace->end),
+                          states->times[step]);
             }
             self->current.step = WL_NO_STEP;
             rested = FALSE;
@@ -143,7 +145,8 @@ static WlTime usual_length(const WlCycles *self)
     guint32 count = 0;
     for (const WlCycle *cycle = self->all; cycle < self->all + self->count; cycle++)
         /* Those that only catch up after a late one say nothing of what is usual. */
-        if (!cycle->uncertain && !cycle->open && (cycle == self->all || cycle[-1].end <= cycle->start))
+        if (!cycle->uncertain && !cycle->open &&
+            (cycle == self->all || cycle[-1].end <= cycle->start))
             lengths[count++] = cycle->end - cycle->start;
     return count < LEAST_FOR_USUAL ? 0 : MAX(wl_rough_median_of(lengths, count), 1);
 }
@@ -154,7 +157,9 @@ WlCycles *wl_cycles_new(const WlTrace *trace, const WlTask *task)
     self->rests = g_malloc0(task->states.length / 8 + 1);
     if (trace->timeless || task->states.length < 2)
         return self;
-    Finder finder = {.trace = trace, .task = task, .current.step = WL_NO_STEP,
+    Finder finder = {.trace = trace,
+                     .task = task,
+                     .current.step = WL_NO_STEP,
                      .cycles = g_array_sized_new(FALSE, FALSE, sizeof(WlCycle), task->n_wakes)};
     wl_rests_init(&finder.rests, trace, task);
     find_cycles(&finder, self->rests);
@@ -165,7 +170,8 @@ WlCycles *wl_cycles_new(const WlTrace *trace, const WlTask *task)
     const WlHabit *habit = &finder.rests.habit;
     if (finder.rests.usual_yield)
         self->period = finder.rests.usual_yield + finder.rests.usual_run;
-    else if (habit->is_regular || (habit->usual.is_timer && habit->usual.count >= habit->n_sleeps / 4))
+    else if (habit->is_regular ||
+             (habit->usual.is_timer && habit->usual.count >= habit->n_sleeps / 4))
         self->period = habit->period;
     return self;
 }

@@ -77,7 +77,9 @@ static guint32 count_ways(const WlTrace *trace, const WlTask *task, WlState stat
         if (!way || way->log_sum > G_MAXUINT32 / 2)
             continue;
         if (way->count++ == 0)
-            *way = (WlWay){.key = key, .count = 1, .longest = -1,
+            *way = (WlWay){.key = key,
+                           .count = 1,
+                           .longest = -1,
                            .is_timer = wl_is_woken_by_timer(trace, wake)};
         way->log_sum += g_bit_storage(MAX(length, 1)) - 1;
         if (length > way->longest) {

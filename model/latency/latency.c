@@ -128,7 +128,7 @@ static inline gboolean measure(const WlTrace *trace, const WlTask *task, guint32
 WlWait wl_wait_of_cycle(const WlTask *task, const WlCycle *cycle)
 {
     return (WlWait){cycle->start, cycle->end, cycle->certain_end, task->id,
-                    cycle->step, cycle->cpu, cycle->uncertain, cycle->open};
+                    cycle->step,  cycle->cpu, cycle->uncertain,   cycle->open};
 }
 
 gboolean wl_wait_at_step(const WlTrace *trace, const WlTask *task, guint32 step, WlLatencyKind kind,

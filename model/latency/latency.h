@@ -1,9 +1,9 @@
 /* The kinds of latency: four of waiting to run, and whole cycles. docs/latency.md defines them. */
 #pragma once
 
+#include "latency/cycles.h"
 #include "latency/distribution.h"
 #include "selection.h"
-#include "latency/cycles.h"
 
 typedef enum {
     WL_LATENCY_WAKEUP,

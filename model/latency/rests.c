@@ -189,7 +189,8 @@ static gboolean gave_way(const WlTrace *trace, const WlTask *task, guint32 step)
     if (step == 0 || step + 1 == task->states.length ||
         state_at(task, step) != WL_STATE_PREEMPTED || wl_task_priority_at(task, time) >= 0)
         return FALSE;
-    const WlTask *next = wl_cpu_task_at(trace, (int)wl_span_payload(task->states.values[step]), time);
+    const WlTask *next =
+        wl_cpu_task_at(trace, (int)wl_span_payload(task->states.values[step]), time);
     return next && wl_task_priority_at(next, time) >= 0;
 }
 
@@ -242,6 +243,6 @@ gboolean wl_last_sleep_is_overlong(const WlRests *self)
 {
     guint32 step = self->task->states.length - 1;
     WlTime length = self->trace->end - self->task->states.times[step];
-    return self->habit.is_regular && self->habit.usual.is_timer && length > 2 * self->habit.period &&
-           !wl_sleep_may_be_timed(self->trace, self->task, step);
+    return self->habit.is_regular && self->habit.usual.is_timer &&
+           length > 2 * self->habit.period && !wl_sleep_may_be_timed(self->trace, self->task, step);
 }

@@ -13,7 +13,7 @@ typedef struct {
     const WlTask *task;
     WlHabit habit;
     WlWay ways[WL_N_WAYS];
-    guint8 places[WL_N_WAYS]; /* Where each way sleeps, once looked up. */
+    guint8 places[WL_N_WAYS];      /* Where each way sleeps, once looked up. */
     WlTime usual_yield, usual_run; /* Of a deadline task that rests by yielding; else 0. */
 } WlRests;
 

@@ -49,7 +49,8 @@ static void say_wait(WlWords *words, const WlExplanation *self, const char *who,
 {
     const char *waker = phrase_waker(words, self);
     if (self->subject.unfinished && self->subject.end < self->trace->end)
-        wl_say(words, _("%s waited at least %s to run; after that, events are missing."), who, length);
+        wl_say(words, _("%s waited at least %s to run; after that, events are missing."), who,
+               length);
     else if (self->subject.unfinished)
         wl_say(words, _("%s had waited %s to run when the trace ended."), who, length);
     else if (self->subject.latency == WL_LATENCY_TIMER)
@@ -70,7 +71,8 @@ static void say_cycle(WlWords *words, const WlSubject *subject, const char *who,
     const char *took = subject->unfinished ? wl_phrase(words, _("at least %s"), length) : length;
     const char *usual = wl_phrase_time(words, subject->usual);
     if (subject->period)
-        wl_say(words, _("A cycle of %s took %s instead of the usual %s, and missed its period of %s."),
+        wl_say(words,
+               _("A cycle of %s took %s instead of the usual %s, and missed its period of %s."),
                who, took, usual, wl_phrase_time(words, subject->period));
     else if (subject->usual)
         wl_say(words, _("A cycle of %s took %s instead of the usual %s."), who, took, usual);

@@ -26,7 +26,8 @@ static void add_periods(const WlTrace *trace, const guint8 *wanted, gboolean by_
         if (wanted[id])
             wl_task_periods(trace, wl_trace_task(trace, id), &periods);
         /* Unless a task was asked for, only one that wakes regularly is plotted. */
-        if (periods.length == 0 || (!by_choice && wl_cycles_of(trace, wl_trace_task(trace, id))->period == 0))
+        if (periods.length == 0 ||
+            (!by_choice && wl_cycles_of(trace, wl_trace_task(trace, id))->period == 0))
             continue;
         for (guint32 i = 0; i < periods.length; i++)
             wl_series_append(all, periods.points[i]);

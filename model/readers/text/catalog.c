@@ -13,6 +13,7 @@
 #define REQUEST "{dev:v} {rwbs:w} "
 #define SECTORS "{sector:d} + {nr_sector:d}"
 #define BLK "{dev:v} {action:w} {rwbs:w}"
+#define NOISE "start {start:w} duration {duration:d} ns"
 #define HWLAT \
     "#{seqnum:d} inner/outer(us): {duration:d}/{outer_duration:d} ts:{tv_sec:d}.{tv_nsec:d}"
 
@@ -95,6 +96,13 @@ static const struct {
                 "{irq_count:d} {softirq_count:d} {thread_count:d}"},
     {"osnoise", "noise:{noise:d} max_sample:{max_sample:d} hw:{hw_count:d} nmi:{nmi_count:d} "
                 "irq:{irq_count:d} softirq:{softirq_count:d} thread:{thread_count:d}"},
+    {"thread_noise", "{comm}:{pid:d} " NOISE},
+    {"irq_noise", "{desc}:{vector:d} " NOISE},
+    {"softirq_noise", "{}:{vector:d} " NOISE},
+    {"nmi_noise", NOISE},
+    {"sample_threshold", NOISE " interference {interference:d}"},
+    {"sched_blocked_reason", "pid={pid:d} iowait={io_wait:d} caller={caller:f}{}"},
+    {"contention_begin", "{lock_addr:w} (flags={flags})"},
     {"hwlat", HWLAT " count:{count:d} nmi-total:{nmi_total_ts:d} nmi-count:{nmi_count:d}"},
     {"hwlat", HWLAT " count:{count:d}"},
     {"hwlat", HWLAT},
