@@ -88,7 +88,8 @@ static void test_periods(void)
     g_auto(WlSeries) periods = {0};
     wl_task_periods(overrun, wl_trace_task_at(overrun, 49, 0, 0), &periods);
     g_assert_cmpuint(periods.length, ==, 58);
-    g_assert_cmpint(wl_cycles_of(trace, task)->period, ==, WL_MILLISECOND);
+    g_assert_cmpint(wl_cycles_of(overrun, wl_trace_task_at(overrun, 49, 0, 0))->period, ==,
+                    WL_MILLISECOND);
     g_autoptr(WlIncidents) found = wl_find_incidents(overrun, NULL, NULL, NULL);
     g_assert_cmpuint(found->list->len, ==, 1);
     g_assert_cmpint(found->worst->cause, ==, WL_CAUSE_OWN_WORK);
