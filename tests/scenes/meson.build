@@ -1,0 +1,20 @@
+# Static, so that no scene waits for a library to be read from the host.
+executable(
+  'scene',
+  'cast.c',
+  'clock.c',
+  'competition.c',
+  'inversion.c',
+  'io.c',
+  'kernel.c',
+  'limits.c',
+  'locks.c',
+  'machine.c',
+  'main.c',
+  'memory.c',
+  'table.c',
+  'victim.c',
+  dependencies: dependency('threads'),
+  link_args: '-static',
+  override_options: ['b_sanitize=none'],
+)
