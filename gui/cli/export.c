@@ -236,8 +236,8 @@ static void compose(const WlRequest *request, const Options *options, WlScene *s
     if (scene->rows->len == 0)
         wl_scene_add_default_rows(scene, request->cpus);
     add_asked_cpus(request, scene);
-    for (guint i = 0; !options->plot && i < request->tasks->len; i++)
-        wl_scene_add_row(scene, &wl_task_row, g_array_index(request->tasks, guint32, i));
+    if (!options->plot)
+        wl_scene_add_bare_tasks(scene, request->tasks);
     for (GStrv pair = options->notes; pair && *pair; pair++) {
         const char *text;
         if (parse_note(*pair, &range, &text))

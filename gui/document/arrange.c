@@ -289,13 +289,30 @@ void wl_scene_nudge_family(WlScene *scene, const WlRow *row, int direction)
     wl_scene_move_family(scene, row, before);
 }
 
-guint wl_scene_add_tasks(WlScene *scene, const GArray *tasks)
+/* A flag for each task of the primary trace. */
+static guint8 *tasks_with_rows(const WlScene *scene)
 {
-    g_autofree guint8 *has_row = g_malloc0(scene->trace->tasks->len);
+    guint8 *has_row = g_malloc0(scene->trace->tasks->len);
     for (guint i = 0; i < scene->rows->len; i++)
         if (wl_row_is_primary(row_at(scene, i), scene->kinds->task))
             has_row[row_at(scene, i)->id] = TRUE;
+    return has_row;
+}
 
+void wl_scene_add_bare_tasks(WlScene *scene, const GArray *tasks)
+{
+    g_autofree guint8 *has_row = tasks_with_rows(scene);
+    for (guint i = 0; i < tasks->len; i++) {
+        guint32 task = g_array_index(tasks, guint32, i);
+        if (!has_row[task])
+            insert(scene, (WlRowKey){0, scene->kinds->task, task}, scene->rows->len);
+        has_row[task] = TRUE;
+    }
+}
+
+guint wl_scene_add_tasks(WlScene *scene, const GArray *tasks)
+{
+    g_autofree guint8 *has_row = tasks_with_rows(scene);
     guint left_out = 0;
     for (guint i = 0; i < tasks->len; i++) {
         guint32 task = g_array_index(tasks, guint32, i);

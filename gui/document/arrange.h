@@ -59,6 +59,8 @@ void wl_scene_nudge_family(WlScene *scene, const WlRow *row, int direction);
 guint wl_scene_add_tasks(WlScene *scene, const GArray *tasks);
 /* The same, but above any added traces. */
 guint wl_scene_place_tasks(WlScene *scene, const GArray *tasks);
+/* Only the tasks' own rows, at the end, however many. */
+void wl_scene_add_bare_tasks(WlScene *scene, const GArray *tasks);
 /* Moves the rows of a process's threads to just under its own. */
 void wl_scene_gather_threads(WlScene *scene, const WlRow *process);
 /* Gathers the rows of threads under a row for their process. Returns how many processes. */

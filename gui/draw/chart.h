@@ -26,8 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlChart, wl_chart_unref)
 
 /*
  * Copies the samples, unless there are none. The layer has the name and colour of `task`; for
- * WL_NO_TASK, `label` and a colour of its own. Layers past the limit are counted in the legend, not
- * drawn.
+ * WL_NO_TASK, `label` and a colour of its own. Past the limit, those with the lowest peaks become
+ * one layer.
  */
 void wl_chart_add_layer(WlChart *chart, const char *label, guint32 task, const WlSeries *samples);
 /* A wait of which only this much is known. The longest is shown if it exceeds all samples. */

@@ -246,7 +246,7 @@ def test_a_sessions_trace_gives_its_warnings(tmp_path):
     assert "lost" in wakeline("export", tmp_path / "a.wakeline", "-o", tmp_path / "a.png").stderr
 
 
-def test_a_plot_of_too_many_tasks_keeps_the_worst(tmp_path):
+def test_a_plot_of_too_many_tasks_names_the_worst_and_counts_all(tmp_path):
     dat, idle = Dat(), (0, "swapper")
     for n in range(1, 13):
         dat.waking(n * 10**8, 0, n, "worker", flags=8)
@@ -254,7 +254,8 @@ def test_a_plot_of_too_many_tasks_keeps_the_worst(tmp_path):
         dat.switch(n * 10**8 + 5 * 10**7, 0, (n, "worker"), idle)
     text = text_of(export(dat.write(tmp_path / "t.dat"), tmp_path / "a.pdf", "--plot", "tail",
                           "--task", "worker"))
-    assert "peaks at 12.0 ms" in text and "4 more left out" in text
+    assert "peaks at 12.0 ms" in text and "worker (6) " in text and "5 others" in text
+    assert "12 samples: median 6.00 ms" in text
 
 
 def test_a_vcpu_leaves_the_guest_by_lines_of_any_layout(tmp_path):

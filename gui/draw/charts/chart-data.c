@@ -49,6 +49,7 @@ static void clear_chart(gpointer data)
     WlChart *chart = data;
     for (guint i = 0; i < chart->n_layers; i++)
         clear_layer(&chart->layers[i]);
+    wl_series_clear(&chart->others);
     g_free(chart->title);
     wl_trace_unref(chart->trace);
 }
@@ -58,19 +59,18 @@ void wl_chart_unref(WlChart *chart)
     g_atomic_rc_box_release_full(chart, clear_chart);
 }
 
-/* Drops the layer with the lowest peak, if that is below `peak`. */
-static gboolean make_room(WlChart *chart, gint64 peak)
+/* Merges the layer with the lowest peak into the others. */
+static void demote_lowest(WlChart *chart)
 {
     WlChartLayer *lowest = chart->layers, *end = chart->layers + chart->n_layers;
     for (WlChartLayer *layer = chart->layers; layer < end; layer++)
         lowest = layer->peak <= lowest->peak ? layer : lowest;
-    chart->n_left_out++;
-    if (peak <= lowest->peak)
-        return FALSE;
+    for (guint32 i = 0; i < lowest->samples.length; i++)
+        wl_series_append(&chart->others, lowest->samples.points[i]);
+    chart->n_others++;
     clear_layer(lowest);
     memmove(lowest, lowest + 1, (end - lowest - 1) * sizeof *lowest);
     chart->n_layers--;
-    return TRUE;
 }
 
 void wl_chart_add_layer(WlChart *chart, const char *label, guint32 task, const WlSeries *samples)
@@ -82,14 +82,14 @@ void wl_chart_add_layer(WlChart *chart, const char *label, guint32 task, const W
     gint64 peak = G_MININT64;
     for (guint32 i = 0; i < count; i++)
         peak = MAX(peak, points[i].value);
-    if (chart->n_layers == WL_MAX_CHART_LAYERS && !make_room(chart, peak))
-        return;
     chart->layers[chart->n_layers++] = (WlChartLayer){
         .label = g_strdup(label),
         .task = task,
         .peak = peak,
         .samples = {g_memdup2(points, count * sizeof *points), count, count, NULL},
     };
+    while (chart->n_layers > WL_MAX_CHART_LAYERS - (chart->n_others > 0))
+        demote_lowest(chart);
 }
 
 void wl_chart_add_lower_bound(WlChart *chart, WlPoint part)
@@ -144,6 +144,16 @@ static GArray *bin_numbers(const WlSeries *samples, gint64 least, gint64 most)
 
 void wl_chart_finish(WlChart *chart)
 {
+    if (chart->n_others > 0) {
+        wl_series_sort(&chart->others);
+        chart->layers[chart->n_layers++] = (WlChartLayer){
+            .label = g_strdup_printf(ngettext("%s other", "%s others", chart->n_others),
+                                     wl_format_count(chart->n_others).text),
+            .task = WL_NO_TASK,
+            .samples = chart->others,
+        };
+        chart->others = (WlSeries){0};
+    }
     chart->all = distribution_of_all(chart);
     if (chart->at_least <= chart->all.max)
         chart->at_least = 0;

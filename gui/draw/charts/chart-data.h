@@ -19,8 +19,9 @@ struct WlChart {
     WlName marker;
     WlRange range;
     gboolean of_numbers;
-    WlChartLayer layers[WL_MAX_CHART_LAYERS];
-    guint n_layers, n_left_out;
+    WlChartLayer layers[WL_MAX_CHART_LAYERS + 1]; /* The last only while one is added. */
+    guint n_layers, n_others;
+    WlSeries others; /* Of the `n_others` layers past the limit, until the chart is finished. */
     WlDistribution all;
     gint64 at_least; /* 0 unless it is above `all.max`. */
 };

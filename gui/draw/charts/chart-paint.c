@@ -173,10 +173,7 @@ static void paint_legend(const Painting *painting, WlBox line)
 {
     const WlChart *chart = painting->chart;
     WlCanvas *canvas = painting->canvas;
-    g_autofree char *more =
-        chart->n_left_out ? g_strdup_printf(_("%u more left out"), chart->n_left_out) : NULL;
-    double right =
-        line.x + line.width - (more ? wl_canvas_text_width(canvas, more, WL_TEXT_SMALL) : 0);
+    double right = line.x + line.width;
     for (guint i = 0; i < chart->n_layers; i++) {
         const WlChartLayer *layer = &chart->layers[i];
         g_autofree char *label =
@@ -188,8 +185,6 @@ static void paint_legend(const Painting *painting, WlBox line)
         line.x += 26 + wl_canvas_text(canvas, (WlBox){line.x + 14, line.y, room - 26, line.height},
                                       label, WL_TEXT_SMALL, canvas->theme->text);
     }
-    if (more)
-        wl_canvas_text(canvas, line, more, WL_TEXT_SMALL, canvas->theme->dim_text);
 }
 
 void wl_chart_paint(const WlChart *chart, WlChartLook look, WlCanvas *canvas, WlBox box)

@@ -25,7 +25,8 @@
 #define GAP 22.0
 
 typedef struct {
-    const WlFigure *style;
+    const WlFigure *style; /* With no more than MOST_ROWS, */
+    guint n_rows;          /* of this many. */
     WlSheet sheet;
     WlNamer *namer; /* The sheet's. */
     cairo_surface_t *surface;
@@ -131,15 +132,13 @@ static void add_figure(Report *report, const WlFigure *figure)
 static void add_timeline(Report *report)
 {
     g_autoptr(WlFigure) figure = new_figure(report, "", "");
-    GPtrArray *rows = figure->scene->rows;
-    guint all = rows->len;
-    if (all == 0)
+    if (report->n_rows == 0)
         return;
-    g_ptr_array_set_size(rows, (int)MIN(all, MOST_ROWS));
     add_heading(report, _("Timeline"));
     add_figure(report, figure);
-    if (all > MOST_ROWS) {
-        g_autofree char *text = g_strdup_printf(_("The first %d of %u rows."), MOST_ROWS, all);
+    if (report->n_rows > MOST_ROWS) {
+        g_autofree char *text =
+            g_strdup_printf(_("The first %d of %u rows."), MOST_ROWS, report->n_rows);
         add_sentence(report, text);
     }
 }
@@ -277,11 +276,15 @@ GBytes *wl_report_encode(const WlFigure *style, const WlIncidentOptions *options
     if (!incidents)
         return NULL;
 
+    g_autoptr(WlFigure) shortened = wl_figure_copy(style);
+    guint n_rows = style->scene->rows->len;
+    g_ptr_array_set_size(shortened->scene->rows, (int)MIN(n_rows, MOST_ROWS));
     GByteArray *bytes = g_byte_array_new();
-    Report report = {.style = style,
+    Report report = {.style = shortened,
+                     .n_rows = n_rows,
                      .surface =
                          wl_pdf_surface_new(bytes, PAGE_WIDTH * SCALE, PAGE_HEIGHT * SCALE, DPI)};
-    wl_sheet_init(&report.sheet, style);
+    wl_sheet_init(&report.sheet, shortened);
     report.namer = report.sheet.canvas->namer;
     start_page(&report);
     add_summary(&report, incidents);
