@@ -43,7 +43,7 @@ static WlExit run(char **argv)
     return (setup->ssh_host ? wl_remote_record : wl_client_record)(setup, command, &report);
 }
 
-/* Or the next file to be opened would take a closed one's place, and get our messages. */
+/* Fills closed standard descriptors, lest the next file opened take one and get our messages. */
 static void fill_standard_descriptors(void)
 {
     WlFd spare;

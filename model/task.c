@@ -58,7 +58,7 @@ WlWake *wl_task_add_wake(WlTask *task)
 
 void wl_task_pack(WlTask *task, WlArena *arena)
 {
-    /* Only once, since a zombie may seem to die again and again. */
+    /* A zombie can be switched out dead several times, and arena memory is never reused. */
     if (task->is_packed || task->states.length > MOST_STATES_TO_PACK)
         return;
     task->is_packed = TRUE;

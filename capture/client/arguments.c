@@ -146,7 +146,7 @@ gboolean wl_arguments_parse(char **argv, WlSetup *setup, GStrv *command, GError 
     setup->json = typed->json;
     setup->pkexec = typed->pkexec;
     setup->watch_stdin = typed->watch_stdin;
-    /* A complaint from before the language was known is made again. */
+    /* If parsing failed before the language was known, it is repeated for a translated error. */
     if (wl_language_settle(typed) && !parsed) {
         g_clear_error(error);
         return wl_arguments_parse(argv, setup, command, error);

@@ -77,7 +77,7 @@ static gboolean is_safe_to_write(int fd)
 
 gboolean wl_boundary_check_streams(int channel, GError **error)
 {
-    /* There is nowhere to say so. */
+    /* With an unsafe standard error, not even the refusal can be printed. */
     if (!is_safe_to_write(STDERR_FILENO))
         _exit(WL_EXIT_FAILED);
     if (!is_safe_to_write(STDOUT_FILENO))

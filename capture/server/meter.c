@@ -9,7 +9,7 @@
 #define NOT_RUNNABLE 0xff
 #define GONE 0x70 /* dead, a zombie or parked */
 
-/* Here a loss resets the tasks that it concerns, so the rules need not know of any. */
+/* The meter resets a task's state at a loss, so trackers/waits.h is given no losses. */
 static const WlSteps no_losses;
 
 enum {
@@ -28,7 +28,7 @@ struct WlMeter {
     const struct tep_format_field *prev_pid, *prev_state, *next_comm;
     GHashTable *tasks; /* WlWaits, each with only its last step */
     WlTime trusted_from;
-    /* With only some tasks or CPUs traced, the end of any other wait would go unseen. */
+    /* Waits are measured only for these tasks and CPUs: the end of any other would go unseen. */
     GHashTable *traced_pids;
     gboolean has_cpu_mask;
     cpu_set_t traced_cpus;
@@ -131,7 +131,7 @@ static gboolean is_traced(WlMeter *meter, int pid)
     const GArray *pids = meter->session->pids;
     if (pids->len == 0)
         return TRUE;
-    /* They are known only once tracing has started. */
+    /* The session's list of pids is complete only once tracing has started. */
     if (g_hash_table_size(meter->traced_pids) == 0)
         for (guint i = 0; i < pids->len; i++)
             g_hash_table_add(meter->traced_pids, GINT_TO_POINTER(g_array_index(pids, int, i)));

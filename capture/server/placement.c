@@ -57,7 +57,8 @@ void wl_placement_update(WlPlacement *placement, const WlSetup *setup)
 {
     if (placement->has_given_up)
         return;
-    cpu_set_t avoided[3] = {0}, ours = placement->allowed; /* the weightiest first */
+    /* The CPUs to stay off, most important first: traced, pinned real-time, other pinned. */
+    cpu_set_t avoided[3] = {0}, ours = placement->allowed;
     if (!wl_setup_get_cpus(setup, &avoided[0]))
         CPU_ZERO(&avoided[0]);
     g_auto(GStrv) processes = wl_kernel_list_dir("/", "proc");

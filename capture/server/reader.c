@@ -43,7 +43,7 @@ struct WlReader {
     Cpu *cpus;
     guint64 horizon_ns, newest_ns;
 
-    guint n_threads; /* with the caller's */
+    guint n_threads; /* including the caller's */
     GThreadPool *helpers;
     GAsyncQueue *helpers_done;
 };
@@ -104,7 +104,7 @@ static void read_share(const WlReader *reader, guint share)
 static void help(gpointer share, gpointer data)
 {
     WlReader *reader = data;
-    prctl(PR_SET_NAME, "wakeline-reader"); /* It shows in the trace. */
+    prctl(PR_SET_NAME, "wakeline-reader"); /* This name shows in the trace. */
     read_share(reader, GPOINTER_TO_UINT(share));
     g_async_queue_push(reader->helpers_done, share);
 }

@@ -130,13 +130,15 @@ static gboolean was_turned_off(WlRecording *recording)
         return TRUE;
     if (!wl_setup_is_flight(recording->setup))
         return FALSE;
-    /* A program that we did not start knows only the top-level switch. */
+    /* A program that we did not start stops tracing through the top-level tracing_on. */
     gboolean was_on = recording->top_level_was_on;
     recording->top_level_was_on = is_on(recording->session->tracefs);
     return was_on && !recording->top_level_was_on;
 }
 
-/* A new task may have pinned itself. Looking means going through all, so it gets rarer. */
+/*
+ * A new task may have pinned itself. Finding out scans all of /proc, so it is done ever less often.
+ */
 static void watch_tasks(WlRecording *recording)
 {
     WlTime now = wl_now_ns();
@@ -242,7 +244,7 @@ gboolean wl_record(const WlRequest *request, GError **error)
     wl_machine_note(recording.file->settings, recording.steal_at_start);
     if (!collect(&recording, error))
         return FALSE;
-    /* Only now may the command end, since its threads had to be read. */
+    /* STOPPED ends the command, so its threads' settings are read first. */
     wl_tasks_note(recording.tasks, recording.file->usage.tasks, recording.file->settings);
     wl_channel_send(request->channel, WL_MESSAGE_STOPPED, "", -1);
 

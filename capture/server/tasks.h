@@ -1,7 +1,7 @@
-/* How the tasks of the trace are set up, and their cgroups. docs/formats.md lists the keys.
+/* How the tasks of the trace are set up, and their cgroups. docs/recording.md lists the keys.
  *
  * Each is read at the end. One that starts during the recording may be gone by then, so it is also
- * read once it has had a moment to set itself up, and again a second later. */
+ * read once it has had time to set itself up, and again a second later. */
 #pragma once
 
 #include "store/settings.h"

@@ -53,7 +53,7 @@ gboolean wl_trace_file_add_text(WlTraceFile *file, guint64 max_events, GError **
     g_autofree char *line = NULL;
     size_t capacity = 0;
     for (ssize_t size; (size = getline(&line, &capacity, text)) > 0;) {
-        /* Readers hold the text against this count, which is the later one. */
+        /* Readers check the text against its header's count, so stop after that many events. */
         if (max_events != G_MAXUINT64 && g_str_has_prefix(line, COUNT_LABEL))
             max_events = g_ascii_strtoull(line + strlen(COUNT_LABEL), NULL, 10);
         gboolean is_event = !strchr("#\n", *line) && !g_str_has_prefix(line, " =>");

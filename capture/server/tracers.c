@@ -206,7 +206,7 @@ static gboolean set_globals(WlSession *session, GError **error)
     cpu_set_t cpus;
     if (family_of(setup->tracer) != NOISE || !wl_setup_get_cpus(setup, &cpus))
         return TRUE;
-    /* Its threads would otherwise load the CPUs that are not traced as well. */
+    /* The tracer's own threads would otherwise run on the CPUs that are not traced too. */
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint cpu = 0; cpu < CPU_SETSIZE; cpu++)
         if (CPU_ISSET(cpu, &cpus))

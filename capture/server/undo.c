@@ -161,7 +161,7 @@ static gboolean remove_instance(const char *dir, guint patience_us)
     for (guint waited = 0; tracefs_instance_destroy(instance) != 0; waited += RETRY_US) {
         if (errno != EBUSY || waited >= patience_us) {
             code = errno;
-            /* It has to stay, but it need not cost anything. */
+            /* An instance that is held open cannot be removed, so stop it and shrink it. */
             tracefs_trace_off(instance);
             tracefs_tracer_clear(instance);
             wl_kernel_write(dir, "events/enable", "0", WL_WRITE_REPLACE);
@@ -242,7 +242,7 @@ WlUndo *wl_undo_new(const WlReport *report)
     WlUndo *undo = new_undo(report);
     g_mkdir_with_parents(undo->folder, 0700);
 
-    /* Or another recorder could find our journal between its creation and its lock. */
+    /* The folder is locked so that no other recorder sees our journal before we have locked it. */
     g_auto(WlFd) folder = open(undo->folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (folder >= 0 && is_private(folder)) {
         flock(folder, LOCK_EX);

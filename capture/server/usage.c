@@ -72,7 +72,7 @@ static void add_record(WlUsage *usage, WlFormats *formats, const char *record, g
         return;
     if (format->prev_pid && format->prev_comm)
         add_name(usage, format, record);
-    if (format->woken_pid) /* It may never get to run. */
+    if (format->woken_pid) /* A task that is woken needs its name saved, even if it never runs. */
         add_task(usage, (int)wl_load_field(record, format->woken_pid));
     guint width = formats->long_size;
     for (guint i = 0; i < format->address_offsets->len; i++) {

@@ -107,7 +107,7 @@ void wl_scene_remove_trace(WlScene *scene, guint source)
 gboolean wl_scene_shift_trace(WlScene *scene, guint source, WlTime offset)
 {
     WlSceneTrace *shifted = wl_scene_source(scene, source);
-    /* Sums of a view, its margins and an offset must still fit. */
+    /* Keeps a view, its margins and the offset from overflowing when added up. */
     const WlTime limit = WL_TIME_MAX / 2;
     if (offset != 0 && (offset < -limit || offset > limit - shifted->trace->end))
         return FALSE;

@@ -69,7 +69,7 @@ void wl_name_cache_clear(WlNameCache *cache)
 
 WlName wl_names_add_missed(WlNames *names, WlNameCache *cache, WlCachedName *slot, const char *comm)
 {
-    /* What a slot held before is kept beside it. */
+    /* The cache is two-way: a name that is evicted moves to the neighbouring slot. */
     WlCachedName *spare = &cache->slots[(slot - cache->slots) ^ 1];
     if (memcmp(spare->text, comm, WL_COMM_SIZE) == 0)
         return spare->name;

@@ -26,13 +26,13 @@ typedef struct {
 /* Spares one thread the lock for the short names that it meets again and again. */
 typedef struct {
     WlCachedName *slots;
-    guint bits, misses; /* It grows while it misses often. */
+    guint bits, misses; /* 2^bits slots, doubled while misses are frequent. */
 } WlNameCache;
 
 void wl_name_cache_init(WlNameCache *cache);
 void wl_name_cache_clear(WlNameCache *cache);
 WlName wl_names_add_cached(WlNames *names, WlNameCache *cache, const char *text, gsize length);
-/* The rare part of the next. */
+/* The slow path of wl_names_add_comm(). */
 WlName wl_names_add_missed(WlNames *names, WlNameCache *cache, WlCachedName *slot,
                            const char *comm);
 

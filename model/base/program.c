@@ -13,7 +13,7 @@ void wl_program_init(void)
 #ifdef M_MMAP_THRESHOLD
     /* Left alone, glibc raises this, and growing columns are then copied and leave holes. */
     mallopt(M_MMAP_THRESHOLD, 256 << 10);
-    /* Else a thread's heap grows a few pages to a system call. */
+    /* Without this, a thread's heap grows by only a few pages for each system call. */
     mallopt(M_TOP_PAD, 2 << 20);
 #endif
 }

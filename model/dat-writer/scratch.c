@@ -58,7 +58,7 @@ gboolean wl_dat_scratch_put(WlDatScratch *scratch, const guint8 *block, guint64 
     scratch->end += WL_DAT_SCRATCH_BLOCK_SIZE;
     g_mutex_unlock(&scratch->lock);
 
-    /* Without holes, the scratch file and the finished trace must fit side by side. */
+    /* Where holes cannot be punched, the scratch file and the finished trace must both fit. */
     if (!scratch->frees_blocks && free_space(scratch) < *offset + 2 * WL_DAT_SCRATCH_BLOCK_SIZE)
         return wl_dat_scratch_fail(error, ENOSPC);
 

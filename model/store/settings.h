@@ -38,7 +38,7 @@ gboolean wl_settings_excludes_cpu(const char *cpu_list, guint cpu);
 gboolean wl_settings_left_out_cpu(const WlSettings *settings, guint cpu);
 
 typedef enum {
-    WL_FOLLOWS_ALL,      /* Or it is not known. */
+    WL_FOLLOWS_ALL,      /* Also where that is not known. */
     WL_FOLLOWS_TASKS,    /* Only those of wl_settings_is_followed(), */
     WL_FOLLOWS_CHILDREN, /* and also the threads and processes that they start. */
 } WlFollows;

@@ -53,7 +53,7 @@ WlStream *wl_stream_new(guint32 id, const char *buffer, int cpu);
 void wl_stream_free(WlStream *stream);
 /* Makes room for this many events in all, or gives back what is unused. */
 void wl_stream_set_capacity(WlStream *stream, guint32 capacity);
-/* The rare part of wl_stream_append(). */
+/* The slow path of wl_stream_append(). */
 void wl_stream_make_way(WlStream *stream, WlTime time, int pid, guint64 location);
 
 /* `time` is not before the last event's. */

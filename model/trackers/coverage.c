@@ -1,6 +1,6 @@
 #include "trackers/coverage.h"
 
-/* Followed tasks may swap places among themselves unrecognised, in this fraction of switches. */
+/* In a filtered trace, one switch in this many may be between tasks not known to be followed. */
 #define UNACCOUNTED_SHARE 20
 
 typedef struct {

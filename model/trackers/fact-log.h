@@ -31,7 +31,7 @@ void wl_fact_log_clear(WlFactLog *log);
 void wl_fact_log_admit_type(WlFactLog *log, guint type);
 void wl_fact_log_drop_chunk(WlFactLog *log);
 
-/* The rare parts of the next two. */
+/* The slow paths of the next two functions. */
 void wl_fact_log_add_chunk(WlFactLog *log);
 void wl_fact_log_note_rare(WlFactLog *log, const WlFact *fact);
 

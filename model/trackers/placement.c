@@ -46,12 +46,12 @@ void wl_placement_note(WlPlacement *self, const WlTask *task, guint cpu)
 }
 
 /* Threads of one name and priority, such as a pool's, mostly share their affinity. */
-static guint hash_kin(gconstpointer task)
+static guint hash_sibling(gconstpointer task)
 {
     return g_str_hash(((const WlTask *)task)->name) + ((const WlTask *)task)->priority;
 }
 
-static gboolean are_kin(gconstpointer a, gconstpointer b)
+static gboolean are_siblings(gconstpointer a, gconstpointer b)
 {
     const WlTask *left = a, *right = b;
     return left->priority == right->priority && g_str_equal(left->name, right->name);
@@ -104,7 +104,7 @@ static void find_unannounced_moves(WlPlacement *self)
 static guint mark_tasks_on_unrecorded_cpus(const WlPlacement *self)
 {
     GPtrArray *tasks = self->trace->tasks;
-    g_autoptr(GHashTable) leavers = g_hash_table_new(hash_kin, are_kin);
+    g_autoptr(GHashTable) leavers = g_hash_table_new(hash_sibling, are_siblings);
     for (guint id = self->trace->n_cpus; id < tasks->len; id++)
         if (g_array_index(self->notes, Notes, id).on_unrecorded)
             g_hash_table_add(leavers, tasks->pdata[id]);

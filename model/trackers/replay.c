@@ -9,9 +9,9 @@
 #include "trackers/markers.h"
 #include "trackers/scheduler.h"
 
-/* With more, most events would wait for their task to come from memory. */
+/* With more tasks than this, most events would miss the CPU's cache, so tasks are prefetched. */
 #define TASKS_IN_CACHE 8192
-/* A batch comes from the cache of the core that merged it. */
+/* How far ahead to prefetch a batch, which lies in the cache of the core that merged it. */
 #define EVENTS_AHEAD 48
 
 typedef struct {

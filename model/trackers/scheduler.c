@@ -415,7 +415,7 @@ static void boost(WlScheduler *self, const WlTrackedEvent *event)
     wl_boosts_change(self->boosts, event, task, wl_scheduler_emitter(self, event));
 }
 
-/* Of the two in a switch, the one that has not just run. */
+/* For a switch, the task coming in: the one going out is in the cache already. */
 static WlTask *const *task_to_prefetch(const WlScheduler *self, const WlFact *fact)
 {
     static WlTask *const nobody = NULL;

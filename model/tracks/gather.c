@@ -2,7 +2,7 @@
 
 #include "base/job.h"
 
-/* Fewer are not worth another thread. */
+/* Fewer points are not worth another thread. */
 #define MANY_POINTS 65536
 
 void wl_gather_init(WlGather *gather, WlSeries *series, WlRange range)

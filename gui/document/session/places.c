@@ -47,7 +47,7 @@ static WlSession *read_or_set_aside(const char *path, GPtrArray *remarks)
 WlSession *wl_place_read(const WlTrace *trace, GPtrArray *remarks)
 {
     g_autofree char *path = wl_place_of_trace(trace), *last_path = wl_place_of_last_session();
-    /* Were the last session damaged, it could never be saved again. */
+    /* A damaged file is never replaced by saving, so set the last session's aside too. */
     WlSession *last = read_or_set_aside(last_path, remarks);
     g_clear_pointer(&last, wl_session_free);
     return read_or_set_aside(path, remarks);
@@ -73,7 +73,7 @@ static gboolean write_merged(const WlSession *session, const char *place, const 
                              GError **error)
 {
     g_autoptr(WlSession) saved = wl_session_read(place, NULL);
-    /* A file that is gone has not had its notes removed by anybody. */
+    /* A missing file does not mean that another window removed the notes. */
     g_autoptr(GArray) notes = merge_notes(saved ? saved->notes : known, known, session->notes);
     if (notes->len > WL_SESSION_MAX_NOTES)
         return wl_fail(error, WL_ERROR_LIMIT, _("This trace cannot have more notes"));

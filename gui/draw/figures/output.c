@@ -131,7 +131,7 @@ cairo_surface_t *wl_pdf_surface_new(GByteArray *bytes, int width, int height, do
         cairo_pdf_surface_create_for_stream(append_bytes, bytes, width * points, height * points);
     cairo_surface_set_device_scale(surface, points, points);
     cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATOR, "Wakeline");
-    /* Or cairo writes the present time. */
+    /* Without this cairo writes the present time, and the bytes differ from run to run. */
     cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATE_DATE, "");
     return surface;
 }

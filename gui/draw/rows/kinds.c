@@ -59,7 +59,7 @@ static void prepare_kernel_rows(const WlTrace *trace)
         return;
     wl_cpu_has_spans(trace, WL_SPANS_CALL, 0);
     wl_block_device_numbers(trace);
-    /* They tell which tracer rows exist. */
+    /* The samples tell which tracer rows exist. */
     if (wl_tracer_events(trace) > 0)
         wl_measure_samples(trace, WL_MEASURE_HWLAT);
     /* A sleeping task's tooltip needs it. */

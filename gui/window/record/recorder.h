@@ -19,7 +19,7 @@ void wl_recorder_start(WlRecorder **slot, const char *const *arguments,
                        const WlRecorderListener *listener, gpointer owner);
 /* Makes a recording stop and save. The listener hears the rest. */
 void wl_recorder_stop(WlRecorder *recorder);
-/* The same, unheard. The owner must call this before it goes. */
+/* The same, but the listener gets no more messages. The owner must call this before it goes. */
 void wl_recorder_abandon(WlRecorder **slot);
 
 /* An absent or null member is "" or 0. */

@@ -28,7 +28,7 @@ struct _WlSetupPage {
 
     WlEventPage *events;
     GStrv settings;  /* The options that a preset can hold; NULL while one is wrong. */
-    GStrv arguments; /* Those, the file and the command. */
+    GStrv arguments; /* `settings`, then the file and the command. */
     char *suggested_output;
 };
 
@@ -36,7 +36,7 @@ G_DEFINE_FINAL_TYPE(WlSetupPage, wl_setup_page, ADW_TYPE_BIN)
 
 typedef struct {
     GStrvBuilder *words;
-    const char *problem; /* The first. */
+    const char *problem; /* With the first field that is wrong. */
 } Reading;
 
 static gboolean judge(Reading *reading, GtkEditable *field, gboolean valid, const char *problem)

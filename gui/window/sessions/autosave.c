@@ -119,7 +119,7 @@ static void free_autosave(gpointer data)
 {
     Autosave *autosave = data;
     g_clear_handle_id(&autosave->timer, g_source_remove);
-    autosave->has_complained = TRUE; /* There is no window left to do so in. */
+    autosave->has_complained = TRUE; /* There is no window left to show a failure in. */
     wl_background_wait(&autosave->writing);
     g_clear_pointer(&autosave->known_notes, g_array_unref);
     g_free(autosave);

@@ -89,7 +89,7 @@ static WlScene *load_traces(WlOpening *opening, WlJob *job, GError **error)
         WlSessionTrace *first = &g_array_index(opening->session->traces, WlSessionTrace, 0);
         g_auto(GStrv) overlays = first->overlays;
         first->overlays = join_paths(NULL, overlays, opening->overlays);
-        /* More lines make it differ from the recording that the session knows. */
+        /* Overlays change the count of events, by which a session recognises its recording. */
         if (opening->overlays->len > 0)
             first->start = WL_NO_TIME;
         return wl_session_load_traces(opening->session, &wl_row_kinds, job, error);

@@ -5,7 +5,7 @@
 #include "row-kinds.h"
 #include "widgets/index-model.h"
 
-/* Of one kind. Typing finds the rest. */
+/* Rows listed of one kind. Typing finds the rest. */
 #define MOST_OFFERS 600
 
 struct _WlRowPicker {

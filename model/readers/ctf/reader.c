@@ -19,7 +19,8 @@
 typedef struct {
     WlEventType *type;
     const WlField *state;
-    const WlField *name, *named_pid; /* Without the second, the name is the emitter's. */
+    /* With no pid field, the name is that of the task that emitted the event. */
+    const WlField *name, *named_pid;
     const WlField *process, *thread;
 } Type;
 

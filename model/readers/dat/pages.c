@@ -228,8 +228,8 @@ WlRange wl_dat_stream_extent(WlDatStream *stream)
 }
 
 /*
- * A page near `time`, and not after it. One wrong stamp must not hide the pages before it, so each
- * step forward takes two witnesses.
+ * A page near `time`, and not after it. One wrong stamp must not hide the pages before it, so the
+ * search moves forward only where two pages agree.
  */
 static guint64 find_page(WlDatStream *stream, WlTime time)
 {

@@ -48,7 +48,7 @@ static void watch(const Search *search, WlFieldList *list, const Argument *arg)
         search->hazards->is_hopeless = TRUE;
 }
 
-/* Allows only what is no greater than its parts. */
+/* A length is safe if its operands are, provided that no operator can enlarge them. */
 static void watch_length(const Search *search, const Argument *arg)
 {
     if (!arg) {
@@ -62,7 +62,7 @@ static void watch_length(const Search *search, const Argument *arg)
         watch_length(search, arg->op.right->op.right);
     } else if (arg->type == TEP_PRINT_ATOM) {
         search->hazards->is_hopeless |= value_of(arg) > MAX_LENGTH;
-    } else if (arg->type != TEP_PRINT_DYNAMIC_ARRAY_LEN) { /* That has only 16 bits. */
+    } else if (arg->type != TEP_PRINT_DYNAMIC_ARRAY_LEN) { /* whose 16 bits are harmless */
         watch(search, &search->hazards->lengths, arg);
     }
 }

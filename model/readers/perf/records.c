@@ -8,7 +8,7 @@
 
 #define HEADER_SIZE 8
 #define BUFFER_SIZE (512 << 10)
-/* Room for the types of the future. */
+/* Higher record types count as damage. This leaves room for those that perf will add. */
 #define MAX_TYPE 160
 
 typedef struct {

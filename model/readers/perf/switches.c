@@ -6,7 +6,8 @@
 
 typedef struct {
     gint64 running;
-    gboolean has_tracepoint; /* The switch-out record that follows one only repeats it. */
+    /* A sched_switch just came, so perf's switch-out record would repeat it. */
+    gboolean has_tracepoint;
 } Cpu;
 
 static Cpu *find_cpu(WlPerfSwitches *switches, guint64 number)

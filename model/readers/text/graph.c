@@ -27,7 +27,7 @@ struct WlGraph {
     GHashTable *callers; /* By task or CPU: the names of the open calls, as GStrings by depth. */
     GHashTable *pids;    /* By CPU: whom the last banner switched to, plus one. */
     WlEventType *types[N_KINDS];
-    GString *text; /* Only room: its length never falls. */
+    GString *text; /* Scratch space, which only grows. */
 };
 
 WlGraph *wl_graph_new(void)

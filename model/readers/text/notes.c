@@ -124,7 +124,7 @@ gboolean wl_text_read_note(WlTextReading *reading, const char *line)
         reading->n_console_drops += reading->n_events > 0;
         return TRUE;
     }
-    /* The last three are function_graph's furniture. */
+    /* The last three are lines that function_graph prints around task switches and comments. */
     return read_cpu_loss(reading, line) || !line[strspn(line, "-")] || g_str_equal(line, "*/") ||
            g_str_has_prefix(line, "(Overruns: ");
 }

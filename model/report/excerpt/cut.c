@@ -32,7 +32,7 @@ typedef struct {
     WlDatBuffer *buffer;
     guint cpu;
     guint8 *bytes;
-    gsize size, used; /* Nothing is used between pages. */
+    gsize size, used; /* `used` is 0 while no page is open. */
     WlTime time;
     const WlGap *gap; /* Before the page. */
 } Page;
@@ -168,7 +168,7 @@ static gboolean copy_stream(Cut *cut, const WlStream *stream, WlDatBuffer *buffe
                  .cpu = stream->cpu,
                  .bytes = bytes,
                  .size = page_size_of(stream)};
-    WlGap losses[2]; /* In turn: the open page still points to the one before. */
+    WlGap losses[2]; /* Used alternately, since the open page still points to the previous loss. */
     for (guint32 index = first, next_gap = 0, n_losses = 0; index <= end; index++) {
         WlGap *loss = &losses[n_losses % 2];
         gboolean has_loss = find_loss(stream, index, &next_gap, loss);
