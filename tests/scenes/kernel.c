@@ -15,7 +15,7 @@ static long count;
 static void broadcast(void)
 {
     sleep_until(play->onset);
-    for (int i = 0; i < 128; i++)
+    for (int i = 0; i < 56; i++)
         MUST(write(file, "!", 1));
 }
 
@@ -54,7 +54,7 @@ static void arm_timers_for_onset(void)
 void timer_storm(void)
 {
     tune("/proc/sys/kernel/timer_migration", 0);
-    create_timers(150 * play->delay / MS);
+    create_timers(200 * play->delay / MS);
     play->lead += 900 * MS; /* Arming them takes longer than expiring them. */
     add_task(PROCESS | CULPRIT, NICE(0), play->remedied ? play->there : play->here,
              arm_timers_for_onset);
@@ -100,6 +100,7 @@ void module_load(void)
     file = MUST(open("/tmp/module.ko", O_RDONLY));
     play->delay = 120 * MS;
     play->reach = 900 * MS;
+    play->repeats = true;
     add_task(PROCESS | CULPRIT, NICE(0), play->here, load_module);
 }
 
@@ -115,7 +116,7 @@ void hotplug(void)
     tune("/proc/sys/kernel/timer_migration", 0);
     afterwards("echo 1 >" CPU_1_ONLINE);
     add_task(PROCESS | CULPRIT, NICE(0), 0, unplug);
-    create_timers(500 * play->delay / MS);
+    create_timers(700 * play->delay / MS);
     move_to(1);
     arm_timers(now() + 3600000 * MS);
     move_to(0);

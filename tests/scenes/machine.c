@@ -10,12 +10,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define FORMAT(text, format)                             \
-    do {                                                 \
-        va_list arguments;                               \
-        va_start(arguments, format);                     \
-        vsnprintf(text, sizeof text, format, arguments); \
-        va_end(arguments);                               \
+#define FORMAT(text, format)                              \
+    do {                                                  \
+        va_list arguments;                                \
+        va_start(arguments, format);                      \
+        vsnprintf(text, sizeof(text), format, arguments); \
+        va_end(arguments);                                \
     } while (0)
 
 long must(long result, const char *what)
@@ -103,7 +103,7 @@ void join_group(const char *group)
 void add_disk(int64_t latency, int queue_depth)
 {
     const char *folder = "/sys/kernel/config/nullb/disk0";
-    shell("set -e; [ -d /sys/module/null_blk ] || { modprobe null_blk nr_devices=0;"
+    shell("set -e; [ -d /sys/module/null_blk ] || { modprobe null_blk nr_devices=0 poll_queues=0;"
           "  mountpoint -q /sys/kernel/config || mount -t configfs none /sys/kernel/config; };"
           "mkdir %s; cd %s; echo 96 >size; echo 1 >memory_backed; echo %d >irqmode;"
           "echo %ld >completion_nsec; echo %d >hw_queue_depth; echo 1 >power;"

@@ -138,13 +138,17 @@ static long read_counter(void)
     return play->counter ? read_number(play->counter_file, play->counter) : 0;
 }
 
+static bool is_timely(Cycle cycle)
+{
+    return cycle.start + cycle.duration > play->onset && cycle.start < play->onset + play->reach;
+}
+
 /* A stall of the host can outdo the cause, so the worst cycle must be at its time and stand out. */
 static bool cause_took(long counted)
 {
-    const Cycle worst = play->worst;
-    return worst.duration >= play->delay / 3 &&
-           2 * worst.duration >= 3 * play->runner_up.duration &&
-           worst.start + worst.duration > play->onset && worst.start < play->onset + play->reach &&
+    const bool stands_out = 2 * play->worst.duration >= 3 * play->runner_up.duration ||
+                            (play->repeats && is_timely(play->runner_up));
+    return play->worst.duration >= play->delay / 3 && is_timely(play->worst) && stands_out &&
            (!play->counter || counted > 0);
 }
 

@@ -4,19 +4,19 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #define HUGE_PAGE (2 * MB)
+#define HUGE_PAGES_WANTED 30
 
 static char *memory;
-static long size, stride = PAGE;
+static long size;
 static bool read_only;
 
 static void touch(void)
 {
     const int64_t end = now() + play->delay;
-    for (long offset = 0; offset < size && now() < end; offset += stride)
+    for (long offset = 0; offset < size && now() < end; offset += PAGE)
         if (read_only)
             (void)*(volatile char *)(memory + offset);
         else
@@ -101,8 +101,8 @@ void memory_max(void)
     shell("modprobe zram && echo 96M >/sys/block/zram0/disksize &&"
           "mkswap -q /dev/zram0 && swapon /dev/zram0");
     afterwards("swapoff /dev/zram0; echo 1 >/sys/block/zram0/reset");
-    size = 8 * MB;
-    limit_memory(APP_GROUP "/memory.max", MB / 2);
+    size = 4 * MB;
+    limit_memory(APP_GROUP "/memory.max", MB / 4);
     plan_touch(APP_GROUP "/memory.events", "max ");
 }
 
@@ -115,40 +115,40 @@ void memory_high(void)
     plan_touch(APP_GROUP "/memory.events", "high ");
 }
 
-static char *map_huge_pages(long bytes)
+/* Mapping huge pages reserves them without clearing them, which would take as long as compacting.
+ */
+static void reserve_huge_pages(long count)
 {
-    char *start = map_memory(bytes + HUGE_PAGE);
-    start += -(uintptr_t)start % HUGE_PAGE;
-    MUST(madvise(start, bytes, MADV_HUGEPAGE));
-    return start;
+    const void *pages = mmap(NULL, count * HUGE_PAGE, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1, 0);
+    must(pages == MAP_FAILED ? -1 : 0, "huge pages");
+}
+
+static void grow_by_huge_pages(void)
+{
+    const int64_t end = now() + play->delay;
+    for (int i = 0; i < HUGE_PAGES_WANTED && now() < end; i++)
+        reserve_huge_pages(1);
 }
 
 /* Leaves free memory only as single pages. Filling all of it would take too long under emulation,
- * so most goes to the hugetlb pool, which does not clear its pages. */
-static void fragment_memory(void)
+ * so most goes to the pool of huge pages. */
+void compaction(void)
 {
     const long riddled = 320 * MB;
     char *sieve = map_memory(riddled);
-    MUST(madvise(sieve, riddled, MADV_NOHUGEPAGE));
     MUST(madvise(sieve, riddled, MADV_POPULATE_WRITE));
     tune("/proc/sys/vm/compaction_proactiveness", 0);
+    tune("/proc/sys/vm/nr_overcommit_hugepages", 1000);
     tune("/proc/sys/vm/nr_hugepages",
          (read_number("/proc/meminfo", "MemFree:") * 1024 - 100 * MB) / HUGE_PAGE);
+    reserve_huge_pages(read_number("/proc/sys/vm/nr_hugepages", "") -
+                       (play->remedied ? HUGE_PAGES_WANTED : 0));
     for (long offset = 0; offset < riddled; offset += 2 * PAGE)
         madvise(sieve + offset, PAGE, MADV_DONTNEED);
     const long stalls = read_number("/proc/vmstat", "compact_stall ");
-    for (int i = 0; i < 60 && read_number("/proc/vmstat", "compact_stall ") == stalls; i++)
-        *map_huge_pages(HUGE_PAGE) = 1;
-}
-
-void compaction(void)
-{
-    MUST(prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0));
-    fragment_memory();
-    size = 64 * MB;
-    stride = HUGE_PAGE;
-    memory = map_huge_pages(size);
-    if (play->remedied)
-        MUST(madvise(memory, size, MADV_NOHUGEPAGE));
+    while (!play->remedied && read_number("/proc/vmstat", "compact_stall ") == stalls)
+        reserve_huge_pages(1);
     plan_touch("/proc/vmstat", "compact_stall ");
+    play->once = grow_by_huge_pages;
 }

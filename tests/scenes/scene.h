@@ -65,6 +65,7 @@ typedef struct {
 
     /* Known once the recording runs. The cause sets in at `onset`, and within `reach` of it. */
     int64_t start, onset, reach, end;
+    bool repeats; /* The cause delays several cycles about as much. */
 
     int application, victim, culprit, tasks;
     Cycle worst, runner_up;

@@ -67,8 +67,8 @@ const Scene scenes[] = {
      "one job allocates at memory.max and reclaims to zram", "raise memory.max"},
     {"memory-high", memory_high, ALL, "memory-limit", "one job allocates past memory.high",
      "raise memory.high"},
-    {"compaction", compaction, ALL, "compaction", "one job faults huge pages in fragmented memory",
-     "MADV_NOHUGEPAGE"},
+    {"compaction", compaction, ALL, "compaction", "one job maps huge pages in fragmented memory",
+     "reserve them in nr_hugepages beforehand"},
 
     {"mutex-sleep", mutex_over_sleep, ALL, "user-lock", "a mutex is held over a sleep", NULL},
     {"mutex-work", mutex_over_work, ALL, "user-lock", "a mutex is held over long work",
