@@ -10,8 +10,12 @@ from functools import cache
 import pytest
 from support import BUILD, report, trace, wakeline
 
-RECORDINGS = ["rt-preempted", "rt-same-priority", "rt-inversion", "planted-preempted-waking",
-              "planted-preempted-wakeup", "planted-throttled", "planted-fair", "planted-pipes"]
+# The thread and the kind of its planted wait.
+RECORDINGS = {"rt-preempted": (222, "wakeup"), "rt-same-priority": (225, "wakeup"),
+              "rt-inversion": (236, "preempt"), "planted-preempted-waking": (170, "wakeup"),
+              "planted-preempted-wakeup": (181, "wakeup"), "planted-throttled": (147, "wakeup"),
+              "planted-fair": (165, "preempt"), "planted-pipes": (160, "preempt")}
+NOT_REAL_TIME = {"planted-fair"}
 SEEDS = int(os.environ.get("WAKELINE_SEEDS", 6))
 
 Line = namedtuple("Line", "time cpu text")
@@ -91,11 +95,11 @@ def check_no_gate_passes(whole, bounds, lines):
             assert wait.start < lines[0].time or recorded <= bound, (key, wait, bound)
 
 
-def check_verdict(part, delay, path):
-    """A real-time thread's certain wait of 10 ms is too long by any rule."""
-    waits = part[delay["kind"], str(delay["task"]["pid"])]
-    if delay["priority"].startswith("RT") and any(w.certain_end - w.start > 10**7 for w in waits):
-        assert not report("incidents", path)["healthy"], path
+def check_verdict(waits, path):
+    """A real-time thread's certain wait of 10 ms is too long by any rule. Returns whether there is one."""
+    is_late = any(wait.certain_end - wait.start > 10**7 for wait in waits)
+    assert not (is_late and report("incidents", path)["healthy"]), path
+    return is_late
 
 
 @pytest.mark.parametrize("harm", [cut_end, cut_start, drop_cpu, lose_stretch])
@@ -103,19 +107,22 @@ def check_verdict(part, delay, path):
 def test_a_part_claims_no_more_than_the_whole(name, harm, tmp_path):
     lines = lines_of(name)
     whole, _ = analyse(lines, tmp_path / "whole.txt")
-    delay = report("incidents", trace(name + ".dat"))["incidents"][0]
-    n_gates = 0
+    pid, kind = RECORDINGS[name]
+    delay = max(whole[kind, str(pid)], key=lambda wait: wait.certain_end - wait.start)
+    assert delay.certain_end - delay.start > 3 * 10**7
+    n_gates = n_verdicts = 0
     for seed in range(SEEDS):
         chance = random.Random(f"{name} {seed}")
         # Every other time, in the planted delay.
-        time = (delay["start_ns"] + chance.randrange(delay["duration_ns"]) if seed % 2
-                else chance.choice(lines).time)
+        time = chance.randrange(delay.start, delay.certain_end) if seed % 2 else chance.choice(lines).time
         rest = harm(lines, time, chance)
         part, bounds = analyse(rest, tmp_path / f"{seed}.txt")
         check_nothing_grew(whole, part)
         check_no_gate_passes(whole, bounds, rest)
         if harm is cut_end:
             check_certain_parts_are_kept(whole, part, rest)
-        check_verdict(part, delay, tmp_path / f"{seed}.txt")
+        if name not in NOT_REAL_TIME:
+            n_verdicts += check_verdict(part[kind, str(pid)], tmp_path / f"{seed}.txt")
         n_gates += len(bounds)
     assert n_gates > 0
+    assert n_verdicts > 0 or harm is not cut_end or name in NOT_REAL_TIME
