@@ -35,7 +35,6 @@ json_glib = dependency('json-glib-1.0')
 zstd = dependency('libzstd')
 traceevent = dependency('libtraceevent')
 
-subdir('model/dat-writer')
 subdir('model')
 subdir('capture')
 subdir('gui/document')

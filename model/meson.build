@@ -2,6 +2,7 @@ model_sources = files('role.c', 'selection.c', 'task.c', 'trace.c')
 model_private = []
 # From the bottom up: a folder includes only those before it.
 subdir('base')
+subdir('dat-writer')
 subdir('tracks')
 subdir('store')
 subdir('events')

@@ -5,6 +5,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/compare.h"
+#include "base/cpu-list.h"
+
 #define MAX_SUGGESTIONS 4
 #define MAX_COMPARED 128
 
@@ -74,29 +77,18 @@ GStrv wl_split(const char *text, const char *separators)
     return (GStrv)g_ptr_array_free(parts, FALSE);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GStrv wl_sort(GStrv names)
 {
-    qsort(names, g_strv_length(names), sizeof *names, compare_names);
+    qsort(names, g_strv_length(names), sizeof *names, wl_compare_strings);
     return names;
 }
 
 char *wl_format_cpus(const cpu_set_t *cpus)
 {
-    GString *list = g_string_new(NULL);
-    for (guint cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-        if (!CPU_ISSET(cpu, cpus))
-            continue;
-        if (cpu == 0 || !CPU_ISSET(cpu - 1, cpus))
-            g_string_append_printf(list, "%s%u", list->len ? "," : "", cpu);
-        else if (!CPU_ISSET(cpu + 1, cpus))
-            g_string_append_printf(list, "-%u", cpu);
-    }
-    return g_string_free(list, FALSE);
+    guint8 listed[CPU_SETSIZE];
+    for (guint cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        listed[cpu] = CPU_ISSET(cpu, cpus) != 0;
+    return wl_format_cpu_list(listed, CPU_SETSIZE);
 }
 
 gint64 wl_now_ns(void)

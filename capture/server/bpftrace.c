@@ -1,5 +1,6 @@
 #include "server/bpftrace.h"
 
+#include "base/compare.h"
 #include "common/channel.h"
 #include "server/marker-pages.h"
 
@@ -248,7 +249,7 @@ static void end_program(WlBpftrace *bpftrace)
 static int compare_lines(gconstpointer a, gconstpointer b, gpointer unused)
 {
     gint64 first = ((const Line *)a)->time_ns, second = ((const Line *)b)->time_ns;
-    return (first > second) - (first < second);
+    return WL_COMPARE(first, second);
 }
 
 void wl_bpftrace_save(WlBpftrace *bpftrace, gint64 start_ns, gint64 end_ns)

@@ -4,7 +4,7 @@
 
 #include "server/kernel.h"
 
-#include <dat-writer.h>
+#include "dat-writer/dat-writer.h"
 #include <event-parse.h>
 #include <kbuffer.h>
 #include <string.h>

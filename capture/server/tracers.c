@@ -207,11 +207,8 @@ static gboolean set_globals(WlSession *session, GError **error)
     if (family_of(setup->tracer) != NOISE || !wl_setup_get_cpus(setup, &cpus))
         return TRUE;
     /* The tracer's own threads would otherwise run on the CPUs that are not traced too. */
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (guint cpu = 0; cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET(cpu, &cpus))
-            g_string_append_printf(list, "%s%u", list->len ? "," : "", cpu);
-    return wl_session_set_global(session, session->tracefs, "osnoise/cpus", list->str, error);
+    g_autofree char *list = wl_format_cpus(&cpus);
+    return wl_session_set_global(session, session->tracefs, "osnoise/cpus", list, error);
 }
 
 static gboolean enable_block_devices(WlSession *session, GError **error)

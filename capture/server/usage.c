@@ -3,15 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dat-writer/used-symbols.h"
+
 /* Fields that hold heap addresses can be as many as the events. At this many, every symbol is
  * kept instead. */
 #define MAX_ADDRESSES 200000
-
-typedef struct {
-    guint64 address;
-    const char *line;
-    gboolean is_used;
-} Symbol;
 
 void wl_usage_init(WlUsage *usage)
 {
@@ -126,63 +122,13 @@ void wl_usage_merge(WlUsage *usage, WlUsage *from)
     wl_usage_init(from);
 }
 
-static int compare_symbols(gconstpointer a, gconstpointer b)
-{
-    guint64 first = ((const Symbol *)a)->address, second = ((const Symbol *)b)->address;
-    return (first > second) - (first < second);
-}
-
-/* Cuts `kallsyms` into lines. Absolute symbols are no code, and readers skip them. */
-static GArray *sort_symbols(char *kallsyms)
-{
-    GArray *symbols = g_array_new(FALSE, FALSE, sizeof(Symbol));
-    for (char *line, *rest = kallsyms; (line = strsep(&rest, "\n"));) {
-        char *type;
-        Symbol symbol = {strtoull(line, &type, 16), line, FALSE};
-        if (symbol.address && type[0] && g_ascii_tolower(type[1]) != 'a')
-            g_array_append_val(symbols, symbol);
-    }
-    /* The kernel's own come first, in order, and are most of them. The modules' are in none. */
-    Symbol *all = (Symbol *)symbols->data;
-    guint n_sorted = MIN(symbols->len, 1);
-    while (n_sorted < symbols->len && all[n_sorted - 1].address <= all[n_sorted].address)
-        n_sorted++;
-    guint64 least_unsorted = G_MAXUINT64;
-    for (guint i = n_sorted; i < symbols->len; i++)
-        least_unsorted = MIN(least_unsorted, all[i].address);
-    while (n_sorted > 0 && all[n_sorted - 1].address > least_unsorted)
-        n_sorted--;
-    if (n_sorted < symbols->len)
-        qsort(all + n_sorted, symbols->len - n_sorted, sizeof *all, compare_symbols);
-    return symbols;
-}
-
-/* Keeps the symbol that holds the address, with its aliases, and the next, which says where it
- * ends. So a reader resolves the address just as it would with the whole table. */
-static void mark_symbol(GArray *symbols, guint64 address)
-{
-    Symbol *all = (Symbol *)symbols->data;
-    guint next = 0;
-    for (guint high = symbols->len; next < high;) {
-        guint middle = next + (high - next) / 2;
-        if (all[middle].address <= address)
-            next = middle + 1;
-        else
-            high = middle;
-    }
-    for (guint i = next; i-- > 0 && all[i].address == all[next - 1].address;)
-        all[i].is_used = TRUE;
-    if (next > 0 && next < symbols->len)
-        all[next].is_used = TRUE;
-}
-
 void wl_usage_save_symbols(const WlUsage *usage, WlDatWriter *writer, const WlReport *report)
 {
     if (g_hash_table_size(usage->addresses) == 0)
         return;
     g_autofree char *kallsyms = wl_kernel_read("/proc", "kallsyms");
-    g_autoptr(GArray) symbols = sort_symbols(kallsyms);
-    if (symbols->len == 0)
+    g_autoptr(WlUsedSymbols) symbols = wl_used_symbols_new(kallsyms, WL_KALLSYMS);
+    if (wl_used_symbols_is_empty(symbols))
         wl_report_warning(report,
                           _("/proc/kallsyms shows no addresses, so kernel functions have no "
                             "names. Record as root, with sysctl kernel.kptr_restrict=1"));
@@ -190,15 +136,10 @@ void wl_usage_save_symbols(const WlUsage *usage, WlDatWriter *writer, const WlRe
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, usage->addresses);
     for (gpointer address; g_hash_table_iter_next(&iter, &address, NULL);)
-        mark_symbol(symbols, *(guint64 *)address);
+        wl_used_symbols_note(symbols, *(guint64 *)address);
 
     gboolean keeps_all = g_hash_table_size(usage->addresses) >= MAX_ADDRESSES;
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
-        if (keeps_all || symbol->is_used)
-            g_string_append_c(g_string_append(text, symbol->line), '\n');
-    }
+    g_autoptr(GString) text = keeps_all ? g_string_new(kallsyms) : wl_used_symbols_text(symbols);
     wl_dat_writer_set_blob(writer, WL_DAT_KALLSYMS, text->str, text->len);
 }
 

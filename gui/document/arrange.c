@@ -1,5 +1,6 @@
 #include "arrange.h"
 
+#include "base/compare.h"
 #include "kernel/processes.h"
 #include "row-data.h"
 
@@ -349,7 +350,7 @@ static int compare_places(gconstpointer a, gconstpointer b, gpointer places)
 {
     gsize left = GPOINTER_TO_SIZE(g_hash_table_lookup(places, *(gpointer const *)a));
     gsize right = GPOINTER_TO_SIZE(g_hash_table_lookup(places, *(gpointer const *)b));
-    return (left > right) - (left < right);
+    return WL_COMPARE(left, right);
 }
 
 /* Sorts the rows of threads under those of their processes, which `heads` has by id. */
@@ -396,9 +397,8 @@ guint wl_scene_group_by_process(WlScene *scene)
 
 static int compare_run_times(gconstpointer a, gconstpointer b, gpointer times)
 {
-    WlTime left = ((WlTime *)times)[*(const guint32 *)a];
-    WlTime right = ((WlTime *)times)[*(const guint32 *)b];
-    return (left < right) - (left > right);
+    return WL_COMPARE(((WlTime *)times)[*(const guint32 *)b],
+                      ((WlTime *)times)[*(const guint32 *)a]);
 }
 
 guint wl_scene_add_tasks_of_cpu(WlScene *scene, guint source, guint cpu, WlRange range)

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/compare.h"
+
 /* A dot is a stroke this short with round ends, which takes a tenth of a circle's bytes. */
 #define DOT_LENGTH 0.125
 
@@ -61,7 +63,7 @@ static int compare_paths(const Shape *a, const Shape *b)
 {
     if (a->color != b->color)
         return a->color < b->color ? -1 : 1;
-    return (a->radius > b->radius) - (a->radius < b->radius);
+    return WL_COMPARE(a->radius, b->radius);
 }
 
 /* The sort is stable, so neighbours stay neighbours. */

@@ -41,12 +41,6 @@ static double height_of_rows(const WlScene *scene, gboolean pinned)
 
 void wl_layout_init(WlLayout *layout, const WlScene *scene, WlBox bounds, WlLayoutOptions options)
 {
-    wl_layout_init_with_notes(layout, scene, bounds, options, 0);
-}
-
-void wl_layout_init_with_notes(WlLayout *layout, const WlScene *scene, WlBox bounds,
-                               WlLayoutOptions options, double notes_height)
-{
     double x = bounds.x + options.heading_width, y = bounds.y;
     double width = MAX(bounds.width - options.heading_width, 1);
     *layout = (WlLayout){
@@ -56,11 +50,11 @@ void wl_layout_init_with_notes(WlLayout *layout, const WlScene *scene, WlBox bou
         .rows = g_array_sized_new(FALSE, FALSE, sizeof(WlPlacedRow), scene->rows->len),
     };
     layout->ruler = (WlBox){x, y + layout->overview.height, width, RULER_HEIGHT};
-    layout->notes = (WlBox){x, layout->ruler.y + RULER_HEIGHT, width, notes_height};
-    layout->measure = (WlBox){x, layout->notes.y + notes_height, width, MEASURE_HEIGHT};
+    layout->notes = (WlBox){x, layout->ruler.y + RULER_HEIGHT, width, options.notes_height};
+    layout->measure = (WlBox){x, layout->notes.y + options.notes_height, width, MEASURE_HEIGHT};
 
     /* In a low window, pinned rows shrink rather than leave the others no room. */
-    y += top_height(options) + notes_height;
+    y += top_height(options) + options.notes_height;
     double room = MAX(bounds.y + bounds.height - y, 0), wanted = height_of_rows(scene, TRUE);
     double left_over = room - height_of_rows(scene, FALSE);
     /* They shrink further still if that is all it takes for nothing to scroll. */

@@ -22,13 +22,12 @@ typedef struct {
     gboolean has_overview;
     double heading_width;
     double scroll; /* How far the scrolling rows have moved up. */
+    double notes_height;
 } WlLayoutOptions;
 
 #define WL_HEADING_WIDTH 156.0
 
 void wl_layout_init(WlLayout *layout, const WlScene *scene, WlBox bounds, WlLayoutOptions options);
-void wl_layout_init_with_notes(WlLayout *layout, const WlScene *scene, WlBox bounds,
-                               WlLayoutOptions options, double notes_height);
 void wl_layout_clear(WlLayout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlLayout, wl_layout_clear)
 

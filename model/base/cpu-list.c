@@ -22,3 +22,15 @@ gboolean wl_parse_cpu_list(const char *text, GArray *cpus)
             g_array_append_val(cpus, cpu);
     return items[0] != NULL;
 }
+
+char *wl_format_cpu_list(const guint8 *listed, guint count)
+{
+    GString *list = g_string_new(NULL);
+    for (guint cpu = 0; cpu < count; cpu++) {
+        if (listed[cpu] && (cpu == 0 || !listed[cpu - 1]))
+            g_string_append_printf(list, "%s%u", list->len ? "," : "", cpu);
+        else if (listed[cpu] && (cpu + 1 == count || !listed[cpu + 1]))
+            g_string_append_printf(list, "-%u", cpu);
+    }
+    return g_string_free(list, FALSE);
+}

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/compare.h"
+
 struct WlSymbols {
     WlSymbolsFetch fetch;
     WlSymbolsLocate locate;
@@ -48,11 +50,7 @@ static gboolean parse_line(char *line, WlSymbol *symbol)
     return symbol->address && g_ascii_toupper(line[1]) != 'A' && symbol->name[0] != '$';
 }
 
-static int compare_addresses(gconstpointer a, gconstpointer b)
-{
-    guint64 left = ((const WlSymbol *)a)->address, right = ((const WlSymbol *)b)->address;
-    return (left > right) - (left < right);
-}
+WL_DEFINE_ASCENDING(compare_addresses, WlSymbol, address)
 
 /* The kernel moves as a whole from boot to boot; modules do not move with it. */
 static void relocate(WlSymbols *symbols)

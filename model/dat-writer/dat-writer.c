@@ -1,10 +1,9 @@
 #include "dat-writer.h"
 
+#include "base/file.h"
 #include "scratch.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 #include <zstd.h>
 
 /* A reader unpacks a whole chunk to show one event, so chunks stay small. */
@@ -406,12 +405,8 @@ static void put_head(WlDatWriter *writer, GByteArray *out)
 /* Writes `bytes` and empties it. */
 static gboolean flush(int fd, GByteArray *bytes, GError **error)
 {
-    for (gsize done = 0; done < bytes->len;) {
-        ssize_t n = write(fd, bytes->data + done, bytes->len - done);
-        if (n < 0 && errno != EINTR)
-            return wl_dat_scratch_fail(error, errno);
-        done += MAX(n, 0);
-    }
+    if (!wl_write_all(fd, bytes->data, bytes->len, error))
+        return FALSE;
     g_byte_array_set_size(bytes, 0);
     return TRUE;
 }

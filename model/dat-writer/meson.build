@@ -1,8 +1,7 @@
-# The trace.dat writer stands alone, so that the capture helper links nothing else of the model.
-dat_writer_sources = files('dat-writer.c', 'scratch.c')
+# A library of its own, since the recorder links it too.
+dat_writer_sources = files('dat-writer.c', 'scratch.c', 'used-symbols.c')
 
 dat_writer = declare_dependency(
-  link_with: static_library('dat-writer', dat_writer_sources, dependencies: [glib, zstd]),
-  include_directories: include_directories('.'),
-  dependencies: [glib, zstd],
+  link_with: static_library('dat-writer', dat_writer_sources, dependencies: [base, zstd]),
+  dependencies: [base, zstd],
 )

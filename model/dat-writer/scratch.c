@@ -5,11 +5,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-gboolean wl_dat_scratch_fail(GError **error, int code)
-{
-    g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
-    return FALSE;
-}
+#include "base/error.h"
 
 static gboolean punch_hole(const WlDatScratch *scratch, guint64 offset, guint64 size)
 {
@@ -59,14 +55,16 @@ gboolean wl_dat_scratch_put(WlDatScratch *scratch, const guint8 *block, guint64 
     g_mutex_unlock(&scratch->lock);
 
     /* Where holes cannot be punched, the scratch file and the finished trace must both fit. */
-    if (!scratch->frees_blocks && free_space(scratch) < *offset + 2 * WL_DAT_SCRATCH_BLOCK_SIZE)
-        return wl_dat_scratch_fail(error, ENOSPC);
+    if (!scratch->frees_blocks && free_space(scratch) < *offset + 2 * WL_DAT_SCRATCH_BLOCK_SIZE) {
+        errno = ENOSPC;
+        return wl_fail_with_errno(error);
+    }
 
     for (gsize done = 0; done < WL_DAT_SCRATCH_BLOCK_SIZE;) {
         ssize_t n =
             pwrite(scratch->fd, block + done, WL_DAT_SCRATCH_BLOCK_SIZE - done, *offset + done);
         if (n < 0 && errno != EINTR) {
-            wl_dat_scratch_fail(error, errno);
+            wl_fail_with_errno(error);
             punch_hole(scratch, *offset, WL_DAT_SCRATCH_BLOCK_SIZE); /* The trace needs the room. */
             return FALSE;
         }
@@ -80,8 +78,10 @@ gboolean wl_dat_scratch_take(WlDatScratch *scratch, guint64 offset, guint8 *bloc
     for (gsize done = 0; done < WL_DAT_SCRATCH_BLOCK_SIZE;) {
         ssize_t n =
             pread(scratch->fd, block + done, WL_DAT_SCRATCH_BLOCK_SIZE - done, offset + done);
-        if (n == 0 || (n < 0 && errno != EINTR))
-            return wl_dat_scratch_fail(error, n == 0 ? EIO : errno);
+        if (n == 0)
+            errno = EIO;
+        if (n <= 0 && errno != EINTR)
+            return wl_fail_with_errno(error);
         done += MAX(n, 0);
     }
     if (scratch->frees_blocks)

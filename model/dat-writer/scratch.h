@@ -20,6 +20,3 @@ void wl_dat_scratch_release_reserve(WlDatScratch *scratch);
 gboolean wl_dat_scratch_put(WlDatScratch *scratch, const guint8 *block, guint64 *offset,
                             GError **error);
 gboolean wl_dat_scratch_take(WlDatScratch *scratch, guint64 offset, guint8 *block, GError **error);
-
-/* Sets a G_FILE_ERROR whose message is the system's text for `code`, and returns FALSE. */
-gboolean wl_dat_scratch_fail(GError **error, int code);

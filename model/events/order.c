@@ -38,11 +38,6 @@ guint64 wl_order_row_in(const WlTrace *trace, const WlEventSet *set, WlEventRef 
     return row;
 }
 
-guint64 wl_order_row_of(const WlTrace *trace, WlEventRef event)
-{
-    return wl_order_row_in(trace, NULL, event);
-}
-
 static WlTime time_of_row(const WlTrace *trace, const WlEventSet *set, guint64 row)
 {
     WlTime low = trace->start, high = trace->end;
@@ -77,11 +72,6 @@ WlCursor *wl_cursor_new_in(const WlTrace *trace, const WlEventSet *set, guint64 
             wl_merge_add(&cursor->merge, i, wl_stream_time(stream, position));
     }
     return cursor;
-}
-
-WlCursor *wl_cursor_new(const WlTrace *trace, guint64 row)
-{
-    return wl_cursor_new_in(trace, NULL, row);
 }
 
 void wl_cursor_free(WlCursor *cursor)

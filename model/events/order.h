@@ -13,22 +13,21 @@ typedef struct {
     guint32 index;
 } WlEventRef;
 
+/* Each lists the members of `set`, or all events for NULL. The set must outlast its cursors. */
+
 /* How many events are earlier than `time`: the row of the first one at or after it. */
-guint64 wl_order_count_before(const WlTrace *trace, WlTime time);
-guint64 wl_order_row_of(const WlTrace *trace, WlEventRef event);
+guint64 wl_order_count_before_in(const WlTrace *trace, const WlEventSet *set, WlTime time);
+guint64 wl_order_count_before(const WlTrace *trace, WlTime time); /* Among all. */
+/* For an event that is no member, the row of the next that is. */
+guint64 wl_order_row_in(const WlTrace *trace, const WlEventSet *set, WlEventRef event);
 
 typedef struct WlCursor WlCursor;
 
-WlCursor *wl_cursor_new(const WlTrace *trace, guint64 row);
+WlCursor *wl_cursor_new_in(const WlTrace *trace, const WlEventSet *set, guint64 row);
 void wl_cursor_free(WlCursor *cursor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlCursor, wl_cursor_free)
 gboolean wl_cursor_next(WlCursor *cursor, WlEventRef *event);
 
-/* The same for the list of a set's members. The set must outlast its cursors. */
-guint64 wl_order_count_before_in(const WlTrace *trace, const WlEventSet *set, WlTime time);
-/* For an event that is no member, the row of the next that is. */
-guint64 wl_order_row_in(const WlTrace *trace, const WlEventSet *set, WlEventRef event);
-WlCursor *wl_cursor_new_in(const WlTrace *trace, const WlEventSet *set, guint64 row);
 /* Fails past the last row. */
 gboolean wl_order_event_at(const WlTrace *trace, const WlEventSet *set, guint64 row,
                            WlEventRef *event);

@@ -4,7 +4,6 @@ model_sources += files(
   'excerpt/cut.c',
   'excerpt/event-lines.c',
   'excerpt/excerpt.c',
-  'excerpt/used-symbols.c',
   'labels.c',
   'notes.c',
   'sleep-site.c',

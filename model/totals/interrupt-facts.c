@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "base/cpu-list.h"
 #include "kernel/pass.h"
 #include "latency/latency.h"
 #include "role.h"
@@ -172,20 +173,12 @@ void wl_interrupt_facts_free(WlInterruptFacts *self)
     g_free(self);
 }
 
-/* "0-3,6" */
 static char *list_cpus(const WlTrace *trace, const WlSeries *items)
 {
     g_autofree guint8 *seen = g_new0(guint8, trace->n_cpus + 1);
     for (guint32 i = 0; i < items->length; i++)
         seen[items->points[i].tag] = TRUE;
-    GString *list = g_string_new(NULL);
-    for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
-        if (seen[cpu] && (cpu == 0 || !seen[cpu - 1]))
-            g_string_append_printf(list, "%s%u", list->len ? "," : "", cpu);
-        else if (seen[cpu] && !seen[cpu + 1])
-            g_string_append_printf(list, "-%u", cpu);
-    }
-    return g_string_free(list, FALSE);
+    return wl_format_cpu_list(seen, trace->n_cpus);
 }
 
 static void find_softirq_threads(const WlTrace *trace, const WlSeries *items, WlTally *threads)

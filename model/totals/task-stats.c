@@ -1,5 +1,6 @@
 #include "totals/task-stats.h"
 
+#include "base/compare.h"
 #include "latency/migrations.h"
 
 static void add_states(WlTaskStats *row, const WlSelection *chosen, const WlSteps *states,
@@ -38,12 +39,7 @@ static guint32 *count_switches(const WlTrace *trace, const WlSelection *chosen, 
     return switches;
 }
 
-static int compare_rows(gconstpointer a, gconstpointer b)
-{
-    WlTime left = ((const WlTaskStats *)a)->time[WL_STATE_RUNNING];
-    WlTime right = ((const WlTaskStats *)b)->time[WL_STATE_RUNNING];
-    return (left < right) - (left > right);
-}
+WL_DEFINE_DESCENDING(compare_rows, WlTaskStats, time[WL_STATE_RUNNING])
 
 GArray *wl_task_stats(const WlTrace *trace, const WlSelection *chosen, WlLatencyKind kind,
                       WlRange range)

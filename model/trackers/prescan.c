@@ -1,5 +1,7 @@
 #include "trackers/prescan.h"
 
+#include "base/compare.h"
+
 static WlContents contents_of(WlFactKind kind)
 {
     static const WlContents contents[WL_N_FACT_KINDS] = {
@@ -105,11 +107,7 @@ static void choose_streams(WlPrescan *prescan, const WlTrace *trace, WlFactLog *
             prescan->used[id] = TRUE;
 }
 
-static int compare_starts(gconstpointer a, gconstpointer b)
-{
-    WlTime left = ((const WlRange *)a)->from, right = ((const WlRange *)b)->from;
-    return (left > right) - (left < right);
-}
+WL_DEFINE_ASCENDING(compare_starts, WlRange, from)
 
 static void unite(GArray *ranges, WlSteps *track)
 {

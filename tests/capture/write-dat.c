@@ -1,7 +1,7 @@
 /* write-dat big|little LONG-SIZE PAGE-SIZE PAGES [SCRATCH]: writes a trace of made-up pages to
  * standard output. Each of CPUs 0 and 2 of three gets PAGES pages, full of "tick" events whose
  * field `n` is a number that does not compress. */
-#include <dat-writer.h>
+#include "dat-writer/dat-writer.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

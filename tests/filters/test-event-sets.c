@@ -14,7 +14,7 @@ static WlTrace *load(void)
 static WlEventSet *random_set(const WlTrace *trace, GRand *random, double share, GArray *members)
 {
     WlEventSet *set = wl_event_set_new(trace);
-    g_autoptr(WlCursor) cursor = wl_cursor_new(trace, 0);
+    g_autoptr(WlCursor) cursor = wl_cursor_new_in(trace, NULL, 0);
     for (WlEventRef ref; wl_cursor_next(cursor, &ref);) {
         if (g_rand_double(random) >= share)
             continue;

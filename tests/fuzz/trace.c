@@ -34,7 +34,7 @@ static void print_events(const WlTrace *trace)
 {
     g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
     g_autoptr(WlStackReader) stacks = wl_stack_reader_new(trace);
-    g_autoptr(WlCursor) cursor = wl_cursor_new(trace, 0);
+    g_autoptr(WlCursor) cursor = wl_cursor_new_in(trace, NULL, 0);
     g_autoptr(GString) fields = g_string_new(NULL);
     WlTime last_time = trace->start;
     WlEventRef ref;

@@ -42,7 +42,7 @@ int main(int argc, char **argv)
     for (guint i = 0; i < trace->warnings->len; i++)
         printf("warning\t%s\n", (const char *)trace->warnings->pdata[i]);
     g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
-    g_autoptr(WlCursor) cursor = wl_cursor_new(trace, 0);
+    g_autoptr(WlCursor) cursor = wl_cursor_new_in(trace, NULL, 0);
     for (WlEventRef ref; wl_cursor_next(cursor, &ref);) {
         WlEvent event;
         wl_decoder_read(decoder, ref, &event);

@@ -25,7 +25,7 @@ int main(int argc, char **argv)
     }
     g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
     g_autoptr(WlStackReader) stacks = wl_stack_reader_new(trace);
-    g_autoptr(WlCursor) cursor = wl_cursor_new(trace, 0);
+    g_autoptr(WlCursor) cursor = wl_cursor_new_in(trace, NULL, 0);
     for (WlEventRef ref; wl_cursor_next(cursor, &ref);) {
         WlEvent event;
         if (!wl_decoder_read(decoder, ref, &event))

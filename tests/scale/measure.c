@@ -133,8 +133,8 @@ static void measure_jumps(const WlTrace *trace)
     double longest = 0;
     for (guint jump = 0; jump < 200; jump++) {
         double start = now();
-        g_autoptr(WlCursor) cursor =
-            wl_cursor_new(trace, (guint64)(g_rand_double(random) * (double)trace->n_events));
+        g_autoptr(WlCursor) cursor = wl_cursor_new_in(
+            trace, NULL, (guint64)(g_rand_double(random) * (double)trace->n_events));
         WlEventRef ref;
         WlEvent event;
         for (guint row = 0; row < 50 && wl_cursor_next(cursor, &ref); row++)
@@ -194,7 +194,7 @@ static double paint_frame(WlCanvas *canvas, cairo_surface_t *surface, const WlSc
     double start = now();
     g_auto(WlLayout) layout = {0};
     wl_layout_init(&layout, scene, (WlBox){0, 0, FRAME_WIDTH, FRAME_HEIGHT},
-                   (WlLayoutOptions){TRUE, WL_HEADING_WIDTH, 0});
+                   (WlLayoutOptions){TRUE, WL_HEADING_WIDTH, 0, 0});
     wl_canvas_begin(canvas, surface, FRAME_WIDTH, FRAME_HEIGHT, 1, wl_theme_find("light"));
     wl_paint(canvas, scene, &layout);
     wl_canvas_end(canvas);

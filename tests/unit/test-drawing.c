@@ -104,7 +104,7 @@ static GBytes *paint_on_threads(const WlScene *scene, const char *threads)
     g_setenv("WAKELINE_THREADS", threads, TRUE);
     g_auto(WlLayout) layout = {0};
     wl_layout_init(&layout, scene, (WlBox){0, 0, WIDTH, 1500},
-                   (WlLayoutOptions){TRUE, WL_HEADING_WIDTH, 17});
+                   (WlLayoutOptions){TRUE, WL_HEADING_WIDTH, 17, 0});
     cairo_surface_t *surface = paint(scene, &layout);
     return g_bytes_new_with_free_func(cairo_image_surface_get_data(surface),
                                       (gsize)WIDTH * 1500 * 4,

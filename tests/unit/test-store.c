@@ -53,7 +53,7 @@ static void check_row(const WlTrace *trace, WlEventRef ref, const Plain *expecte
     g_assert_cmpuint(wl_stream_location(ref.stream, ref.index, &(guint32){0}), ==,
                      expected->location);
     g_assert_cmpint(wl_stream_pid(ref.stream, ref.index), ==, expected->pid);
-    g_assert_cmpuint(wl_order_row_of(trace, ref), ==, row);
+    g_assert_cmpuint(wl_order_row_in(trace, NULL, ref), ==, row);
 }
 
 static void test_order(void)
@@ -64,7 +64,7 @@ static void test_order(void)
         g_autoptr(WlTrace) trace = make_trace(random, plain);
         g_assert_cmpuint(trace->n_events, ==, plain->len);
         for (guint first = 0; first <= plain->len; first += first + 7 < plain->len ? 7 : 1) {
-            g_autoptr(WlCursor) cursor = wl_cursor_new(trace, first);
+            g_autoptr(WlCursor) cursor = wl_cursor_new_in(trace, NULL, first);
             WlEventRef ref;
             for (guint row = first; row < MIN(first + 9, plain->len); row++) {
                 g_assert_true(wl_cursor_next(cursor, &ref));

@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "base/compare.h"
 #include "charts/chart-axes.h"
 #include "layout.h"
 #include "scatter.h"
@@ -63,8 +64,7 @@ static char *pick_tail(const WlChart *chart, const WlChartAxes *axes, double x, 
 
 static int compare_longest_first(gconstpointer a, gconstpointer b, gpointer unused)
 {
-    gint64 left = ((const WlPoint *)a)->value, right = ((const WlPoint *)b)->value;
-    return (left < right) - (left > right);
+    return WL_COMPARE(((const WlPoint *)b)->value, ((const WlPoint *)a)->value);
 }
 
 static guint64 count_in_bin(const WlChart *chart, WlScale scale, guint bin)

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/limits.h"
+#include "layout.h"
 
 #define LEVEL_HEIGHT 18.0
 #define MARGIN 8.0
@@ -90,20 +91,15 @@ void wl_flame_paint(const WlFlame *flame, guint32 zoomed, WlCanvas *canvas, WlBo
             paint_node(flame, i, canvas, box_of(flame, zoomed, i, box), FALSE);
 }
 
-static gboolean holds(WlBox bar, double x, double y)
-{
-    return x >= bar.x && x < bar.x + bar.width && y >= bar.y && y < bar.y + bar.height;
-}
-
 guint32 wl_flame_pick(const WlFlame *flame, guint32 zoomed, WlBox box, double x, double y)
 {
     for (guint32 i = zoomed; i != WL_FLAME_ROOT;) {
         i = wl_flame_node(flame, i)->parent;
-        if (holds(box_of(flame, zoomed, i, box), x, y))
+        if (wl_box_holds(box_of(flame, zoomed, i, box), x, y))
             return i;
     }
     for (guint32 i = zoomed; is_within(flame, zoomed, i); i++)
-        if (is_drawn(flame, zoomed, i) && holds(box_of(flame, zoomed, i, box), x, y))
+        if (is_drawn(flame, zoomed, i) && wl_box_holds(box_of(flame, zoomed, i, box), x, y))
             return i;
     return WL_NO_FLAME_NODE;
 }

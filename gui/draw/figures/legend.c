@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "base/compare.h"
 #include "figures/call-outs.h"
 #include "focus.h"
 
@@ -154,11 +155,7 @@ static gboolean has_points(const WlScene *scene)
            wl_series_count_before(all, scene->view.from);
 }
 
-static int compare_shares(gconstpointer a, gconstpointer b)
-{
-    double left = ((const Share *)a)->width, right = ((const Share *)b)->width;
-    return (left < right) - (left > right);
-}
+WL_DEFINE_DESCENDING(compare_shares, Share, width)
 
 static gboolean is_named(gconstpointer task, gconstpointer name)
 {

@@ -1,13 +1,10 @@
 #include <glib/gi18n-lib.h>
 
+#include "base/compare.h"
 #include "frame.h"
 #include "kernel/processes.h"
 
-static int compare_starts(gconstpointer a, gconstpointer b)
-{
-    WlTime left = ((const WlRange *)a)->from, right = ((const WlRange *)b)->from;
-    return (left > right) - (left < right);
-}
+WL_DEFINE_ASCENDING(compare_starts, WlRange, from)
 
 static gpointer merge_threads(const WlTrace *trace, guint id)
 {

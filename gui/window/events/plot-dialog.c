@@ -1,5 +1,6 @@
 #include <glib/gi18n.h>
 
+#include "base/compare.h"
 #include "events/plots.h"
 #include "plots/plot.h"
 #include "row-kinds.h"
@@ -97,18 +98,13 @@ static void add_plot(WlPlotDialog *self)
     gtk_window_close(GTK_WINDOW(self));
 }
 
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static GtkStringList *list_events(const WlTrace *trace)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint id = 0; id < trace->types->len; id++)
         if (wl_trace_type(trace, id)->count > 0)
             g_ptr_array_add(names, wl_trace_type(trace, id)->name);
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, wl_compare_strings);
     g_ptr_array_add(names, NULL);
     return gtk_string_list_new((const char *const *)names->pdata);
 }

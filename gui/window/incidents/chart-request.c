@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/compare.h"
 #include "latency/samples.h"
 #include "totals/stats.h"
 
@@ -64,8 +65,7 @@ static void gather(const WlChartRequest *request, WlChart *chart, WlSeries *samp
 
 static int compare_worst_first(gconstpointer a, gconstpointer b, gpointer unused)
 {
-    gint64 left = ((const Share *)a)->most, right = ((const Share *)b)->most;
-    return (left < right) - (left > right);
+    return WL_COMPARE(((const Share *)b)->most, ((const Share *)a)->most);
 }
 
 static void add_task_layers(WlChart *chart, const WlTrace *trace, const WlSeries *samples)

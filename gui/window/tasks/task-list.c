@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/compare.h"
 #include "base/job.h"
 #include "tasks/task-entry.h"
 #include "widgets/index-model.h"
@@ -61,7 +62,7 @@ static int compare_figures(gconstpointer a, gconstpointer b, gpointer data)
 {
     const WlTime *figures = ((WlTaskList *)data)->figures;
     WlTime left = figures[*(const guint32 *)a], right = figures[*(const guint32 *)b];
-    return (left < right) - (left > right);
+    return WL_COMPARE(right, left);
 }
 
 static int compare_names(gconstpointer a, gconstpointer b, gpointer data)

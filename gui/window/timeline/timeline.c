@@ -42,9 +42,9 @@ void wl_timeline_lay_out(WlTimeline *self, WlLayout *layout)
     const WlScene *scene = wl_document_scene(self->document);
     WlBox bounds = {0, 0, gtk_widget_get_width(widget), gtk_widget_get_height(widget)};
     wl_timeline_to_layout(self, &bounds.width, &bounds.height);
-    WlLayoutOptions options = {TRUE, WL_HEADING_WIDTH, (int)gtk_adjustment_get_value(self->scroll)};
-    wl_layout_init_with_notes(layout, scene, bounds, options,
-                              scene->notes->len > 0 ? WL_NOTES_STRIP_HEIGHT : 0);
+    WlLayoutOptions options = {TRUE, WL_HEADING_WIDTH, (int)gtk_adjustment_get_value(self->scroll),
+                               scene->notes->len > 0 ? WL_NOTES_STRIP_HEIGHT : 0};
+    wl_layout_init(layout, scene, bounds, options);
 }
 
 double wl_timeline_zoom(WlTimeline *self)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/bytes.h"
+#include "base/compare.h"
 #include "base/file.h"
 
 /* SESSION/archives/CHUNK/ust/uid/1000/64-bit, and a little more. */
@@ -11,11 +12,6 @@
 #define MAX_FOLDERS 20000
 #define PACKET_MAGIC 0xc1fc1fc1
 #define COPY_SIZE 65536
-
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
 
 static GPtrArray *list(const char *folder, GFileTest kind)
 {
@@ -26,7 +22,7 @@ static GPtrArray *list(const char *folder, GFileTest kind)
         if (*name != '.' && !g_str_equal(name, "metadata") && g_file_test(path, kind))
             g_ptr_array_add(names, g_strdup(name));
     }
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, wl_compare_strings);
     return names;
 }
 

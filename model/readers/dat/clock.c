@@ -1,5 +1,6 @@
 #include "readers/dat/clock.h"
 
+#include "base/compare.h"
 #include "base/limits.h"
 
 #define SHIFT_INTERPOLATE 1
@@ -13,11 +14,7 @@ void wl_dat_clock_clear(WlDatClock *clock)
     g_clear_pointer(&clock->shifts, g_ptr_array_unref);
 }
 
-static int compare_samples(gconstpointer a, gconstpointer b)
-{
-    guint64 left = ((const Sample *)a)->time, right = ((const Sample *)b)->time;
-    return (left > right) - (left < right);
-}
+WL_DEFINE_ASCENDING(compare_samples, Sample, time)
 
 /* A count, then all times, all offsets and all scales. */
 static GArray *read_samples(WlScanner *option)

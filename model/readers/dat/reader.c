@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "base/compare.h"
 #include "base/error.h"
 #include "readers/common/unwrap.h"
 #include "readers/dat/metadata.h"
@@ -26,9 +27,8 @@ gboolean wl_dat_recognise(const guint8 *head, gsize size)
 
 static int compare_offsets(gconstpointer a, gconstpointer b)
 {
-    guint64 left = (*(WlDatStream *const *)a)->extent.data.offset;
-    guint64 right = (*(WlDatStream *const *)b)->extent.data.offset;
-    return (left > right) - (left < right);
+    return WL_COMPARE((*(WlDatStream *const *)a)->extent.data.offset,
+                      (*(WlDatStream *const *)b)->extent.data.offset);
 }
 
 /* With a damaged size, a CPU would run on into the next one's pages and take them as its own. */
@@ -116,9 +116,8 @@ static void read_stream_or_check_symbols(guint index, gpointer data)
 
 static int compare_sizes(gconstpointer a, gconstpointer b)
 {
-    guint64 left = (*(WlDatStream *const *)a)->extent.data.size;
-    guint64 right = (*(WlDatStream *const *)b)->extent.data.size;
-    return (left < right) - (left > right);
+    return WL_COMPARE((*(WlDatStream *const *)b)->extent.data.size,
+                      (*(WlDatStream *const *)a)->extent.data.size);
 }
 
 static WlRoute *make_routes(const WlFtrace *ftrace, const WlBuilder *builder)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/bytes.h"
+#include "base/compare.h"
 
 #define BUILD_ID_SIZE 20
 
@@ -151,7 +152,7 @@ static int compare_symbols(gconstpointer a, gconstpointer b)
     const Symbol *left = a, *right = b;
     if (left->address != right->address)
         return left->address < right->address ? -1 : 1;
-    return (left->rank < right->rank) - (left->rank > right->rank);
+    return WL_COMPARE(right->rank, left->rank);
 }
 
 static void load(WlBinary *binary)

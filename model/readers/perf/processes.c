@@ -1,5 +1,7 @@
 #include "readers/perf/processes.h"
 
+#include "base/compare.h"
+
 #define KERNEL_FILE "[kernel.kallsyms]"
 #define MAX_ANCESTORS 256
 
@@ -188,11 +190,7 @@ static void play(WlProcesses *self, WlChange *change)
     enter(self, change->tid, change->time, space);
 }
 
-static int compare_changes(gconstpointer a, gconstpointer b)
-{
-    WlTime left = ((const WlChange *)a)->time, right = ((const WlChange *)b)->time;
-    return (left > right) - (left < right);
-}
+WL_DEFINE_ASCENDING(compare_changes, WlChange, time)
 
 void wl_processes_finish(WlProcesses *self, WlBuilder *builder)
 {

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "base/compare.h"
 #include "base/error.h"
 #include "base/limits.h"
 
@@ -127,7 +128,7 @@ static int compare_pending(gconstpointer a, gconstpointer b)
     const Pending *left = a, *right = b;
     if (left->time != right->time)
         return left->time < right->time ? -1 : 1;
-    return (left->location > right->location) - (left->location < right->location);
+    return WL_COMPARE(left->location, right->location);
 }
 
 /* Handed over, a time far ahead would drag all later events along. */

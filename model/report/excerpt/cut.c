@@ -5,10 +5,10 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/error.h"
+#include "dat-writer/used-symbols.h"
 #include "events/decoder.h"
 #include "readers/dat/source.h"
 #include "report/excerpt/excerpt.h"
-#include "report/excerpt/used-symbols.h"
 
 #define DELTA_BITS 27
 #define TYPE_TIME_EXTEND 30
@@ -139,8 +139,14 @@ static void note_event(Cut *cut, const WlEvent *event)
         g_hash_table_insert(cut->names, GINT_TO_POINTER(event->pid), (char *)name);
     cut->has_graph |= is_graph(event->type);
     cut->used_types[event->type->id] = TRUE;
-    wl_used_symbols_note(cut->symbols, event);
-    wl_used_symbols_note(cut->strings, event);
+    /* Any word may be an address: trace_printk's arguments and stacks have no fields of their own.
+     */
+    guint long_size = cut->source->ftrace->long_size;
+    for (gsize at = 8; at + long_size <= event->size; at += 4) {
+        guint64 word = wl_load(event->record + at, long_size, event->type->swap);
+        wl_used_symbols_note(cut->symbols, word);
+        wl_used_symbols_note(cut->strings, word);
+    }
 }
 
 /* All that was lost just before event `index`. `next` moves along the stream's gaps. */
@@ -298,10 +304,9 @@ gboolean wl_excerpt_write_dat(const WlExcerpt *excerpt, int fd, WlJob *job, GErr
     const WlFtrace *ftrace = source->ftrace;
     g_autofree char *kallsyms = wl_dat_load_text(&source->layout, WL_DAT_PART_KALLSYMS, 4);
     g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
-    g_autoptr(WlUsedSymbols) symbols =
-        wl_used_symbols_new(kallsyms, WL_KALLSYMS, ftrace->long_size);
+    g_autoptr(WlUsedSymbols) symbols = wl_used_symbols_new(kallsyms, WL_KALLSYMS);
     g_autoptr(WlUsedSymbols) strings =
-        wl_used_symbols_new(ftrace->printk_formats, WL_PRINTK_FORMATS, ftrace->long_size);
+        wl_used_symbols_new(ftrace->printk_formats, WL_PRINTK_FORMATS);
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
     g_autofree guint8 *used_types = g_malloc0(trace->types->len);
     Cut cut = {excerpt, source, job, decoder, symbols, strings, names, used_types, FALSE};

@@ -1,4 +1,6 @@
-#include "report/excerpt/used-symbols.h"
+#include "used-symbols.h"
+
+#include "base/compare.h"
 
 typedef struct {
     guint64 address;
@@ -9,19 +11,14 @@ typedef struct {
 struct WlUsedSymbols {
     GArray *lines; /* By address. */
     WlAddressTable table;
-    guint long_size;
 };
 
-static int compare_lines(gconstpointer a, gconstpointer b)
-{
-    guint64 left = ((const Line *)a)->address, right = ((const Line *)b)->address;
-    return (left > right) - (left < right);
-}
+WL_DEFINE_ASCENDING(compare_lines, Line, address)
 
-WlUsedSymbols *wl_used_symbols_new(const char *text, WlAddressTable table, guint long_size)
+WlUsedSymbols *wl_used_symbols_new(const char *text, WlAddressTable table)
 {
     WlUsedSymbols *symbols = g_new(WlUsedSymbols, 1);
-    *symbols = (WlUsedSymbols){g_array_new(FALSE, FALSE, sizeof(Line)), table, long_size};
+    *symbols = (WlUsedSymbols){g_array_new(FALSE, FALSE, sizeof(Line)), table};
     for (const char *at = text, *end; at && *at; at = end + (*end != '\0')) {
         end = strchrnul(at, '\n');
         Line line = {g_ascii_isxdigit(*at) ? g_ascii_strtoull(at, NULL, 16) : 0, at, FALSE};
@@ -40,19 +37,20 @@ void wl_used_symbols_free(WlUsedSymbols *symbols)
     g_free(symbols);
 }
 
-/* Any word may be an address: trace_printk's arguments and stacks have no fields of their own. */
-void wl_used_symbols_note(WlUsedSymbols *symbols, const WlEvent *event)
+gboolean wl_used_symbols_is_empty(const WlUsedSymbols *symbols)
 {
-    for (gsize at = 8; symbols->lines->len > 0 && at + symbols->long_size <= event->size; at += 4) {
-        guint64 word = wl_load(event->record + at, symbols->long_size, event->type->swap);
-        Line *line = (Line *)symbols->lines->data;
-        if (word < line->address)
-            continue;
-        for (guint count = symbols->lines->len; count > 1; count -= count / 2)
-            if (line[count / 2].address <= word)
-                line += count / 2;
-        line->is_used |= symbols->table == WL_KALLSYMS || line->address == word;
-    }
+    return symbols->lines->len == 0;
+}
+
+void wl_used_symbols_note(WlUsedSymbols *symbols, guint64 address)
+{
+    Line *line = (Line *)symbols->lines->data;
+    if (wl_used_symbols_is_empty(symbols) || address < line->address)
+        return;
+    for (guint count = symbols->lines->len; count > 1; count -= count / 2)
+        if (line[count / 2].address <= address)
+            line += count / 2;
+    line->is_used |= symbols->table == WL_KALLSYMS || line->address == address;
 }
 
 /* A used symbol comes with its aliases, and with a nameless one that says where it ends. */

@@ -1,7 +1,7 @@
-/* Thins out a table of the kernel's addresses to those that a cut's records may point at. */
+/* Thins out a table of the kernel's addresses to those that a file's records may point at. */
 #pragma once
 
-#include "store/event.h"
+#include <glib.h>
 
 typedef struct WlUsedSymbols WlUsedSymbols;
 
@@ -11,9 +11,10 @@ typedef enum {
 } WlAddressTable;
 
 /* `text` must outlast it, and may be NULL. */
-WlUsedSymbols *wl_used_symbols_new(const char *text, WlAddressTable table, guint long_size);
+WlUsedSymbols *wl_used_symbols_new(const char *text, WlAddressTable table);
 void wl_used_symbols_free(WlUsedSymbols *symbols);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlUsedSymbols, wl_used_symbols_free)
 
-void wl_used_symbols_note(WlUsedSymbols *symbols, const WlEvent *event);
+gboolean wl_used_symbols_is_empty(const WlUsedSymbols *symbols);
+void wl_used_symbols_note(WlUsedSymbols *symbols, guint64 address);
 GString *wl_used_symbols_text(const WlUsedSymbols *symbols);
