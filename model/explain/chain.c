@@ -34,16 +34,16 @@ static void add_links(WlExplanation *self, const WlSegment *segment)
     if (!segment)
         return;
     gboolean has_culprit = self->culprit == WL_NO_TASK;
-    for (guint depth = 1; depth <= segment->depth; depth++) {
+    for (guint depth = 1; depth <= self->main.depth; depth++) {
         const WlHop *hop = wl_path_hop_above(&self->path, segment, depth);
         const WlHop *before = wl_path_hop(&self->path, hop->parent);
-        gboolean guilty = hop->task->id == self->culprit && depth == segment->depth;
+        gboolean guilty = hop->task->id == self->culprit && !has_culprit;
         WlLink link = {hop->task->id, guilty ? WL_LINK_CULPRIT : WL_LINK_HOLDER,
                        wl_task_priority_at(hop->task, hop->from), before->from, before->to};
         g_array_append_val(self->chain, link);
         has_culprit |= guilty;
     }
-    const WlHop *last = wl_path_hop(&self->path, segment->hop);
+    const WlHop *last = wl_main_hop(self);
     WlLink culprit = {self->culprit, WL_LINK_CULPRIT, self->culprit_priority, last->from, last->to};
     if (!has_culprit)
         g_array_append_val(self->chain, culprit);
@@ -123,7 +123,7 @@ void wl_explanation_add_chain(WlExplanation *self)
                    ? wl_path_hop_above(&self->path, segment, 0)->step
                    : wl_steps_find(&task->states, self->subject.end - 1));
     add_links(self, segment);
-    for (guint i = 0; i < MIN(segment ? segment->depth + 1u : 1, self->chain->len); i++) {
+    for (guint i = 0; i < MIN(self->main.depth + 1u, self->chain->len); i++) {
         const WlLink *link = &g_array_index(self->chain, WlLink, i);
         add_edges(self, wl_trace_task(trace, link->task), link);
     }

@@ -18,6 +18,8 @@ const char *wl_cause_name(WlCause cause)
         [WL_CAUSE_IDLE_EXIT] = "idle-exit",
         [WL_CAUSE_THROTTLED] = "throttled",
         [WL_CAUSE_OWN_WORK] = "own-work",
+        [WL_CAUSE_KERNEL] = "kernel",
+        [WL_CAUSE_MACHINE] = "machine",
         [WL_CAUSE_UNEXPLAINED] = "unexplained",
     };
     return names[cause];
@@ -76,36 +78,55 @@ static gboolean counts(const WlExplanation *self, const WlPart *part)
            g_array_index(self->path.segments, WlSegment, part->segment).phase != WL_PHASE_RESTING;
 }
 
+static WlTime time_of_judge(const WlExplanation *self, const WlJudge *judge)
+{
+    WlTime total = 0;
+    for (guint i = 0; i < self->parts->len; i++) {
+        const WlPart *part = &g_array_index(self->parts, WlPart, i);
+        total += part->judge == judge && counts(self, part) ? part->length : 0;
+    }
+    return total;
+}
+
+/* The reason is that of the most time, leaving aside the work that the task usually does. */
 static void find_reason(WlExplanation *self)
 {
     const WlPart *parts = (const WlPart *)self->parts->data;
-    WlTime totals[WL_N_CAUSES] = {0};
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    WlTime most = -1;
     for (guint i = 0; i < self->parts->len; i++) {
-        totals[parts[i].cause] += counts(self, &parts[i]) ? parts[i].length : 0;
-        if (totals[parts[i].cause] > totals[self->cause])
-            self->cause = parts[i].cause;
-    }
-    self->reason_time = totals[self->cause];
-    g_autoptr(GHashTable) rivals = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < self->parts->len; i++) {
-        if (parts[i].cause != self->cause || !counts(self, &parts[i]))
+        if (!counts(self, &parts[i]) || !g_hash_table_add(seen, (gpointer)parts[i].judge))
             continue;
-        if (self->main.length == 0) {
+        WlTime total = time_of_judge(self, parts[i].judge);
+        gboolean is_overrun = wl_explanation_length(self) > self->subject.usual;
+        WlTime weight = parts[i].judge == &wl_own_work_judge && is_overrun
+                            ? MAX(total - self->subject.usual, 0)
+                            : total;
+        if (weight > most) {
+            most = weight;
             self->main = parts[i];
-            self->judge = parts[i].judge;
-            self->cpu = parts[i].cpu;
-            self->inferred = parts[i].inferred;
+            self->reason_time = total;
         }
-        if (parts[i].kind == WL_PART_TASK)
-            g_hash_table_add(rivals, GUINT_TO_POINTER(parts[i].task));
     }
-    self->n_rivals = g_hash_table_size(rivals);
+    if (most < 0)
+        return;
+    self->judge = self->main.judge;
+    self->cause = self->main.cause;
+    self->cpu = self->main.cpu;
+    self->inferred = self->main.inferred;
+    g_hash_table_remove_all(seen);
+    for (guint i = 0; i < self->parts->len; i++)
+        if (parts[i].judge == self->judge && parts[i].kind == WL_PART_TASK)
+            g_hash_table_add(seen, GUINT_TO_POINTER(parts[i].task));
+    self->n_rivals = g_hash_table_size(seen);
 }
 
 static void find_culprit(WlExplanation *self, WlTrial *trial)
 {
     const WlTask *culprit = self->judge->blame ? self->judge->blame(trial, self) : NULL;
-    if (!culprit || culprit->id == self->subject.task)
+    /* The irqsoff and preemptoff tracers report on the task that kept others waiting. */
+    if (!culprit || culprit->is_idle ||
+        (culprit->id == self->subject.task && wl_main_segment(self)->occupant != culprit))
         return;
     self->culprit = culprit->id;
     self->culprit_priority = self->main.task == culprit->id

@@ -22,6 +22,8 @@ typedef enum {
     WL_CAUSE_IDLE_EXIT,
     WL_CAUSE_THROTTLED,
     WL_CAUSE_OWN_WORK,
+    WL_CAUSE_KERNEL,
+    WL_CAUSE_MACHINE,
     WL_CAUSE_UNEXPLAINED,
     WL_N_CAUSES,
 } WlCause;
@@ -33,7 +35,7 @@ const char *wl_cause_name(WlCause cause);
 typedef enum {
     WL_PART_RUNNING,       /* `task` ran: the victim, or one that it waited for. */
     WL_PART_TASK,          /* `task` held the CPU, by right. */
-    WL_PART_NOT_PREEMPTED, /* `task` was on the CPU despite its lower priority; it is not blamed. */
+    WL_PART_NOT_PREEMPTED, /* `task` was on the CPU, though it should have given way. */
     WL_PART_HARD_INTERRUPT,
     WL_PART_SOFT_INTERRUPT,
     WL_PART_TIMER,  /* The timer was due, and its interrupt had not come. */
@@ -58,11 +60,13 @@ typedef struct {
     int priority;      /* That `task` held. */
     guint32 interrupt; /* Or WL_NO_INTERRUPT. */
     guint32 owner;     /* Whose time it was: the victim's, or that of a task it waited for. */
-    WlName site;       /* The kernel function in which it was spent, if known. */
+    WlName
+        site; /* The call or function in which it was spent, or a tracer's name for an interrupt. */
     gboolean inferred; /* No event says that this was the reason, but it is the one that fits. */
     WlTime start, end; /* Its longest piece, with any interrupts in it; */
     int cpu;           /* the CPU of that piece, or -1; */
     guint32 segment;   /* and its place on the path. */
+    guint8 depth;      /* Of `owner` there. What lies deeper counts as that task's sleep. */
     gboolean on_several_cpus; /* Other pieces were elsewhere. */
     guint n_merged;           /* Of WL_PART_REST: the parts in it, or 0 if it was not examined. */
 } WlPart;
@@ -143,6 +147,13 @@ static inline guint32 wl_blamed_interrupt(const WlExplanation *explanation)
 static inline const WlSegment *wl_main_segment(const WlExplanation *explanation)
 {
     return &g_array_index(explanation->path.segments, WlSegment, explanation->main.segment);
+}
+
+/* The state of the main part's owner. */
+static inline const WlHop *wl_main_hop(const WlExplanation *explanation)
+{
+    return wl_path_hop_above(&explanation->path, wl_main_segment(explanation),
+                             explanation->main.depth);
 }
 
 /* Whether the reason's other parts are too small to mention. */

@@ -2,17 +2,45 @@
 
 /* Some tens of milliseconds. */
 #define MOST_PIECES 200000
+#define MEMO_EFFORT 10
 
 /* In the order in which they are asked. */
 #define JUDGES(X)         \
+    X(stopped)            \
+    X(frozen)             \
+    X(machine_stall)      \
+    X(steal)              \
+    X(stop_machine)       \
+    X(timer_slack)        \
+    X(cpu_quota)          \
+    X(deadline_budget)    \
+    X(rt_throttling)      \
+    X(fair_server)        \
+    X(sched_ext)          \
     X(throttled)          \
     X(hard_interrupt)     \
     X(softirq)            \
+    X(interrupts_off)     \
+    X(non_preemptible)    \
+    X(recorder)           \
     X(priority_inversion) \
     X(higher_priority)    \
     X(same_priority)      \
     X(fair_share)         \
     X(idle_exit)          \
+    X(memory_limit)       \
+    X(compaction)         \
+    X(reclaim)            \
+    X(user_lock)          \
+    X(kernel_lock)        \
+    X(swap_in)            \
+    X(major_fault)        \
+    X(file_io)            \
+    X(waiting_for_task)   \
+    X(waiting_for_device) \
+    X(own_timeout)        \
+    X(minor_faults)       \
+    X(slow_cpu)           \
     X(own_work)           \
     X(blocked)
 
@@ -23,11 +51,50 @@ static const WlJudge *const judges[] = {JUDGES(LIST) LIST(unexplained)};
 
 WlTrial wl_trial(const WlExplanation *explanation)
 {
-    return (WlTrial){explanation->trace, &explanation->subject, &explanation->path};
+    return (WlTrial){explanation->trace, &explanation->subject, .path = &explanation->path};
 }
 
 void wl_trial_clear(WlTrial *trial)
 {
+    g_clear_pointer(&trial->pass, wl_pass_free);
+    g_clear_pointer(&trial->memos, g_hash_table_unref);
+}
+
+WlPass *wl_trial_pass(WlTrial *trial)
+{
+    return trial->pass ? trial->pass : (trial->pass = wl_pass_new_reader(trial->trace));
+}
+
+typedef struct Memo {
+    WlMemoFunc make;
+    struct Memo *next; /* About the same hop. */
+    gint64 data[];
+} Memo;
+
+static void free_memos(gpointer first)
+{
+    for (Memo *memo = first, *next; memo; memo = next) {
+        next = memo->next;
+        g_free(memo);
+    }
+}
+
+gconstpointer wl_trial_recall(WlTrial *trial, WlMemoFunc make, gsize size, const WlHop *hop)
+{
+    if (!trial->memos)
+        trial->memos = g_hash_table_new_full(NULL, NULL, NULL, free_memos);
+    Memo *memo = g_hash_table_lookup(trial->memos, hop);
+    while (memo && memo->make != make)
+        memo = memo->next;
+    if (memo)
+        return memo->data;
+    memo = g_malloc0(sizeof *memo + size);
+    memo->make = make;
+    make(trial, hop, memo->data);
+    g_hash_table_steal_extended(trial->memos, hop, NULL, (gpointer *)&memo->next);
+    g_hash_table_insert(trial->memos, (gpointer)hop, memo);
+    trial->effort += MEMO_EFFORT;
+    return memo->data;
 }
 
 typedef struct {
@@ -55,7 +122,6 @@ typedef struct {
     WlTrial *trial;
     GPtrArray *totals;
     GHashTable *by_part;
-    guint n_pieces;
 } Hearing;
 
 static void add_piece(Hearing *hearing, const WlPart *piece)
@@ -89,7 +155,8 @@ static WlPart plain_piece(const WlTrial *trial, guint32 index)
                     .owner = segment->owner->id,
                     .end = segment->to,
                     .cpu = segment->cpu,
-                    .segment = index};
+                    .segment = index,
+                    .depth = segment->depth};
     if (segment->phase == WL_PHASE_RUNNING) {
         piece.kind = WL_PART_RUNNING;
         piece.task = piece.owner;
@@ -127,7 +194,7 @@ static WlTime hear_segment(Hearing *hearing, guint32 index)
     Answer answers[G_N_ELEMENTS(judges)];
     gsize n_answers = 0;
     WlTime time = segment->from;
-    while (time < segment->to && hearing->n_pieces++ < MOST_PIECES) {
+    while (time < segment->to && hearing->trial->effort++ < MOST_PIECES) {
         WlTime until = segment->to;
         for (gsize i = 0, at = 0;; i++) {
             const WlJudge *judge = judges[i];
@@ -167,9 +234,9 @@ GArray *wl_trial_hear(WlTrial *trial, WlTime *examined_until)
 {
     g_autoptr(GPtrArray) totals = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_part = g_hash_table_new(hash_part, equal_parts);
-    Hearing hearing = {trial, totals, by_part, 0};
+    Hearing hearing = {trial, totals, by_part};
     *examined_until = trial->subject->start;
-    for (guint32 i = 0; i < trial->path->segments->len && hearing.n_pieces < MOST_PIECES; i++)
+    for (guint32 i = 0; i < trial->path->segments->len && trial->effort < MOST_PIECES; i++)
         *examined_until = hear_segment(&hearing, i);
     GArray *parts = g_array_sized_new(FALSE, FALSE, sizeof(WlPart), totals->len);
     for (guint i = 0; i < totals->len; i++)

@@ -14,6 +14,9 @@ typedef struct {
     const WlTrace *trace;
     const WlSubject *subject;
     const WlPath *path;
+    WlPass *pass; /* See wl_trial_pass(). */
+    GHashTable *memos;
+    guint effort; /* In pieces. Reading the file adds to it, and the hearing ends at a bound. */
 } WlTrial;
 
 struct WlJudge {
@@ -21,6 +24,7 @@ struct WlJudge {
     const char *label;  /* Marked with N_(). */
     WlCause cause;
     gboolean stops_all_cpus; /* So that all who were late meanwhile are one incident. */
+    gboolean names_parts;    /* Its parts go by its label, and not by what they look like. */
     guint phases;            /* The WlPhases of the segments that it wants to see. */
     /*
      * Whether it takes the time from the piece's `start`. Either way, it brings the piece's `end`
@@ -39,11 +43,31 @@ struct WlJudge {
     void (*doubt)(WlWords *words, const WlExplanation *found);
 };
 
-extern const WlJudge wl_unexplained_judge;
+extern const WlJudge wl_own_work_judge, wl_unexplained_judge;
 
 WlTrial wl_trial(const WlExplanation *explanation);
 void wl_trial_clear(WlTrial *trial);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlTrial, wl_trial_clear)
+
+/* For reading events. */
+WlPass *wl_trial_pass(WlTrial *trial);
+/* Fills in `size` zeroed bytes about a hop. */
+typedef void (*WlMemoFunc)(WlTrial *trial, const WlHop *hop, gpointer memo);
+/* Calls `make` only once for each hop. */
+gconstpointer wl_trial_recall(WlTrial *trial, WlMemoFunc make, gsize size, const WlHop *hop);
+
+/* Too short to sway the finding, so not worth a search through the events. */
+static inline gboolean wl_is_negligible(const WlTrial *trial, WlTime length)
+{
+    return length < (trial->subject->end - trial->subject->start) / 64;
+}
+
+static inline void wl_piece_set_kind(WlPart *piece, WlPartKind kind)
+{
+    piece->kind = kind;
+    piece->task = WL_NO_TASK;
+    piece->priority = WL_NO_PRIORITY;
+}
 
 /* The WlParts of the path, as far as `examined_until`: the work is bounded. */
 GArray *wl_trial_hear(WlTrial *trial, WlTime *examined_until);

@@ -1,10 +1,14 @@
 #include "explain/passed-over.h"
 
+#include "explain/interrupted.h"
+#include "kernel/timers.h"
 #include "role.h"
 
 /* How many switches back the start of throttling, and the spending of the budget, are sought. */
 #define THROTTLE_REACH 64
 #define BUDGET_REACH 20000
+/* A CPU that wakes so often, and sleeps again, is not just slow to leave idle. */
+#define IDLE_WAKINGS 3
 
 WlPolicy wl_policy_of(const WlTask *task, int priority)
 {
@@ -28,19 +32,55 @@ static gboolean stays_runnable_on(const WlTask *task, int cpu, WlTime from, WlTi
            (step + 1 == states->length || (int)wl_span_payload(states->values[step + 1]) == cpu);
 }
 
+gboolean wl_occupant_is_lower(const WlSegment *segment)
+{
+    const WlTask *occupant = segment->occupant;
+    return occupant && !segment->moves_unseen && !segment->noise &&
+           (occupant->is_idle || (segment->priority != WL_NO_PRIORITY &&
+                                  wl_policy_of(occupant, segment->occupant_priority) >
+                                      wl_policy_of(segment->owner, segment->priority)));
+}
+
+WL_DEFINE_ROLES(idle_roles, "cpu_idle")
+WL_DEFINE_ROLES(tick_roles, "local_timer_entry", "irq_handler_entry")
+
+/* Interrupts would keep a task waiting by themselves. */
+static gboolean is_mostly_undisturbed(const WlTrace *trace, int cpu, WlRange range)
+{
+    WlTime busy = 0;
+    for (guint level = WL_INTERRUPT_SOFT; level <= WL_INTERRUPT_HARD; level++) {
+        WlDigest digest;
+        wl_steps_digest(&trace->cpus[cpu].interrupts[level], range.from, range.to, NULL, &digest);
+        busy += digest.time[WL_INTERRUPT_ENTERED] + digest.time[WL_INTERRUPT_RESUMED];
+    }
+    return busy <= wl_range_length(range) / 4;
+}
+
+static gboolean dozes_on(const WlTrace *trace, const WlSegment *segment)
+{
+    WlRange range = {MAX(segment->from, segment->queued), segment->to};
+    if (wl_range_length(range) < WL_SUSPICIOUS ||
+        !is_mostly_undisturbed(trace, segment->cpu, range))
+        return FALSE;
+    return wl_scan_count(wl_scan(trace, idle_roles(trace), segment->cpu, NULL, range)) >=
+               2 * IDLE_WAKINGS - 2 ||
+           wl_scan_count(wl_scan(trace, tick_roles(trace), segment->cpu, NULL, range)) >=
+               IDLE_WAKINGS;
+}
+
 gboolean wl_is_passed_over(const WlTrace *trace, const WlSegment *segment)
 {
     const WlTask *picked = segment->occupant;
-    if (!picked || segment->moves_unseen ||
-        (segment->priority == WL_NO_PRIORITY && !picked->is_idle))
+    if (!wl_occupant_is_lower(segment) || wl_task_has_duty(trace, picked, WL_DUTY_STOPPER))
         return FALSE;
+    if (picked->is_idle && dozes_on(trace, segment))
+        return TRUE;
     const WlSteps *track = &trace->cpus[segment->cpu].tasks;
     guint32 step = segment->cpu_step;
     WlTime pick = track->times[step];
     WlPolicy own = wl_policy_of(segment->owner, segment->priority);
     /* A boost, or the end of one, may have changed either class since the pick. An exec is none. */
-    if (wl_policy_of(picked, segment->occupant_priority) <= own || policy_at(picked, pick) <= own ||
-        picked->born == pick)
+    if (policy_at(picked, pick) <= own || picked->born == pick)
         return FALSE;
     if (pick >= segment->queued && wl_cpu_task_in(trace, segment->cpu, step - 1) &&
         policy_at(picked, pick) > policy_at(segment->owner, pick))
@@ -57,26 +97,78 @@ gboolean wl_is_passed_over(const WlTrace *trace, const WlSegment *segment)
     return FALSE;
 }
 
-const WlTask *wl_budget_spender(const WlTrace *trace, int cpu, WlTime time)
+WlRefill wl_find_refill(const WlTrace *trace, const WlHop *wait, const char *timer_function)
+{
+    WlTime start = wait->task->states.times[wait->step];
+    WlTime end = MIN(wl_steps_end(&wait->task->states, wait->step), trace->end);
+    if (end - start < WL_SUSPICIOUS)
+        return (WlRefill){WL_NO_TIME, FALSE};
+    WlTime fired = wl_timer_last_fired(trace, timer_function, (WlRange){start, end});
+    return (WlRefill){fired, fired - start >= WL_SUSPICIOUS && end - fired <= (fired - start) / 4};
+}
+
+gboolean wl_claim_until_refill(WlTrial *trial, const WlSegment *segment, WlPart *piece,
+                               const WlRefill *refill)
+{
+    if (piece->start >= refill->fired)
+        return FALSE;
+    piece->end = MIN(piece->end, refill->fired);
+    wl_piece_set_kind(piece, WL_PART_THROTTLED);
+    return (refill->ended_it && wl_occupant_is_lower(segment) &&
+            is_mostly_undisturbed(trial->trace, segment->cpu,
+                                  (WlRange){segment->from, segment->to}) &&
+            !wl_task_has_duty(trial->trace, segment->occupant, WL_DUTY_STOPPER)) ||
+           wl_is_passed_over(trial->trace, segment);
+}
+
+WlShare wl_main_runner(const WlTrace *trace, int cpu, WlRange range, WlPolicy policy)
 {
     const WlSteps *track = &trace->cpus[cpu].tasks;
-    WlTime from = MAX(time - WL_SECOND, trace->start), all = 0, most = 0;
-    const WlTask *spender = NULL;
-    g_autoptr(GHashTable) spent = g_hash_table_new(NULL, NULL); /* Under a second, so it fits. */
-    guint32 step = wl_steps_find(track, time);
+    g_autoptr(GHashTable) spent = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    WlShare share = {0};
+    guint32 step = wl_steps_find(track, range.to);
     for (guint reach = 0; step != WL_NO_STEP && reach < BUDGET_REACH; reach++, step--) {
-        WlTime end = MIN(wl_steps_end(track, step), time);
-        if (end <= from)
+        WlTime end = MIN(wl_steps_end(track, step), range.to);
+        if (end <= range.from)
             break;
         const WlTask *task = wl_cpu_task_in(trace, cpu, step);
-        if (!task || !wl_priority_is_real_time(wl_task_priority_at(task, end)))
+        if (!task || policy_at(task, end) != policy)
             continue;
-        WlTime run = end - MAX(track->times[step], from);
-        WlTime total = GPOINTER_TO_INT(g_hash_table_lookup(spent, task)) + run;
-        g_hash_table_insert(spent, (gpointer)task, GINT_TO_POINTER(total));
-        all += run;
-        spender = total > most ? task : spender;
-        most = MAX(most, total);
+        WlTime *total = g_hash_table_lookup(spent, task),
+               run = end - MAX(track->times[step], range.from);
+        if (!total)
+            g_hash_table_insert(spent, (gpointer)task, total = g_new0(WlTime, 1));
+        share.whole += run;
+        if ((*total += run) > share.amount)
+            share = (WlShare){task, *total, share.whole};
     }
-    return most > all / 2 ? spender : NULL;
+    return share;
+}
+
+WlRealTimeBudget wl_real_time_budget(const WlTrace *trace)
+{
+    const WlSettings *settings = trace->settings;
+    WlRealTimeBudget budget = {
+        wl_settings_number(wl_settings_get(settings, WL_ABOUT_MACHINE, "", "rt_runtime_ns"), 0),
+        wl_settings_number(wl_settings_get(settings, WL_ABOUT_MACHINE, "", "rt_period_ns"), 0),
+        TRUE};
+    return budget.runtime > 0 && budget.runtime < budget.period && budget.period < WL_TIME_MAX / 2
+               ? budget
+               : (WlRealTimeBudget){950 * WL_MILLISECOND, WL_SECOND, FALSE};
+}
+
+gboolean wl_real_time_filled_cpu(const WlTrace *trace, const WlSegment *segment, const WlHop *wait)
+{
+    WlRealTimeBudget budget = wl_real_time_budget(trace);
+    WlRange before = {wait->from - budget.period, wait->from};
+    return wl_main_runner(trace, segment->cpu, before, WL_POLICY_REAL_TIME).whole >
+           budget.runtime / 4 * 3;
+}
+
+gboolean wl_has_fair_server(const WlTrace *trace)
+{
+    const char *release = trace->kernel ? strpbrk(trace->kernel, "0123456789") : NULL;
+    char *rest;
+    guint64 major = release ? g_ascii_strtoull(release, &rest, 10) : 0;
+    return major > 6 || (major == 6 && *rest == '.' && g_ascii_strtoull(rest + 1, NULL, 10) >= 12);
 }

@@ -193,8 +193,11 @@ static void walk_sleep(Walk *walk, WlHop hop)
     const WlTrace *trace = walk->trace;
     const WlTask *awaited = wl_awaited_task(trace, hop.task, hop.step);
     /* A kernel thread that sleeps has no work; it does not wait for whoever brings the next. */
-    gboolean has_no_work = walk->depth == 0 && wl_hop_state(&hop) == WL_STATE_SLEEPING &&
-                           wl_task_role(trace, hop.task) != WL_ROLE_APPLICATION;
+    gboolean serves_device =
+        walk->depth > 0 && wl_hop_state(wl_path_hop(walk->path, hop.parent)) == WL_STATE_BLOCKED;
+    gboolean has_no_work = (walk->depth == 0 || serves_device) &&
+                           wl_hop_state(&hop) == WL_STATE_SLEEPING &&
+                           wl_task_role(trace, hop.task) == WL_ROLE_KERNEL;
     gboolean rests = walk->depth == 0 && walk->cycles && wl_cycles_rest_at(walk->cycles, hop.step);
     if (can_follow(walk, awaited) && !has_no_work && !rests) {
         follow(walk, awaited, hop.to);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "explain/subject.h"
+#include "kernel/noise.h"
 
 #define WL_MAX_DEPTH 8
 #define WL_NO_HOP G_MAXUINT32
@@ -44,6 +45,10 @@ typedef struct {
     guint8 phase;
     guint8 moves_unseen; /* It leaves this run queue at a time that was not recorded. */
     WlTime queued;       /* Since when it surely was in this run queue; else WL_TIME_MAX. */
+    /* Where a latency tracer's own events tell who had the CPU: a WlNoiseLevel, */
+    guint8 noise;
+    guint8 was_first; /* whether that thread was already running, */
+    WlName interrupt; /* or the interrupt's name. */
 } WlSegment;
 
 typedef struct {

@@ -13,3 +13,8 @@ const WlTask *wl_blame_rival(WlTrial *trial, const WlExplanation *found);
  */
 const char *wl_tell_rivals(WlWords *words, const WlExplanation *found, const char *many,
                            const char *one);
+/* Says to give the main part's owner a CPU that stood idle, or else a priority above its rival's.
+ */
+void wl_advise_outranking(WlWords *words, const WlExplanation *found);
+/* The CPU that stood idle longest while the main part's owner waited, if for over half; else -1. */
+int wl_find_idle_cpu(const WlExplanation *found, WlTime *idle_time);

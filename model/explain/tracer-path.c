@@ -2,6 +2,37 @@
 
 #include "explain/tracer-subjects.h"
 
+static void add_noises(WlPath *path, const WlTrace *trace, const WlSubject *subject,
+                       const GArray *noises, const WlTask *first)
+{
+    for (guint i = 0; i < noises->len; i++) {
+        const WlNoise *noise = &g_array_index(noises, WlNoise, i);
+        WlSegment *segment = wl_path_add_segment(
+            path, 0, noise->level ? WL_PHASE_QUEUED : WL_PHASE_UNKNOWN, subject->cpu, noise->to);
+        first = first ? first : noise->task;
+        segment->noise = noise->level;
+        segment->interrupt = noise->name;
+        segment->occupant = noise->task;
+        /* osnoise itself was running, and any thread that took its place had a right to. */
+        segment->was_first =
+            noise->task && noise->task == first && subject->measure != WL_MEASURE_OSNOISE_GAP;
+        if (noise->task)
+            segment->occupant_priority = wl_task_priority_at(noise->task, noise->from);
+    }
+}
+
+WL_DEFINE_ROLES(timerlat_roles, "timerlat")
+
+/* The task that timerlat's interrupt found on the CPU. */
+static const WlTask *interrupted_task(const WlTrace *trace, int cpu, WlTime time)
+{
+    WlSighting at;
+    return wl_scan_first(wl_scan(trace, timerlat_roles(trace), cpu, NULL, (WlRange){time, time}),
+                         &at)
+               ? wl_task_of_sighting(trace, &at)
+               : NULL;
+}
+
 void wl_path_add_sample(WlPath *path, const WlTrace *trace, const WlSubject *subject)
 {
     WlTime fired = wl_tracer_subject_interrupt(trace, subject);
@@ -10,8 +41,20 @@ void wl_path_add_sample(WlPath *path, const WlTrace *trace, const WlSubject *sub
                       : subject->end;
     WlHop hop = {wl_trace_task(trace, subject->task), WL_NO_STEP, WL_NO_HOP, subject->start, seen};
     g_array_append_val(path->hops, hop);
+    const WlTask *first = interrupted_task(trace, subject->cpu, fired);
     if (path->end < fired)
-        wl_path_add_segment(path, 0, WL_PHASE_OVERDUE, subject->cpu, fired);
-    if (path->end < seen)
+        wl_path_add_segment(path, 0, WL_PHASE_OVERDUE, subject->cpu, fired)->occupant = first;
+    if (path->end >= seen)
+        return;
+    WlRange rest = {path->end, seen};
+    if (subject->measure == WL_MEASURE_WORST_CASE) {
+        g_autoptr(GArray) noises = wl_noise_of_lines(trace, subject->cpu, rest);
+        add_noises(path, trace, subject, noises, NULL);
+    } else if (subject->measure == WL_MEASURE_TIMERLAT_THREAD ||
+               subject->measure == WL_MEASURE_OSNOISE_GAP) {
+        g_autoptr(GArray) noises = wl_noise_between(trace, subject->cpu, rest);
+        add_noises(path, trace, subject, noises, first);
+    } else {
         wl_path_add_segment(path, 0, WL_PHASE_UNKNOWN, subject->cpu, seen);
+    }
 }

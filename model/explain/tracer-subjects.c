@@ -42,6 +42,8 @@ gboolean wl_tracer_subject_is_placed(const WlTrace *trace, const WlSubject *subj
 WlTime wl_tracer_subject_interrupt(const WlTrace *trace, const WlSubject *subject)
 {
     WlTime found = subject->start;
+    if (subject->measure == WL_MEASURE_TIMERLAT_IRQ)
+        return subject->end;
     if (subject->measure != WL_MEASURE_TIMERLAT_THREAD)
         return found;
     const WlSeries *samples = wl_measure_samples(trace, WL_MEASURE_TIMERLAT_IRQ);

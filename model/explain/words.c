@@ -1,4 +1,6 @@
 #include "explain/words.h"
+#include "kernel/machine.h"
+#include "kernel/scan.h"
 
 WlWords wl_words(const WlTrace *trace, WlNamer *namer)
 {
@@ -101,4 +103,62 @@ const char *wl_phrase_waker(WlWords *words, const WlPart *part)
     if (part->task != WL_NO_TASK)
         return wl_phrase_task(words, part->task);
     return part->interrupt == WL_NO_INTERRUPT ? NULL : wl_phrase_interrupt(words, part->interrupt);
+}
+
+const char *wl_phrase_part_interrupt(WlWords *words, const WlPart *part)
+{
+    gboolean hard = part->kind == WL_PART_HARD_INTERRUPT;
+    if (part->interrupt != WL_NO_INTERRUPT)
+        return wl_phrase_interrupt(words, part->interrupt);
+    if (!part->site)
+        return hard ? _("an interrupt") : _("a softirq");
+    return wl_phrase(words, hard ? _("the interrupt %s") : _("the %s softirq"),
+                     wl_names_get(words->trace->names, part->site));
+}
+
+const char *wl_phrase_reason_time(WlWords *words, const WlExplanation *found)
+{
+    const char *time = wl_phrase_time(words, found->reason_time);
+    return g_str_equal(time, wl_phrase_time(words, found->main.length))
+               ? time
+               : wl_phrase(words, _("%s in all"), time);
+}
+
+const char *wl_phrase_cgroup(WlWords *words, const char *cgroup)
+{
+    return wl_shown_name(words->namer, WL_NAME_CGROUP, wl_phrase(words, "%s", cgroup));
+}
+
+const char *wl_phrase_size(WlWords *words, guint64 bytes)
+{
+    g_ptr_array_add(words->phrases, g_format_size(bytes));
+    return words->phrases->pdata[words->phrases->len - 1];
+}
+
+gboolean wl_has_blocking_stacks(const WlTrace *trace)
+{
+    return wl_settings_get(trace->settings, WL_ABOUT_EVENT, "sched/sched_switch", "stack") != NULL;
+}
+
+static gboolean machine_has(const WlTrace *trace, const char *event)
+{
+    if (!g_str_has_prefix(event, "irq_vectors:") && !g_str_has_prefix(event, "exceptions:"))
+        return TRUE;
+    WlAbi machine = wl_find_machine(trace);
+    return machine == WL_ABI_X86_64 || machine == WL_ABI_I386;
+}
+
+void wl_say_what_to_record(WlWords *words, const char *sentence, ...)
+{
+    g_autoptr(GString) options = g_string_new(NULL);
+    va_list events;
+    va_start(events, sentence);
+    for (const char *event; (event = va_arg(events, const char *));)
+        if (!wl_was_recorded(words->trace, strchr(event, ':') + 1) &&
+            machine_has(words->trace, event))
+            g_string_append_printf(options, strchr(event, '*') ? " -e '%s'" : " -e %s", event);
+    va_end(events);
+    /* The default preset, which takes those stacks, has asked this kernel for all of them. */
+    if (options->len > 0 && !wl_has_blocking_stacks(words->trace))
+        wl_say(words, sentence, options->str + 1);
 }

@@ -37,3 +37,17 @@ const char *wl_phrase_interrupt(WlWords *words, guint32 interrupt);
 const char *wl_phrase_cpus(WlWords *words, const WlPart *part);
 /* Who ended a part spent asleep or blocked; else NULL. */
 const char *wl_phrase_waker(WlWords *words, const WlPart *part);
+/* The interrupt of a part spent in one. */
+const char *wl_phrase_part_interrupt(WlWords *words, const WlPart *part);
+/* The time of the reason's parts: "36.9 ms", or "36.9 ms in all" if there are several. */
+const char *wl_phrase_reason_time(WlWords *words, const WlExplanation *found);
+const char *wl_phrase_cgroup(WlWords *words, const char *cgroup);
+const char *wl_phrase_size(WlWords *words, guint64 bytes);
+
+/*
+ * Says `sentence`, whose %s becomes the options that record the "system:name" events that follow,
+ * up to a NULL. Leaves out those that the trace has or its machine lacks, and perhaps all.
+ */
+void wl_say_what_to_record(WlWords *words, const char *sentence, ...) G_GNUC_NULL_TERMINATED;
+/* Whether a stack was taken wherever a task blocked. */
+gboolean wl_has_blocking_stacks(const WlTrace *trace);

@@ -302,7 +302,8 @@ static gboolean stands_out(const Search *search, WlSuspect *suspect, WlTime from
         return FALSE;
     WlTime off_cpu = MIN(time_off_cpu(search->task, from, suspect->subject.end), suspect->lost);
     if (cycles->usual == 0)
-        return (suspect->lost = off_cpu) >= rules[AFTER_PREEMPTION][suspect->tier].ceiling;
+        return (suspect->lost = off_cpu) >= rules[AFTER_PREEMPTION][suspect->tier].ceiling &&
+               off_cpu > length / 2;
     *common = *common ? *common : MAX(long_cycle(cycles), 1);
     if (is_real_time && (length / 2 >= *common || off_cpu > length / 2))
         return TRUE;

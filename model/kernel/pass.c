@@ -119,6 +119,16 @@ WlPass *wl_pass_new(const WlTrace *trace, WlRoleFunc role_of, const WlTask *task
     return pass;
 }
 
+static guint8 no_role(const WlEventType *type)
+{
+    return 0;
+}
+
+WlPass *wl_pass_new_reader(const WlTrace *trace)
+{
+    return wl_pass_new(trace, no_role, NULL, (WlRange){WL_NO_TIME, WL_NO_TIME});
+}
+
 void wl_pass_free(WlPass *pass)
 {
     g_hash_table_unref(pass->names);

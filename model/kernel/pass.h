@@ -21,6 +21,8 @@ gboolean wl_is_costly(const WlTrace *trace, guint64 n_events);
 
 /* With a `task`, only the events of its thread id. */
 WlPass *wl_pass_new(const WlTrace *trace, WlRoleFunc role_of, const WlTask *task, WlRange range);
+/* One that finds no event, to read those that were found in other ways. */
+WlPass *wl_pass_new_reader(const WlTrace *trace);
 void wl_pass_free(WlPass *pass);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlPass, wl_pass_free)
 

@@ -111,3 +111,55 @@ const WlSteps *wl_cpu_idle_states(const WlTrace *trace, guint32 cpu)
 {
     return &power_of(trace, IDLE)->idle_states[cpu];
 }
+
+typedef struct {
+    const WlSeries *frequencies; /* May be NULL. */
+    gint64 top_mhz;
+    gboolean is_little;
+    double share; /* At that frequency. */
+} Core;
+
+/* Without the kernel's capacities, top frequencies understate how far the cores differ. */
+static gpointer find_cores(const WlTrace *trace, guint key)
+{
+    Core *cores = g_new0(Core, trace->n_cpus);
+    double best = 0;
+    gboolean all_known = TRUE;
+    for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
+        const WlSeries *series = wl_frequency_events(trace) ? wl_cpu_frequency(trace, cpu) : NULL;
+        const char *top = wl_settings_get_of(trace->settings, WL_ABOUT_CPU, (int)cpu, "top_khz");
+        const char *size = wl_settings_get_of(trace->settings, WL_ABOUT_CPU, (int)cpu, "capacity");
+        cores[cpu].frequencies = series;
+        cores[cpu].top_mhz = wl_settings_number(top, 0) / 1000;
+        for (guint32 i = 0; series && i < series->length; i++)
+            cores[cpu].top_mhz = MAX(cores[cpu].top_mhz, series->points[i].value);
+        cores[cpu].share = (double)wl_settings_number(size, 0);
+        all_known &= cores[cpu].share > 0 || !trace->cpus[cpu].is_recorded;
+    }
+    for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
+        cores[cpu].share = all_known ? cores[cpu].share : (double)cores[cpu].top_mhz;
+        best = MAX(best, cores[cpu].share);
+    }
+    for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
+        cores[cpu].share = cores[cpu].share > 0 ? cores[cpu].share / best : 1;
+        /* A low top frequency may only mean that the trace never needed a higher one. */
+        cores[cpu].is_little = all_known && cores[cpu].share < 0.8;
+    }
+    return cores;
+}
+
+WlSpeed wl_cpu_speed(const WlTrace *trace, guint32 cpu, WlTime time, WlTime *until)
+{
+    static const WlDerived derived = {find_cores, g_free};
+    const Core *core = (const Core *)wl_trace_derive(trace, &derived, 0) + cpu;
+    const WlSeries *series = core->frequencies;
+    WlSpeed speed = {core->share, 0, core->top_mhz, core->is_little};
+    if (core->top_mhz <= 0 || !series)
+        return speed;
+    guint32 next = wl_series_count_before(series, time + 1);
+    if (until && next < series->length)
+        *until = MIN(*until, series->points[next].time);
+    speed.mhz = next > 0 ? MAX(series->points[next - 1].value, 0) : 0;
+    speed.share *= speed.mhz ? (double)speed.mhz / (double)core->top_mhz : 1;
+    return speed;
+}

@@ -1,5 +1,7 @@
 #include "kernel/scan.h"
 
+#define MOST_WEIGHED 8192
+
 WlRoles *wl_roles_by_names(const WlTrace *trace, const char *const *names)
 {
     WlRoles *roles = g_malloc0(sizeof *roles + trace->types->len);
@@ -15,7 +17,13 @@ WlRoles *wl_roles_by_names(const WlTrace *trace, const char *const *names)
 gboolean wl_was_recorded(const WlTrace *trace, const char *name)
 {
     g_autofree WlRoles *roles = wl_roles_by_names(trace, (const char *const[]){name, NULL});
-    return roles->count > 0 || wl_settings_was_enabled(trace->settings, name);
+    g_autofree char *in_any_system = g_strconcat("*/", name, NULL);
+    const char *const *pairs;
+    for (guint i = 0; i < wl_settings_count(trace->settings, WL_ABOUT_EVENT); i++)
+        if (g_pattern_match_simple(in_any_system,
+                                   wl_settings_nth(trace->settings, WL_ABOUT_EVENT, i, &pairs)))
+            return TRUE;
+    return roles->count > 0;
 }
 
 static gboolean begin_stream(WlScan *scan)
@@ -94,6 +102,53 @@ WlScan wl_scan_run_before(const WlTrace *trace, const WlRoles *roles, const WlTa
         return wl_scan(trace, roles, WL_ANY_CPU, task, (WlRange){1, 0});
     return wl_scan(trace, roles, (int)wl_span_payload(states->values[step - 1]), task,
                    (WlRange){states->times[step - 1], states->times[step]});
+}
+
+gboolean wl_scan_back(const WlTrace *trace, const WlRoles *roles, const WlTask *task, WlTime time,
+                      guint reach, WlSighting *sighting)
+{
+    const WlSteps *states = &task->states;
+    for (guint32 step = wl_steps_find(states, time);
+         roles->count > 0 && step != WL_NO_STEP && reach-- > 0; step--) {
+        guint32 value = states->values[step];
+        WlRange run = {states->times[step], MIN(wl_steps_end(states, step), time)};
+        if (wl_span_class(value) == WL_STATE_UNKNOWN)
+            break;
+        if (wl_span_class(value) == WL_STATE_RUNNING &&
+            wl_scan_last(wl_scan(trace, roles, (int)wl_span_payload(value), task, run), sighting))
+            return !wl_trace_is_blind(trace, sighting->time, time);
+    }
+    return FALSE;
+}
+
+gboolean wl_is_in_interrupt(const WlTrace *trace, const WlSighting *sighting)
+{
+    const WlSteps *levels = trace->cpus[sighting->ref.stream->cpu].interrupts;
+    for (guint level = 0; level < WL_N_INTERRUPT_LEVELS; level++)
+        if (wl_steps_at(&levels[level], sighting->time, 0))
+            return TRUE;
+    return FALSE;
+}
+
+WlShare wl_main_writer(WlScan scan, WlPass *pass, const char *field)
+{
+    g_autoptr(GHashTable) amounts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    WlShare share = {0};
+    WlSighting at;
+    for (guint count = 0; count < MOST_WEIGHED && wl_scan_next(&scan, &at); count++) {
+        gint64 weight = pass ? wl_read_number(wl_pass_decoder(pass), at.ref, field, 0) : 1;
+        weight = CLAMP(weight, 0, G_MAXUINT32);
+        share.whole += weight;
+        const WlTask *task = wl_task_of_sighting(scan.trace, &at);
+        if (!task || task->is_idle || wl_is_in_interrupt(scan.trace, &at))
+            continue;
+        gint64 *amount = g_hash_table_lookup(amounts, task);
+        if (!amount)
+            g_hash_table_insert(amounts, (gpointer)task, amount = g_new0(gint64, 1));
+        if ((*amount += weight) > share.amount)
+            share = (WlShare){task, *amount, share.whole};
+    }
+    return share;
 }
 
 const WlTask *wl_task_of_sighting(const WlTrace *trace, const WlSighting *sighting)

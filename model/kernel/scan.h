@@ -60,6 +60,25 @@ guint64 wl_scan_count(WlScan scan);
 WlScan wl_scan_run_before(const WlTrace *trace, const WlRoles *roles, const WlTask *task,
                           guint32 step);
 
+/* The task's last event up to `time`, within `reach` states and with no loss since. */
+gboolean wl_scan_back(const WlTrace *trace, const WlRoles *roles, const WlTask *task, WlTime time,
+                      guint reach, WlSighting *sighting);
+
+/* Whether an interrupt wrote the event, so that it says nothing of the task whose name it bears. */
+gboolean wl_is_in_interrupt(const WlTrace *trace, const WlSighting *sighting);
+
+/* What one task did, of what all did. */
+typedef struct {
+    const WlTask *task; /* NULL if no task did any. */
+    gint64 amount, whole;
+} WlShare;
+
+/*
+ * The task that itself wrote most of the scan's first few thousand events. With a `pass`, each
+ * counts for the value of its `field`.
+ */
+WlShare wl_main_writer(WlScan scan, WlPass *pass, const char *field);
+
 /* The task in whose name the event was written, perhaps the idle one; or NULL. */
 const WlTask *wl_task_of_sighting(const WlTrace *trace, const WlSighting *sighting);
 /* A numeric field of the event, or `unknown`. */

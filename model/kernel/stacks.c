@@ -109,6 +109,11 @@ const char *wl_blocking_function(const GPtrArray *frames)
     return NULL;
 }
 
+gsize wl_function_stem(const char *name)
+{
+    return strstr(name, "+0x") ? strlen(name) : strcspn(name, ".");
+}
+
 gboolean wl_find_switch_out(const WlTrace *trace, const WlTask *task, guint32 step, WlEventRef *ref)
 {
     const WlSteps *states = &task->states;

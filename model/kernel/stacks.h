@@ -15,6 +15,8 @@ GPtrArray *wl_event_stack(const WlTrace *trace, WlDecoder *decoder, WlStackReade
 GStrv wl_event_stack_copy(const WlTrace *trace, WlDecoder *decoder, WlEventRef ref);
 /* The innermost function that is not the scheduler's own, as in /proc/PID/wchan; or NULL. */
 const char *wl_blocking_function(const GPtrArray *frames);
+/* The length of a name without what the compiler added, as in "do_poll.constprop.0". */
+gsize wl_function_stem(const char *name);
 
 /* The switch that began the task's state at `step`. */
 gboolean wl_find_switch_out(const WlTrace *trace, const WlTask *task, guint32 step,

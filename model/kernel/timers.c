@@ -35,27 +35,32 @@ gboolean wl_timer_is_timeout(const WlTrace *trace, guint32 id)
     return g_str_has_prefix(wl_timer_function(trace, id), TIMEOUT_FUNCTION);
 }
 
-WlTime wl_timer_fired(const WlTrace *trace, int cpu, const char *function, WlRange range)
+static WlTime last_fired_on(const WlTrace *trace, guint cpu, const char *function, WlRange range)
 {
     const WlSteps *track = &trace->cpus[cpu].interrupts[WL_INTERRUPT_TIMER];
-    guint32 first = wl_steps_find(track, range.from - 1) + 1;
-    for (guint32 step = first;
-         step < track->length && track->times[step] <= range.to && step - first < MOST_HANDLERS;
-         step++)
-        if (wl_span_class(track->values[step]) == WL_INTERRUPT_ENTERED &&
-            g_str_has_prefix(wl_timer_function(trace, wl_span_payload(track->values[step])),
-                             function))
+    guint32 last = wl_steps_find(track, range.to), other = G_MAXUINT32;
+    for (guint32 step = last;
+         step != WL_NO_STEP && track->times[step] >= range.from && last - step < MOST_HANDLERS;
+         step--) {
+        guint32 id = wl_span_payload(track->values[step]);
+        if (wl_span_class(track->values[step]) != WL_INTERRUPT_ENTERED || id == other)
+            continue;
+        if (g_str_has_prefix(wl_timer_function(trace, id), function))
             return track->times[step];
+        other = id;
+    }
     return WL_NO_TIME;
 }
 
-static gboolean is_in_interrupt(const WlTrace *trace, const WlSighting *sighting)
+WlTime wl_timer_last_fired(const WlTrace *trace, const char *function, WlRange range)
 {
-    const WlSteps *levels = trace->cpus[sighting->ref.stream->cpu].interrupts;
-    for (guint level = 0; level < WL_N_INTERRUPT_LEVELS; level++)
-        if (wl_steps_at(&levels[level], sighting->time, 0))
-            return TRUE;
-    return FALSE;
+    WlTime last = WL_NO_TIME;
+    for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
+        WlTime fired = last_fired_on(trace, cpu, function, range);
+        last = MAX(last, fired);
+        range.from = MAX(range.from, last);
+    }
+    return last;
 }
 
 /* Appends the WlSightings of the timers that the task itself set in the run before `step`. */
@@ -63,7 +68,7 @@ static void add_starts(const WlTrace *trace, const WlTask *task, guint32 step, G
 {
     WlScan scan = wl_scan_run_before(trace, start_roles(trace), task, step);
     for (WlSighting start; wl_scan_next(&scan, &start);)
-        if (!is_in_interrupt(trace, &start))
+        if (!wl_is_in_interrupt(trace, &start))
             g_array_append_val(starts, start);
 }
 

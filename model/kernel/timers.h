@@ -9,8 +9,8 @@ const char *wl_timer_function(const WlTrace *trace, guint32 interrupt);
 gboolean wl_interrupt_is_timer(const WlTrace *trace, guint32 interrupt);
 /* Whether it is the handler of nanosleep() and of timeouts. */
 gboolean wl_timer_is_timeout(const WlTrace *trace, guint32 interrupt);
-/* When this handler first began on `cpu` in the range, or WL_NO_TIME. */
-WlTime wl_timer_fired(const WlTrace *trace, int cpu, const char *function, WlRange range);
+/* When this handler last began in the range, on any CPU; or WL_NO_TIME. */
+WlTime wl_timer_last_fired(const WlTrace *trace, const char *function, WlRange range);
 
 /* Whether the task may have set a timer just before it fell asleep at `step`. */
 gboolean wl_sleep_may_be_timed(const WlTrace *trace, const WlTask *task, guint32 step);

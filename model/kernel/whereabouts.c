@@ -1,93 +1,129 @@
 #include "kernel/whereabouts.h"
 
+#include "kernel/scan.h"
 #include "kernel/span-sources.h"
 #include "kernel/stacks.h"
 #include "kernel/syscall-fields.h"
 
 /* How far back to look for the system call that a task is in. */
-#define MOST_EVENTS_BACK 4096
 #define MOST_STATES_BACK 1024
 /* A range with more is not examined. */
 #define MOST_EVENTS 50000
 #define LEAST_SAMPLES 3
+#define SHOWN_FRAMES 4
+#define MOST_STACKS 32
 
 static const char *const futex_calls[] = {"futex", "futex_time64", "futex_wait", NULL};
 
-/* The task's last system call event in a run on `cpu`. */
-static gboolean search_run(const WlTrace *trace, const WlTask *task, guint cpu, WlRange run,
-                           int *effort, WlEventRef *found)
+static gpointer make_syscall_roles(const WlTrace *trace, guint key)
 {
     WlRoleFunc role_of = wl_span_roles(trace, WL_SPANS_SYSCALL);
-    const GPtrArray *streams = trace->cpus[cpu].streams;
-    for (guint i = 0; i < streams->len; i++) {
-        const WlStream *stream = streams->pdata[i];
-        guint32 first = wl_stream_count_before(stream, run.from, 0);
-        for (guint32 index = wl_stream_count_before(stream, run.to + 1, first);
-             index-- > first && --*effort > 0;) {
-            *found = (WlEventRef){stream, index};
-            if (role_of(wl_type_of_event(trace, *found)) &&
-                wl_stream_pid(stream, index) == task->pid)
-                return TRUE;
-        }
-    }
-    return FALSE;
+    g_autofree guint8 *of_type = wl_roles_new(trace, role_of);
+    WlRoles *roles = g_malloc(sizeof *roles + trace->types->len);
+    roles->count = wl_count_events(trace, role_of);
+    memcpy(roles->of_type, of_type, trace->types->len);
+    return roles;
 }
 
-/* Sets `futex` if the call is on one. */
-static WlName syscall_at(const WlTrace *trace, const WlTask *task, guint32 step, WlTime time,
-                         guint64 *futex)
+WlSyscall wl_syscall_at(const WlTrace *trace, WlPass *pass, const WlTask *task, WlTime time,
+                        guint reach)
 {
-    const WlSteps *states = &task->states;
-    if (wl_span_events(trace, WL_SPANS_SYSCALL) == 0 || step >= states->length)
-        return WL_NO_NAME;
-    int effort = MOST_EVENTS_BACK;
-    for (guint32 at = step + 1; at-- > step - MIN(step, MOST_STATES_BACK) && effort > 0;) {
-        WlRange run = {states->times[at], MIN(wl_steps_end(states, at), time)};
-        WlEventRef ref;
-        if (wl_span_class(states->values[at]) == WL_STATE_UNKNOWN)
-            break;
-        if (wl_span_class(states->values[at]) != WL_STATE_RUNNING ||
-            !search_run(trace, task, wl_span_payload(states->values[at]), run, &effort, &ref))
-            continue;
-        if (wl_trace_is_blind(trace, wl_stream_time(ref.stream, ref.index), time))
-            break;
-        g_autoptr(WlPass) pass =
-            wl_pass_new(trace, wl_span_roles(trace, WL_SPANS_SYSCALL), task, (WlRange){time, time});
-        WlSpanEdge edge = wl_read_span_edge(wl_span_plan(trace, WL_SPANS_SYSCALL), pass, ref, NULL);
-        if (edge.kind != WL_SPAN_EDGE_ENTER || !edge.name)
-            break;
-        if (g_strv_contains(futex_calls, wl_names_get(trace->names, edge.name)) &&
-            !wl_pass_number(pass, "uaddr", (gint64 *)futex))
-            *futex = wl_syscall_read_arguments(pass).values[0];
-        return edge.name;
+    static const WlDerived roles = {make_syscall_roles, g_free};
+    WlSighting last;
+    if (!wl_scan_back(trace, wl_trace_derive(trace, &roles, 0), task, time, reach, &last))
+        return (WlSyscall){0};
+    WlSpanEdge edge =
+        wl_read_span_edge(wl_span_plan(trace, WL_SPANS_SYSCALL), pass, last.ref, NULL);
+    if (edge.kind != WL_SPAN_EDGE_ENTER)
+        return (WlSyscall){0};
+    if (!g_strv_contains(futex_calls, wl_names_get(trace->names, edge.name)))
+        return (WlSyscall){.name = edge.name};
+    static const char *const fields[] = {"uaddr", "op", "val"};
+    WlSyscallArguments arguments = wl_syscall_read_arguments(pass);
+    for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
+        wl_pass_number(pass, fields[i], (gint64 *)&arguments.values[i]);
+    return (WlSyscall){edge.name, arguments.values[0], arguments.values[1], arguments.values[2]};
+}
+
+/* "fsync" of "__x64_sys_fsync" and of "ksys_fsync"; else NULL. */
+static const char *call_of_frame(const char *frame)
+{
+    const char *mark = strstr(frame, "_sys_");
+    if (g_str_has_prefix(frame, "ksys_"))
+        return frame + strlen("ksys_");
+    return mark && g_str_has_prefix(frame, "__") ? mark + strlen("_sys_") : NULL;
+}
+
+WlName wl_syscall_of_stack(const WlTrace *trace, const GPtrArray *frames)
+{
+    for (guint i = frames->len; i-- > 0;) {
+        const char *call = call_of_frame(frames->pdata[i]);
+        if (call)
+            return wl_names_add(trace->names, call, wl_function_stem(call));
     }
     return WL_NO_NAME;
 }
 
-char *wl_sleep_place(const WlTrace *trace, const WlTask *task, guint32 step)
+static gboolean has_any(const char *name, const char *const *fragments)
 {
-    if (step >= task->states.length)
-        return NULL;
-    guint64 futex = 0;
-    WlName call = syscall_at(trace, task, step, task->states.times[step], &futex);
-    g_autofree char *name = futex ? g_strdup_printf("%s 0x%" G_GINT64_MODIFIER "x",
-                                                    wl_names_get(trace->names, call), futex)
-                                  : g_strdup(call ? wl_names_get(trace->names, call) : NULL);
-    WlEventRef ref;
-    if (!wl_trace_has_stacks(trace) || !wl_find_switch_out(trace, task, step, &ref))
-        return g_strdup(name);
-
-    g_autoptr(WlPass) pass =
-        wl_pass_new(trace, wl_span_roles(trace, WL_SPANS_OFF_CPU), task, (WlRange){0, 0});
-    g_autoptr(GPtrArray) frames =
-        wl_event_stack(trace, wl_pass_decoder(pass), wl_pass_stack_reader(pass), ref);
-    const char *function = wl_blocking_function(frames);
-    /* A bare address would pass for one of the call's arguments. */
-    if (function && g_str_has_prefix(function, "0x"))
-        function = NULL;
-    return name && function ? g_strdup_printf("%s (%s)", name, function)
-                            : g_strdup(name ? name : function);
+    for (; *fragments; fragments++)
+        if (strstr(name, *fragments))
+            return TRUE;
+    return FALSE;
 }
+
+/* Leaves out the interrupt that took the stack, and the way into the kernel. */
+static char *describe_frames(const GPtrArray *frames)
+{
+    static const char *const interrupt[] = {"sysvec_",   "_interrupt",     "_64_irq", "el1_irq",
+                                            "__irq_svc", "try_to_wake_up", NULL};
+    static const char *const entry[] = {"do_syscall",     "entry_SYS",     "x64_sys_call", "el0",
+                                        "invoke_syscall", "ret_from_fork", "0x",           NULL};
+    guint first = 0, shown = 0;
+    for (guint i = 0; i < frames->len; i++)
+        first = has_any(frames->pdata[i], interrupt) ? i + 1 : first;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = first; i < frames->len && !has_any(frames->pdata[i], entry); i++) {
+        const char *call = call_of_frame(frames->pdata[i]), *name = call ? call : frames->pdata[i];
+        if (shown++ < SHOWN_FRAMES || call)
+            g_string_append_printf(text, "%s%.*s", shown > 1 ? " ← " : "",
+                                   (int)wl_function_stem(name), name);
+        if (call)
+            break;
+    }
+    return text->len ? g_strdup(text->str) : NULL;
+}
+
+WL_DEFINE_ROLES(stack_roles, "kernel_stack")
+
+char *wl_interrupted_code(const WlTrace *trace, const WlTask *task, int cpu, WlRange range)
+{
+    g_autoptr(WlPass) pass = wl_pass_new_reader(trace);
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    WlScan scan = wl_scan(trace, stack_roles(trace), cpu, task, range);
+    char *commonest = NULL;
+    int most = 0;
+    WlSighting at;
+    for (guint i = 0; i < MOST_STACKS && wl_scan_next(&scan, &at); i++) {
+        g_autoptr(GPtrArray) frames =
+            wl_event_stack(trace, wl_pass_decoder(pass), wl_pass_stack_reader(pass), at.ref);
+        char *code = describe_frames(frames);
+        int count = code ? GPOINTER_TO_INT(g_hash_table_lookup(counts, code)) + 1 : 0;
+        if (count > most) {
+            g_free(commonest);
+            commonest = g_strdup(code);
+            most = count;
+        }
+        if (code)
+            g_hash_table_insert(counts, code, GINT_TO_POINTER(count));
+    }
+    return commonest;
+}
+
+typedef struct {
+    gint64 amount;
+    guint level;
+} Amount;
 
 typedef struct {
     const WlTrace *trace;
@@ -95,12 +131,9 @@ typedef struct {
     WlRange range;
     GHashTable *amounts; /* By name. */
     gint64 n_samples;
+    Amount *last_entered;
+    WlTime last_entry;
 } Search;
-
-typedef struct {
-    gint64 amount;
-    guint level;
-} Amount;
 
 static WlTime time_in(const Search *search, WlTime from, WlTime to)
 {
@@ -123,6 +156,13 @@ static void add_span(const WlSpan *span, const WlSpan *outer, WlPass *pass, gpoi
     gboolean is_sample = span->seen == WL_SEEN_INSTANT && span->value > 0;
     search->n_samples += is_sample;
     sum->amount += is_sample ? 1 : time_in(search, span->start, span->end);
+    /* The function tracer gives only entries, so each lasts until the next. */
+    if (span->seen == WL_SEEN_INSTANT && !is_sample) {
+        if (search->last_entered)
+            search->last_entered->amount += time_in(search, search->last_entry, span->start);
+        search->last_entered = sum;
+        search->last_entry = span->start;
+    }
     sum->level = MAX(sum->level, span->level);
 }
 
@@ -131,6 +171,7 @@ static gboolean try_source(Search *search, WlSpanSource source, WlOccupation *fo
 {
     g_autoptr(GHashTable) amounts = search->amounts =
         g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    search->last_entered = NULL;
     WlSpanQuery query = {
         .source = source, .task = search->task, .range = search->range, .local = TRUE};
     wl_each_span(search->trace, &query, add_span, search);
@@ -158,7 +199,7 @@ gboolean wl_main_occupation(const WlTrace *trace, const WlTask *task, WlRange ra
 {
     static const WlSpanSource sources[] = {WL_SPANS_SAMPLE, WL_SPANS_SYSCALL, WL_SPANS_CALL,
                                            WL_SPANS_WORK, WL_SPANS_PROBE};
-    Search search = {trace, task, range, NULL, 0};
+    Search search = {.trace = trace, .task = task, .range = range};
     if (wl_trace_is_blind(trace, range.from, range.to) ||
         wl_order_count_before(trace, range.to) - wl_order_count_before(trace, range.from) >
             MOST_EVENTS)
@@ -168,14 +209,12 @@ gboolean wl_main_occupation(const WlTrace *trace, const WlTask *task, WlRange ra
             return TRUE;
 
     /* One call may fill the range and leave no event in it. */
-    const WlSteps *states = &task->states;
-    WlName call =
-        syscall_at(trace, task, wl_steps_find(states, range.from), range.from, &(guint64){0});
+    g_autoptr(WlPass) pass =
+        wl_pass_new(trace, wl_span_roles(trace, WL_SPANS_SYSCALL), task, range);
+    WlName call = wl_syscall_at(trace, pass, task, range.from, MOST_STATES_BACK).name;
     WlTime whole = time_in(&search, range.from, range.to);
     if (!call || whole == 0)
         return FALSE;
-    g_autoptr(WlPass) pass =
-        wl_pass_new(trace, wl_span_roles(trace, WL_SPANS_SYSCALL), task, range);
     *found = (WlOccupation){call, WL_SPANS_SYSCALL, whole, whole};
     return !wl_pass_next(pass, &(WlSighting){0});
 }

@@ -3,12 +3,23 @@
 
 #include "kernel/spans.h"
 
+typedef struct {
+    WlName name;   /* WL_NO_NAME if the task is not known to be in a call. */
+    guint64 futex; /* Its address, if the call is on one. */
+    guint32 futex_operation, futex_value;
+} WlSyscall;
+
+/* The call that the task was in at `time`, if it began within `reach` of the task's states. */
+WlSyscall wl_syscall_at(const WlTrace *trace, WlPass *pass, const WlTask *task, WlTime time,
+                        guint reach);
+/* The call by which a stack entered the kernel, or WL_NO_NAME. */
+WlName wl_syscall_of_stack(const WlTrace *trace, const GPtrArray *frames);
+
 /*
- * Where the task left the CPU to begin the state at `step`: "openat", "p9_client_rpc", or
- * "openat (p9_client_rpc)" if both system calls and stacks were recorded. A futex comes
- * with its address. NULL if it is not known.
+ * The kernel code that stacks taken in the range show `task` in on `cpu`, innermost first:
+ * "do_sys_poll ← poll". NULL if there is none. `task` may be NULL for any.
  */
-char *wl_sleep_place(const WlTrace *trace, const WlTask *task, guint32 step);
+char *wl_interrupted_code(const WlTrace *trace, const WlTask *task, int cpu, WlRange range);
 
 typedef struct {
     WlName name;

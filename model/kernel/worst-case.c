@@ -59,6 +59,13 @@ static const Section *section_of(const WlTrace *trace)
     return NULL;
 }
 
+gboolean wl_worst_case_is_section(const WlTrace *trace, gboolean *interrupts_off)
+{
+    const Section *section = section_of(trace);
+    *interrupts_off = section == &sections[0];
+    return section != NULL;
+}
+
 const char *wl_worst_case_label(const WlTrace *trace)
 {
     const Section *section = section_of(trace);

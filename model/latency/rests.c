@@ -1,8 +1,8 @@
 #include "latency/rests.h"
 
+#include "kernel/sleeps.h"
 #include "kernel/stacks.h"
 #include "kernel/timers.h"
-#include "kernel/whereabouts.h"
 #include "latency/distribution.h"
 #include "role.h"
 

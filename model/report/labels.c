@@ -16,8 +16,8 @@ static const Named part_kinds[WL_N_PART_KINDS] = {
     [WL_PART_RUNNING] = {"running", NULL},
     [WL_PART_TASK] = {"task", NULL},
     [WL_PART_NOT_PREEMPTED] = {"not-preempted", NULL},
-    [WL_PART_HARD_INTERRUPT] = {"hard-interrupt", NULL},
-    [WL_PART_SOFT_INTERRUPT] = {"soft-interrupt", NULL},
+    [WL_PART_HARD_INTERRUPT] = {"hard-interrupt", N_("Interrupt")},
+    [WL_PART_SOFT_INTERRUPT] = {"soft-interrupt", N_("Softirq")},
     [WL_PART_TIMER] = {"timer", N_("Timer overdue")},
     [WL_PART_WAKING] = {"waking", N_("Being woken")},
     [WL_PART_IDLE_EXIT] = {"idle-exit", N_("Leaving idle")},
@@ -69,6 +69,18 @@ static const char *interrupt_label(WlWords *words, guint32 id)
 
 static const char *plain_label(WlWords *words, const WlPart *part)
 {
+    const char *site = wl_names_get(words->trace->names, part->site);
+    if (part->judge->names_parts)
+        return part->site ? wl_phrase(words, _("%s in %s"), _(part->judge->label), site)
+                          : _(part->judge->label);
+    if (part->kind == WL_PART_NOT_PREEMPTED && part->cause == WL_CAUSE_KERNEL)
+        return wl_phrase(words, _("%s: %s"), _(part->judge->label),
+                         wl_phrase_ranked(words, part->task, part->priority));
+    if (part->site && (part->kind == WL_PART_ASLEEP || part->kind == WL_PART_BLOCKED))
+        return wl_phrase(words, _("%s in %s"), _(part_kinds[part->kind].label), site);
+    if (part->site)
+        return wl_phrase(
+            words, part->kind == WL_PART_HARD_INTERRUPT ? _("Interrupt %s") : "%s softirq", site);
     if (part->kind == WL_PART_TASK || part->kind == WL_PART_NOT_PREEMPTED)
         return wl_phrase(words, part->kind == WL_PART_TASK ? "%s" : _("Not yet preempted: %s"),
                          wl_phrase_ranked(words, part->task, part->priority));
@@ -90,7 +102,7 @@ char *wl_tell_part(const WlExplanation *explanation, const WlPart *part, WlNamer
         return part->n_merged ? g_strdup_printf(_("Smaller parts (%u)"), part->n_merged)
                               : g_strdup(_("Not examined"));
     g_auto(WlWords) words = wl_words(explanation->trace, namer);
-    if (part->kind == WL_PART_RUNNING)
+    if (part->kind == WL_PART_RUNNING && !part->judge->names_parts)
         return g_strdup_printf(_("%s running"),
                                wl_phrase_ranked(&words, part->owner, part->priority));
     const char *plain = plain_label(&words, part);

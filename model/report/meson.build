@@ -6,7 +6,6 @@ model_sources += files(
   'excerpt/excerpt.c',
   'labels.c',
   'notes.c',
-  'sleep-site.c',
   'summary.c',
   'verdict.c',
 )

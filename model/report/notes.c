@@ -1,7 +1,9 @@
 /* What else an engineer would want to know: the circumstances, and what the trace cannot say. */
-#include "explain/judge.h"
+#include "explain/rivals.h"
+#include "explain/sleeping.h"
+#include "kernel/cgroups.h"
 #include "report/account.h"
-#include "report/sleep-site.h"
+#include "role.h"
 
 #define MAX_BOOST_NOTES 3
 
@@ -21,25 +23,22 @@ static void end_note(Notes *notes)
 
 #define note(notes, ...) (wl_say(&(notes)->words, __VA_ARGS__), end_note(notes))
 
-static void note_idle_cpu(Notes *notes, const WlHop *wait)
+static void note_idle_cpu(Notes *notes, const WlTask *task)
 {
-    const WlTrace *trace = notes->words.trace;
-    WlTime length = wait->to - wait->from, most = length / 2;
-    int idlest = -1;
-    for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
-        WlDigest digest;
-        if ((int)cpu == notes->explanation->cpu)
-            continue;
-        wl_steps_digest(&trace->cpus[cpu].tasks, wait->from, wait->to, NULL, &digest);
-        if (digest.time[WL_CPU_IDLE] > most) {
-            most = digest.time[WL_CPU_IDLE];
-            idlest = (int)cpu;
-        }
-    }
-    if (idlest >= 0)
-        note(notes,
-             _("CPU %d stood idle for %s while %s waited. Its affinity may forbid that CPU."),
-             idlest, wl_format_duration(most).text, wl_phrase_task(&notes->words, wait->task->id));
+    WlWords *words = &notes->words;
+    WlTime idle_time;
+    int idle = wl_find_idle_cpu(notes->explanation, &idle_time);
+    if (idle < 0)
+        return;
+    const char *affinity = wl_task_setting(words->trace, task, "affinity");
+    wl_say(words, _("CPU %d stood idle for %s while %s waited."), idle,
+           wl_phrase_time(words, idle_time), wl_phrase_task(words, task->id));
+    if (!affinity)
+        note(notes, _("Its affinity may forbid that CPU."));
+    else if (wl_settings_excludes_cpu(affinity, idle))
+        note(notes, _("Its affinity, %s, forbids that CPU."), affinity);
+    else
+        note(notes, _("Its affinity, %s, allows that CPU."), affinity);
 }
 
 static void note_migration(Notes *notes, const WlHop *wait)
@@ -70,6 +69,8 @@ static void note_missing_events(Notes *notes)
     const WlExplanation *self = notes->explanation;
     const WlTrace *trace = self->trace;
     const WlContents timers = WL_HAS_TIMER_START | WL_HAS_TIMER_EXPIRY;
+    if (self->subject.kind == WL_SUBJECT_TRACER && self->cause != WL_CAUSE_UNEXPLAINED)
+        return;
     if (wl_trace_advice(trace)) {
         note(notes, "%s", wl_trace_advice(trace));
         return;
@@ -78,8 +79,12 @@ static void note_missing_events(Notes *notes)
         note(notes, _("Only some tasks’ switches were recorded, so others may have run unseen. "
                       "Record without a task filter to be sure who held the CPU."));
     if (!(trace->contents & WL_HAS_HARD_INTERRUPTS))
-        note(notes, _("No interrupts were recorded, so their time counts as that of the task they "
-                      "interrupted. Record the irq and irq_vectors events too."));
+        wl_say_what_to_record(&notes->words,
+                              _("No interrupts were recorded, so their time counts as that of the "
+                                "task they interrupted. To see them, record with %s."),
+                              "irq:irq_handler_*", "irq:softirq_e*", "irq_vectors:local_timer_*",
+                              NULL);
+    end_note(notes);
     if (!(trace->contents & WL_HAS_WAKING))
         note(notes,
              _("Without sched_waking, the waker on another CPU may not show. Record it too."));
@@ -93,15 +98,15 @@ static void note_missing_events(Notes *notes)
 static void note_circumstances(Notes *notes)
 {
     const WlExplanation *self = notes->explanation;
-    const WlSegment *segment = wl_main_segment(self);
-    const WlHop *first = wl_path_hop_above(&self->path, segment, 0);
-    const WlHop *last = wl_path_hop(&self->path, segment->hop);
-    const char *site = wl_phrase_sleep_site(&notes->words, first->task, first->step);
-    if (site)
-        note(notes, "%s", site);
+    const WlHop *last = wl_main_hop(self);
+    guint64 lock = wl_main_sleep(self).kernel_lock;
+    if (lock)
+        note(notes, _("%s slept on the kernel lock at 0x%llx."),
+             wl_phrase_task(&notes->words, self->subject.task), (unsigned long long)lock);
     if (wl_state_is_waiting(wl_hop_state(last))) {
-        if (self->main.kind == WL_PART_TASK && !self->trace->filtered)
-            note_idle_cpu(notes, last);
+        if (self->main.kind == WL_PART_TASK &&
+            wl_task_role(self->trace, last->task) != WL_ROLE_KERNEL)
+            note_idle_cpu(notes, last->task);
         note_migration(notes, last);
     }
     if (self->judge->doubt)

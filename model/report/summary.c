@@ -147,23 +147,12 @@ static void say_subject(WlWords *words, const WlExplanation *self)
         wl_say(words, _("The deadline is %s."), wl_format_duration_exact(subject->deadline).text);
 }
 
-static void say_chain(WlWords *words, const WlExplanation *self)
-{
-    const char *chain = NULL;
-    for (guint depth = wl_main_segment(self)->depth; depth > 0; depth--) {
-        const WlLink *link = &g_array_index(self->chain, WlLink, depth);
-        const char *who = wl_phrase_ranked(words, link->task, link->priority);
-        chain = chain ? wl_phrase(words, _("%s, which was waiting for %s"), who, chain) : who;
-    }
-    if (chain)
-        wl_say(words, _("It was waiting for %s."), chain);
-}
-
 /* What the task that held the CPU was executing in its longest piece. */
 static void say_occupation(WlWords *words, const WlPart *main)
 {
     WlOccupation found;
-    if ((main->kind != WL_PART_RUNNING && main->kind != WL_PART_TASK &&
+    if (main->task == WL_NO_TASK ||
+        (main->kind != WL_PART_RUNNING && main->kind != WL_PART_TASK &&
          main->kind != WL_PART_NOT_PREEMPTED) ||
         !wl_main_occupation(words->trace, wl_trace_task(words->trace, main->task),
                             (WlRange){main->start, main->end}, &found))
@@ -182,24 +171,12 @@ static void say_occupation(WlWords *words, const WlPart *main)
 static const char *say_reason(WlWords *words, const WlExplanation *self)
 {
     if (self->subject.kind == WL_SUBJECT_TRACER &&
-        (self->main.length == 0 || self->main.kind == WL_PART_UNKNOWN))
+        (self->main.length == 0 ||
+         (self->main.kind == WL_PART_UNKNOWN && self->cause == WL_CAUSE_UNEXPLAINED)))
         return _("as the tracer measured it");
     if (self->main.length == 0)
         return _("no delay");
-    say_chain(words, self);
-    const char *headline = self->judge->tell(words, self);
-    const WlHop *hop = wl_path_hop_above(&self->path, wl_main_segment(self), 0);
-    gboolean asleep = wl_hop_state(hop) == WL_STATE_SLEEPING;
-    g_autofree char *place = asleep || wl_hop_state(hop) == WL_STATE_BLOCKED
-                                 ? wl_sleep_place(words->trace, hop->task, hop->step)
-                                 : NULL;
-    if (!place)
-        return headline;
-    wl_say(words, asleep ? _("%s slept %s in %s.") : _("%s was blocked %s in %s."),
-           wl_phrase_task(words, hop->task->id), wl_phrase_time(words, hop->to - hop->from), place);
-    return self->cause == WL_CAUSE_BLOCKED && self->culprit == WL_NO_TASK
-               ? wl_phrase(words, asleep ? _("asleep in %s") : _("blocked in %s"), place)
-               : headline;
+    return self->judge->tell(words, self);
 }
 
 char *wl_tell_headline(const WlExplanation *explanation, WlNamer *namer)
@@ -252,7 +229,8 @@ char *wl_tell_title(const WlExplanation *explanation, WlNamer *namer)
                                    ? _("%s waited %s %s")
                                    : _("%s waited %s to run: %s"),
                                name, took, why);
-    if (subject->kind == WL_SUBJECT_TRACER && explanation->cause == WL_CAUSE_UNEXPLAINED) {
+    if (subject->kind == WL_SUBJECT_TRACER &&
+        (explanation->cause == WL_CAUSE_UNEXPLAINED || explanation->culprit == subject->task)) {
         g_autofree char *what = wl_tell_what(explanation, namer);
         return g_strdup_printf(_("%s: %s on CPU %d"), what, took, subject->cpu);
     }

@@ -3,7 +3,7 @@
 
 #include "events/density.h"
 #include "frame.h"
-#include "kernel/whereabouts.h"
+#include "kernel/sleeps.h"
 
 #define TICK_HEIGHT 3.0
 

@@ -1,5 +1,6 @@
 /* A real-time task waited for one that a task of lower priority than its own kept off the CPU. */
 #include "explain/rivals.h"
+#include "explain/sleeping.h"
 #include "role.h"
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
@@ -21,10 +22,49 @@ static const char *tell(WlWords *words, const WlExplanation *found)
                                                     wl_phrase_task(words, found->culprit));
 }
 
+/* Whether inheritance would have carried the victim's priority all the way down. */
+static gboolean is_through_user_locks(const WlExplanation *found)
+{
+    g_auto(WlTrial) trial = wl_trial(found);
+    gboolean lacks_inheritance = FALSE;
+    for (guint depth = 0; depth < found->main.depth; depth++) {
+        const WlSleep *sleep =
+            wl_sleep_of(&trial, wl_path_hop_above(&found->path, wl_main_segment(found), depth));
+        if (!sleep || sleep->kind != WL_SLEEP_USER_LOCK)
+            return FALSE;
+        lacks_inheritance |= !sleep->inherits_priority;
+    }
+    return lacks_inheritance;
+}
+
+static void advise(WlWords *words, const WlExplanation *found)
+{
+    const WlTask *awaited = wl_trace_task(words->trace, found->main.owner);
+    const char *name = wl_phrase_task(words, awaited->id);
+    const char *victim = wl_phrase_task(words, found->subject.task);
+    if (is_through_user_locks(found))
+        wl_say(words, _("Create the mutex that %s and %s share with PTHREAD_PRIO_INHERIT."), victim,
+               name);
+    else if (wl_task_role(words->trace, awaited) == WL_ROLE_KERNEL &&
+             g_str_has_prefix(awaited->name, "kworker/")) /* Workers come and go. */
+        wl_say(words, _("Keep %s off CPU %d, with taskset or a cpuset."),
+               wl_phrase_task(words, found->main.task), found->cpu);
+    else
+        wl_say(words, _("Give %s the priority of %s, which depends on it: chrt -f -p %d %d."), name,
+               victim, MIN(WL_FIRST_FAIR_PRIORITY - 1 - found->priority, 99), awaited->pid);
+}
+
 static void doubt(WlWords *words, const WlExplanation *found)
 {
-    wl_say(words, _("If they share a lock, priority inheritance (PTHREAD_PRIO_INHERIT) prevents "
-                    "this. Otherwise, raise the priority of the task that was waited for."));
+    WlSleep sleep = wl_main_sleep(found);
+    if (sleep.kind == WL_SLEEP_TASK && !sleep.futex &&
+        (!sleep.has_stack || sleep.channel == WL_CHANNEL_FUTEX) && found->main.depth == 1 &&
+        wl_task_role(words->trace, wl_main_hop(found)->task) == WL_ROLE_APPLICATION)
+        wl_say_what_to_record(
+            words,
+            _("If they share a mutex, PTHREAD_PRIO_INHERIT is the better cure. To "
+              "see whether they do, record with %s."),
+            "syscalls:sys_*_futex", NULL);
 }
 
 const WlJudge wl_priority_inversion_judge = {
@@ -35,5 +75,6 @@ const WlJudge wl_priority_inversion_judge = {
     .claim = claim,
     .blame = wl_blame_rival,
     .tell = tell,
+    .advise = advise,
     .doubt = doubt,
 };

@@ -22,5 +22,6 @@ const WlJudge wl_same_priority_judge = {
     .claim = claim,
     .blame = wl_blame_rival,
     .tell = tell,
+    .advise = wl_advise_outranking,
     .headline_continues = TRUE,
 };

@@ -1,51 +1,41 @@
-/* The scheduler passed the task over. */
-#include "explain/judge.h"
+/* The scheduler passed the task over, and nothing shows by which rule. */
 #include "explain/passed-over.h"
+#include "explain/sleeping.h"
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {
-    piece->kind = WL_PART_THROTTLED;
-    piece->task = WL_NO_TASK;
-    piece->priority = WL_NO_PRIORITY;
+    wl_piece_set_kind(piece, WL_PART_THROTTLED);
     return wl_is_passed_over(trial->trace, segment);
-}
-
-static const WlTask *blame(WlTrial *trial, const WlExplanation *found)
-{
-    const WlSegment *segment = wl_main_segment(found);
-    return wl_policy_of(segment->owner, segment->priority) == WL_POLICY_REAL_TIME
-               ? wl_budget_spender(trial->trace, segment->cpu, segment->from)
-               : NULL;
 }
 
 static const char *tell(WlWords *words, const WlExplanation *found)
 {
-    const WlPart *main = &found->main;
-    int priority = wl_main_segment(found)->priority;
-    const char *owner = wl_phrase_task(words, main->owner),
-               *length = wl_phrase_time(words, main->length);
-    if (priority < 0)
-        wl_say(words, _("%s was throttled for %s: it had used up or yielded its runtime."), owner,
-               length);
-    else if (priority >= WL_FIRST_FAIR_PRIORITY)
-        wl_say(words,
-               _("%s went idle for %s instead of running %s, as under a cgroup’s CPU quota."),
-               wl_phrase_cpus(words, main), length, owner);
+    wl_say_chain(words, found);
+    wl_say(words, _("The scheduler passed %s over on %s for %s."),
+           wl_phrase_task(words, found->main.owner), wl_phrase_cpus(words, &found->main),
+           wl_phrase_reason_time(words, found));
+    if (wl_main_segment(found)->priority >= WL_FIRST_FAIR_PRIORITY)
+        wl_say(words, _("A cgroup’s CPU quota or a sched_ext scheduler may do that."));
     else
-        wl_say(words, _("Real-time throttling kept %s off %s for %s."), owner,
-               wl_phrase_cpus(words, main), length);
-    if (found->culprit != WL_NO_TASK)
-        wl_say(words, _("%s had used most of the real-time budget."),
-               wl_phrase_ranked(words, found->culprit, found->culprit_priority));
-    return _("throttled");
+        wl_say(words,
+               _("Real-time throttling or the fair server may do that; so may proxy execution, "
+                 "where a lock’s owner runs for its waiter."));
+    return _("passed over");
+}
+
+static void doubt(WlWords *words, const WlExplanation *found)
+{
+    wl_say_what_to_record(words, _("To tell these apart, record with %s."),
+                          "timer:hrtimer_expire_entry", NULL);
 }
 
 const WlJudge wl_throttled_judge = {
-    .reason = "throttled",
-    .label = N_("Throttled"),
+    .reason = "unexplained",
+    .label = N_("Passed over"),
     .cause = WL_CAUSE_THROTTLED,
     .phases = WL_PHASE_QUEUED,
+    .names_parts = TRUE,
     .claim = claim,
-    .blame = blame,
     .tell = tell,
+    .doubt = doubt,
 };

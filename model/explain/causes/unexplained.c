@@ -1,5 +1,6 @@
 /* Whatever no other judge claims. */
 #include "explain/interrupted.h"
+#include "explain/sleeping.h"
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {
@@ -7,9 +8,9 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
         segment->priority != WL_NO_PRIORITY && segment->occupant_priority != WL_NO_PRIORITY;
     if (segment->moves_unseen && segment->occupant &&
         (has_priorities || segment->occupant->is_idle)) {
-        piece->kind = WL_PART_MIGRATION;
-        piece->task = WL_NO_TASK;
-        piece->priority = WL_NO_PRIORITY;
+        wl_piece_set_kind(piece, WL_PART_MIGRATION);
+    } else if (piece->kind == WL_PART_IDLE_EXIT) {
+        piece->kind = WL_PART_UNKNOWN;
     } else if (piece->kind == WL_PART_TASK && has_priorities) {
         piece->kind = WL_PART_NOT_PREEMPTED;
     }
@@ -20,6 +21,7 @@ static const char *tell(WlWords *words, const WlExplanation *found)
 {
     const WlPart *main = &found->main;
     const char *length = wl_phrase_time(words, main->length), *cpus = wl_phrase_cpus(words, main);
+    wl_say_chain(words, found);
     if (main->kind == WL_PART_NOT_PREEMPTED)
         wl_say(words,
                _("For %s %s did not switch, though it ran a task of lower priority. The "

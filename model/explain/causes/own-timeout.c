@@ -1,0 +1,28 @@
+/* The task slept for as long as it had asked to. */
+#include "explain/sleeping.h"
+
+WL_DEFINE_SLEEP_CLAIM(WL_SLEEP_TIMEOUT)
+
+static const char *tell(WlWords *words, const WlExplanation *found)
+{
+    WlSleep sleep = wl_main_sleep(found);
+    const char *place = wl_phrase_place(words, &sleep);
+    const char *owner = wl_phrase_task(words, found->subject.task);
+    const char *length = wl_phrase_time(words, found->main.length);
+    if (place)
+        wl_say(words, _("%s slept for %s in %s."), owner, length, place);
+    else if (found->subject.kind != WL_SUBJECT_SLEEP)
+        wl_say(words, _("%s slept for %s."), owner, length);
+    wl_say(words, _("It had set that time itself."));
+    return place ? wl_phrase(words, _("asleep in %s"), place) : _("asleep");
+}
+
+const WlJudge wl_own_timeout_judge = {
+    .reason = "own-work",
+    .label = N_("Own sleep"),
+    .cause = WL_CAUSE_BLOCKED,
+    .phases = WL_PHASES_OF_SLEEP,
+    .claim = claim,
+    .tell = tell,
+    .doubt = wl_doubt_sleep,
+};

@@ -1,0 +1,36 @@
+/* The task waited for a mutex of the program's own. */
+#include "explain/locks.h"
+
+WL_DEFINE_SLEEP_CLAIM(WL_SLEEP_USER_LOCK)
+
+static const char *tell(WlWords *words, const WlExplanation *found)
+{
+    return wl_tell_lock(words, found, _("a lock"));
+}
+
+static void advise(WlWords *words, const WlExplanation *found)
+{
+    const WlPart *main = &found->main;
+    if (found->culprit == WL_NO_TASK)
+        return;
+    const char *holder = wl_phrase_task(words, found->culprit);
+    if (main->kind == WL_PART_RUNNING)
+        wl_say(words, _("Have %s do its %s of work outside the lock."), holder,
+               wl_phrase_time(words, main->length));
+    else if (main->site)
+        wl_say(words, _("Have %s release the lock before it waits in %s."), holder,
+               wl_names_get(words->trace->names, main->site));
+    else
+        wl_say(words, _("Have %s release the lock before it sleeps or blocks."), holder);
+}
+
+const WlJudge wl_user_lock_judge = {
+    .reason = "user-lock",
+    .label = N_("Lock"),
+    .cause = WL_CAUSE_BLOCKED,
+    .phases = WL_PHASES_OF_SLEEP,
+    .claim = claim,
+    .blame = wl_blame_awaited,
+    .tell = tell,
+    .advise = advise,
+};

@@ -1,0 +1,19 @@
+#include "explain/locks.h"
+
+const char *wl_tell_lock(WlWords *words, const WlExplanation *found, const char *lock)
+{
+    const WlPart *main = &found->main;
+    WlSleep sleep = wl_main_sleep(found);
+    const char *place = wl_phrase_place(words, &sleep);
+    const char *length = wl_phrase_reason_time(words, found);
+    if (place)
+        wl_say(words, _("It waited %s in %s for %s."), length, place, lock);
+    else
+        wl_say(words, _("It waited %s for %s."), length, lock);
+    if (main->depth == 0)
+        return wl_phrase(words, _("waiting for %s"), lock);
+    const WlLink *holder = &g_array_index(found->chain, WlLink, main->depth);
+    wl_say(words, _("%s held it."), wl_phrase_ranked(words, holder->task, holder->priority));
+    wl_say_deed(words, found);
+    return wl_phrase(words, _("lock held by %s"), wl_phrase_task(words, holder->task));
+}

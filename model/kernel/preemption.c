@@ -1,0 +1,132 @@
+#include "kernel/preemption.h"
+
+#include "kernel/silence.h"
+
+#define PACE_SAMPLES 1023
+#define PACE_SAMPLES_PER_TASK 64
+#define LEVEL_SAMPLES 64
+#define PREEMPT_DEPTH 0x0f
+/* Over the longest time between ticks, which is 10 ms. */
+#define MISSED_TICKS (25 * WL_MILLISECOND)
+#define SWITCHES_AFTER_SILENCE 4
+
+WL_DEFINE_ROLES(entry_roles, "irq_handler_entry", "local_timer_entry", "reschedule_entry",
+                "call_function*_entry", "ipi_entry")
+WL_DEFINE_ROLES(all_roles, "*")
+
+static int compare_times(gconstpointer a, gconstpointer b)
+{
+    WlTime left = *(const WlTime *)a, right = *(const WlTime *)b;
+    return (left > right) - (left < right);
+}
+
+static gpointer find_pace(const WlTrace *trace, guint key)
+{
+    g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(WlTime));
+    for (guint32 id = trace->n_cpus; id < trace->tasks->len && samples->len < PACE_SAMPLES; id++) {
+        const WlTask *task = wl_trace_task(trace, id);
+        for (guint32 i = 0; i < MIN(task->n_wakes, PACE_SAMPLES_PER_TASK); i++) {
+            const WlWake *wake = &task->wakes[i];
+            WlTime taken = wake->queued - task->states.times[wake->step];
+            if (wake->queued != WL_NO_TIME && !wake->remote && !wake->raced && taken > 0)
+                g_array_append_val(samples, taken);
+        }
+    }
+    g_array_sort(samples, compare_times);
+    WlTime pace = samples->len ? g_array_index(samples, WlTime, samples->len / 2) : 0;
+    pace = CLAMP(pace, 2 * WL_MICROSECOND, 50 * WL_MICROSECOND);
+    return g_memdup2(&pace, sizeof pace);
+}
+
+WlTime wl_machine_pace(const WlTrace *trace)
+{
+    static const WlDerived derived = {find_pace, g_free};
+    return *(const WlTime *)wl_trace_derive(trace, &derived, 0);
+}
+
+gboolean wl_switch_was_overdue(const WlTrace *trace, WlPass *pass, int cpu, WlRange range)
+{
+    WlSighting entry;
+    return wl_scan_first(wl_scan(trace, entry_roles(trace), cpu, NULL, range), &entry) &&
+           wl_pass_read(pass, entry.ref)->flags & WL_FLAG_NEED_RESCHED;
+}
+
+/* Kernels differ in what an interrupt's event shows when preemption is on, so ask the trace. */
+static gpointer find_least_depth(const WlTrace *trace, guint type)
+{
+    g_autoptr(WlPass) pass = wl_pass_new_reader(trace);
+    WlScan scan =
+        wl_scan(trace, entry_roles(trace), WL_ANY_CPU, NULL, (WlRange){trace->start, trace->end});
+    guint least = PREEMPT_DEPTH, count = 0;
+    for (WlSighting at; count < LEVEL_SAMPLES && least > 0 && wl_scan_next(&scan, &at);) {
+        if (at.ref.stream->types[at.ref.index] != type)
+            continue;
+        guint depth = wl_pass_read(pass, at.ref)->preempt_count & PREEMPT_DEPTH;
+        /* The idle task always has preemption off. */
+        gboolean is_idle = wl_stream_pid(at.ref.stream, at.ref.index) == 0;
+        least = MIN(least, depth - (is_idle && depth > 0));
+        count++;
+    }
+    return g_memdup2(&least, sizeof least);
+}
+
+gboolean wl_preemption_was_off(const WlTrace *trace, WlPass *pass, int cpu, WlRange range)
+{
+    static const WlDerived least = {find_least_depth, g_free};
+    WlSighting entry;
+    if (!wl_scan_last(wl_scan(trace, entry_roles(trace), cpu, NULL, range), &entry))
+        return FALSE;
+    const WlEvent *event = wl_pass_read(pass, entry.ref);
+    return (event->preempt_count & PREEMPT_DEPTH) >
+           *(const guint *)wl_trace_derive(trace, &least, event->type->id);
+}
+
+gboolean wl_interrupts_were_off(const WlTrace *trace, WlPass *pass, int cpu, WlRange range)
+{
+    WlTime quarter = wl_range_length(range) / 4;
+    if (wl_range_length(wl_longest_silence(trace, cpu, range)) > 2 * quarter)
+        return FALSE;
+    for (WlTime from = range.from + quarter; quarter > 0 && from < range.to - quarter / 2;
+         from += quarter) {
+        WlSighting at;
+        if (!wl_scan_first(wl_scan(trace, all_roles(trace), cpu, NULL, (WlRange){from, range.to}),
+                           &at))
+            continue;
+        guint flags = wl_pass_read(pass, at.ref)->flags;
+        if (!(flags & WL_FLAG_IRQS_OFF) ||
+            (flags & WL_FLAG_HARDIRQ && from == range.from + quarter))
+            return FALSE;
+    }
+    return quarter > 0;
+}
+
+static gboolean misses_ticks(const WlTrace *trace, int cpu, WlRange silence)
+{
+    const char *tickless = wl_settings_get(trace->settings, WL_ABOUT_MACHINE, "", "nohz_full_cpus");
+    const WlTask *task = wl_cpu_task_at(trace, cpu, silence.from);
+    WlSighting tick;
+    return task && !task->is_idle && wl_range_length(silence) >= MISSED_TICKS &&
+           (!tickless || wl_settings_excludes_cpu(tickless, cpu)) &&
+           wl_scan_count(wl_scan(trace, entry_roles(trace), cpu, task,
+                                 (WlRange){silence.from - MISSED_TICKS, silence.from})) > 1 &&
+           wl_scan_first(wl_scan(trace, entry_roles(trace), cpu, NULL,
+                                 (WlRange){silence.to, silence.to + WL_MILLISECOND}),
+                         &tick);
+}
+
+gboolean wl_silence_is_late(const WlTrace *trace, int cpu, WlRange silence)
+{
+    const WlSteps *track = &trace->cpus[cpu].tasks;
+    guint32 first = wl_steps_find(track, silence.to - 1) + 1;
+    for (guint32 step = first; step < MIN(track->length, first + SWITCHES_AFTER_SILENCE); step++) {
+        const WlTask *task = wl_cpu_task_in(trace, cpu, step);
+        guint32 run = task ? wl_steps_find(&task->states, track->times[step]) : WL_NO_STEP;
+        const WlWake *wake = run == WL_NO_STEP || run == 0 ? NULL : wl_task_wake_of(task, run - 1);
+        if (wake && wake->due != WL_NO_TIME && !wake->due_doubtful && wake->waker_cpu == cpu &&
+            wake->due <= silence.to - wl_range_length(silence) / 4 &&
+            task->states.times[wake->step] >= silence.to &&
+            wl_task_priority_at(task, silence.to) < WL_FIRST_FAIR_PRIORITY)
+            return TRUE;
+    }
+    return misses_ticks(trace, cpu, silence);
+}

@@ -1,0 +1,19 @@
+/* Signs that a CPU could not switch tasks, or was not running at all. */
+#pragma once
+
+#include "kernel/scan.h"
+
+/*
+ * How long this machine usually takes to queue a woken task: a yardstick for short kernel paths,
+ * which are ten times slower under an emulator.
+ */
+WlTime wl_machine_pace(const WlTrace *trace);
+
+/* Whether the first interrupt on the CPU in the range found a switch asked for and not yet made. */
+gboolean wl_switch_was_overdue(const WlTrace *trace, WlPass *pass, int cpu, WlRange range);
+/* Whether the last one that began in the range found preemption turned off. */
+gboolean wl_preemption_was_off(const WlTrace *trace, WlPass *pass, int cpu, WlRange range);
+/* Whether the CPU wrote events through the range, all of them with interrupts off. */
+gboolean wl_interrupts_were_off(const WlTrace *trace, WlPass *pass, int cpu, WlRange range);
+/* Whether the CPU had a timer due or a tick to take well before the silence ended. */
+gboolean wl_silence_is_late(const WlTrace *trace, int cpu, WlRange silence);
