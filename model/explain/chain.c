@@ -33,7 +33,7 @@ static void add_links(WlExplanation *self, const WlSegment *segment)
     g_array_append_val(self->chain, victim);
     if (!segment)
         return;
-    gboolean has_culprit = self->culprit == WL_NO_TASK;
+    gboolean has_culprit = self->culprit == WL_NO_TASK || self->culprit == self->subject.task;
     for (guint depth = 1; depth <= self->main.depth; depth++) {
         const WlHop *hop = wl_path_hop_above(&self->path, segment, depth);
         const WlHop *before = wl_path_hop(&self->path, hop->parent);

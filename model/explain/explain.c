@@ -78,34 +78,70 @@ static gboolean counts(const WlExplanation *self, const WlPart *part)
            g_array_index(self->path.segments, WlSegment, part->segment).phase != WL_PHASE_RESTING;
 }
 
-static WlTime time_of_judge(const WlExplanation *self, const WlJudge *judge)
+/* What speaks for one judge. */
+typedef struct {
+    const WlPart *largest;
+    WlTime total, weight;
+    WlTime beneath; /* Of the total: what befell tasks that the victim waited for. */
+} Score;
+
+static GArray *add_up_judges(const WlExplanation *self)
 {
-    WlTime total = 0;
+    GArray *scores = g_array_new(FALSE, TRUE, sizeof(Score));
     for (guint i = 0; i < self->parts->len; i++) {
         const WlPart *part = &g_array_index(self->parts, WlPart, i);
-        total += part->judge == judge && counts(self, part) ? part->length : 0;
+        if (!counts(self, part))
+            continue;
+        guint at = 0;
+        while (at < scores->len && g_array_index(scores, Score, at).largest->judge != part->judge)
+            at++;
+        if (at == scores->len)
+            g_array_append_vals(scores, &(Score){.largest = part}, 1);
+        Score *score = &g_array_index(scores, Score, at);
+        score->weight = score->total += part->length;
+        score->beneath += part->depth > 0 ? part->length : 0;
     }
-    return total;
+    return scores;
+}
+
+/*
+ * Whoever is waited for meets interrupts and short waits, as any task does. Unless one such reason
+ * takes most of the wait, they all count for the wait itself: the lock, or the reply.
+ */
+static void credit_wait(GArray *scores)
+{
+    Score *all = (Score *)scores->data, *wait = NULL;
+    WlTime beneath = 0;
+    for (Score *score = all; score < all + scores->len; score++) {
+        gboolean is_wait = score->largest->cause == WL_CAUSE_BLOCKED &&
+                           score->largest->judge->phases & WL_PHASE_ASLEEP;
+        beneath += is_wait ? score->total : score->beneath;
+        wait = is_wait && (!wait || score->total > wait->total) ? score : wait;
+    }
+    for (Score *score = all; wait && score < all + scores->len; score++) {
+        if (score != wait && score->beneath <= beneath / 2 && score->beneath < 4 * wait->total) {
+            wait->weight += score->beneath;
+            score->weight -= score->beneath;
+        }
+    }
 }
 
 /* The reason is that of the most time, leaving aside the work that the task usually does. */
 static void find_reason(WlExplanation *self)
 {
     const WlPart *parts = (const WlPart *)self->parts->data;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) scores = add_up_judges(self);
+    credit_wait(scores);
     WlTime most = -1;
-    for (guint i = 0; i < self->parts->len; i++) {
-        if (!counts(self, &parts[i]) || !g_hash_table_add(seen, (gpointer)parts[i].judge))
-            continue;
-        WlTime total = time_of_judge(self, parts[i].judge);
-        gboolean is_overrun = wl_explanation_length(self) > self->subject.usual;
-        WlTime weight = parts[i].judge == &wl_own_work_judge && is_overrun
-                            ? MAX(total - self->subject.usual, 0)
-                            : total;
-        if (weight > most) {
-            most = weight;
-            self->main = parts[i];
-            self->reason_time = total;
+    for (guint i = 0; i < scores->len; i++) {
+        Score *score = &g_array_index(scores, Score, i);
+        if (score->largest->judge == &wl_own_work_judge &&
+            wl_explanation_length(self) > self->subject.usual)
+            score->weight = MAX(score->weight - self->subject.usual, 0);
+        if (score->weight > most) {
+            most = score->weight;
+            self->main = *score->largest;
+            self->reason_time = score->total;
         }
     }
     if (most < 0)
@@ -114,7 +150,7 @@ static void find_reason(WlExplanation *self)
     self->cause = self->main.cause;
     self->cpu = self->main.cpu;
     self->inferred = self->main.inferred;
-    g_hash_table_remove_all(seen);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < self->parts->len; i++)
         if (parts[i].judge == self->judge && parts[i].kind == WL_PART_TASK)
             g_hash_table_add(seen, GUINT_TO_POINTER(parts[i].task));

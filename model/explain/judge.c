@@ -114,8 +114,7 @@ static gboolean equal_parts(gconstpointer a, gconstpointer b)
     return left->kind == right->kind && left->judge == right->judge &&
            left->cause == right->cause && left->task == right->task &&
            left->priority == right->priority && left->interrupt == right->interrupt &&
-           left->owner == right->owner && left->site == right->site &&
-           left->inferred == right->inferred;
+           left->owner == right->owner && left->site == right->site;
 }
 
 typedef struct {

@@ -5,11 +5,10 @@ const char *wl_tell_lock(WlWords *words, const WlExplanation *found, const char 
     const WlPart *main = &found->main;
     WlSleep sleep = wl_main_sleep(found);
     const char *place = wl_phrase_place(words, &sleep);
-    const char *length = wl_phrase_reason_time(words, found);
     if (place)
-        wl_say(words, _("It waited %s in %s for %s."), length, place, lock);
+        wl_say(words, _("It waited in %s for %s."), place, lock);
     else
-        wl_say(words, _("It waited %s for %s."), length, lock);
+        wl_say(words, _("It waited for %s."), lock);
     if (main->depth == 0)
         return wl_phrase(words, _("waiting for %s"), lock);
     const WlLink *holder = &g_array_index(found->chain, WlLink, main->depth);

@@ -129,6 +129,9 @@ static void walk_wait(Walk *walk, WlHop hop)
         /* Without sched_wakeup, nothing says where it was queued but where it then ran. */
         if (queued == WL_NO_TIME && (moves >= end || moved < states->times[hop.step]))
             cpu = moves < end ? (int)cpus->values[step + 1] : last_cpu;
+        /* If it never ran again, only a task that keeps to one CPU has a known queue. */
+        if (cpu < 0 && wake && hop.task->is_pinned)
+            cpu = wake->target_cpu;
         if (cpu < 0) {
             add_segment(walk, WL_PHASE_UNKNOWN, -1, MIN(moves, hop.to));
             continue;

@@ -23,6 +23,9 @@ const WlTask *wl_blame_rival(WlTrial *trial, const WlExplanation *found)
 {
     const WlTask *rival = wl_trace_task(trial->trace, found->main.task);
     WlTime total = 0;
+    /* It works for whoever moves a task to another CPU. */
+    if (wl_task_has_duty(trial->trace, rival, WL_DUTY_STOPPER))
+        return NULL;
     for (guint i = 0; i < found->parts->len; i++) {
         const WlPart *part = &g_array_index(found->parts, WlPart, i);
         if (part->judge == found->judge && part->task != WL_NO_TASK &&
@@ -49,9 +52,9 @@ const char *wl_tell_rivals(WlWords *words, const WlExplanation *found, const cha
         wl_say(words, _("%s kept %s off CPU %d for %s."), who, owner, main->cpu, length);
     else
         wl_say(words, one, who, main->cpu, length);
-    return found->culprit == WL_NO_TASK
+    return found->culprit == WL_NO_TASK && !wl_main_part_dominates(found)
                ? _("behind other tasks")
-               : wl_phrase(words, _("behind %s"), wl_phrase_task(words, found->culprit));
+               : wl_phrase(words, _("behind %s"), wl_phrase_task(words, main->task));
 }
 
 int wl_find_idle_cpu(const WlExplanation *found, WlTime *idle_time)

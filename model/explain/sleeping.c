@@ -128,6 +128,8 @@ void wl_say_deed(WlWords *words, const WlExplanation *found)
         wl_say(words, _(sleeps[sleep->kind]), owner, length);
     else if (sleep)
         wl_say(words, asleep ? _("%s slept for %s.") : _("%s was blocked for %s."), owner, length);
+    if (main->length < wl_explanation_length(found) / 2 && found->parts->len > 8)
+        wl_say(words, _("That is the largest of many parts."));
 }
 
 void wl_doubt_sleep(WlWords *words, const WlExplanation *found)

@@ -194,7 +194,23 @@ static gboolean try_source(Search *search, WlSpanSource source, WlOccupation *fo
     return best != NULL;
 }
 
-gboolean wl_main_occupation(const WlTrace *trace, const WlTask *task, WlRange range,
+WL_DEFINE_ROLES(work_roles, "workqueue_execute_start", "workqueue_execute_end")
+
+/* One that began early in the range or before it, and whose end is not in it. */
+static WlName open_work_item(const WlTrace *trace, WlPass *pass, const WlTask *task, int cpu,
+                             WlRange range)
+{
+    WlSighting last;
+    if (!wl_scan_last(wl_scan(trace, work_roles(trace), cpu, task,
+                              (WlRange){range.from - WL_SECOND, range.to}),
+                      &last) ||
+        last.role != 1 || last.time > range.from + wl_range_length(range) / 4)
+        return WL_NO_NAME;
+    wl_pass_read(pass, last.ref);
+    return wl_pass_function(pass, "function");
+}
+
+gboolean wl_main_occupation(const WlTrace *trace, const WlTask *task, int cpu, WlRange range,
                             WlOccupation *found)
 {
     static const WlSpanSource sources[] = {WL_SPANS_SAMPLE, WL_SPANS_SYSCALL, WL_SPANS_CALL,
@@ -213,6 +229,11 @@ gboolean wl_main_occupation(const WlTrace *trace, const WlTask *task, WlRange ra
         wl_pass_new(trace, wl_span_roles(trace, WL_SPANS_SYSCALL), task, range);
     WlName call = wl_syscall_at(trace, pass, task, range.from, MOST_STATES_BACK).name;
     WlTime whole = time_in(&search, range.from, range.to);
+    WlName work = call ? WL_NO_NAME : open_work_item(trace, pass, task, cpu, range);
+    if (work) {
+        *found = (WlOccupation){work, WL_SPANS_WORK, whole, whole};
+        return whole > 0;
+    }
     if (!call || whole == 0)
         return FALSE;
     *found = (WlOccupation){call, WL_SPANS_SYSCALL, whole, whole};

@@ -31,5 +31,5 @@ typedef struct {
  * The function, system call, probe or work item that took over half of the task's running time
  * in the range. Fails if none did.
  */
-gboolean wl_main_occupation(const WlTrace *trace, const WlTask *task, WlRange range,
+gboolean wl_main_occupation(const WlTrace *trace, const WlTask *task, int cpu, WlRange range,
                             WlOccupation *found);

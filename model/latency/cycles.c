@@ -5,6 +5,7 @@
 #include "latency/rests.h"
 
 #define LEAST_FOR_USUAL 3
+#define START_UP_STATES 64
 
 typedef struct {
     const WlTrace *trace;
@@ -67,7 +68,8 @@ static void split_at_missed_timeouts(Finder *self, guint32 end_step, const WlWak
         const WlTimeout *timeout = &g_array_index(missed, WlTimeout, i);
         if (timeout->due <= self->current.start)
             continue;
-        add_cycle(self, timeout->set, timeout->set);
+        if (self->current.start != WL_NO_TIME)
+            add_cycle(self, timeout->set, timeout->set);
         begin_cycle(self, wl_steps_find(&task->states, timeout->set), NULL);
         self->current.start = timeout->due;
     }
@@ -76,9 +78,16 @@ static void split_at_missed_timeouts(Finder *self, guint32 end_step, const WlWak
 /* `next` is the wake-up that ends the rest, or NULL. */
 static void end_at_rest(Finder *self, guint32 step, const WlWake *next)
 {
+    /* It may have been behind before its first rest, too. */
+    if (self->current.step == WL_NO_STEP && self->cycles->len == 0)
+        self->current = (WlCycle){.start = WL_NO_TIME, .step = step - MIN(step, START_UP_STATES)};
     if (self->current.step == WL_NO_STEP)
         return;
     split_at_missed_timeouts(self, step, next);
+    if (self->current.start == WL_NO_TIME) {
+        self->current.step = WL_NO_STEP;
+        return;
+    }
     WlTime time = self->task->states.times[step];
     self->current.open =
         step + 1 == self->task->states.length && wl_last_sleep_is_overlong(&self->rests);
@@ -99,6 +108,15 @@ static void end_with_trace(Finder *self)
     add_cycle(self, trace->end, certain_end);
 }
 
+/* What a thread does on its way out is no job, but its last timer may still have been late. */
+static void end_with_task(Finder *self)
+{
+    const WlWake *wake = wl_task_wake_of(self->task, self->current.step);
+    WlTime ran = wl_steps_end(&self->task->states, self->current.step);
+    if (wake && wake->due != WL_NO_TIME)
+        add_cycle(self, ran, ran);
+}
+
 static void find_cycles(Finder *self, guint8 *rests)
 {
     const WlTask *task = self->task;
@@ -110,11 +128,12 @@ static void find_cycles(Finder *self, guint8 *rests)
         const WlWake *own = next < end && next->step == step ? next++ : NULL;
         const WlWake *ending = next < end && next->step == step + 1 ? next : NULL;
         if (state == WL_STATE_UNKNOWN || state == WL_STATE_DEAD) {
-            /* What a thread does on its way out is no job. */
             if (self->current.step != WL_NO_STEP && state == WL_STATE_UNKNOWN) {
                 self->current.uncertain = TRUE;
                 add_cycle(self, MIN(wl_steps_end(states, step), self->trace->end),
                           states->times[step]);
+            } else if (self->current.step != WL_NO_STEP) {
+                end_with_task(self);
             }
             self->current.step = WL_NO_STEP;
             rested = FALSE;

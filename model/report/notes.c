@@ -120,9 +120,12 @@ GStrv wl_tell_notes(const WlExplanation *explanation, WlNamer *namer)
     Notes notes = {wl_words(explanation->trace, namer), explanation, list};
     if (explanation->main.length > 0 && !explanation->trace->timeless)
         note_circumstances(&notes);
-    for (guint i = 0; i < MIN(explanation->boosts->len, MAX_BOOST_NOTES); i++) {
-        g_autofree char *boost = wl_tell_boost(
-            explanation->trace, &g_array_index(explanation->boosts, WlBoost, i), namer);
+    for (guint i = 0, shown = 0; i < explanation->boosts->len && shown < MAX_BOOST_NOTES; i++) {
+        const WlBoost *lent = &g_array_index(explanation->boosts, WlBoost, i);
+        if (lent->end - lent->start < wl_explanation_length(explanation) / 20)
+            continue;
+        g_autofree char *boost = wl_tell_boost(explanation->trace, lent, namer);
+        shown++;
         g_strv_builder_add(list, boost);
     }
     note_missing_events(&notes);

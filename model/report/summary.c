@@ -154,7 +154,7 @@ static void say_occupation(WlWords *words, const WlPart *main)
     if (main->task == WL_NO_TASK ||
         (main->kind != WL_PART_RUNNING && main->kind != WL_PART_TASK &&
          main->kind != WL_PART_NOT_PREEMPTED) ||
-        !wl_main_occupation(words->trace, wl_trace_task(words->trace, main->task),
+        !wl_main_occupation(words->trace, wl_trace_task(words->trace, main->task), main->cpu,
                             (WlRange){main->start, main->end}, &found))
         return;
     const char *who = wl_phrase_task(words, main->task);
@@ -162,6 +162,8 @@ static void say_occupation(WlWords *words, const WlPart *main)
     if (found.source == WL_SPANS_SAMPLE)
         wl_say(words, _("%s was mostly in %s: %s of %s samples."), who, name,
                wl_format_count(found.amount).text, wl_format_count(found.whole).text);
+    else if (found.amount >= found.whole - found.whole / 100 && found.whole >= main->length / 2)
+        wl_say(words, _("%s spent that time in %s."), who, name);
     else
         wl_say(words, _("%s was mostly in %s: %s of a run of %s."), who, name,
                wl_phrase_time(words, found.amount), wl_phrase_time(words, found.whole));

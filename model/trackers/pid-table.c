@@ -84,6 +84,9 @@ void wl_pid_table_finish(WlPidTable *pids, GHashTable *saved_names)
 {
     WlTrace *trace = pids->trace;
     add_unscheduled_tasks(pids);
+    /* A wakeup tracer's report may end before the task that it is about writes a line. */
+    if (trace->worst_case_pid > 0 && !wl_pid_table_find(pids, trace->worst_case_pid, 0))
+        wl_pid_table_add(pids, trace->worst_case_pid, WL_NO_TIME);
     for (guint id = 0; id < trace->tasks->len; id++) {
         WlTask *task = trace->tasks->pdata[id];
         WlName saved =

@@ -8,9 +8,21 @@ static const char *tell(WlWords *words, const WlExplanation *found)
     return wl_tell_lock(words, found, _("a lock"));
 }
 
+/* A holder that sleeps much runs mostly in the calls that make it sleep. */
+static const WlPart *part_to_cure(const WlExplanation *found)
+{
+    for (guint i = 0; i < found->parts->len; i++) {
+        const WlPart *part = &g_array_index(found->parts, WlPart, i);
+        if (part->judge == found->judge && part->owner == found->culprit &&
+            part->kind != WL_PART_RUNNING && part->length >= found->main.length / 4)
+            return part;
+    }
+    return &found->main;
+}
+
 static void advise(WlWords *words, const WlExplanation *found)
 {
-    const WlPart *main = &found->main;
+    const WlPart *main = part_to_cure(found);
     if (found->culprit == WL_NO_TASK)
         return;
     const char *holder = wl_phrase_task(words, found->culprit);
