@@ -2,6 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "base/compare.h"
+
 /* Longer tracks are in huge pages already. */
 #define MOST_STATES_TO_PACK (1u << 18)
 
@@ -78,14 +80,7 @@ int wl_task_priority_at(const WlTask *task, WlTime time)
 
 const WlWake *wl_task_wake_of(const WlTask *task, guint32 step)
 {
-    guint32 low = 0, high = task->n_wakes;
-    while (low < high) {
-        guint32 middle = low + (high - low) / 2;
-        if (task->wakes[middle].step < step)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    guint32 low = WL_BISECT(i, 0, task->n_wakes, task->wakes[i].step < step);
     return low < task->n_wakes && task->wakes[low].step == step ? &task->wakes[low] : NULL;
 }
 

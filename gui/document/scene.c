@@ -1,5 +1,7 @@
 #include "scene.h"
 
+#include "base/compare.h"
+
 static void clear_note(gpointer note)
 {
     g_free(((WlNote *)note)->text);
@@ -19,15 +21,7 @@ GArray *wl_notes_copy(const GArray *notes)
 /* How many start at `time` or before. */
 static guint count_notes_until(const GArray *notes, WlTime time)
 {
-    guint low = 0, high = notes->len;
-    while (low < high) {
-        guint middle = (low + high) / 2;
-        if (g_array_index(notes, WlNote, middle).range.from <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return WL_BISECT(i, 0, notes->len, g_array_index(notes, WlNote, i).range.from <= time);
 }
 
 void wl_notes_add(GArray *notes, WlRange range, const char *text)

@@ -1,4 +1,4 @@
-/* Comparison functions for sorting. */
+/* Comparisons, for sorting and searching. */
 #pragma once
 
 #include <glib.h>
@@ -23,3 +23,20 @@ static inline int wl_compare_strings(gconstpointer a, gconstpointer b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
+
+/*
+ * Binary search: the first index from `from` for which `is_before` is false, or else `to`. That is
+ * an expression of `index`, and true of all earlier ones.
+ */
+#define WL_BISECT(index, from, to, is_before)                            \
+    G_GNUC_EXTENSION({                                                   \
+        guint32 bisect_low = (from), bisect_high = (to);                 \
+        while (bisect_low < bisect_high) {                               \
+            guint32 index = bisect_low + (bisect_high - bisect_low) / 2; \
+            if (is_before)                                               \
+                bisect_low = index + 1;                                  \
+            else                                                         \
+                bisect_high = index;                                     \
+        }                                                                \
+        bisect_low;                                                      \
+    })

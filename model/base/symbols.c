@@ -98,14 +98,7 @@ const WlSymbol *wl_symbols_find(WlSymbols *symbols, guint64 address)
         g_once_init_leave(&symbols->loaded, 1);
     }
     const WlSymbol *table = (const WlSymbol *)symbols->table->data;
-    guint low = 0, high = symbols->table->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (table[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    guint low = WL_BISECT(i, 0, symbols->table->len, table[i].address <= address);
     /* Nothing says where the last symbol ends. */
     if (low == 0 || (low == symbols->table->len && table[low - 1].address != address))
         return NULL;

@@ -1,6 +1,7 @@
 #include "store/stream.h"
 
 #include "base/column.h"
+#include "base/compare.h"
 
 WlStream *wl_stream_new(guint32 id, const char *buffer, int cpu)
 {
@@ -85,20 +86,13 @@ guint32 wl_stream_run_end(const WlStream *stream, guint32 run)
 guint32 wl_stream_count_before(const WlStream *stream, WlTime time, guint32 least)
 {
     const WlBlock *blocks = (const WlBlock *)stream->blocks->data;
-    guint32 low = 0, high = stream->blocks->len;
-    while (low < high) {
-        guint32 middle = low + (high - low) / 2;
-        if (blocks[middle].time < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    guint32 low = WL_BISECT(i, 0, stream->blocks->len, blocks[i].time < time);
     if (low == 0)
         return 0;
 
     const WlBlock *block = &blocks[low - 1];
     WlTime offset = time - block->time;
-    high = low < stream->blocks->len ? blocks[low].first : stream->length;
+    guint32 high = low < stream->blocks->len ? blocks[low].first : stream->length;
     low = CLAMP(least, block->first, high);
     /* Callers move left to right, so the answer is usually near `least`. */
     for (guint64 stride = 1; stride < high - low; stride *= 4) {
@@ -108,14 +102,7 @@ guint32 wl_stream_count_before(const WlStream *stream, WlTime time, guint32 leas
         }
         low += stride;
     }
-    while (low < high) {
-        guint32 middle = low + (high - low) / 2;
-        if (stream->times[middle] < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return WL_BISECT(i, low, high, stream->times[i] < offset);
 }
 
 /* The searches advance in step, so that their cache misses overlap. */

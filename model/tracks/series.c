@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/column.h"
+#include "base/compare.h"
 #include "tracks/pyramid.h"
 
 #define SORT_SLICES 2048
@@ -92,15 +93,7 @@ void wl_series_sort(WlSeries *series)
 
 guint32 wl_series_count_before(const WlSeries *series, WlTime time)
 {
-    guint32 low = 0, high = series->length;
-    while (low < high) {
-        guint32 middle = low + (high - low) / 2;
-        if (series->points[middle].time < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return WL_BISECT(i, 0, series->length, series->points[i].time < time);
 }
 
 /* The searches advance in step, so that their cache misses overlap. */

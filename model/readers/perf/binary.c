@@ -174,14 +174,7 @@ static void load(WlBinary *binary)
 static const char *find_symbol(const WlBinary *binary, guint64 address)
 {
     const Symbol *symbols = (const Symbol *)binary->symbols->data;
-    guint low = 0, high = binary->symbols->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (symbols[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    guint low = WL_BISECT(i, 0, binary->symbols->len, symbols[i].address <= address);
     return low > 0 && address - symbols[low - 1].address < symbols[low - 1].size
                ? symbols[low - 1].name
                : NULL;
