@@ -20,7 +20,8 @@ static void commit_record(void)
 static void write_in_bulk(void)
 {
     sleep_until(play->onset);
-    MUST(write(far_end, buffer, MB));
+    for (int i = 0; i < 2; i++)
+        MUST(write(far_end, buffer, MB));
     MUST(fsync(far_end));
 }
 

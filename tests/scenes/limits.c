@@ -55,17 +55,14 @@ static void compute_from_start(void)
     compute(play->delay * 9 / 10);
 }
 
-static void tune_fair_server(const char *setting, int64_t ns)
-{
-    char path[96];
-    snprintf(path, sizeof path, "/sys/kernel/debug/sched/fair_server/cpu%d/%s", play->here,
-             setting);
-    tune(path, ns);
-}
-
 void fair_server(void)
 {
-    tune_fair_server("runtime", play->delay);
+    char path[64];
+    snprintf(path, sizeof path, "/sys/kernel/debug/sched/fair_server/cpu%d/runtime", play->here);
+    tune(path, play->delay);
+    /* Linux 6.12 refuses to lower it by much at once. */
+    afterwards("for ns in $(seq %ld -%ld %ld); do echo $ns >%s; done", play->delay, 30 * MS,
+               50 * MS, path);
     play->lead = 0;
     play->reach = 1200 * MS;
     play->polls = true;

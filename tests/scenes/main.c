@@ -148,8 +148,8 @@ static bool cause_took(long counted)
 {
     const bool stands_out = 2 * play->worst.duration >= 3 * play->runner_up.duration ||
                             (play->repeats && is_timely(play->runner_up));
-    return play->worst.duration >= play->delay / 3 && is_timely(play->worst) && stands_out &&
-           (!play->counter || counted > 0);
+    return play->worst.duration >= play->delay / 3 && play->worst.duration <= 4 * play->reach &&
+           is_timely(play->worst) && stands_out && (!play->counter || counted > 0);
 }
 
 static void print_row(const Scene *scene, long counted)
