@@ -38,6 +38,9 @@ static const Known known[] = {
     KERNEL("jbd2/*", 0), KERNEL("xfsaild/*", 0), KERNEL("kthreadd", 0), KERNEL("khungtaskd", 0),
     KERNEL("kauditd", 0), KERNEL("kdevtmpfs", 0), KERNEL("kinteractive*", 0),
     KERNEL("cfinteractive", 0), KERNEL("kschedfreq*", 0),
+    KERNEL("usb-storage", 0), KERNEL("scsi_eh_*", 0), KERNEL("mmcqd/*", 0),
+    KERNEL("dmcrypt_write*", 0), KERNEL("i915/*", 0), KERNEL("crtc_commit:*", 0),
+    KERNEL("crtc_event:*", 0), KERNEL("kgsl_*", 0), KERNEL("mdss_*", 0), KERNEL("dhd_*", 0),
     RECORDER("wakeline-re*"), RECORDER("trace-cmd"), RECORDER("perf"), RECORDER("bpftrace"),
     RECORDER("traced_probes*"), RECORDER("atrace"), RECORDER("lttng"), RECORDER("lttng-*"),
     {"klogd", WL_ROLE_APPLICATION, UNSEEN}, {"systemd-journal", WL_ROLE_APPLICATION, UNSEEN},
@@ -77,6 +80,9 @@ WlRole wl_task_role(const WlTrace *trace, const WlTask *task)
         if (flag)
             return wl_settings_number(flag, 0) ? WL_ROLE_KERNEL : in_user_space;
     }
+    if (task->born == WL_NO_TIME &&
+        g_hash_table_contains(trace->kernel_threads, GINT_TO_POINTER(task->pid)))
+        return WL_ROLE_KERNEL;
     if (task->parent != WL_NO_TASK)
         return g_str_equal(wl_trace_task(trace, task->parent)->name, "kthreadd") ? WL_ROLE_KERNEL
                                                                                  : in_user_space;

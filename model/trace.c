@@ -49,6 +49,7 @@ WlTrace *wl_trace_new(const char *path)
     trace->tasks = g_ptr_array_new_with_free_func((GDestroyNotify)wl_task_free);
     trace->last_task_of_pid = g_hash_table_new(NULL, NULL);
     trace->process_ids = g_hash_table_new(NULL, NULL);
+    trace->kernel_threads = g_hash_table_new(NULL, NULL);
     trace->vcpu_threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     trace->interrupts = g_array_new(FALSE, FALSE, sizeof(WlInterrupt));
     trace->boosts = g_array_new(FALSE, FALSE, sizeof(WlBoost));
@@ -93,6 +94,7 @@ static void clear_trace(gpointer data)
     g_array_unref(trace->interrupts);
     g_hash_table_unref(trace->last_task_of_pid);
     g_hash_table_unref(trace->process_ids);
+    g_hash_table_unref(trace->kernel_threads);
     g_hash_table_unref(trace->vcpu_threads);
     g_ptr_array_unref(trace->tasks);
     wl_arena_clear(&trace->dead_tracks);

@@ -134,9 +134,10 @@ typedef struct {
     GPtrArray *tasks;
     WlArena dead_tracks; /* See wl_task_pack(). */
     GHashTable *last_task_of_pid;
-    GHashTable *process_ids;  /* By thread id, where the file gives them; see kernel/processes.h. */
-    GHashTable *vcpu_threads; /* WlVcpuThread, by thread id. */
-    guint64 recording_id;     /* By which a host's file names its guests'; 0 if there is none. */
+    GHashTable *process_ids; /* By thread id, where the file gives them; see kernel/processes.h. */
+    GHashTable *kernel_threads; /* The ids that a list of processes in the file gives as such. */
+    GHashTable *vcpu_threads;   /* WlVcpuThread, by thread id. */
+    guint64 recording_id;       /* By which a host's file names its guests'; 0 if there is none. */
     GArray *interrupts, *boosts, *counters;
 
     WlNames *names;

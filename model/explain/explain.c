@@ -132,12 +132,15 @@ static void find_reason(WlExplanation *self)
     const WlPart *parts = (const WlPart *)self->parts->data;
     g_autoptr(GArray) scores = add_up_judges(self);
     credit_wait(scores);
+    WlTime usual_work = wl_explanation_length(self) > self->subject.usual ? self->subject.usual : 0;
     WlTime most = -1;
     for (guint i = 0; i < scores->len; i++) {
         Score *score = &g_array_index(scores, Score, i);
-        if (score->largest->judge == &wl_own_work_judge &&
-            wl_explanation_length(self) > self->subject.usual)
-            score->weight = MAX(score->weight - self->subject.usual, 0);
+        if (score->largest->judge == &wl_own_work_judge)
+            score->weight = MAX(score->weight - usual_work, 0);
+        /* Events mark only the core of reclaim and its like; what goes with it looks like work. */
+        else if (score->largest->cause == WL_CAUSE_OWN_WORK && !score->largest->inferred)
+            score->weight *= 2;
         if (score->weight > most) {
             most = score->weight;
             self->main = *score->largest;

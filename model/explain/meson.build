@@ -46,7 +46,6 @@ model_sources += files(
   'passed-over.c',
   'path.c',
   'rivals.c',
-  'short-of-memory.c',
   'silenced.c',
   'sleeping.c',
   'subject.c',

@@ -1,11 +1,16 @@
 #include "explain/path.h"
 
 #include "explain/tracer-path.h"
+#include "kernel/scan.h"
 #include "latency/cycles.h"
+#include "latency/samples.h"
 #include "role.h"
 
 /* Some milliseconds of work, and a few megabytes. */
 #define MOST_SEGMENTS 60000
+/* The kernel ends a round of softirqs after this long. */
+#define RELAY_ROUND (2 * WL_MILLISECOND)
+#define RELAY_REACH 16
 
 typedef struct {
     const WlTrace *trace;
@@ -13,6 +18,7 @@ typedef struct {
     guint32 hop;            /* The one being walked, */
     guint depth;            /* and its depth. */
     const WlCycles *cycles; /* Of the subject's task, if its rests are no part of the delay. */
+    WlTime long_sleep;      /* Only for these is the file read. */
 } Walk;
 
 static void walk_task(Walk *walk, const WlTask *task, WlTime to);
@@ -183,12 +189,57 @@ const WlTask *wl_relay_of_wake(const WlTrace *trace, const guint8 *relays, const
              wl_trace_interrupt(trace, wake->waker)->level != WL_INTERRUPT_HARD &&
              !wl_steps_at(&trace->cpus[wake->waker_cpu].interrupts[WL_INTERRUPT_HARD], woken, 0))
         thread = wl_cpu_task_at(trace, wake->waker_cpu, woken);
-    guint32 step = thread && relays[thread->id] ? wl_steps_find(&thread->states, woken) : 0;
-    if (step == WL_NO_STEP || step == 0 ||
-        !wl_state_is_waiting(wl_span_class(thread->states.values[step - 1])))
+    if (!thread || !relays[thread->id])
         return NULL;
-    *since = thread->states.times[step - 1];
+    /* The work was there from when it was woken, unless it has run long enough to be done with it.
+     */
+    const WlSteps *states = &thread->states;
+    WlTime ran = 0;
+    *since = WL_NO_TIME;
+    guint32 last = wl_steps_find(states, woken);
+    for (guint32 step = last; step != WL_NO_STEP && last - step < RELAY_REACH &&
+                              (*since == WL_NO_TIME || ran < RELAY_ROUND);
+         step--) {
+        WlState state = wl_span_class(states->values[step]);
+        if (state == WL_STATE_RUNNING)
+            ran += MIN(wl_steps_end(states, step), woken) - states->times[step];
+        else if (wl_state_is_waiting(state))
+            *since = states->times[step];
+        else if (state != WL_STATE_BLOCKED)
+            break;
+    }
+    if (*since == WL_NO_TIME)
+        return NULL;
     return thread;
+}
+
+WL_DEFINE_ROLES(waking_roles, "sched_waking")
+
+/*
+ * A kernel thread that the task woke just before it blocked, and that then had to wait for a CPU
+ * for most of that time. It was to pass the task's request on, so the device had none until `ran`.
+ */
+static const WlTask *find_starved_helper(const WlTrace *trace, const WlHop *hop, WlTime *ran)
+{
+    WlScan scan = wl_scan_run_before(trace, waking_roles(trace), hop->task, hop->step);
+    scan.range.from = MAX(scan.range.from, scan.range.to - WL_MILLISECOND);
+    g_autoptr(WlDecoder) decoder = NULL;
+    for (WlSighting at; wl_scan_next(&scan, &at);) {
+        if (wl_is_in_interrupt(trace, &at))
+            continue;
+        decoder = decoder ? decoder : wl_decoder_new(trace);
+        const WlTask *helper =
+            wl_trace_task_at(trace, (int)wl_read_number(decoder, at.ref, "pid", -1), 0, at.time);
+        guint32 step = helper ? wl_steps_find(&helper->states, hop->from) : WL_NO_STEP;
+        const WlWake *wake = step == WL_NO_STEP ? NULL : wl_task_wake_of(helper, step);
+        if (!wake || wake->waker_kind != WL_WAKER_TASK || wake->waker != hop->task->id ||
+            !g_str_has_prefix(helper->name, "kworker/"))
+            continue;
+        *ran = wl_steps_end(&helper->states, step);
+        if (*ran<hop->to && * ran - hop->from>(hop->to - hop->from) / 4 * 3)
+            return helper;
+    }
+    return NULL;
 }
 
 static void walk_sleep(Walk *walk, WlHop hop)
@@ -202,6 +253,14 @@ static void walk_sleep(Walk *walk, WlHop hop)
                            wl_hop_state(&hop) == WL_STATE_SLEEPING &&
                            wl_task_role(trace, hop.task) == WL_ROLE_KERNEL;
     gboolean rests = walk->depth == 0 && walk->cycles && wl_cycles_rest_at(walk->cycles, hop.step);
+    WlTime ran = hop.from;
+    const WlTask *helper = wl_hop_state(&hop) == WL_STATE_BLOCKED &&
+                                   hop.to - hop.from >= walk->long_sleep &&
+                                   (!awaited || wl_task_role(trace, awaited) == WL_ROLE_KERNEL)
+                               ? find_starved_helper(trace, &hop, &ran)
+                               : NULL;
+    if (can_follow(walk, helper))
+        follow(walk, helper, ran);
     if (can_follow(walk, awaited) && !has_no_work && !rests) {
         follow(walk, awaited, hop.to);
         return;
@@ -266,8 +325,14 @@ void wl_path_init(WlPath *path, const WlTrace *trace, const WlSubject *subject)
     *path = (WlPath){g_array_new(FALSE, FALSE, sizeof(WlHop)),
                      g_array_new(FALSE, FALSE, sizeof(WlSegment)), subject->start};
     const WlTask *task = wl_trace_task(trace, subject->task);
-    Walk walk = {trace, path, WL_NO_HOP, 0,
-                 subject->kind == WL_SUBJECT_MARKER ? wl_cycles_of(trace, task) : NULL};
+    Walk walk = {trace,
+                 path,
+                 WL_NO_HOP,
+                 0,
+                 subject->kind == WL_SUBJECT_MARKER && !wl_marker_is_frame(trace, subject->marker)
+                     ? wl_cycles_of(trace, task)
+                     : NULL,
+                 (subject->end - subject->start) / 16};
     if (subject->kind == WL_SUBJECT_TRACER)
         wl_path_add_sample(path, trace, subject);
     walk_task(&walk, task, subject->end);

@@ -66,6 +66,15 @@ gboolean wl_claim_sleep(WlTrial *trial, const WlSegment *segment, WlPart *piece,
     return TRUE;
 }
 
+gboolean wl_claim_detour(WlTrial *trial, const WlSegment *segment, WlPart *piece, WlDetour detour,
+                         WlSleepKind sleep)
+{
+    if (segment->depth > 0 || segment->phase != WL_PHASE_RUNNING)
+        return wl_claim_sleep(trial, segment, piece, sleep);
+    piece->cause = WL_CAUSE_OWN_WORK;
+    return wl_is_on_detour(trial->trace, segment->owner, detour, piece->start, &piece->end);
+}
+
 const WlTask *wl_blame_awaited(WlTrial *trial, const WlExplanation *found)
 {
     for (guint depth = found->main.depth; depth > 0; depth--) {

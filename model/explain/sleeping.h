@@ -3,6 +3,7 @@
 #pragma once
 
 #include "explain/judge.h"
+#include "kernel/detours.h"
 #include "kernel/sleeps.h"
 
 /* A sleep's time is spent in these, by the sleeper or by those that it waits for. */
@@ -20,6 +21,9 @@ WlSleep wl_main_sleep(const WlExplanation *found);
  * took part: the holder of a lock, say, and not the journal's thread that the holder waited for.
  */
 gboolean wl_claim_sleep(WlTrial *trial, const WlSegment *segment, WlPart *piece, WlSleepKind kind);
+/* Likewise, and also the time that the victim runs on the errand that such sleeps belong to. */
+gboolean wl_claim_detour(WlTrial *trial, const WlSegment *segment, WlPart *piece, WlDetour detour,
+                         WlSleepKind sleep);
 /* The last application on the way to the main part. Kernel threads are go-betweens. */
 const WlTask *wl_blame_awaited(WlTrial *trial, const WlExplanation *found);
 

@@ -21,6 +21,7 @@ typedef enum {
     AFTER_WAKE,
     AFTER_PREEMPTION,
     MARKER,
+    FRAME,
     CYCLE,
     MISSED_PERIOD,
     N_RULES
@@ -36,6 +37,7 @@ static const Rule rules[N_RULES][3] = {
     [AFTER_WAKE] =       {{10, 100 * US, 2 * MS}, {10, 3 * MS, 20 * MS},   {0, 50 * MS, 50 * MS}},
     [AFTER_PREEMPTION] = {{10, MS, 10 * MS},      {10, 10 * MS, 100 * MS}, {0, 100 * MS, 100 * MS}},
     [MARKER] =           {{5, MS, NEVER},         {5, 10 * MS, NEVER},     {5, 10 * MS, NEVER}},
+    [FRAME] =            {{2, 10 * MS, 33 * MS},  {2, 10 * MS, 33 * MS},   {2, 10 * MS, 33 * MS}},
     [CYCLE] =            {{5, MS, NEVER},         {5, 20 * MS, NEVER},     {0, NEVER, NEVER}},
     [MISSED_PERIOD] =    {{0, 100 * US, 100 * US}, {2, 3 * MS, NEVER},     {0, NEVER, NEVER}},
 };
@@ -44,6 +46,7 @@ static const double weights[N_RULES][3] = {
     [AFTER_WAKE] =       {4, 1, 1. / 1024},
     [AFTER_PREEMPTION] = {4, 1, 1. / 1024},
     [MARKER] =           {4, 4, 1. / 1024},
+    [FRAME] =            {16, 16, 16},
     [CYCLE] =            {4, 1, 1. / 1024},
     [MISSED_PERIOD] =    {16, 8, 1. / 1024},
 };
@@ -61,11 +64,12 @@ typedef struct {
     const WlIncidentOptions *options;
     const WlCycles *cycles;
     gboolean is_system, only_computes;
-    WlTime settled;  /* The end of its start-up. */
-    gint64 *values;  /* Room for one for each state. */
-    GArray *found;   /* WlSuspect */
-    double bar;      /* What does no more harm than this would not be kept. */
-    WlTime harmless; /* A shorter wait is neither too long nor the task's longest. */
+    WlTime settled;    /* The end of its start-up. */
+    gint64 *values;    /* Room for one for each state. */
+    GArray *found;     /* WlSuspect */
+    double bar;        /* What does no more harm than this would not be kept. */
+    WlTime long_cycle; /* Found when first needed. */
+    WlTime harmless;   /* A shorter wait is neither too long nor the task's longest. */
 } Search;
 
 int wl_compare_suspects(gconstpointer a, gconstpointer b)
@@ -169,14 +173,32 @@ static inline gboolean is_too_long(const Search *search, RuleKind kind, const Wl
     return deadline ? length > deadline : length >= limit_of(&rules[kind][suspect->tier], usual);
 }
 
+/*
+ * Where frames are marked, they say what people wait for. Another thread's sleep matters if it
+ * holds up a frame, and then it lies on that frame's path.
+ */
+static gboolean is_overshadowed(const Search *search, const WlSuspect *suspect)
+{
+    if (!wl_trace_has_frames(search->trace))
+        return FALSE;
+    WlDigest digest;
+    wl_steps_digest(&search->task->states, suspect->subject.start, suspect->subject.end, NULL,
+                    &digest);
+    gboolean keeps_time = suspect->tier == WL_TIER_REAL_TIME && search->cycles->has_clock;
+    return digest.time[WL_STATE_SLEEPING] + (keeps_time ? 0 : digest.time[WL_STATE_BLOCKED]) >
+           suspect->lost / 2;
+}
+
 static void add(Search *search, RuleKind kind, WlSuspect suspect)
 {
     suspect.subject.deadline = search->options->deadline;
     suspect.harm = (double)suspect.lost * weights[kind][suspect.tier] +
                    (suspect.tier == WL_TIER_REAL_TIME ? REAL_TIME_HARM : 0);
-    if (kind != MARKER && kind != MISSED_PERIOD &&
+    if (kind != MARKER && kind != FRAME && kind != MISSED_PERIOD &&
         (search->only_computes || suspect.subject.start < search->settled))
         suspect.harm *= unwatched[suspect.tier];
+    if (suspect.subject.kind == WL_SUBJECT_CYCLE && is_overshadowed(search, &suspect))
+        suspect.harm *= unwatched[WL_TIER_ORDINARY];
     if (suspect.harm > search->bar &&
         g_array_append_val(search->found, suspect)->len >= 8 * WL_MAX_INCIDENTS)
         keep_worst(search);
@@ -271,13 +293,17 @@ static void search_waits(Search *search)
 }
 
 /* The length that nine in ten of its cycles keep to, or three in four of a few. */
-static WlTime long_cycle(const WlCycles *cycles)
+static WlTime long_cycle(Search *search)
 {
+    const WlCycles *cycles = search->cycles;
+    if (search->long_cycle)
+        return search->long_cycle;
     guint32 stride = cycles->count / 1024 + 1, count = 0;
     g_autofree gint64 *values = g_new(gint64, cycles->count / stride + 1);
     for (guint32 i = 0; i < cycles->count; i += stride)
         values[count++] = cycles->all[i].certain_end - cycles->all[i].start;
-    return wl_ranked_value(values, count, count - 1 - MAX(count / 10, MIN(count / 4, 4)));
+    WlTime length = wl_ranked_value(values, count, count - 1 - MAX(count / 10, MIN(count / 4, 4)));
+    return search->long_cycle = MAX(length, 1);
 }
 
 static WlTime time_off_cpu(const WlTask *task, WlTime from, WlTime to)
@@ -291,7 +317,7 @@ static WlTime time_off_cpu(const WlTask *task, WlTime from, WlTime to)
  * With no period, only its other cycles say what a thread is allowed. Jobs differ in size, so what
  * counts is the time in which it did not run; and its own work only if it is real-time.
  */
-static gboolean stands_out(const Search *search, WlSuspect *suspect, WlTime from, WlTime *common)
+static gboolean stands_out(Search *search, WlSuspect *suspect, WlTime from)
 {
     const WlCycles *cycles = search->cycles;
     WlTime length = suspect->subject.end - from;
@@ -304,11 +330,13 @@ static gboolean stands_out(const Search *search, WlSuspect *suspect, WlTime from
     if (cycles->usual == 0)
         return (suspect->lost = off_cpu) >= rules[AFTER_PREEMPTION][suspect->tier].ceiling &&
                off_cpu > length / 2;
-    *common = *common ? *common : MAX(long_cycle(cycles), 1);
-    if (is_real_time && (length / 2 >= *common || off_cpu > length / 2))
+    WlTime common = long_cycle(search);
+    if (is_real_time &&
+        (length / 2 >= common ||
+         (off_cpu > length / 2 && (cycles->has_clock || cycles->count < 4 * LEAST_SAMPLES))))
         return TRUE;
     suspect->lost = off_cpu;
-    return cycles->count >= LEAST_SAMPLES && length / RARE >= *common &&
+    return cycles->count >= LEAST_SAMPLES && length / RARE >= common &&
            off_cpu >= rules[CYCLE][suspect->tier].floor;
 }
 
@@ -316,7 +344,7 @@ static void search_cycles(Search *search)
 {
     const WlCycles *cycles = search->cycles;
     const WlTask *task = search->task;
-    WlTime deadline = search->options->deadline, common = 0, last_end = WL_NO_TIME;
+    WlTime deadline = search->options->deadline, last_end = WL_NO_TIME;
     const guint8 *relays = wl_relay_flags(search->trace);
     const WlWake *wake = task->wakes;
     for (const WlCycle *cycle = cycles->all; cycle < cycles->all + cycles->count; cycle++) {
@@ -346,9 +374,10 @@ static void search_cycles(Search *search)
         if (deadline) {
             suspect.lost = length;
             add(search, missed ? MISSED_PERIOD : CYCLE, suspect);
-        } else if (missed && is_too_long(search, MISSED_PERIOD, &suspect, suspect.lost)) {
+        } else if (missed && is_too_long(search, MISSED_PERIOD, &suspect, suspect.lost) &&
+                   (cycles->has_clock || length / 3 * 2 >= long_cycle(search))) {
             add(search, MISSED_PERIOD, suspect);
-        } else if (stands_out(search, &suspect, from, &common)) {
+        } else if (stands_out(search, &suspect, from)) {
             add(search, CYCLE, suspect);
         }
     }
@@ -361,11 +390,15 @@ static void search_spans(Search *search, const WlNest *nest)
     g_autofree gint64 *values = g_new(gint64, spans.length);
     g_autofree gint64 *busy = g_new(gint64, spans.length);
     for (guint32 first = 0, end; first < spans.length; first = end) {
+        RuleKind rule =
+            wl_marker_is_frame(search->trace, spans.points[first].task) ? FRAME : MARKER;
         for (end = first; end < spans.length && spans.points[end].tag == spans.points[first].tag;
              end++) {
             const WlPoint *span = &spans.points[end];
-            busy[end] = span->value - wl_time_at_rest(search->cycles, search->task, span->time,
-                                                      span->time + span->value);
+            busy[end] = span->value;
+            if (rule != FRAME)
+                busy[end] -= wl_time_at_rest(search->cycles, search->task, span->time,
+                                             span->time + span->value);
             values[end - first] = busy[end];
         }
         WlTime usual = end - first < LEAST_SAMPLES ? 0 : MAX(wl_median_of(values, end - first), 1);
@@ -376,9 +409,9 @@ static void search_spans(Search *search, const WlNest *nest)
                                  tier_at(search, span->time),
                                  -1,
                                  .lost = busy[i] - (search->options->deadline ? 0 : usual)};
-            if (is_wanted(search, span->time) && is_too_long(search, MARKER, &suspect, busy[i]) &&
+            if (is_wanted(search, span->time) && is_too_long(search, rule, &suspect, busy[i]) &&
                 !wl_trace_is_blind(search->trace, span->time, suspect.subject.end))
-                add(search, MARKER, suspect);
+                add(search, rule, suspect);
         }
     }
 }

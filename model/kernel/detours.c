@@ -8,6 +8,7 @@ static const char *const events[WL_N_DETOURS][3] = {
     [WL_DETOUR_CGROUP_RECLAIM] = {"mm_vmscan_memcg_reclaim_begin", "mm_vmscan_memcg_reclaim_end"},
     [WL_DETOUR_COMPACTION] = {"mm_compaction_begin", "mm_compaction_end"},
     [WL_DETOUR_RECLAIM] = {"mm_vmscan_direct_reclaim_begin", "mm_vmscan_direct_reclaim_end"},
+    [WL_DETOUR_LOCK] = {"contention_begin", "contention_end"},
     [WL_DETOUR_SYNC] = {"*_sync_file_enter", "*_sync_file_exit"},
 };
 

@@ -7,6 +7,7 @@ typedef enum {
     WL_DETOUR_CGROUP_RECLAIM,
     WL_DETOUR_COMPACTION,
     WL_DETOUR_RECLAIM,
+    WL_DETOUR_LOCK, /* Spinning on it, or asleep. */
     WL_DETOUR_SYNC,
     WL_N_DETOURS,
 } WlDetour;

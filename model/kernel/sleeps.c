@@ -192,6 +192,7 @@ static void read_events(WlSleep *sleep, const WlTrace *trace, WlPass *pass, cons
         [WL_DETOUR_CGROUP_RECLAIM] = WL_SLEEP_MEMORY_LIMIT,
         [WL_DETOUR_COMPACTION] = WL_SLEEP_COMPACTION,
         [WL_DETOUR_RECLAIM] = WL_SLEEP_RECLAIM,
+        [WL_DETOUR_LOCK] = WL_SLEEP_KERNEL_LOCK,
         [WL_DETOUR_SYNC] = WL_SLEEP_FILE_IO};
     WlTime time = task->states.times[step];
     for (guint detour = 0; detour < WL_N_DETOURS && !sleep->kind; detour++)

@@ -3,6 +3,7 @@
 #include "kernel/timers.h"
 #include "latency/distribution.h"
 #include "latency/rests.h"
+#include "role.h"
 
 #define LEAST_FOR_USUAL 3
 #define START_UP_STATES 64
@@ -187,6 +188,12 @@ WlCycles *wl_cycles_new(const WlTrace *trace, const WlTask *task)
     self->all = (WlCycle *)g_array_free(finder.cycles, FALSE);
     self->usual = usual_length(self);
     const WlHabit *habit = &finder.rests.habit;
+    const WlWake *usual =
+        habit->usual.count ? wl_task_wake_of(task, habit->usual.longest_step + 1) : NULL;
+    self->has_clock = finder.rests.usual_yield ||
+                      (usual && usual->waker_kind == WL_WAKER_INTERRUPT) ||
+                      (usual && usual->waker_kind == WL_WAKER_TASK && habit->is_regular &&
+                       wl_task_has_duty(trace, wl_trace_task(trace, usual->waker), WL_DUTY_RELAY));
     if (finder.rests.usual_yield)
         self->period = finder.rests.usual_yield + finder.rests.usual_run;
     else if (habit->is_regular ||

@@ -16,9 +16,10 @@ typedef struct {
     /* By start, and by end. One begins before the last has ended if its timer was due by then. */
     WlCycle *all;
     guint32 count;
-    guint8 *rests; /* A bit for each of the task's states. */
-    WlTime usual;  /* The median length; 0 if they are too few to say. */
-    WlTime period; /* The median time between starts, if a clock sets the pace; else 0. */
+    guint8 *rests;      /* A bit for each of the task's states. */
+    WlTime usual;       /* The median length; 0 if they are too few to say. */
+    WlTime period;      /* The median time between starts, if a clock sets the pace; else 0. */
+    gboolean has_clock; /* A timer or an interrupt wakes it, and not another task. */
 } WlCycles;
 
 WlCycles *wl_cycles_new(const WlTrace *trace, const WlTask *task);

@@ -8,6 +8,7 @@
 #define LEAST_RUNS 4
 /* Fewer sleeps than this are no habit, however long they are. */
 #define LEAST_HABIT 3
+#define LONG_SERIES 32
 
 enum {
     BY_UNKNOWN = 1,
@@ -90,22 +91,27 @@ static guint32 count_ways(const WlTrace *trace, const WlTask *task, WlState stat
     return count;
 }
 
-/* A rest is both frequent and long; being frequent counts for more. */
+/* A rest is both frequent and long; being frequent counts for more, and so does a timer. */
+static double likeness_to_rest(const WlWay *way)
+{
+    return (double)way->count * way->count * (double)wl_way_typical_length(way) *
+           (way->is_timer ? 4 : 1);
+}
+
 static gboolean is_more_usual(const WlWay *way, const WlWay *other)
 {
     if (MIN(way->count, other->count) < LEAST_HABIT && way->count != other->count)
         return way->count > other->count;
     if (way->count < LEAST_HABIT && way->is_timer != other->is_timer)
         return way->is_timer;
-    return (double)way->count * way->count * (double)wl_way_typical_length(way) >
-           (double)other->count * other->count * (double)wl_way_typical_length(other);
+    return likeness_to_rest(way) > likeness_to_rest(other);
 }
 
 static void learn_pace(const WlTrace *trace, const WlTask *task, WlHabit *habit)
 {
     gint64 intervals[MOST_INTERVALS], depths[MOST_INTERVALS];
     guint32 count = 0, seen = 0, stride = habit->usual.count / MOST_INTERVALS + 1;
-    WlTime last = WL_NO_TIME;
+    WlTime first = WL_NO_TIME, last = WL_NO_TIME;
     for (const WlWake *wake = task->wakes; wake < task->wakes + task->n_wakes; wake++) {
         if (!ends_sleep(task, wake, habit->state) || wl_way_key(trace, wake) != habit->usual.key)
             continue;
@@ -114,6 +120,7 @@ static void learn_pace(const WlTrace *trace, const WlTask *task, WlHabit *habit)
             depths[count] = wl_marker_depth_at(task, task->states.times[wake->step - 1]);
             intervals[count++] = time - last;
         }
+        first = first == WL_NO_TIME ? time : first;
         last = time;
     }
     if (count == 0) {
@@ -125,7 +132,11 @@ static void learn_pace(const WlTrace *trace, const WlTask *task, WlHabit *habit)
     guint32 near = 0;
     for (guint32 i = 0; i < count; i++)
         near += ABS(intervals[i] - habit->period) <= habit->period / 4;
-    habit->is_regular = near > count / 2 && near >= LEAST_HABIT;
+    /* Wake-ups that come in bursts are evenly spaced too, but leave most of the time empty. */
+    WlTime life = MIN(task->died, trace->end) - MAX(task->born, trace->start);
+    WlTime covered = near < LONG_SERIES ? life / 2 : (last - first) / 8;
+    habit->is_regular = near > count / 2 && near >= LEAST_HABIT &&
+                        (habit->usual.is_timer || habit->period >= covered / habit->usual.count);
 }
 
 WlHabit wl_learn_habit(const WlTrace *trace, const WlTask *task, WlWay *ways)

@@ -90,14 +90,16 @@ static Origin origin_of(const WlTrace *trace, const WlTask *task, guint32 step, 
 static Place compare_places(const WlRests *self, const WlWay *way)
 {
     const WlTrace *trace = self->trace;
-    if (way->longest < LEAST_WORTH_PLACING || self->habit.usual.count < self->habit.n_sleeps / 2)
+    if (way->longest < LEAST_WORTH_PLACING)
         return NO_PLACE;
     g_autofree char *own = wl_sleep_place(trace, self->task, way->longest_step);
     g_autofree char *usual =
         own ? wl_sleep_place(trace, self->task, self->habit.usual.longest_step) : NULL;
     if (!usual || (strstr(own, "futex") && strstr(usual, "futex")))
         return NO_PLACE;
-    return g_str_equal(own, usual) ? SAME_PLACE : OTHER_PLACE;
+    if (g_str_equal(own, usual))
+        return SAME_PLACE;
+    return self->habit.usual.count < self->habit.n_sleeps / 2 ? NO_PLACE : OTHER_PLACE;
 }
 
 static Place place_of(WlRests *self, const WlWay *way)
@@ -148,9 +150,10 @@ static gboolean is_sleep_a_rest(WlRests *self, guint32 step, const WlWake *wake)
     if (!way || (way->is_timer && habit->usual.is_timer) || waits_for_exit(trace, task, step, wake))
         return TRUE;
     Place place = place_of(self, way);
+    gboolean is_in_span = wl_marker_depth_at(task, task->states.times[step]) > habit->marker_depth;
     if (way->is_timer)
-        return place != OTHER_PLACE || way->count > habit->usual.count / 4;
-    if (wl_marker_depth_at(task, task->states.times[step]) > habit->marker_depth)
+        return (place != OTHER_PLACE && !is_in_span) || way->count > habit->usual.count / 4;
+    if (is_in_span)
         return FALSE;
     if (place == SAME_PLACE)
         return TRUE;
@@ -173,7 +176,7 @@ static gboolean is_block_a_rest(const WlRests *self, guint32 step, const WlWake 
 {
     const WlTrace *trace = self->trace;
     if (self->habit.state != WL_STATE_BLOCKED || !wake)
-        return FALSE;
+        return self->habit.state == WL_STATE_BLOCKED && self->habit.n_sleeps > 0;
     if (wake->waker_kind != WL_WAKER_INTERRUPT)
         return origin_of(trace, self->task, step, wake) != IN_PROGRESS;
     /* A disk may complete its requests from a timer of its own. */

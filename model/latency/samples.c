@@ -167,3 +167,30 @@ GArray *wl_split_by_cpu(const WlTrace *trace, const WlPoint *points, guint32 cou
             wl_series_append(&g_array_index(split, WlSeries, points[i].tag), points[i]);
     return split;
 }
+
+gboolean wl_marker_is_frame(const WlTrace *trace, WlName name)
+{
+    const char *text = wl_names_get(trace->names, name);
+    return g_str_has_prefix(text, "Choreographer#doFrame") || g_str_has_prefix(text, "DrawFrame") ||
+           g_str_equal(text, "performTraversals");
+}
+
+/* A thread that draws does so among its first spans. */
+static gpointer find_frames(const WlTrace *trace, guint key)
+{
+    gboolean *found = g_new0(gboolean, 1);
+    for (guint32 id = trace->n_cpus; id < trace->tasks->len && !*found; id++) {
+        const WlNest *nest = &wl_trace_task(trace, id)->markers;
+        for (guint32 step = 0; nest->n_levels > 0 && step < MIN(nest->levels[0].length, 256);
+             step++)
+            *found |= wl_span_class(nest->levels[0].values[step]) == WL_SPAN_WHOLE &&
+                      wl_marker_is_frame(trace, wl_span_payload(nest->levels[0].values[step]));
+    }
+    return found;
+}
+
+gboolean wl_trace_has_frames(const WlTrace *trace)
+{
+    static const WlDerived derived = {find_frames, g_free};
+    return *(const gboolean *)wl_trace_derive(trace, &derived, 0);
+}

@@ -46,3 +46,7 @@ const WlPoint *wl_series_slice(const WlSeries *series, WlRange range, guint32 *c
 
 /* A WlSeries for each CPU, holding the points with that tag. */
 GArray *wl_split_by_cpu(const WlTrace *trace, const WlPoint *points, guint32 count);
+
+/* Whether a span of this name draws one frame of an Android application. */
+gboolean wl_marker_is_frame(const WlTrace *trace, WlName name);
+gboolean wl_trace_has_frames(const WlTrace *trace);

@@ -1,5 +1,5 @@
 /* The kernel moved pages to make a large free block, and the task did that or waited for it. */
-#include "explain/short-of-memory.h"
+#include "explain/sleeping.h"
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {

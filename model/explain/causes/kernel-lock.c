@@ -16,13 +16,16 @@ static const Lock locks[] = {
     {{"write_iter", "read_iter", "buffered_write", "xfs_ilock", "truncate", "fallocate",
       "fdget_pos"},
      N_("the lock on a file"),
-     N_("Have %s write in smaller pieces, or give %s a file of its own.")},
+     N_("Have %s read and write in smaller pieces, or give %s a file of its own.")},
     {{"path_openat", "lookup_", "iterate_dir", "unlinkat", "filename_create", "rename"},
      N_("the lock on a directory"),
      N_("Keep %s out of that directory, or have %s open its files beforehand.")},
 };
 
-WL_DEFINE_SLEEP_CLAIM(WL_SLEEP_KERNEL_LOCK)
+static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
+{
+    return wl_claim_detour(trial, segment, piece, WL_DETOUR_LOCK, WL_SLEEP_KERNEL_LOCK);
+}
 
 static const Lock *find_lock(const WlExplanation *found)
 {

@@ -1,5 +1,5 @@
 /* The task's cgroup was at its memory limit, so the task had to free memory or was slowed down. */
-#include "explain/short-of-memory.h"
+#include "explain/sleeping.h"
 #include "kernel/cgroups.h"
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)

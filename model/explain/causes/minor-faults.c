@@ -3,8 +3,9 @@
 #include "explain/judge.h"
 #include "kernel/preemption.h"
 
-/* Faults that lie further apart than this many of the machine's paces have work between them. */
-#define PACES_PER_FAULT 5
+/* In paces of the machine: what a plain fault takes at most, and the gap that ends a run. */
+#define PLAIN_FAULT 3
+#define LONGEST_FAULT 200
 #define LEAST_RUN 8
 #define PAGE_SIZE 4096
 
@@ -16,24 +17,40 @@ static WlScan scan_faults(const WlTrace *trace, const WlSegment *segment, WlTime
                    (WlRange){from, segment->to - 1});
 }
 
+typedef struct {
+    WlTime first, last;
+    guint count, n_plain;
+} Run;
+
+/* Some faults take far longer than others; but if few follow closely, there is work in between. */
+static gboolean is_storm(const Run *run, WlTime pace)
+{
+    if (run->count < LEAST_RUN || run->last == run->first)
+        return FALSE;
+    WlTime mean = (run->last - run->first) / run->count;
+    return mean <= (run->n_plain >= run->count / 4 ? 4 : 2) * PLAIN_FAULT * pace;
+}
+
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {
     if (segment->depth > 0 || fault_roles(trial->trace)->count == 0)
         return FALSE;
-    WlTime most = PACES_PER_FAULT * wl_machine_pace(trial->trace), first = 0, last = WL_NO_TIME;
+    WlTime pace = wl_machine_pace(trial->trace);
     WlScan scan = scan_faults(trial->trace, segment, piece->start);
-    guint count = 0;
-    for (WlSighting fault; wl_scan_next(&scan, &fault); last = fault.time, count++) {
-        if (fault.time - last <= most)
-            continue;
-        if (count >= LEAST_RUN)
+    Run run = {.last = WL_NO_TIME};
+    for (WlSighting fault; wl_scan_next(&scan, &fault); run.last = fault.time, run.count++) {
+        WlTime gap = fault.time - run.last;
+        if (gap > LONGEST_FAULT * pace && is_storm(&run, pace))
             break;
-        first = fault.time;
-        count = 0;
+        if (gap > LONGEST_FAULT * pace)
+            run = (Run){.first = fault.time};
+        run.n_plain += gap <= PLAIN_FAULT * pace;
     }
-    if (count >= LEAST_RUN && last > first)
-        piece->end = first > piece->start ? first : last;
-    return count >= LEAST_RUN && last > first && first <= piece->start;
+    if (!is_storm(&run, pace))
+        return FALSE;
+    piece->inferred = run.n_plain < run.count / 4;
+    piece->end = run.first > piece->start ? run.first : run.last;
+    return run.first <= piece->start;
 }
 
 static guint64 count_faults(const WlExplanation *found)

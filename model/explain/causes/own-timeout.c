@@ -17,6 +17,13 @@ static const char *tell(WlWords *words, const WlExplanation *found)
     return place ? wl_phrase(words, _("asleep in %s"), place) : _("asleep");
 }
 
+static void advise(WlWords *words, const WlExplanation *found)
+{
+    if (found->subject.kind == WL_SUBJECT_MARKER || found->subject.kind == WL_SUBJECT_CYCLE)
+        wl_say(words, _("Take the sleep, or the wait that timed out, out of this job of %s."),
+               wl_phrase_task(words, found->subject.task));
+}
+
 const WlJudge wl_own_timeout_judge = {
     .reason = "own-work",
     .label = N_("Own sleep"),
@@ -24,5 +31,6 @@ const WlJudge wl_own_timeout_judge = {
     .phases = WL_PHASES_OF_SLEEP,
     .claim = claim,
     .tell = tell,
+    .advise = advise,
     .doubt = wl_doubt_sleep,
 };

@@ -1,5 +1,5 @@
 /* The machine was short of memory, so the task had to free some. */
-#include "explain/short-of-memory.h"
+#include "explain/sleeping.h"
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {

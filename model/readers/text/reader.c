@@ -71,6 +71,17 @@ static gboolean is_surrounding(const WlTextReading *reading, gboolean has_begun,
            (!has_begun || reading->is_log || reading->lines.is_logged || looks_like_a_prompt(line));
 }
 
+/* systrace keeps the output of ps, whose first columns are the user, the process and its parent. */
+static void note_kernel_thread(WlTrace *trace, const char *line)
+{
+    const char *parent;
+    if (!g_str_has_prefix(line, "root "))
+        return;
+    guint64 pid = g_ascii_strtoull(line + strlen("root "), (char **)&parent, 10);
+    if (pid <= G_MAXINT && g_str_has_prefix(wl_skip_blanks(parent), "2 ") && strchr(parent, '['))
+        g_hash_table_add(trace->kernel_threads, GINT_TO_POINTER(pid));
+}
+
 static void read_lines(WlTextReading *reading)
 {
     WlRejects *rejects = &reading->rejects;
@@ -82,6 +93,8 @@ static void read_lines(WlTextReading *reading)
             events_before_block = reading->n_events;
         }
         gboolean was_read = read_line(reading, line);
+        if (!was_read && lines->page)
+            note_kernel_thread(reading->builder->trace, line);
         if (!was_read && !is_surrounding(reading, reading->n_events > events_before_block, line)) {
             reading->open_type = NULL;
             rejects->too_long += lines->is_too_long;
