@@ -13,7 +13,7 @@
 #define REQUEST "{dev:v} {rwbs:w} "
 #define SECTORS "{sector:d} + {nr_sector:d}"
 #define BLK "{dev:v} {action:w} {rwbs:w}"
-#define NOISE "start {start:w} duration {duration:d} ns"
+#define NOISE "start {start:s} duration {duration:d} ns"
 #define HWLAT \
     "#{seqnum:d} inner/outer(us): {duration:d}/{outer_duration:d} ts:{tv_sec:d}.{tv_nsec:d}"
 

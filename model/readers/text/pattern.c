@@ -133,6 +133,8 @@ static gboolean take_number(const char **at, char kind, guint64 *value)
             return FALSE;
         *value = *value << 20 | minor;
         return TRUE;
+    case 's':
+        return wl_take_time(at, WL_SECOND, (WlTime *)value);
     case 'c':
         *value = wl_take(at, "irq") ? 0 : wl_take(at, "thread") ? 1 : 2;
         return *value < 2 || wl_take(at, "user-ret");

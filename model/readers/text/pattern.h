@@ -7,6 +7,7 @@
  *   d  signed, decimal or 0x                x  hexadecimal p  an address
  *   r  a system call's result               a  its six arguments
  *   v  a device, "8,0"                      c  timerlat's context
+ *   s  seconds, "12.5", as nanoseconds
  *
  * Unless the pattern ends in text, more may follow after a blank: vendors add fields.
  */
