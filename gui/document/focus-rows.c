@@ -1,8 +1,8 @@
 /* The rows that come with an explanation. */
 #include "arrange.h"
 
-/* With more CPU rows than this, the tasks' rows go right under the CPU that matters. */
-#define FEW_CPUS 6
+/* About what a window of the default size shows of the rows that scroll. */
+#define HEIGHT_IN_VIEW 330
 
 static void stage_task(WlScene *scene, guint32 task)
 {
@@ -10,21 +10,25 @@ static void stage_task(WlScene *scene, guint32 task)
         wl_scene_add_task(scene, task);
 }
 
-/* Where rows that came with the focus go: under the last CPU, or under the one that matters. */
+/*
+ * Where the rows from `count` on go: under the last CPU, or under the one that matters if that
+ * would otherwise be out of view.
+ */
 static guint find_place(const WlScene *scene, guint count, int cpu)
 {
-    guint after_all = count, after_own = count, n_cpus = 0;
-    for (guint i = 0; i < count; i++) {
+    guint after_all = count, after_own = count;
+    double height = 0;
+    for (guint i = 0; i < scene->rows->len; i++) {
         const WlRow *row = scene->rows->pdata[i];
-        if (row->source != 0)
-            continue;
-        n_cpus += row->kind == scene->kinds->cpu;
-        if (row->kind->scope == WL_SCOPE_CPU)
+        gboolean is_of_cpu = i < count && row->source == 0 && row->kind->scope == WL_SCOPE_CPU;
+        if (is_of_cpu)
             after_all = i + 1;
-        if (row->kind->scope == WL_SCOPE_CPU && (int)row->id == cpu)
+        if (is_of_cpu && (int)row->id == cpu)
             after_own = i + 1;
+        if (i >= count || (is_of_cpu && ((int)row->id == cpu || height > 0)))
+            height += row->height;
     }
-    return n_cpus > FEW_CPUS ? MIN(after_own, after_all) : after_all;
+    return height > HEIGHT_IN_VIEW ? MIN(after_own, after_all) : after_all;
 }
 
 void wl_focus_stage(WlScene *scene, const WlExplanation *focus)
