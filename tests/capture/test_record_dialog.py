@@ -13,7 +13,7 @@ from window.dialogs import type_path
 GUARD = """#!/bin/sh
 echo "$*" >>"$0.log"
 case "$*" in
-  "check --translate --json --presets" | "record --translate --json --save-preset "*) exec {} "$@" ;;
+  "check --translate --json --presets" | "record --translate --json --force --save-preset "*) exec {} "$@" ;;
 esac
 exit 1
 """
