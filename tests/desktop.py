@@ -128,8 +128,10 @@ class Window:
     def move(self, x, y):
         x, y = round(x * self.scale), round(y * self.scale)
         # GTK misses a click after a single jump away from a popover that has closed.
-        self.screen.xdotool("mousemove", x + 1, y, "mousemove", x, y)
-        self.widgets()
+        # It merges the moves of one frame, so each of the two must be seen by itself.
+        for near in (x + 1, x):
+            self.screen.xdotool("mousemove", near, y)
+            self.widgets()
 
     def click_at(self, x, y, button=1, count=1):
         self.move(x, y)
