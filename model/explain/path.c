@@ -1,16 +1,13 @@
 #include "explain/path.h"
 
 #include "explain/tracer-path.h"
-#include "kernel/scan.h"
+#include "kernel/relays.h"
 #include "latency/cycles.h"
 #include "latency/samples.h"
 #include "role.h"
 
 /* Some milliseconds of work, and a few megabytes. */
 #define MOST_SEGMENTS 60000
-/* The kernel ends a round of softirqs after this long. */
-#define RELAY_ROUND (2 * WL_MILLISECOND)
-#define RELAY_REACH 16
 
 typedef struct {
     const WlTrace *trace;
@@ -160,88 +157,6 @@ static void follow(Walk *walk, const WlTask *task, WlTime to)
     walk->depth--;
 }
 
-/* A flag for each IRQ or softirq thread. A worker is none: it serves one after another. */
-static gpointer find_relays(const WlTrace *trace, guint key)
-{
-    guint8 *flags = g_malloc0(trace->tasks->len);
-    for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++) {
-        const WlTask *task = wl_trace_task(trace, id);
-        flags[id] = wl_task_has_duty(trace, task, WL_DUTY_RELAY) &&
-                    !g_str_has_prefix(task->name, "kworker/");
-    }
-    return flags;
-}
-
-const guint8 *wl_relay_flags(const WlTrace *trace)
-{
-    static const WlDerived derived = {find_relays, g_free};
-    return wl_trace_derive(trace, &derived, 0);
-}
-
-const WlTask *wl_relay_of_wake(const WlTrace *trace, const guint8 *relays, const WlTask *task,
-                               const WlWake *wake, WlTime *since)
-{
-    WlTime woken = task->states.times[wake->step];
-    const WlTask *thread = NULL;
-    if (wake->waker_kind == WL_WAKER_TASK && relays[wake->waker])
-        thread = wl_trace_task(trace, wake->waker);
-    else if (wake->waker_kind == WL_WAKER_INTERRUPT &&
-             wl_trace_interrupt(trace, wake->waker)->level != WL_INTERRUPT_HARD &&
-             !wl_steps_at(&trace->cpus[wake->waker_cpu].interrupts[WL_INTERRUPT_HARD], woken, 0))
-        thread = wl_cpu_task_at(trace, wake->waker_cpu, woken);
-    if (!thread || !relays[thread->id])
-        return NULL;
-    /* The work was there from when it was woken, unless it has run long enough to be done with it.
-     */
-    const WlSteps *states = &thread->states;
-    WlTime ran = 0;
-    *since = WL_NO_TIME;
-    guint32 last = wl_steps_find(states, woken);
-    for (guint32 step = last; step != WL_NO_STEP && last - step < RELAY_REACH &&
-                              (*since == WL_NO_TIME || ran < RELAY_ROUND);
-         step--) {
-        WlState state = wl_span_class(states->values[step]);
-        if (state == WL_STATE_RUNNING)
-            ran += MIN(wl_steps_end(states, step), woken) - states->times[step];
-        else if (wl_state_is_waiting(state))
-            *since = states->times[step];
-        else if (state != WL_STATE_BLOCKED)
-            break;
-    }
-    if (*since == WL_NO_TIME)
-        return NULL;
-    return thread;
-}
-
-WL_DEFINE_ROLES(waking_roles, "sched_waking")
-
-/*
- * A kernel thread that the task woke just before it blocked, and that then had to wait for a CPU
- * for most of that time. It was to pass the task's request on, so the device had none until `ran`.
- */
-static const WlTask *find_starved_helper(const WlTrace *trace, const WlHop *hop, WlTime *ran)
-{
-    WlScan scan = wl_scan_run_before(trace, waking_roles(trace), hop->task, hop->step);
-    scan.range.from = MAX(scan.range.from, scan.range.to - WL_MILLISECOND);
-    g_autoptr(WlDecoder) decoder = NULL;
-    for (WlSighting at; wl_scan_next(&scan, &at);) {
-        if (wl_is_in_interrupt(trace, &at))
-            continue;
-        decoder = decoder ? decoder : wl_decoder_new(trace);
-        const WlTask *helper =
-            wl_trace_task_at(trace, (int)wl_read_number(decoder, at.ref, "pid", -1), 0, at.time);
-        guint32 step = helper ? wl_steps_find(&helper->states, hop->from) : WL_NO_STEP;
-        const WlWake *wake = step == WL_NO_STEP ? NULL : wl_task_wake_of(helper, step);
-        if (!wake || wake->waker_kind != WL_WAKER_TASK || wake->waker != hop->task->id ||
-            !g_str_has_prefix(helper->name, "kworker/"))
-            continue;
-        *ran = wl_steps_end(&helper->states, step);
-        if (*ran<hop->to && * ran - hop->from>(hop->to - hop->from) / 4 * 3)
-            return helper;
-    }
-    return NULL;
-}
-
 static void walk_sleep(Walk *walk, WlHop hop)
 {
     const WlTrace *trace = walk->trace;
@@ -257,10 +172,10 @@ static void walk_sleep(Walk *walk, WlHop hop)
     const WlTask *helper = wl_hop_state(&hop) == WL_STATE_BLOCKED &&
                                    hop.to - hop.from >= walk->long_sleep &&
                                    (!awaited || wl_task_role(trace, awaited) == WL_ROLE_KERNEL)
-                               ? find_starved_helper(trace, &hop, &ran)
+                               ? wl_starved_worker(trace, hop.task, hop.step, &ran)
                                : NULL;
     if (can_follow(walk, helper))
-        follow(walk, helper, ran);
+        follow(walk, helper, MIN(ran, hop.to));
     if (can_follow(walk, awaited) && !has_no_work && !rests) {
         follow(walk, awaited, hop.to);
         return;
@@ -272,7 +187,7 @@ static void walk_sleep(Walk *walk, WlHop hop)
         return;
     }
     WlTime since = hop.to;
-    const WlTask *thread = wl_relay_of_wake(trace, wl_relay_flags(trace), hop.task, wake, &since);
+    const WlTask *thread = wl_relay_of_wake(trace, wl_relays(trace), hop.task, wake, &since);
     WlTime handed = can_follow(walk, thread)
                         ? CLAMP(since, MAX(hop.from, MIN(wake->due, hop.to)), hop.to)
                         : hop.to;

@@ -78,9 +78,3 @@ static inline WlState wl_hop_state(const WlHop *hop)
 
 /* The task that the sleep at `step` waited for, or NULL. */
 const WlTask *wl_awaited_task(const WlTrace *trace, const WlTask *task, guint32 step);
-/* A flag for each task that is an IRQ or softirq thread. Owned by the trace. */
-const guint8 *wl_relay_flags(const WlTrace *trace);
-/* Such a thread, if it made the wake-up; and since when it had waited to run, with that work due.
- */
-const WlTask *wl_relay_of_wake(const WlTrace *trace, const guint8 *relays, const WlTask *task,
-                               const WlWake *wake, WlTime *since);

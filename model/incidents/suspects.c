@@ -1,6 +1,7 @@
 #include "incidents/suspects.h"
 
 #include "explain/tracer-subjects.h"
+#include "kernel/relays.h"
 #include "latency/samples.h"
 
 /* With fewer samples than this, nothing is known of what is usual. */
@@ -345,7 +346,7 @@ static void search_cycles(Search *search)
     const WlCycles *cycles = search->cycles;
     const WlTask *task = search->task;
     WlTime deadline = search->options->deadline, last_end = WL_NO_TIME;
-    const guint8 *relays = wl_relay_flags(search->trace);
+    const WlRelays *relays = wl_relays(search->trace);
     const WlWake *wake = task->wakes;
     for (const WlCycle *cycle = cycles->all; cycle < cycles->all + cycles->count; cycle++) {
         WlTime start = cycle->start, relayed;

@@ -9,6 +9,7 @@ model_sources += files(
   'preemption.c',
   'processes.c',
   'raw-syscalls.c',
+  'relays.c',
   'scan.c',
   'scope.c',
   'silence.c',
