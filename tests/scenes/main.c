@@ -148,8 +148,13 @@ static bool cause_took(long counted)
 {
     const bool stands_out = 2 * play->worst.duration >= 3 * play->runner_up.duration ||
                             (play->repeats && is_timely(play->runner_up));
-    return play->worst.duration >= play->delay / 3 && play->worst.duration <= 4 * play->reach &&
-           is_timely(play->worst) && stands_out && (!play->counter || counted > 0);
+    const int64_t duration = play->worst.duration;
+    if (play->counter && counted == 0)
+        return false;
+    if (play->counter_unit && 3 * counted * play->counter_unit < 2 * duration)
+        return false;
+    return duration >= play->delay / 3 && duration <= 4 * play->reach && is_timely(play->worst) &&
+           stands_out;
 }
 
 static void print_row(const Scene *scene, long counted)

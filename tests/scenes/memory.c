@@ -149,6 +149,9 @@ void compaction(void)
     const long stalls = read_number("/proc/vmstat", "compact_stall ");
     while (!play->remedied && read_number("/proc/vmstat", "compact_stall ") == stalls)
         reserve_huge_pages(1);
-    plan_touch("/proc/vmstat", "compact_stall ");
+    join_group(APP_GROUP);
+    play->counter_file = APP_GROUP "/memory.pressure";
+    play->counter = "total=";
+    play->counter_unit = 1000;
     play->once = grow_by_huge_pages;
 }

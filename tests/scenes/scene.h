@@ -70,6 +70,7 @@ typedef struct {
     int application, victim, culprit, tasks;
     Cycle worst, runner_up;
     const char *counter_file, *counter; /* A count of the kernel's that the cause must raise. */
+    int64_t counter_unit; /* If it counts time, which must then be most of the worst cycle. */
     sem_t ready, go, done;
     char clean_up[2048];
 } Play;
