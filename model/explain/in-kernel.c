@@ -44,6 +44,8 @@ void wl_advise_parting(WlWords *words, const WlExplanation *found)
 {
     const WlTask *task = wl_trace_task(words->trace, found->main.task);
     const char *name = wl_phrase_task(words, task->id);
+    if (found->culprit == WL_NO_TASK)
+        return;
     if (task->id == found->subject.task)
         wl_say(words, _("Keep %s off the CPUs of threads that cannot wait."), name);
     else if (wl_task_role(words->trace, task) == WL_ROLE_KERNEL)

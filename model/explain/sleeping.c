@@ -107,6 +107,17 @@ const char *wl_phrase_place(WlWords *words, const WlSleep *sleep)
     return place ? wl_phrase(words, "%s", place) : NULL;
 }
 
+void wl_say_place(WlWords *words, const WlExplanation *found, const char *place)
+{
+    gboolean asleep = found->main.kind == WL_PART_ASLEEP;
+    if (found->subject.kind == WL_SUBJECT_SLEEP)
+        wl_say(words, asleep ? _("It slept in %s.") : _("It was blocked in %s."), place);
+    else
+        wl_say(words, asleep ? _("%s slept for %s in %s.") : _("%s was blocked for %s in %s."),
+               wl_phrase_task(words, found->main.owner), wl_phrase_time(words, found->main.length),
+               place);
+}
+
 void wl_say_deed(WlWords *words, const WlExplanation *found)
 {
     static const char *const sleeps[] = {

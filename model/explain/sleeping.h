@@ -33,6 +33,8 @@ void wl_say_chain(WlWords *words, const WlExplanation *found);
 void wl_say_deed(WlWords *words, const WlExplanation *found);
 /* "fsync (jbd2_log_wait_commit)", or NULL. */
 const char *wl_phrase_place(WlWords *words, const WlSleep *sleep);
+/* That the victim slept there, and for how long unless the first sentence has said so. */
+void wl_say_place(WlWords *words, const WlExplanation *found, const char *place);
 /* Asks for stacks, if the finding had to do without. */
 void wl_doubt_sleep(WlWords *words, const WlExplanation *found);
 

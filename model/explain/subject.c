@@ -16,7 +16,8 @@ WlSubject wl_subject_of_wait(const WlWait *wait, WlLatencyKind kind)
 WlSubject wl_subject_of_certain_part(const WlWait *wait, WlLatencyKind kind)
 {
     WlSubject subject = wl_subject_of_wait(wait, kind);
-    subject.unfinished |= wait->certain_end < wait->end;
+    subject.unfinished |=
+        wait->certain_end < wait->end || (wait->uncertain && kind == WL_LATENCY_CYCLE);
     subject.end = wait->certain_end;
     return subject;
 }

@@ -34,7 +34,7 @@ static gboolean is_stage_of(const WlExplanation *inner, const WlExplanation *out
     for (guint i = 1; i < outer->chain->len; i++) {
         const WlLink *link = &g_array_index(outer->chain, WlLink, i);
         if (link->task == inner->subject.task &&
-            (link->kind == WL_LINK_HOLDER || inner->cause == WL_CAUSE_OWN_WORK))
+            (i <= outer->main.depth || inner->cause == WL_CAUSE_OWN_WORK))
             return TRUE;
     }
     return FALSE;
@@ -77,6 +77,8 @@ static gboolean should_lead(const Candidate *newcomer, const Candidate *leader)
         return FALSE;
     if (is_stage_of(old, new) || is_stage_of(new, old))
         return !is_stage_of(new, old) && share >= .25;
+    if (newcomer->suspect->tier < leader->suspect->tier)
+        return newcomer->suspect->lost >= leader->suspect->lost / 2;
     return new->priority < old->priority &&share >= .9;
 }
 

@@ -4,15 +4,18 @@
 
 #define PACE_SAMPLES 1023
 #define PACE_SAMPLES_PER_TASK 64
+#define SLICES 4
 #define LEVEL_SAMPLES 64
 #define PREEMPT_DEPTH 0x0f
 /* Over the longest time between ticks, which is 10 ms. */
 #define MISSED_TICKS (25 * WL_MILLISECOND)
+#define DEEPEST_IDLE_EXIT WL_MILLISECOND
 #define SWITCHES_AFTER_SILENCE 4
 
 WL_DEFINE_ROLES(entry_roles, "irq_handler_entry", "local_timer_entry", "reschedule_entry",
                 "call_function*_entry", "ipi_entry")
-WL_DEFINE_ROLES(all_roles, "*")
+/* The scheduler's and the timers' events always have interrupts off, so they prove nothing. */
+WL_DEFINE_ROLES(code_roles, "function", "funcgraph_*", "console", "print", "bprint")
 
 static int compare_times(gconstpointer a, gconstpointer b)
 {
@@ -42,6 +45,33 @@ WlTime wl_machine_pace(const WlTrace *trace)
 {
     static const WlDerived derived = {find_pace, g_free};
     return *(const WlTime *)wl_trace_derive(trace, &derived, 0);
+}
+
+static gpointer find_longest_idle_delay(const WlTrace *trace, guint key)
+{
+    WlTime longest = 0;
+    for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++) {
+        const WlTask *task = wl_trace_task(trace, id);
+        /* Other tasks' timers have slack. */
+        for (guint32 i = 0; i < task->n_wakes && task->priority < WL_FIRST_FAIR_PRIORITY; i++) {
+            const WlWake *wake = &task->wakes[i];
+            WlTime woken = task->states.times[wake->step];
+            if (wake->due == WL_NO_TIME || wake->due_doubtful || woken - wake->due <= longest)
+                continue;
+            const WlTask *occupant = wl_cpu_task_at(trace, wake->waker_cpu, wake->due);
+            WlTime silent =
+                MIN(wl_silence_at(trace, wake->waker_cpu, wake->due).to, woken) - wake->due;
+            longest = occupant && occupant->is_idle ? MAX(longest, silent) : longest;
+        }
+    }
+    return g_memdup2(&longest, sizeof longest);
+}
+
+gboolean wl_machine_stalls_for(const WlTrace *trace, WlTime length)
+{
+    static const WlDerived derived = {find_longest_idle_delay, g_free};
+    WlTime longest = *(const WlTime *)wl_trace_derive(trace, &derived, 0);
+    return longest > DEEPEST_IDLE_EXIT && longest >= length / 4;
 }
 
 gboolean wl_switch_was_overdue(const WlTrace *trace, WlPass *pass, int cpu, WlRange range)
@@ -83,21 +113,16 @@ gboolean wl_preemption_was_off(const WlTrace *trace, WlPass *pass, int cpu, WlRa
 
 gboolean wl_interrupts_were_off(const WlTrace *trace, WlPass *pass, int cpu, WlRange range)
 {
-    WlTime quarter = wl_range_length(range) / 4;
-    if (wl_range_length(wl_longest_silence(trace, cpu, range)) > 2 * quarter)
-        return FALSE;
-    for (WlTime from = range.from + quarter; quarter > 0 && from < range.to - quarter / 2;
-         from += quarter) {
+    WlTime slice = wl_range_length(range) / SLICES;
+    for (int i = 0; i < SLICES; i++) {
+        WlRange part = {range.from + i * slice, range.from + (i + 1) * slice};
         WlSighting at;
-        if (!wl_scan_first(wl_scan(trace, all_roles(trace), cpu, NULL, (WlRange){from, range.to}),
-                           &at))
-            continue;
-        guint flags = wl_pass_read(pass, at.ref)->flags;
-        if (!(flags & WL_FLAG_IRQS_OFF) ||
-            (flags & WL_FLAG_HARDIRQ && from == range.from + quarter))
+        if (!wl_scan_first(wl_scan(trace, code_roles(trace), cpu, NULL, part), &at) ||
+            (wl_pass_read(pass, at.ref)->flags & (WL_FLAG_IRQS_OFF | WL_FLAG_HARDIRQ)) !=
+                WL_FLAG_IRQS_OFF)
             return FALSE;
     }
-    return quarter > 0;
+    return TRUE;
 }
 
 static gboolean misses_ticks(const WlTrace *trace, int cpu, WlRange silence)

@@ -9,6 +9,12 @@
  */
 WlTime wl_machine_pace(const WlTrace *trace);
 
+/*
+ * Whether an idle CPU was ever about this late with a timer. No task can cause that, so on such a
+ * machine a silence of that length says nothing against the task that was running.
+ */
+gboolean wl_machine_stalls_for(const WlTrace *trace, WlTime length);
+
 /* Whether the first interrupt on the CPU in the range found a switch asked for and not yet made. */
 gboolean wl_switch_was_overdue(const WlTrace *trace, WlPass *pass, int cpu, WlRange range);
 /* Whether the last one that began in the range found preemption turned off. */

@@ -123,6 +123,7 @@ static void learn_pace(const WlTrace *trace, const WlTask *task, WlHabit *habit)
         first = first == WL_NO_TIME ? time : first;
         last = time;
     }
+    habit->kept = (WlRange){first, last};
     if (count == 0) {
         habit->marker_depth = G_MAXUINT;
         return;

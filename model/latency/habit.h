@@ -21,6 +21,7 @@ typedef struct {
     WlWay usual;
     WlTime period;       /* The median time between the usual way's wake-ups, or 0. */
     gboolean is_regular; /* Most of those times are near it. */
+    WlRange kept;        /* From the first of those wake-ups to the last. */
     guint marker_depth;  /* How many spans are open while it rests in the usual way. */
 } WlHabit;
 

@@ -125,17 +125,18 @@ static gboolean left_its_clock(const WlRests *self, guint32 step, WlTime length)
            !wl_sleep_may_be_timed(trace, self->task, step);
 }
 
-static gboolean waits_for_exit(const WlTrace *trace, const WlTask *task, guint32 step,
-                               const WlWake *wake)
+/* To wait for a thread's end is a rest, but not in the middle of a timed loop. */
+static gboolean waits_for_exit(const WlRests *self, guint32 step, const WlWake *wake)
 {
     if (wake->waker_kind != WL_WAKER_TASK)
         return FALSE;
-    WlTime died = wl_trace_task(trace, wake->waker)->died;
-    return died != WL_TIME_MAX &&
-           died - task->states.times[wake->step] < length_of(task, step) / 4 + WL_MILLISECOND &&
-           wl_trace_task(trace, wake->waker)->switches > 0 &&
-           (wl_trace_task(trace, wake->waker)->parent == task->id ||
-            !wl_habit_of(trace, task)->usual.is_timer);
+    const WlTask *task = self->task, *waker = wl_trace_task(self->trace, wake->waker);
+    const WlHabit *habit = &self->habit;
+    WlTime woken = task->states.times[wake->step];
+    gboolean is_outside_loop = woken < habit->kept.from || woken > habit->kept.to;
+    return waker->died != WL_TIME_MAX && waker->switches > 0 &&
+           waker->died - woken < length_of(task, step) / 4 + WL_MILLISECOND &&
+           (!habit->usual.is_timer || (waker->parent == task->id && is_outside_loop));
 }
 
 static gboolean is_sleep_a_rest(WlRests *self, guint32 step, const WlWake *wake)
@@ -147,7 +148,7 @@ static gboolean is_sleep_a_rest(WlRests *self, guint32 step, const WlWake *wake)
     if (!wake || key == habit->usual.key)
         return TRUE;
     const WlWay *way = wl_find_way(self->ways, key);
-    if (!way || (way->is_timer && habit->usual.is_timer) || waits_for_exit(trace, task, step, wake))
+    if (!way || (way->is_timer && habit->usual.is_timer) || waits_for_exit(self, step, wake))
         return TRUE;
     Place place = place_of(self, way);
     gboolean is_in_span = wl_marker_depth_at(task, task->states.times[step]) > habit->marker_depth;

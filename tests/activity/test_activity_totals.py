@@ -273,7 +273,9 @@ def test_reports_of_sections_with_interrupts_off(tmp_path, tracer, task, lines, 
     assert report("info", path)["warnings"] == []
     assert totals(path, "function")[function]["count"] == 1
     first = report("incidents", path)["incidents"][0]
-    assert pick(first, "start_ns", "duration_ns", "cpu", "culprit") == [0, 412000, 2, None]
+    assert pick(first, "start_ns", "duration_ns", "cpu") == [0, 412000, 2]
+    assert first["culprit"] == (None if task == "<idle>-0" else {"pid": 310, "name": "writer"})
+    assert first["reason"] == ("interrupts-off" if tracer == "irqsoff" else "non-preemptible")
     assert " off on CPU 2 for 412 µs." in first["summary"]
     assert ("began in start_write and ended in end_write" in first["summary"]) == (lines == OFF_CALLS)
 
@@ -341,7 +343,7 @@ def test_stacks_say_where_a_task_blocked(tmp_path):
     row = totals(path, "off-cpu")["do_nanosleep"]
     assert row["count"] == 25
     at = f"{(row['max_at_ns'] + 1000) / 1e9:.9f}"
-    assert " in do_nanosleep." in report("explain", path, "--task", row["pid"], "--at", at)["summary"]
+    assert " in clock_nanosleep (do_nanosleep)." in report("explain", path, "--task", row["pid"], "--at", at)["summary"]
     folded = wakeline("stats", path, "--by", "off-cpu", "--folded").stdout
     assert sum(map(int, re.findall(r"do_nanosleep;schedule;__schedule (\d+)", folded))) == row["total_ns"]
     for ending, magic in ("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF"):
@@ -362,7 +364,7 @@ def test_explanations_name_system_calls(tmp_path):
     dat.syscall(61 * ms, 257, 3)
     path = dat.write(tmp_path / "trace.dat")
     summary = lambda at: report("explain", path, "--task", "app", "--at", at)["summary"]
-    assert "app was blocked 48.0 ms in openat." in summary("0.01")
+    assert "It was blocked in openat." in summary("0.01")
     assert "hog was mostly in fsync: 8.00 ms of a run of 10.0 ms." in summary("0.055")
 
 

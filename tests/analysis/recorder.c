@@ -7,13 +7,48 @@ struct Recorder {
     WlBuilder *builder;
     GPtrArray *intakes;
     GHashTable *types;
+    GArray *records; /* Record. The trace owns it. */
 };
+
+typedef struct {
+    char fields[MAX_FIELDS][FIELD_SIZE];
+    guint16 flags;
+} Record;
+
+static gpointer open_records(gpointer records)
+{
+    return records;
+}
+
+static void close_records(gpointer records)
+{
+}
+
+static gboolean fetch_record(gpointer records, const WlStream *stream, guint64 location,
+                             WlEvent *event)
+{
+    const Record *record = &g_array_index((GArray *)records, Record, location);
+    event->record = (const guint8 *)record->fields;
+    event->size = sizeof record->fields;
+    event->flags = record->flags;
+    return TRUE;
+}
+
+static void describe_record(gpointer records, const WlEvent *event, GString *text)
+{
+    wl_event_append_fields(event, text);
+}
 
 Recorder *recorder_new(guint n_cpus)
 {
     Recorder *self = g_new(Recorder, 1);
     *self = (Recorder){wl_builder_new("simulated", NULL), g_ptr_array_new(),
-                       g_hash_table_new(g_str_hash, g_str_equal)};
+                       g_hash_table_new(g_str_hash, g_str_equal),
+                       g_array_new(FALSE, FALSE, sizeof(Record))};
+    static const WlSourceClass class = {open_records, close_records, fetch_record, describe_record,
+                                        (GDestroyNotify)g_array_unref};
+    WlSource source = {&class, self->records};
+    g_array_append_val(self->builder->trace->sources, source);
     for (guint cpu = 0; cpu < n_cpus; cpu++)
         g_ptr_array_add(self->intakes, wl_builder_add_stream(self->builder, "", cpu, NULL, NULL));
     return self;
@@ -42,13 +77,14 @@ void recorder_add(Recorder *self, WlEvent event, const char *type, const char *f
         g_test_message("%" G_GINT64_FORMAT " [%d] %d %s %s", event.time, event.cpu, event.pid, type,
                        fields);
     g_auto(GStrv) words = g_strsplit_set(fields, "= ", 2 * MAX_FIELDS);
-    char record[MAX_FIELDS][FIELD_SIZE] = {0};
+    Record record = {.flags = event.flags};
     for (guint i = 0; words[2 * i]; i++)
-        g_strlcpy(record[i], words[2 * i + 1], FIELD_SIZE);
+        g_strlcpy(record.fields[i], words[2 * i + 1], FIELD_SIZE);
     event.type = find_type(self, type, words);
-    event.record = (const guint8 *)record;
-    event.size = sizeof record;
-    wl_intake_add(self->intakes->pdata[event.cpu], &event, 0);
+    event.record = (const guint8 *)record.fields;
+    event.size = sizeof record.fields;
+    wl_intake_add(self->intakes->pdata[event.cpu], &event, self->records->len);
+    g_array_append_val(self->records, record);
 }
 
 void recorder_lose(Recorder *self, int cpu)

@@ -87,7 +87,7 @@ static void test_periods(void)
     g_autoptr(WlTrace) overrun = record_periodic(60, 5100, 890);
     g_auto(WlSeries) periods = {0};
     wl_task_periods(overrun, wl_trace_task_at(overrun, 49, 0, 0), &periods);
-    g_assert_cmpuint(periods.length, ==, 58);
+    g_assert_cmpuint(periods.length, ==, 59);
     g_assert_cmpint(wl_cycles_of(overrun, wl_trace_task_at(overrun, 49, 0, 0))->period, ==,
                     WL_MILLISECOND);
     g_autoptr(WlIncidents) found = wl_find_incidents(overrun, NULL, NULL, NULL);

@@ -81,9 +81,16 @@ static void check_shares(Check *check, const SimTask *truth, const SimWait *wait
     SimShares found = {0};
     for (guint i = 0; i < explanation->parts->len; i++) {
         const WlPart *part = &g_array_index(explanation->parts, WlPart, i);
-        if (part->kind == WL_PART_REST)
+        /* The simulator's long pauses do stop all CPUs at once. */
+        if (part->kind == WL_PART_REST || part->cause == WL_CAUSE_MACHINE)
             return;
-        EXPECT(part->kind != WL_PART_THROTTLED, truth->pid, wait->end);
+        /* It never picks a lower class, but may stay idle through several interrupts. */
+        const WlSegment *segment =
+            &g_array_index(explanation->path.segments, WlSegment, part->segment);
+        if (part->kind == WL_PART_THROTTLED) {
+            EXPECT(segment->occupant->is_idle, truth->pid, wait->end);
+            return;
+        }
         found.hard += part->kind == WL_PART_HARD_INTERRUPT ? part->length : 0;
         found.soft += part->kind == WL_PART_SOFT_INTERRUPT ? part->length : 0;
         found.idle += part->kind == WL_PART_IDLE_EXIT ? part->length : 0;

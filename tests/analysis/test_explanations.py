@@ -61,7 +61,7 @@ def test_inversion_names_holder_and_futex_and_groups_the_holder():
     assert [(link["pid"], link["role"], link["priority"]) for link in found["chain"]] == [
         (234, "victim", "RT 50"), (236, "holder", "RT 10"), (235, "culprit", "RT 30")]
     assert found["waker"]["pid"] == 236
-    assert any("futex" in note for note in found["notes"])
+    assert "futex 0x" in found["summary"] and "PTHREAD_PRIO_INHERIT" in found["remedy"]
     assert 236 in [other["task"]["pid"] for other in found["others"]]
 
 

@@ -16,8 +16,7 @@ static const char *tell(WlWords *words, const WlExplanation *found)
     if (main->depth > 0)
         return wl_phrase(words, _("waiting for %s"), owner);
     if (place) {
-        wl_say(words, asleep ? _("%s slept for %s in %s.") : _("%s was blocked for %s in %s."),
-               owner, length, place);
+        wl_say_place(words, found, place);
         return wl_phrase(words, asleep ? _("asleep in %s") : _("blocked in %s"), place);
     }
     if (found->subject.kind == WL_SUBJECT_SLEEP)

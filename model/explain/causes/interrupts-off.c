@@ -28,7 +28,7 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
     /* Code turns interrupts on before preemption, so the late one comes in between. */
     WlRange silence = wl_longest_silence(trace, segment->cpu, range);
     piece->inferred = TRUE;
-    return wl_range_length(silence) > length / 2 &&
+    return wl_range_length(silence) > length / 2 && !wl_machine_stalls_for(trace, length) &&
            (trial->subject->kind == WL_SUBJECT_TRACER ||
             wl_preemption_was_off(trace, wl_trial_pass(trial), segment->cpu,
                                   (WlRange){silence.to, silence.to}));
@@ -36,7 +36,9 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 
 static const WlTask *blame(WlTrial *trial, const WlExplanation *found)
 {
-    return wl_trace_task(trial->trace, found->main.task);
+    return found->inferred && found->subject.kind != WL_SUBJECT_TRACER
+               ? NULL
+               : wl_trace_task(trial->trace, found->main.task);
 }
 
 static const char *tell(WlWords *words, const WlExplanation *found)
@@ -46,6 +48,9 @@ static const char *tell(WlWords *words, const WlExplanation *found)
     wl_say_chain(words, found);
     if (main->task == found->subject.task)
         wl_say(words, _("%s had turned them off."), who);
+    else if (found->inferred)
+        wl_say(words, _("%s seems to have kept interrupts off on %s for %s."), who,
+               wl_phrase_cpus(words, main), wl_phrase_time(words, main->length));
     else
         wl_say(words, _("%s kept interrupts off on %s for %s."), who, wl_phrase_cpus(words, main),
                wl_phrase_time(words, main->length));

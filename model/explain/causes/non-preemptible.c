@@ -31,9 +31,13 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {
     const WlTrace *trace = trial->trace;
     WlTime length = segment->to - segment->from;
-    if (!segment->occupant || segment->occupant->is_idle || segment->moves_unseen)
+    if (!segment->occupant || segment->moves_unseen)
         return FALSE;
     wl_piece_set_occupant(piece, segment);
+    if (wl_subject_is_section(trial, &(gboolean){0}))
+        return TRUE;
+    if (segment->occupant->is_idle)
+        return FALSE;
     if (segment->noise)
         return segment->was_first && !wl_occupant_has_right(segment);
     if (length < LEAST_PACES * wl_machine_pace(trace) || wl_is_negligible(trial, length) ||
@@ -46,8 +50,9 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
         return FALSE;
     piece->inferred = trial->subject->kind != WL_SUBJECT_TRACER && !was_alive(trace, segment);
     return !piece->inferred ||
-           wl_preemption_was_off(trace, wl_trial_pass(trial), segment->cpu,
-                                 (WlRange){segment->from - length, segment->from});
+           (!wl_machine_stalls_for(trace, length) &&
+            wl_preemption_was_off(trace, wl_trial_pass(trial), segment->cpu,
+                                  (WlRange){segment->from - length, segment->from}));
 }
 
 static const WlTask *blame(WlTrial *trial, const WlExplanation *found)
@@ -59,7 +64,10 @@ static const char *tell(WlWords *words, const WlExplanation *found)
 {
     const WlPart *main = &found->main;
     wl_say_chain(words, found);
-    wl_say(words, _("%s held %s for %s in the kernel, where it could not be preempted."),
+    wl_say(words,
+           found->inferred
+               ? _("%s seems to have held %s for %s in the kernel, with preemption off.")
+               : _("%s held %s for %s in the kernel, where it could not be preempted."),
            wl_phrase_ranked(words, main->task, main->priority), wl_phrase_cpus(words, main),
            wl_phrase_time(words, main->length));
     wl_say_kernel_code(words, found);
@@ -69,7 +77,7 @@ static const char *tell(WlWords *words, const WlExplanation *found)
 static void advise(WlWords *words, const WlExplanation *found)
 {
     const char *model = wl_settings_get(words->trace->settings, WL_ABOUT_MACHINE, "", "preemption");
-    if (found->culprit == WL_NO_TASK)
+    if (found->inferred)
         return;
     wl_advise_parting(words, found);
     if (model && (strstr(model, "none") || strstr(model, "voluntary")))

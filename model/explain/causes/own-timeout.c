@@ -10,7 +10,7 @@ static const char *tell(WlWords *words, const WlExplanation *found)
     const char *owner = wl_phrase_task(words, found->subject.task);
     const char *length = wl_phrase_time(words, found->main.length);
     if (place)
-        wl_say(words, _("%s slept for %s in %s."), owner, length, place);
+        wl_say_place(words, found, place);
     else if (found->subject.kind != WL_SUBJECT_SLEEP)
         wl_say(words, _("%s slept for %s."), owner, length);
     wl_say(words, _("It had set that time itself."));
