@@ -39,7 +39,8 @@ void journal(void)
     commit_record();
     add_task(PROCESS | CULPRIT, NICE(0), play->there, write_in_bulk);
     play->period += 45 * MS;
-    play->reach += 300 * MS;
+    play->reach += 700 * MS;
+    play->repeats = true;
     play->priority = NICE(0);
     play->job = commit_record;
 }

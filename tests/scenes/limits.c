@@ -59,10 +59,7 @@ void fair_server(void)
 {
     char path[64];
     snprintf(path, sizeof path, "/sys/kernel/debug/sched/fair_server/cpu%d/runtime", play->here);
-    tune(path, play->delay);
-    /* Linux 6.12 refuses to lower it by much at once. */
-    afterwards("for ns in $(seq %ld -%ld %ld); do echo $ns >%s; done", play->delay, 30 * MS,
-               50 * MS, path);
+    put(path, "%ld", play->delay);
     play->lead = 0;
     play->reach = 1200 * MS;
     play->polls = true;

@@ -117,13 +117,13 @@ void memory_high(void)
 
 /* Mapping huge pages reserves them without clearing them, which would take as long as compacting.
  */
-static void reserve_huge_pages(long count)
+static bool reserve_huge_pages(long count)
 {
-    const void *pages = mmap(NULL, count * HUGE_PAGE, PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1, 0);
-    must(pages == MAP_FAILED ? -1 : 0, "huge pages");
+    return mmap(NULL, count * HUGE_PAGE, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1, 0) != MAP_FAILED;
 }
 
+/* A failure does no harm: the kernel compacts before it gives up. */
 static void grow_by_huge_pages(void)
 {
     const int64_t end = now() + play->delay;
@@ -142,13 +142,14 @@ void compaction(void)
     tune("/proc/sys/vm/nr_overcommit_hugepages", 1000);
     tune("/proc/sys/vm/nr_hugepages",
          (read_number("/proc/meminfo", "MemFree:") * 1024 - 100 * MB) / HUGE_PAGE);
-    reserve_huge_pages(read_number("/proc/sys/vm/nr_hugepages", "") -
-                       (play->remedied ? HUGE_PAGES_WANTED : 0));
+    const long pool = read_number("/proc/sys/vm/nr_hugepages", "");
+    must(reserve_huge_pages(pool - (play->remedied ? HUGE_PAGES_WANTED : 0)) ? 0 : -1, "the pool");
     for (long offset = 0; offset < riddled; offset += 2 * PAGE)
         madvise(sieve + offset, PAGE, MADV_DONTNEED);
     const long stalls = read_number("/proc/vmstat", "compact_stall ");
-    while (!play->remedied && read_number("/proc/vmstat", "compact_stall ") == stalls)
-        reserve_huge_pages(1);
+    while (!play->remedied && read_number("/proc/vmstat", "compact_stall ") == stalls &&
+           reserve_huge_pages(1))
+        continue;
     join_group(APP_GROUP);
     play->counter_file = APP_GROUP "/memory.pressure";
     play->counter = "total=";

@@ -48,8 +48,6 @@ const Scene scenes[] = {
     /* Linux 6.12 replaced real-time throttling with the fair server. */
     {"rt-throttling", rt_throttled, STOCK, "rt-throttling",
      "a lower real-time task spends the budget", "set sched_rt_runtime_us to -1"},
-    {"fair-server", fair_server, ALL & ~STOCK, "fair-server",
-     "a starved ordinary task is run over a real-time poller", "move that task to the other CPU"},
     {"deadline", deadline_budget, ALL, "deadline-budget", "one job exceeds the deadline runtime",
      "raise the runtime"},
     {"stopped", stopped, ALL, "stopped", "SIGSTOP, and later SIGCONT", NULL},
@@ -100,5 +98,9 @@ const Scene scenes[] = {
      "move the caller to the other CPU"},
     {"module-load", module_load, STOCK, "non-preemptible", "a large module is loaded", NULL},
     {"hotplug", hotplug, ALL, "stop-machine", "the other CPU goes offline", NULL},
+
+    /* Last, because Linux 6.12 refuses to lower the server's runtime again. 6.1 has no server. */
+    {"fair-server", fair_server, ALL & ~STOCK, "fair-server",
+     "a starved ordinary task is run over a real-time poller", "move that task to the other CPU"},
     {0},
 };
