@@ -45,6 +45,10 @@ void wl_focus_stage(WlScene *scene, const WlExplanation *focus)
     if (focus->path.segments->len > 0 && wl_row_exists(scene->kinds->path, scene->trace, 0))
         wl_scene_add_row(scene, scene->kinds->path, 0);
     stage_task(scene, focus->subject.task);
+    if (focus->subject.kind == WL_SUBJECT_CYCLE &&
+        wl_row_exists(scene->kinds->cycles, scene->trace, focus->subject.task) &&
+        !wl_scene_find_row(scene, scene->kinds->cycles, focus->subject.task))
+        wl_scene_add_row(scene, scene->kinds->cycles, focus->subject.task);
     for (guint i = 0; i < focus->chain->len; i++)
         stage_task(scene, g_array_index(focus->chain, WlLink, i).task);
     stage_task(scene, focus->culprit);

@@ -71,7 +71,7 @@ struct WlRowClass {
 typedef struct {
     const WlRowClass *const *all; /* Those that a user can add, up to a NULL. */
     const WlRowClass *trace;      /* The band that names an added trace, above its rows. */
-    const WlRowClass *latency, *path, *cpu, *task, *process, *vcpu;
+    const WlRowClass *latency, *path, *cpu, *task, *cycles, *process, *vcpu;
 } WlRowKinds;
 
 static inline gboolean wl_row_exists(const WlRowClass *kind, const WlTrace *trace, guint32 id)

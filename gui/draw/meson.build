@@ -24,6 +24,7 @@ draw_sources = files(
   'rows/boosts.c',
   'rows/counter.c',
   'rows/cpu.c',
+  'rows/cycles.c',
   'rows/duration-plot.c',
   'rows/kinds.c',
   'rows/latency.c',

@@ -63,6 +63,12 @@ static WlExplanation *new_explanation(const WlTrace *trace, const WlSubject *sub
         self->subject.start = CLAMP(subject->start, trace->start, trace->end);
         self->subject.end = CLAMP(subject->end, self->subject.start, trace->end);
     }
+    if (subject->kind == WL_SUBJECT_CYCLE && subject->usual == 0) {
+        const WlCycles *cycles = wl_cycles_of(trace, wl_trace_task(trace, subject->task));
+        self->subject.usual = cycles->usual;
+        self->subject.period =
+            wl_cycle_misses_period(cycles, wl_explanation_length(self)) ? cycles->period : 0;
+    }
     return self;
 }
 

@@ -9,6 +9,9 @@
 #define MOST_SUSPECTS (8 * WL_MAX_INCIDENTS)
 /* How many of those that overlap an incident are explained, to see whether they belong to it. */
 #define MOST_COMPARED 8
+/* What the recorder caused would not have happened without it. */
+#define RECORDER_WEIGHT (1. / 8)
+#define MOST_DEFERRED 64
 #define MAX_BOOSTS 10
 /* Fixed, so that the result does not depend on the number of threads. */
 #define N_SHARES 64
@@ -127,21 +130,53 @@ static WlIncident gather(const WlTrace *trace, Candidate *first, const Candidate
     return incident;
 }
 
+/* An incident that has to let more harmful ones pass, now that its reason is known. */
+typedef struct {
+    WlIncident incident;
+    double harm;
+} Deferred;
+
+static void list_deferred(WlIncidents *self, GArray *deferred, double harm, guint limit)
+{
+    while (deferred->len > 0 && self->list->len < limit &&
+           g_array_index(deferred, Deferred, 0).harm > harm) {
+        g_array_append_val(self->list, g_array_index(deferred, Deferred, 0).incident);
+        g_array_remove_index(deferred, 0);
+    }
+}
+
+static gboolean is_recorder_s_doing(const WlExplanation *explanation)
+{
+    return explanation->culprit != WL_NO_TASK && !explanation->subject.stopped_trace &&
+           wl_task_role(explanation->trace,
+                        wl_trace_task(explanation->trace, explanation->culprit)) ==
+               WL_ROLE_RECORDER;
+}
+
 /* Each incident depends only on those before it, so its number is the same whatever the limit. */
 static void fill_list(WlIncidents *self, const GArray *suspects, guint limit, WlJob *job)
 {
     g_autofree Candidate *all = g_new0(Candidate, suspects->len);
+    g_autoptr(GArray) deferred = g_array_new(FALSE, FALSE, sizeof(Deferred));
     for (guint i = 0; i < suspects->len; i++)
         all[i].suspect = &g_array_index(suspects, WlSuspect, i);
     for (guint i = 0; i < suspects->len; i++) {
+        list_deferred(self, deferred, all[i].suspect->harm, limit);
         if (!all[i].is_placed && self->list->len < limit && wl_job_check(job, NULL)) {
-            WlIncident incident = gather(self->trace, &all[i], all + suspects->len);
-            g_array_append_val(self->list, incident);
+            Deferred next = {gather(self->trace, &all[i], all + suspects->len),
+                             all[i].suspect->harm * RECORDER_WEIGHT};
+            if (deferred->len < MOST_DEFERRED && is_recorder_s_doing(next.incident.explanation))
+                g_array_append_val(deferred, next);
+            else
+                g_array_append_val(self->list, next.incident);
         } else {
             self->has_more |= !all[i].is_placed;
         }
         g_clear_pointer(&all[i].explanation, wl_explanation_unref);
     }
+    list_deferred(self, deferred, -1, limit);
+    self->has_more |= deferred->len > 0;
+    g_array_set_clear_func(deferred, clear_incident);
 }
 
 static void conclude(WlIncidents *self, const WlRoundup *roundup)

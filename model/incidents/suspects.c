@@ -369,8 +369,7 @@ static void search_cycles(Search *search)
                              .lost = length - cycles->usual};
         suspect.subject.start = deadline ? cycle->start : start;
         suspect.subject.usual = cycles->usual;
-        gboolean missed =
-            cycles->usual && cycles->period > cycles->usual && length > cycles->period;
+        gboolean missed = wl_cycle_misses_period(cycles, length);
         suspect.subject.period = missed ? cycles->period : 0;
         if (deadline) {
             suspect.lost = length;

@@ -36,5 +36,11 @@ static inline gboolean wl_cycles_rest_at(const WlCycles *cycles, guint32 step)
     return cycles->rests[step / 8] >> step % 8 & 1;
 }
 
+/* A thread whose usual cycle is longer than its period has none to keep. */
+static inline gboolean wl_cycle_misses_period(const WlCycles *cycles, WlTime length)
+{
+    return cycles->usual && cycles->period > cycles->usual && length > cycles->period;
+}
+
 /* How much of the time from `from` to `to` the task rested. */
 WlTime wl_time_at_rest(const WlCycles *cycles, const WlTask *task, WlTime from, WlTime to);

@@ -136,7 +136,8 @@ static gboolean waits_for_exit(const WlRests *self, guint32 step, const WlWake *
     gboolean is_outside_loop = woken < habit->kept.from || woken > habit->kept.to;
     return waker->died != WL_TIME_MAX && waker->switches > 0 &&
            waker->died - woken < length_of(task, step) / 4 + WL_MILLISECOND &&
-           (!habit->usual.is_timer || (waker->parent == task->id && is_outside_loop));
+           ((!habit->usual.is_timer && !habit->is_regular) ||
+            (waker->parent == task->id && is_outside_loop));
 }
 
 static gboolean is_sleep_a_rest(WlRests *self, guint32 step, const WlWake *wake)

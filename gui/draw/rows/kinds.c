@@ -11,6 +11,7 @@
     X(cpu)            \
     X(run_queue)      \
     X(task)           \
+    X(cycles)         \
     X(boosts)         \
     X(markers)        \
     X(counter)        \
@@ -48,6 +49,7 @@ const WlRowKinds wl_row_kinds = {
     .path = &wl_path_row,
     .cpu = &wl_cpu_row,
     .task = &wl_task_row,
+    .cycles = &wl_cycles_row,
     .process = &wl_process_row,
     .vcpu = &wl_vcpu_row,
 };

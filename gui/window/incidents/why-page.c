@@ -154,7 +154,10 @@ static void show_focus(WlWhyPage *self)
     g_autofree char *notes = g_strjoinv("\n", each_note);
     gtk_label_set_text(self->cause, wl_tell_reason(focus));
     gtk_label_set_text(self->what, what);
-    gtk_label_set_text(self->summary, summary);
+    /* A number stays on the line of its unit. */
+    g_autoptr(GRegex) gap = g_regex_new("(?<=\\d) (?=[nµm]?s\\b)", 0, 0, NULL);
+    g_autofree char *unbroken = g_regex_replace_literal(gap, summary, -1, 0, "\u00a0", 0, NULL);
+    gtk_label_set_text(self->summary, unbroken);
     gtk_label_set_text(self->notes, notes);
     g_autofree char *remedy = wl_tell_remedy(focus, NULL);
     g_autofree char *markup =

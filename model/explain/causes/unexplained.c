@@ -1,6 +1,7 @@
 /* Whatever no other judge claims. */
 #include "explain/interrupted.h"
 #include "explain/sleeping.h"
+#include "kernel/preemption.h"
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {
@@ -45,9 +46,15 @@ static const char *tell(WlWords *words, const WlExplanation *found)
 static void doubt(WlWords *words, const WlExplanation *found)
 {
     const WlPart *main = &found->main;
-    if (main->end - main->start >= WL_SUSPICIOUS &&
-        (main->kind == WL_PART_NOT_PREEMPTED || main->kind == WL_PART_TIMER ||
-         main->kind == WL_PART_WAKING))
+    WlTime length = main->end - main->start;
+    if (length < WL_SUSPICIOUS || (main->kind != WL_PART_NOT_PREEMPTED &&
+                                   main->kind != WL_PART_TIMER && main->kind != WL_PART_WAKING))
+        return;
+    if (wl_machine_stalls_for(words->trace, length))
+        wl_say(words,
+               _("This machine is at times as late when idle, so firmware or a hypervisor is the "
+                 "likely reason. The hwlat tracer shows both."));
+    else
         wl_say(words,
                _("Likely reasons: interrupts or preemption turned off, firmware, or a "
                  "hypervisor that took the CPU away. The preemptirqsoff and timerlat tracers "
