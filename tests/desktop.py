@@ -68,7 +68,8 @@ class Window:
             settings.write_text("[Settings]\ngtk-enable-animations=0\ngtk-cursor-blink=0\n"
                                 "gtk-font-name=Cantarell 11\n")
         own = {k: v for k, v in screen.env.items() if not k.startswith("XDG_")}
-        own.update(HOME=str(home), **env or {})
+        # GTK leaks in its clipboard and file chooser. window/test_leaks.py turns the check back on.
+        own.update({"HOME": str(home), "ASAN_OPTIONS": own["ASAN_OPTIONS"] + ":detect_leaks=0", **(env or {})})
         self.log = tempfile.TemporaryFile("w+")
         screen.xdotool("mousemove", 0, 0)
         self.process = subprocess.Popen([BUILD / program, *map(str, args)], env=own, cwd=home,
