@@ -136,3 +136,17 @@ def test_compare_matches_tasks_by_name(launch, tmp_path):
     worst = report("latency", trace("rt-inversion.dat"))["tasks"][0]
     first = next(csv.DictReader((tmp_path / "table.csv").open()))
     assert (first["Task"], int(first["Max after (ns)"])) == (worst["name"], worst["max_ns"])
+
+
+def test_tables_mark_a_wait_that_is_still_open(launch):
+    window = launch(trace("open-wait.dat"))
+    window.timeline(lambda t: "focus" in t)
+    window.click(text="Statistics")
+    window.find(text="≥ 35.1 ms")
+    window.click(text="Why")
+    window.click(id="menu_button")
+    window.click(text="File")
+    window.click(text="Compare With…")
+    type_path(window, trace("rt-preempted.dat"), saving=False)
+    window.find(text="Max before")
+    window.find(text="≥ 35.1 ms")

@@ -150,6 +150,12 @@ static WlTableData *tabulate(gconstpointer comparison, WlJob *job)
             (gint64)before->count,
             (gint64)after->count};
         wl_table_data_add_row(data, cells, (WlRowTarget){.task = WL_NO_TASK, .span = WL_NO_RANGE});
+        const gboolean is_bound[] = {FALSE, row->before.at_least > row->before.waits.max,
+                                     row->after.at_least > row->after.waits.max,
+                                     row->change_kind != WL_CHANGE_EXACT};
+        for (guint column = 0; column < G_N_ELEMENTS(is_bound); column++)
+            if (is_bound[column])
+                wl_table_data_mark_lower_bound(data, column);
     }
     return data;
 }

@@ -25,6 +25,7 @@ static gint64 figure(const WlDistribution *items, gint64 value)
 
 static WlTableData *tabulate_tasks(const WlQuery *query)
 {
+    const guint max_column = 14;
     const WlTableColumn columns[] = {
         {N_("Task"), WL_CELL_TEXT},         {N_("PID"), WL_CELL_NUMBER},
         {N_("Priority"), WL_CELL_PRIORITY}, {N_("Running"), WL_CELL_DURATION},
@@ -65,6 +66,8 @@ static WlTableData *tabulate_tasks(const WlQuery *query)
             row->time[WL_STATE_STOPPED],
             row->time[WL_STATE_UNKNOWN]};
         wl_table_data_add_row(data, cells, longest_of(&row->latency, task->id));
+        if (wl_latency_row_is_lower_bound(&row->latency))
+            wl_table_data_mark_lower_bound(data, max_column);
     }
     return data;
 }

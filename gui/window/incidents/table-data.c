@@ -12,6 +12,7 @@ WlTableData *wl_table_data_new(const WlTableColumn *columns, guint count)
         .cells = g_array_new(FALSE, FALSE, sizeof(gint64)),
         .texts = g_ptr_array_new_with_free_func(g_free),
         .targets = g_array_new(FALSE, FALSE, sizeof(WlRowTarget)),
+        .lower_bounds = g_hash_table_new(NULL, NULL),
     };
     return data;
 }
@@ -22,6 +23,7 @@ void wl_table_data_free(WlTableData *data)
     g_array_unref(data->cells);
     g_ptr_array_unref(data->texts);
     g_array_unref(data->targets);
+    g_hash_table_unref(data->lower_bounds);
     g_free(data);
 }
 
@@ -35,6 +37,12 @@ void wl_table_data_add_row(WlTableData *data, const gint64 *cells, WlRowTarget t
 {
     g_array_append_vals(data->cells, cells, data->columns->len);
     g_array_append_val(data->targets, target);
+}
+
+void wl_table_data_mark_lower_bound(WlTableData *data, guint column)
+{
+    g_hash_table_add(data->lower_bounds,
+                     GUINT_TO_POINTER(data->cells->len - data->columns->len + column));
 }
 
 static gint64 cell_at(const WlTableData *data, guint row, guint column)
@@ -52,6 +60,8 @@ char *wl_table_data_format(const WlTableData *data, guint row, guint column)
     gint64 value = cell_at(data, row, column);
     if (value == WL_EMPTY_CELL)
         return g_strdup("–");
+    gpointer index = GUINT_TO_POINTER(row * data->columns->len + column);
+    const char *bound = g_hash_table_contains(data->lower_bounds, index) ? "≥ " : "";
     switch (kind_of(data, column)) {
     case WL_CELL_TEXT:
         return g_strdup(data->texts->pdata[value]);
@@ -66,9 +76,9 @@ char *wl_table_data_format(const WlTableData *data, guint row, guint column)
     case WL_CELL_RATE:
         return g_strdup(wl_format_decimal((double)value / 100, 2).text);
     case WL_CELL_CHANGE:
-        return g_strconcat(value > 0 ? "+" : "", wl_format_duration(value).text, NULL);
+        return g_strconcat(bound, value > 0 ? "+" : "", wl_format_duration(value).text, NULL);
     default:
-        return g_strdup(value ? wl_format_duration(value).text : "0");
+        return g_strconcat(bound, value ? wl_format_duration(value).text : "0", NULL);
     }
 }
 

@@ -33,7 +33,8 @@ typedef struct {
     GArray *columns; /* WlTableColumn */
     GArray *cells;   /* gint64, row by row. A text's is its index in `texts`. */
     GPtrArray *texts;
-    GArray *targets; /* WlRowTarget */
+    GArray *targets;          /* WlRowTarget */
+    GHashTable *lower_bounds; /* Indices into `cells`. */
 } WlTableData;
 
 WlTableData *wl_table_data_new(const WlTableColumn *columns, guint count);
@@ -44,6 +45,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlTableData, wl_table_data_free)
 gint64 wl_table_data_text(WlTableData *data, const char *text);
 /* `cells` has at least one value for each column. */
 void wl_table_data_add_row(WlTableData *data, const gint64 *cells, WlRowTarget target);
+/* Shows a cell of the last row after “≥”. */
+void wl_table_data_mark_lower_bound(WlTableData *data, guint column);
 
 char *wl_table_data_format(const WlTableData *data, guint row, guint column);
 int wl_table_data_compare(const WlTableData *data, guint row, guint other_row, guint column);
