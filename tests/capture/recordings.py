@@ -27,8 +27,13 @@ def as_event(m):
 
 
 def read_events(path):
-    lines = map(EVENT.fullmatch, trace_cmd("report", "-N", "-t", "-i", path).splitlines())
-    return [as_event(m) for m in lines if m]
+    events = []
+    for line in trace_cmd("report", "-N", "-t", "-i", path).splitlines():
+        if match := EVENT.fullmatch(line):
+            events.append(as_event(match))
+        elif line.startswith("\t=> "):
+            events[-1] = events[-1]._replace(text=f"{events[-1].text}\n{line}")
+    return events
 
 
 class Case:

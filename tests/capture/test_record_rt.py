@@ -65,7 +65,7 @@ def test_only_formats_and_symbols_in_use_are_kept(basic):
     formats = trace_cmd("dump", "--events", "-i", basic.dat)
     assert "name: sched_switch" in formats and "name: kmalloc" not in formats
     symbols = trace_cmd("dump", "--kallsyms", "-i", basic.dat)
-    assert "hrtimer_wakeup" in symbols and "vfs_read" not in symbols
+    assert "hrtimer_wakeup" in symbols and "kernel_restart" not in symbols
 
 
 def test_wakeline_and_trace_cmd_read_the_same_events(basic):

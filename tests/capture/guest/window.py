@@ -8,8 +8,8 @@ import sys
 import types
 from pathlib import Path
 
-# desktop.py wants one path from support.py, whose import of pytest is slow under emulation.
-sys.modules["support"] = types.SimpleNamespace(BUILD=Path("/tmp/bin"))
+# desktop.py wants two paths from support.py, whose import of pytest is slow under emulation.
+sys.modules["support"] = types.SimpleNamespace(BUILD=Path("/tmp/bin"), ROOT=Path(__file__).parents[3])
 import desktop
 from desktop import Screen, Window, until
 
