@@ -1,6 +1,5 @@
 #include "common/channel.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/signalfd.h>

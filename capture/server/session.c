@@ -4,7 +4,6 @@
 #include "server/probes.h"
 #include "server/tracers.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tracefs.h>

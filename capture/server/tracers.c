@@ -1,7 +1,6 @@
 #include "server/tracers.h"
 
 #include <errno.h>
-#include <string.h>
 
 typedef enum {
     OTHER,

@@ -1,7 +1,5 @@
 #include "server/watch.h"
 
-#include <string.h>
-
 #define POINT_NS 10000000
 #define PRINT_PATIENCE (20 * WL_MILLISECOND) /* in each round */
 

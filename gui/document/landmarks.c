@@ -1,7 +1,5 @@
 #include "landmarks.h"
 
-#include "arrange.h"
-
 WlEventRef wl_find_nearest_event(const WlTrace *trace, WlTime time, int cpu)
 {
     const GPtrArray *streams = cpu < 0 ? trace->streams : trace->cpus[cpu].streams;

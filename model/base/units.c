@@ -1,7 +1,6 @@
 #include "base/units.h"
 
 #include <glib/gi18n-lib.h>
-#include <stdio.h>
 
 static const struct {
     WlTime size;

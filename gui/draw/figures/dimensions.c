@@ -2,7 +2,6 @@
 
 #include "figures/call-outs.h"
 #include "figures/paragraph.h"
-#include "focus.h"
 #include "report/account.h"
 
 #define STRIP_HEIGHT 30.0

@@ -4,7 +4,6 @@
 
 #include "base/compare.h"
 #include "figures/call-outs.h"
-#include "focus.h"
 
 #define MOST_TASKS 5
 #define LINE_HEIGHT 20.0

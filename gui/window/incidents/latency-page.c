@@ -1,5 +1,4 @@
 /* Latencies, periods or marker spans as a chart, for the selection or else the whole trace. */
-#include <glib/gi18n.h>
 
 #include "background.h"
 #include "charts/chart-view.h"

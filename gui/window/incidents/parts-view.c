@@ -1,7 +1,5 @@
 #include "incidents/parts-view.h"
 
-#include <glib/gi18n.h>
-
 #include "base/decimals.h"
 #include "focus.h"
 #include "report/account.h"

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange.h"
 #include "widgets/menus.h"
 
 static void add_task_item(GMenu *menu, WlDocument *document, guint32 id)

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "arrange.h"
 #include "focus.h"
 #include "landmarks.h"
 #include "timeline/headings.h"

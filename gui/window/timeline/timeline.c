@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "arrange.h"
 #include "landmarks.h"
 #include "paint.h"
 #include "timeline/description.h"

@@ -1,6 +1,5 @@
 #include "readers/ftrace/printer.h"
 
-#include <errno.h>
 #include <event-parse.h>
 #include <glib/gi18n-lib.h>
 #include <sys/mman.h>

@@ -2,7 +2,6 @@
 #include <linux/perf_event.h>
 
 #include "base/limits.h"
-#include "readers/perf/names.h"
 #include "readers/perf/reading.h"
 
 #define NOT_RECORDED G_MAXUINT64
