@@ -124,7 +124,8 @@ def english_in(window):
 
 def test_the_window_speaks_german(launch, speaking):
     window = launch(INVERSION, env=speaking["de"])
-    window.read("Dies ist eine Prioritätsinversion: Der Task wartete auf logger (RT 10).")
+    assert "auf logger" in window.read("Dies ist eine Prioritätsinversion.")
+    window.read("Abhilfe: Erzeugen Sie den Mutex, den sich control-loop und logger teilen")
     assert window.timeline()["rows"][0]["title"] == "Latenzdiagramm"
     for tab, sign in [("Tasks", "Nach Latenz"), ("Notizen", "Keine Notizen"),
                       ("Statistik", "Zustände und Latenz"), ("Latenz", "Zusammen"),
