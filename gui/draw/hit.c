@@ -74,11 +74,14 @@ void wl_hit_set_wait(WlHit *hit, const WlTrace *trace, const WlWait *wait, WlLat
     const WlTask *task = wl_trace_task(trace, wait->task);
     wl_hit_set_task(hit, task, wait->end);
     hit->span = (WlRange){wait->start, wait->end};
+    gboolean is_cycle = kind == WL_LATENCY_CYCLE;
     if (wait->uncertain) {
-        wl_hit_add_line(hit,
-                        _("Uncertain: events are missing during this wait, so it may have run."));
+        wl_hit_add_line(
+            hit, is_cycle
+                     ? _("Uncertain: events are missing during this cycle, so it may have ended.")
+                     : _("Uncertain: events are missing during this wait, so it may have run."));
         if (wait->certain_end > wait->start)
-            wl_hit_add_line(hit, _("It waited at least %s."),
+            wl_hit_add_line(hit, is_cycle ? _("It took at least %s.") : _("It waited at least %s."),
                             wl_format_duration(wait->certain_end - wait->start).text);
         return;
     }
@@ -87,10 +90,17 @@ void wl_hit_set_wait(WlHit *hit, const WlTrace *trace, const WlWait *wait, WlLat
     hit->kind = kind;
     wl_hit_add_line(hit, _("%s: %s"), wl_latency_kind_label(kind),
                     wl_format_duration_digits(wait->end - wait->start, 4).text);
-    wl_hit_add_line(hit,
-                    wait->open ? _("From %s, and still waiting on CPU %d at the end")
-                               : _("From %s, then ran on CPU %d"),
-                    wl_time_label(trace, wait->start).text, wait->cpu);
+    WlLabel start = wl_time_label(trace, wait->start);
+    if (is_cycle)
+        wl_hit_add_line(hit,
+                        wait->open ? _("From %s, and unfinished at the end")
+                                   : _("From %s, until it rested again"),
+                        start.text);
+    else
+        wl_hit_add_line(hit,
+                        wait->open ? _("From %s, and still waiting on CPU %d at the end")
+                                   : _("From %s, then ran on CPU %d"),
+                        start.text, wait->cpu);
     add_waker(hit, trace, task, wait);
 }
 

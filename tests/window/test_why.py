@@ -24,7 +24,9 @@ def test_opens_with_the_worst_incident_explained(launch):
     window.timeline(lambda t: all(r["in_view"] for r in t["rows"]
                                   if r["kind"] == "task" or (r["kind"], r["id"]) == ("cpu", 1)))
     window.find(id="cause", text="Priority inversion")
-    window.find(id="summary", text=expected["summary"])
+    summary = window.find(id="summary")["text"]
+    assert summary.replace("\N{NO-BREAK SPACE}", " ") == expected["summary"]
+    assert "58.8\N{NO-BREAK SPACE}ms" in summary
 
     part = next(part for part in expected["parts"] if part["label"].startswith("logger"))
     window.click(text=part["label"])
@@ -42,6 +44,30 @@ def test_the_path_lies_above_those_who_took_part(launch):
     window.move(x, y)
     tip = window.read("Holding up control-loop")
     assert "logger (236)" in tip and "waiting while video-encode runs" in tip and "On CPU 1" in tip
+
+
+def test_cycles_have_a_row_that_explains_them_and_can_be_plotted(launch):
+    # Each lasts from the due time of thumbnailer's timer to its next switch-out in nanosleep.
+    late, before = [162_744_188_542, 162_918_756_407], [162_732_188_542, 162_733_175_957]
+    window = launch(trace("reasons/mutex-sleep.dat"))
+    timeline = window.timeline(lambda t: t.get("focus") == late)
+    row, = (row for row in timeline["rows"] if row["kind"] == "cycles")
+    assert row["title"] == "Cycles of thumbnailer" and row["in_view"]
+
+    x, y = window.place(sum(before) // 2, {"kind": "cycles"})
+    window.move(x - 2, y)
+    window.move(x, y)
+    assert "until it rested again" in window.read("Cycle: 987.4 µs")
+    window.click_at(x, y)
+    window.timeline(lambda t: t["focus"] == before)
+    window.find(id="cause", text="Own work")
+
+    window.choose("kind", "Cycle")
+    window.timeline(lambda t: t["kind"] == "cycle")
+    # No wake-up latency lies near the top of the plot here.
+    window.click_at(*window.place(late[0], {"kind": "latency"}, height=0.12))
+    window.timeline(lambda t: t["focus"] == late)
+    window.find(id="cause", text="Lock")
 
 
 def test_keys_and_clicks_step_through_incidents(launch):

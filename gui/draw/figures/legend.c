@@ -26,6 +26,7 @@ typedef enum {
     KEY_WAKE,
     KEY_MIGRATION,
     KEY_POINT,
+    KEY_CYCLE_POINT,
     KEY_EVENTS,
     N_KEYS,
 } Key;
@@ -44,6 +45,7 @@ static const char *const key_labels[N_KEYS] = {
     [KEY_WAKE] = N_("wakes"),
     [KEY_MIGRATION] = N_("moves to another CPU"),
     [KEY_POINT] = N_("one wait"),
+    [KEY_CYCLE_POINT] = N_("one cycle"),
     [KEY_EVENTS] = N_("events"),
 };
 
@@ -86,6 +88,19 @@ static void survey_task(WlLegend *legend, const WlFrame *frame, const WlTask *ta
     legend->appears[KEY_RUNNING] |= runs;
     if (runs && legend->n_running < G_N_ELEMENTS(legend->running))
         legend->running[legend->n_running++] = wl_theme_task_color(frame->theme, task);
+}
+
+/* The path draws every wait plain, also one that the task's own row shows hatched or asleep. */
+static void survey_path(WlLegend *legend, const WlFrame *frame, const WlPath *path)
+{
+    WlRange view = frame->viewport.view;
+    WlTime least = MAX(wl_viewport_duration(&frame->viewport, SAMPLE_GAP), 1), waited = 0;
+    for (guint i = 0; i < path->segments->len; i++) {
+        const WlSegment *segment = &g_array_index(path->segments, WlSegment, i);
+        WlTime shown = MAX(MIN(segment->to, view.to) - MAX(segment->from, view.from), 0);
+        waited = segment->phase & WL_PHASES_LATE ? waited + shown : 0;
+        legend->appears[KEY_WOKEN] |= waited >= least;
+    }
 }
 
 static gboolean shows_any(const WlFrame *frame, const WlSteps *steps)
@@ -211,7 +226,10 @@ WlLegend *wl_legend_new(const WlFigure *figure, const WlTheme *theme, double wid
         else if (wl_row_is_primary(row, &wl_cpu_row))
             survey_cpu(legend, &frame, &scene->trace->cpus[row->id]);
         else if (wl_row_is_primary(row, &wl_latency_row))
-            legend->appears[KEY_POINT] = has_points(scene);
+            legend->appears[scene->kind == WL_LATENCY_CYCLE ? KEY_CYCLE_POINT : KEY_POINT] =
+                has_points(scene);
+        else if (wl_row_is_primary(row, &wl_path_row) && scene->focus)
+            survey_path(legend, &frame, &scene->focus->path);
         legend->appears[KEY_EVENTS] |=
             !figure->is_incident &&
             (wl_row_is_primary(row, &wl_task_row) || wl_row_is_primary(row, &wl_cpu_row));
@@ -294,6 +312,7 @@ static void paint_sample(const WlLegend *legend, WlCanvas *canvas, Key key, WlBo
         wl_canvas_arrowhead(canvas, box.x + box.width, middle, 1, 0, theme->text);
         break;
     case KEY_POINT:
+    case KEY_CYCLE_POINT:
         wl_canvas_dot(canvas, box.x + box.width / 2, middle, 2.6, theme->dim_text);
         break;
     default:
@@ -306,7 +325,8 @@ static void paint_sample(const WlLegend *legend, WlCanvas *canvas, Key key, WlBo
 static double sample_width(guint entry)
 {
     gboolean is_narrow = entry == KEY_BRIEF_WAIT || entry == KEY_HARD_INTERRUPT ||
-                         entry == KEY_SOFT_INTERRUPT || entry == KEY_POINT;
+                         entry == KEY_SOFT_INTERRUPT || entry == KEY_POINT ||
+                         entry == KEY_CYCLE_POINT;
     return entry >= N_KEYS ? 10 : is_narrow ? 5 : SAMPLE_WIDTH;
 }
 

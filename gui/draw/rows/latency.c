@@ -104,9 +104,12 @@ static const WlPoint *find_explained(const WlScene *scene, const GPtrArray *plot
         return NULL;
     const WlTask *task = wl_trace_task(scene->trace, subject->task);
     WlWait wait;
-    if (!wl_wait_at_step(scene->trace, task, wl_steps_find(&task->states, subject->end - 1),
-                         scene->kind, &wait) ||
-        wait.start < scene->view.from || wait.start > scene->view.to ||
+    gboolean found =
+        scene->kind == WL_LATENCY_CYCLE
+            ? wl_wait_at_time(scene->trace, task, subject->start, scene->kind, &wait)
+            : wl_wait_at_step(scene->trace, task, wl_steps_find(&task->states, subject->end - 1),
+                              scene->kind, &wait);
+    if (!found || wait.start < scene->view.from || wait.start > scene->view.to ||
         wait.end - wait.start < most / 2)
         return NULL;
     for (guint i = 0; i < 2 * plotted->len; i++) {

@@ -8,6 +8,7 @@
 
 #define MARGIN 4.0
 #define OWNER_HEIGHT 5.0
+#define SLIVER_WIDTH 4.0
 
 /* Segments in a row that look the same. */
 typedef struct {
@@ -48,6 +49,33 @@ static gboolean next_stretch(const WlPath *path, guint *index, Stretch *stretch)
             rival_of(next) != rival_of(first) || state_of(path, next) != stretch->state)
             break;
         stretch->range.to = next->to;
+    }
+    return TRUE;
+}
+
+/*
+ * Takes in slivers of the same task and state, whose outlines would chop one wait into many.
+ * `first` becomes that of the longest piece, which names the whole.
+ */
+static gboolean next_visible_stretch(const WlPath *path, WlTime sliver, guint *index,
+                                     Stretch *stretch)
+{
+    if (!next_stretch(path, index, stretch))
+        return FALSE;
+    WlTime longest = wl_range_length(stretch->range);
+    Stretch next;
+    for (guint after = *index; next_stretch(path, &after, &next); *index = after) {
+        WlTime length = wl_range_length(next.range);
+        gboolean reads_alike = next.first->phase == stretch->first->phase &&
+                               rival_of(next.first) == rival_of(stretch->first);
+        if (next.first->owner != stretch->first->owner || next.state != stretch->state ||
+            (MIN(length, longest) >= sliver && !reads_alike))
+            break;
+        stretch->range.to = next.range.to;
+        if (length > longest) {
+            longest = length;
+            stretch->first = next.first;
+        }
     }
     return TRUE;
 }
@@ -123,9 +151,9 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     }
     /* Of the stretches that start in one column, the longest is drawn last. */
     int column = -1;
-    WlTime longest = 0;
+    WlTime longest = 0, sliver = wl_viewport_duration(&frame->viewport, SLIVER_WIDTH);
     Stretch stretch;
-    for (guint index = 0; next_stretch(&focus->path, &index, &stretch);) {
+    for (guint index = 0; next_visible_stretch(&focus->path, sliver, &index, &stretch);) {
         WlBox place = wl_frame_range_box(frame, stretch.range, box);
         int own = (int)((place.x - box.x) / frame->column_width);
         if (place.width <= 0 || (own == column && wl_range_length(stretch.range) <= longest))
