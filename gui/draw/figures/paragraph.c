@@ -32,6 +32,19 @@ static PangoAttrList *hold_together(const char *text)
     return attributes;
 }
 
+/* Kerning narrows the space after a digit until "chrt -p 71 308" seems to hold one number. */
+static void keep_numbers_apart(PangoAttrList *attributes, const char *text)
+{
+    for (guint i = 0; text[i]; i++) {
+        if (!g_ascii_isdigit(text[i]) || text[i + 1] != ' ' || !g_ascii_isdigit(text[i + 2]))
+            continue;
+        PangoAttribute *wider = pango_attr_letter_spacing_new(2 * PANGO_SCALE);
+        wider->start_index = i + 1;
+        wider->end_index = i + 2;
+        pango_attr_list_insert(attributes, wider);
+    }
+}
+
 PangoLayout *wl_paragraph_new(WlCanvas *canvas, const char *text, WlType type, double width)
 {
     g_autofree char *shown = type.is_users ? reword_users_text(canvas, text) : g_strdup(text);
@@ -40,6 +53,7 @@ PangoLayout *wl_paragraph_new(WlCanvas *canvas, const char *text, WlType type, d
                                       type.bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
     PangoLayout *paragraph = pango_layout_new(canvas->pango);
     g_autoptr(PangoAttrList) attributes = hold_together(shown);
+    keep_numbers_apart(attributes, shown);
     pango_layout_set_font_description(paragraph, canvas->font);
     pango_layout_set_auto_dir(paragraph, type.is_users);
     pango_layout_set_wrap(paragraph, PANGO_WRAP_WORD_CHAR);
