@@ -179,7 +179,7 @@ def test_uprobes_and_usdt(guest):
     assert arguments("request_ret") == [f"result={2 * n}" for n in range(1, 6)]
     assert arguments("shop_order") == [f"arg1={n} arg2={-n}" for n in range(1, 6)]
     assert (len(case.events("fixed")), len(case.events("by_offset"))) == (2, 3)
-    assert sum(e.task != "sh" for e in case.events("getppid")) == 5 + 2 + 3
+    assert sum(e.task not in ("sh", "wakeline-record") for e in case.events("getppid")) == 5 + 2 + 3
 
 
 def test_reported_hits_are_those_in_the_trace(guest):
