@@ -21,6 +21,7 @@ capture_sources = files(
   'server/bpftrace.c',
   'server/check.c',
   'server/counters.c',
+  'server/event-pages.c',
   'server/events.c',
   'server/extract.c',
   'server/formats.c',
@@ -43,7 +44,12 @@ capture_sources = files(
   'server/tracers.c',
   'server/undo.c',
   'server/usage.c',
+  'server/user-stacks.c',
   'server/watch.c',
+  'unwinder/mappings.c',
+  'unwinder/rings.c',
+  'unwinder/stacks.c',
+  'unwinder/unwinder.c',
   # build-static lists these too.
   '../model/store/settings.c',
   '../model/task.c',
@@ -52,7 +58,7 @@ capture_sources = files(
   '../model/tracks/steps.c',
 )
 
-capture_libraries = [base, dat_writer, traceevent, dependency('libtracefs'), dependency('libelf')]
+capture_libraries = [base, dat_writer, traceevent, dependency('libtracefs'), symbols]
 
 capture_program = declare_dependency(
   link_whole: static_library(

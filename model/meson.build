@@ -3,6 +3,7 @@ model_private = []
 # From the bottom up: a folder includes only those before it.
 subdir('base')
 subdir('dat-writer')
+subdir('symbols')
 subdir('tracks')
 subdir('store')
 subdir('events')

@@ -24,6 +24,7 @@ WlSetup *wl_setup_new(void)
         if (setting->type == WL_SETTING_LIST)
             MEMBER(GPtrArray *, setup, setting) = g_ptr_array_new_with_free_func(g_free);
     setup->buffer_kb = 4096;
+    setup->sample_rate = 499; /* Not in step with loops of round periods. */
     setup->counter_interval_ns = 10000000;
     return setup;
 }
@@ -215,6 +216,7 @@ gboolean wl_setup_validate(const WlSetup *setup, GError **error)
         {setup->children && !setup->only_command && !setup->pids->len, N_("-c needs -F or -P")},
         {setup->tasks->len && !setup->stop_over_ns && !setup->json,
          N_("--task goes with --stop-over; -P limits what is traced")},
+        {setup->sample_rate > 20000, N_("--sample-rate is at most 20000")},
         {setup->counter_interval_ns < 100000, N_("--counter-interval is at least 100us")},
         {(setup->instance || setup->consume) && !setup->extract,
          N_("--instance and --consume go with --extract")},

@@ -50,8 +50,8 @@ typedef struct {
     GPtrArray *kprobes, *kretprobes, *uprobes, *uretprobes, *usdts;
     GPtrArray *pids, *counters, *tasks;
     char *tracer, *clock, *cpu_mask, *cpu_list, *bpftrace_file, *bpftrace_program;
-    gint64 buffer_kb, graph_depth, counter_interval_ns;
-    gboolean all_stacks, blocking_stacks, only_command, children, tgids, top_level;
+    gint64 buffer_kb, graph_depth, counter_interval_ns, sample_rate;
+    gboolean all_stacks, blocking_stacks, user_stacks, only_command, children, tgids, top_level;
 
     gint64 duration_ns, stop_over_ns;
     char *stop_marker;

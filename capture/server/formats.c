@@ -204,6 +204,23 @@ const WlFormat *wl_formats_get_by_name(WlFormats *formats, const char *event)
     return format;
 }
 
+guint16 wl_formats_invent(WlFormats *formats, const char *event, const char *rest)
+{
+    /* The kernel counts its ids from below. */
+    guint16 id = G_MAXINT16;
+    while (formats->known[id])
+        id--;
+    g_autofree char *text = g_strdup_printf(
+        "name: %s\nID: %u\nformat:\n"
+        "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+        "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+        "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
+        "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n%s",
+        strchr(event, '/') + 1, id, rest);
+    add_format(formats, id, event, text);
+    return id;
+}
+
 struct kbuffer *wl_formats_new_page_walker(const WlFormats *formats)
 {
     return kbuffer_alloc(formats->long_size == 8 ? KBUFFER_LSIZE_8 : KBUFFER_LSIZE_4,

@@ -37,6 +37,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlFormats, wl_formats_free)
 /* The format of a record, or NULL if the kernel has none. Safe from any thread. */
 const WlFormat *wl_formats_get(WlFormats *formats, const void *record);
 const WlFormat *wl_formats_get_by_name(WlFormats *formats, const char *event);
+/* For an event of our own, "system/name". `rest` follows the common fields. Returns its id. */
+guint16 wl_formats_invent(WlFormats *formats, const char *event, const char *rest);
 
 struct kbuffer *wl_formats_new_page_walker(const WlFormats *formats);
 void wl_formats_save(const WlFormats *formats, WlDatWriter *writer);

@@ -1,5 +1,4 @@
-/* Builds ring-buffer pages of markers with times of our choosing, which trace_marker cannot give,
- * as a buffer of their own in the file. */
+/* Markers with times of our choosing, which trace_marker cannot give. */
 #pragma once
 
 #include "server/trace-file.h"

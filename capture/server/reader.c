@@ -25,6 +25,7 @@ typedef struct {
     Page *spare;
     GQueue unwatched, ring;
     guint64 n_evicted, n_missed_before_ring;
+    guint64 first_saved_ns;
     WlUsage usage;
     /* The last round: */
     guint n_pages;
@@ -50,6 +51,8 @@ struct WlReader {
 
 static void save(const WlReader *reader, Cpu *cpu, Page *page)
 {
+    if (!cpu->first_saved_ns)
+        cpu->first_saved_ns = wl_load_number(page->data, 8);
     wl_usage_add_page(&cpu->usage, reader->formats, page->data);
     /* A full scratch file matters only while more is to come: the rest waits in memory. */
     wl_dat_buffer_append(reader->buffer, cpu->index, page->data, reader->formats->page_size,
@@ -308,4 +311,9 @@ void wl_reader_finish(WlReader *reader, WlUsage *usage)
         }
         wl_usage_merge(usage, &cpu->usage);
     }
+}
+
+guint64 wl_reader_get_first_time(const WlReader *reader, guint cpu)
+{
+    return reader->cpus[cpu].first_saved_ns ? reader->cpus[cpu].first_saved_ns : G_MAXUINT64;
 }

@@ -51,3 +51,5 @@ void wl_reader_finish(WlReader *reader, WlUsage *usage);
 
 /* Events that have left our ring for newer ones. */
 guint64 wl_reader_count_evicted(const WlReader *reader, guint cpu);
+/* When the first saved page of that CPU begins; G_MAXUINT64 if there is none. */
+guint64 wl_reader_get_first_time(const WlReader *reader, guint cpu);

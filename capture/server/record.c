@@ -13,6 +13,7 @@
 
 static void clear_recording(WlRecording *recording)
 {
+    g_clear_pointer(&recording->user_stacks, wl_user_stacks_free);
     g_clear_pointer(&recording->bpftrace, wl_bpftrace_free);
     g_clear_pointer(&recording->counters, wl_counters_free);
     g_clear_pointer(&recording->watch, wl_watch_free);
@@ -68,6 +69,13 @@ static gboolean prepare(WlRecording *recording, GError **error)
         return FALSE;
     recording->session = session;
     recording->file = wl_trace_file_new(request, session->tracefs, session->dir, session->events);
+    if (setup->user_stacks && wl_tracer_keeps_worst_case(setup->tracer))
+        return wl_fail_run(error,
+                           _("--user-stacks does not go with a tracer that keeps its worst case"));
+    /* It forks, so it comes before the first thread. */
+    if (setup->user_stacks &&
+        !(recording->user_stacks = wl_user_stacks_new(recording->file, error)))
+        return FALSE;
     if (setup->counters->len && !(recording->counters = wl_counters_new(session, error)))
         return FALSE;
     if (setup->bpftrace_program && !(recording->bpftrace = wl_bpftrace_new(recording->file, error)))
@@ -97,6 +105,9 @@ static gboolean start(WlRecording *recording, GError **error)
     if (!g_ascii_string_to_signed(answer.text, 10, recording->setup->only_command ? 1 : 0, G_MAXINT,
                                   &command, NULL))
         return wl_fail_run(error, _("there is no process %s"), answer.text);
+    if (recording->user_stacks &&
+        !wl_user_stacks_start(recording->user_stacks, (int)command, error))
+        return FALSE;
     recording->tasks = wl_tasks_new();
     wl_placement_update(&recording->placement, recording->setup);
     recording->steal_at_start = wl_machine_read_steal();
@@ -237,6 +248,8 @@ gboolean wl_record(const WlRequest *request, GError **error)
     if (recording.counters)
         wl_provenance_note_threads(&recording);
     g_clear_pointer(&recording.counters, wl_counters_free);
+    if (recording.user_stacks)
+        wl_user_stacks_stop(recording.user_stacks);
     wl_session_stop(recording.session);
     recording.end_ns = wl_now_ns();
     recording.hits_at_end = wl_probes_count(recording.session);
@@ -248,6 +261,8 @@ gboolean wl_record(const WlRequest *request, GError **error)
     wl_tasks_note(recording.tasks, recording.file->usage.tasks, recording.file->settings);
     wl_channel_send(request->channel, WL_MESSAGE_STOPPED, "", -1);
 
+    if (recording.user_stacks)
+        wl_user_stacks_save(recording.user_stacks, recording.reader);
     wl_provenance_note_rest(&recording);
     if (recording.setup->json)
         wl_recording_report_progress(&recording, recording.end_ns);

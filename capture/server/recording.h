@@ -7,6 +7,7 @@
 #include "server/probes.h"
 #include "server/tasks.h"
 #include "server/trace-file.h"
+#include "server/user-stacks.h"
 #include "server/watch.h"
 
 typedef enum {
@@ -31,6 +32,7 @@ typedef struct {
     WlWatch *watch;
     WlCounters *counters;
     WlBpftrace *bpftrace;
+    WlUserStacks *user_stacks;
     WlTasks *tasks;
     WlPlacement placement;
     WlTime next_placement;

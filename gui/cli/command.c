@@ -6,6 +6,7 @@
 
 #include "base/cpu-list.h"
 #include "base/text.h"
+#include "events/later-symbols.h"
 #include "out-of-memory.h"
 #include "progress.h"
 #include "readers/load.h"
@@ -63,7 +64,8 @@ void wl_request_clear(WlRequest *request)
 
 typedef struct {
     char *from, *to, *kind, *cpus;
-    gboolean version;
+    GStrv symbols;
+    gboolean debuginfod, version;
 } Texts;
 
 static void clear_texts(Texts *texts)
@@ -72,6 +74,7 @@ static void clear_texts(Texts *texts)
     g_free(texts->to);
     g_free(texts->kind);
     g_free(texts->cpus);
+    g_strfreev(texts->symbols);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Texts, clear_texts)
@@ -98,6 +101,12 @@ static void add_common_options(GOptionContext *context, WlTakes takes, WlRequest
         {0,
          {"to", 0, 0, G_OPTION_ARG_STRING, &texts->to, N_("Leave out what is later"),
           N_("SECONDS")}},
+        {0,
+         {"symbols", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &texts->symbols,
+          N_("Look for programs and debug files here; may be repeated"), N_("DIR")}},
+        {0,
+         {"debuginfod", 0, 0, G_OPTION_ARG_NONE, &texts->debuginfod,
+          N_("Ask the servers in $DEBUGINFOD_URLS for debug files"), NULL}},
         {WL_TAKES_JSON, {"json", 0, 0, G_OPTION_ARG_NONE, &request->json, N_("Print JSON"), NULL}},
         {WL_TAKES_FORCE,
          {"force", 0, 0, G_OPTION_ARG_NONE, &request->force,
@@ -120,6 +129,10 @@ static WlExit interpret(WlRequest *request, const Texts *texts)
         return wl_command_misuse(command, _("“%s” is not a time in seconds"), texts->to);
     if (request->range.from > request->range.to)
         return wl_command_misuse(command, _("--from is later than --to"));
+    for (GStrv folder = texts->symbols; folder && *folder; folder++)
+        if (!g_file_test(*folder, G_FILE_TEST_IS_DIR))
+            return wl_command_misuse(command, _("“%s” is not a folder"), *folder);
+    wl_choose_symbols(texts->symbols, texts->debuginfod);
     request->has_kind = texts->kind != NULL;
     if (texts->kind && !wl_latency_kind_parse(texts->kind, &request->kind))
         return wl_command_misuse(

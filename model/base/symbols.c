@@ -126,13 +126,13 @@ void wl_symbols_set_locator(WlSymbols *symbols, WlSymbolsLocate locate)
     symbols->locate = locate;
 }
 
-WlSymbol wl_symbols_locate(WlSymbols *symbols, int pid, gint64 time, guint64 address)
+WlLocation wl_symbols_locate(WlSymbols *symbols, int pid, gint64 time, guint64 address)
 {
-    WlSymbol found = {0};
+    WlLocation found = {0};
     if (symbols && symbols->locate) {
         symbols->locate(symbols->data, pid, time, address, &found);
         return found;
     }
     const WlSymbol *symbol = wl_symbols_find(symbols, address);
-    return symbol ? *symbol : found;
+    return symbol ? (WlLocation){.symbol = *symbol} : found;
 }

@@ -1,9 +1,13 @@
 #include "events/stack.h"
 
+#include <libiberty/demangle.h>
+
 #include "base/text.h"
+#include "events/later-symbols.h"
 
 struct WlStackReader {
-    WlSymbols *symbols;
+    const WlTrace *trace;
+    GHashTable *demangled;
     GStringChunk *texts;
     GHashTable *by_symbol; /* A symbol table's string to ours, which spares hashing its text. */
     GString *scratch;
@@ -13,7 +17,8 @@ struct WlStackReader {
 WlStackReader *wl_stack_reader_new(const WlTrace *trace)
 {
     WlStackReader *reader = g_new0(WlStackReader, 1);
-    reader->symbols = trace->symbols;
+    reader->trace = trace;
+    reader->demangled = g_hash_table_new(NULL, NULL);
     reader->texts = g_string_chunk_new(4096);
     reader->by_symbol = g_hash_table_new(NULL, NULL);
     reader->scratch = g_string_new(NULL);
@@ -25,6 +30,7 @@ void wl_stack_reader_free(WlStackReader *reader)
 {
     g_string_chunk_free(reader->texts);
     g_hash_table_unref(reader->by_symbol);
+    g_hash_table_unref(reader->demangled);
     g_string_free(reader->scratch, TRUE);
     g_array_unref(reader->frames);
     g_free(reader);
@@ -46,18 +52,67 @@ static const char *keep_symbol(WlStackReader *reader, const char *text)
     return kept;
 }
 
+/* `name` is one of ours. */
+static const char *demangle(WlStackReader *reader, const char *name)
+{
+    if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R'))
+        return name;
+    const char *plain = g_hash_table_lookup(reader->demangled, name);
+    if (!plain) {
+        g_autofree char *text = cplus_demangle(name, DMGL_AUTO);
+        plain = text ? keep(reader, text, strlen(text)) : name;
+        g_hash_table_insert(reader->demangled, (char *)name, (char *)plain);
+    }
+    return plain;
+}
+
+static const char *name_by_offset(WlStackReader *reader, const char *module, guint64 offset)
+{
+    g_string_printf(reader->scratch, "%s%s0x%" G_GINT64_MODIFIER "x", module, *module ? "+" : "",
+                    offset);
+    return g_string_chunk_insert_const(reader->texts, reader->scratch->str);
+}
+
+/* `path` is one of ours. */
+static WlStackFrame frame_in(WlStackReader *reader, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    gboolean is_user = slash || g_str_equal(path, "[vdso]");
+    return (WlStackFrame){.module = slash ? keep_symbol(reader, slash + 1) : path,
+                          .path = is_user ? path : NULL,
+                          .is_user = is_user};
+}
+
+static WlStackFrame name_location(WlStackReader *reader, const WlLocation *location,
+                                  guint64 address)
+{
+    const WlSymbol *symbol = &location->symbol;
+    WlStackFrame frame = {.module = keep_symbol(reader, symbol->module ? symbol->module : ""),
+                          .path = location->path ? keep_symbol(reader, location->path) : NULL,
+                          .is_user = location->path != NULL};
+    frame.name = symbol->name ? demangle(reader, keep_symbol(reader, symbol->name))
+                              : name_by_offset(reader, frame.module, address - symbol->address);
+    return frame;
+}
+
 static WlStackFrame name_address(WlStackReader *reader, const WlEvent *event, guint64 address)
 {
-    WlSymbol symbol = wl_symbols_locate(reader->symbols, event->pid, event->time, address);
-    WlStackFrame frame = {.module = keep_symbol(reader, symbol.module ? symbol.module : "")};
-    if (symbol.name) {
-        frame.name = keep_symbol(reader, symbol.name);
-    } else {
-        g_string_printf(reader->scratch, "%s%s0x%" G_GINT64_MODIFIER "x", frame.module,
-                        *frame.module ? "+" : "", address - symbol.address);
-        frame.name = g_string_chunk_insert_const(reader->texts, reader->scratch->str);
+    WlLocation location =
+        wl_symbols_locate(reader->trace->symbols, event->pid, event->time, address);
+    return name_location(reader, &location, address);
+}
+
+/* One frame for each inlined function, or else `frame` as it is. */
+static void add_code(WlStackReader *reader, WlStackFrame frame, const WlCode *code)
+{
+    if (!code)
+        g_array_append_val(reader->frames, frame);
+    for (const char *name = frame.name; code; code = code->caller) {
+        frame.name = code->function ? demangle(reader, keep_symbol(reader, code->function)) : name;
+        frame.file = code->file ? keep_symbol(reader, code->file) : NULL;
+        frame.line = code->line;
+        g_array_append_val(reader->frames, frame);
     }
-    return frame;
 }
 
 static const WlField *find_callers(const WlEventType *type)
@@ -68,9 +123,16 @@ static const WlField *find_callers(const WlEventType *type)
     return field && field->kind == WL_FIELD_ARRAY && field->element_size >= 4 ? field : NULL;
 }
 
+static const WlField *find_recorded_frames(const WlEventType *type)
+{
+    return g_str_equal(type->system, "wakeline") || g_str_equal(type->system, "perf")
+               ? wl_event_type_find_field(type, "frames")
+               : NULL;
+}
+
 gboolean wl_event_type_has_stack(const WlEventType *type)
 {
-    return type->chain_form != WL_CHAIN_NONE || find_callers(type);
+    return type->chain_form != WL_CHAIN_NONE || find_callers(type) || find_recorded_frames(type);
 }
 
 /* The format declares eight callers, but the record holds as many as there were. */
@@ -92,9 +154,13 @@ static void read_callers(WlStackReader *reader, const WlEvent *event, const WlFi
 
 static void read_addresses(WlStackReader *reader, const WlEvent *event)
 {
+    gboolean is_return = FALSE; /* Then the call lies just before the address. */
     for (guint32 at = 0; at + 8 <= event->chain_size; at += 8) {
-        WlStackFrame frame = name_address(reader, event, wl_load64(event->chain + at, FALSE));
-        g_array_append_val(reader->frames, frame);
+        guint64 address = wl_load64(event->chain + at, FALSE);
+        WlLocation location =
+            wl_symbols_locate(reader->trace->symbols, event->pid, event->time, address - is_return);
+        add_code(reader, name_location(reader, &location, address), location.code);
+        is_return = location.path != NULL;
     }
 }
 
@@ -106,10 +172,52 @@ static void read_lines(WlStackReader *reader, const WlEvent *event)
         const char *tab = end ? memrchr(text + at, '\t', end - text - at) : NULL;
         if (!tab)
             break;
-        WlStackFrame frame = {keep(reader, text + at, tab - text - at), NULL};
-        frame.module = keep(reader, tab + 1, end - tab - 1);
+        WlStackFrame frame = frame_in(reader, keep(reader, tab + 1, end - tab - 1));
+        frame.name = demangle(reader, keep(reader, text + at, tab - text - at));
         g_array_append_val(reader->frames, frame);
         at = end + 1 - text;
+    }
+}
+
+enum {
+    NAME,
+    SOURCE_FILE,
+    LINE,
+    ADDRESS,
+    PATH,
+    BUILD_ID,
+    N_COLUMNS
+};
+
+static void read_recorded_frames(WlStackReader *reader, const WlEvent *event, const WlField *field)
+{
+    gsize size = 0;
+    const guint8 *bytes = wl_event_bytes(event, field, &size);
+    g_autofree char *text = g_strndup((const char *)bytes, size);
+    const char *path = "", *build_id = "";
+    for (char *rest = text, *line; (line = strsep(&rest, "\n")) && *line;) {
+        const char *columns[N_COLUMNS];
+        for (guint i = 0; i < N_COLUMNS; i++)
+            columns[i] = line ? strsep(&line, "\t") : "";
+        if (*columns[PATH]) {
+            path = keep(reader, columns[PATH], strlen(columns[PATH]));
+            build_id = columns[BUILD_ID];
+        }
+        gboolean is_user = *columns[ADDRESS], is_offset = *columns[ADDRESS] == '@';
+        guint64 address = g_ascii_strtoull(columns[ADDRESS] + is_offset, NULL, 16);
+        WlStackFrame frame = frame_in(reader, is_user ? path : keep_symbol(reader, ""));
+        frame.is_user = is_user;
+        frame.name = *columns[NAME]
+                         ? demangle(reader, keep(reader, columns[NAME], strlen(columns[NAME])))
+                         : name_by_offset(reader, frame.module, address);
+        frame.file = *columns[SOURCE_FILE]
+                         ? keep(reader, columns[SOURCE_FILE], strlen(columns[SOURCE_FILE]))
+                         : NULL;
+        frame.line = (int)MIN(g_ascii_strtoull(columns[LINE], NULL, 10), G_MAXINT);
+        add_code(reader, frame,
+                 is_user && !frame.file
+                     ? wl_find_code_later(reader->trace, path, build_id, address, is_offset)
+                     : NULL);
     }
 }
 
@@ -123,6 +231,10 @@ const GArray *wl_stack_reader_frames(WlStackReader *reader, const WlEvent *event
         read_lines(reader, event);
     else if (callers)
         read_callers(reader, event, callers);
+    else if (find_recorded_frames(event->type))
+        read_recorded_frames(reader, event, find_recorded_frames(event->type));
+    for (guint i = 0; g_str_equal(event->type->name, "user_stack") && i < reader->frames->len; i++)
+        g_array_index(reader->frames, WlStackFrame, i).is_user = TRUE;
     return reader->frames;
 }
 

@@ -3,16 +3,21 @@
  *
  * ftrace records a stack as an event of its own, kernel_stack or user_stack, after the event that
  * it belongs to on the same stream. perf attaches one to the event itself. A profiling sample has
- * the system "perf", a field `period`, and at least one frame.
+ * the system "perf", a field `period`, and at least one frame. Our recorder's user stacks are
+ * events with a field `frames`; docs/formats.md describes it.
  */
 #pragma once
 
 #include "trace.h"
 
-/* Both are printable, and last as long as the WlStackReader. Equal texts are equal pointers. */
+/* Texts are printable, and last as long as the WlStackReader. Equal texts are equal pointers. */
 typedef struct {
     const char *name;   /* "vfs_read"; without a symbol, "libc.so.6+0x2724a" or "0xffff8100". */
     const char *module; /* "ext4", "libc.so.6"; empty in the kernel proper or when unknown. */
+    const char *path;   /* Of the module, if it is a program or a library; else NULL. */
+    const char *file;   /* Of the source, or NULL. */
+    int line;
+    gboolean is_user;
 } WlStackFrame;
 
 /* One for each thread. */

@@ -47,7 +47,7 @@ typedef struct {
     WlTime queued;       /* Since when it surely was in this run queue; else WL_TIME_MAX. */
     /* Where a latency tracer's own events tell who had the CPU: a WlNoiseLevel, */
     guint8 noise;
-    guint8 was_first; /* whether that thread was already running, */
+    guint8 was_first; /* whether that thread should have given way, */
     WlName interrupt; /* or the interrupt's name. */
 } WlSegment;
 

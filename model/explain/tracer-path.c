@@ -2,20 +2,20 @@
 
 #include "explain/tracer-subjects.h"
 
+/* `first` had the CPU, or is NULL if that is not known; and perhaps `was_asked` to give it up. */
 static void add_noises(WlPath *path, const WlTrace *trace, const WlSubject *subject,
-                       const GArray *noises, const WlTask *first)
+                       const GArray *noises, const WlTask *first, gboolean was_asked)
 {
     for (guint i = 0; i < noises->len; i++) {
         const WlNoise *noise = &g_array_index(noises, WlNoise, i);
         WlSegment *segment = wl_path_add_segment(
             path, 0, noise->level ? WL_PHASE_QUEUED : WL_PHASE_UNKNOWN, subject->cpu, noise->to);
         first = first ? first : noise->task;
+        was_asked &= !noise->task || noise->task == first;
         segment->noise = noise->level;
         segment->interrupt = noise->name;
         segment->occupant = noise->task;
-        /* osnoise itself was running, and any thread that took its place had a right to. */
-        segment->was_first =
-            noise->task && noise->task == first && subject->measure != WL_MEASURE_OSNOISE_GAP;
+        segment->was_first = noise->task && was_asked;
         if (noise->task)
             segment->occupant_priority = wl_task_priority_at(noise->task, noise->from);
     }
@@ -31,6 +31,17 @@ static const WlTask *interrupted_task(const WlTrace *trace, int cpu, WlTime time
                          &at)
                ? wl_task_of_sighting(trace, &at)
                : NULL;
+}
+
+WL_DEFINE_ROLES(irq_noise_roles, "irq_noise")
+
+/* A wake-up asks for none if the running thread outranks timerlat's. */
+static gboolean asked_for_switch(const WlTrace *trace, int cpu, WlRange range)
+{
+    g_autoptr(WlPass) pass = wl_pass_new_reader(trace);
+    WlSighting end;
+    return !wl_scan_first(wl_scan(trace, irq_noise_roles(trace), cpu, NULL, range), &end) ||
+           wl_pass_read(pass, end.ref)->flags & (WL_FLAG_NEED_RESCHED | WL_FLAG_ABSENT);
 }
 
 void wl_path_add_sample(WlPath *path, const WlTrace *trace, const WlSubject *subject)
@@ -49,11 +60,13 @@ void wl_path_add_sample(WlPath *path, const WlTrace *trace, const WlSubject *sub
     WlRange rest = {path->end, seen};
     if (subject->measure == WL_MEASURE_WORST_CASE) {
         g_autoptr(GArray) noises = wl_noise_of_lines(trace, subject->cpu, rest);
-        add_noises(path, trace, subject, noises, NULL);
+        add_noises(path, trace, subject, noises, NULL, TRUE);
     } else if (subject->measure == WL_MEASURE_TIMERLAT_THREAD ||
                subject->measure == WL_MEASURE_OSNOISE_GAP) {
         g_autoptr(GArray) noises = wl_noise_between(trace, subject->cpu, rest);
-        add_noises(path, trace, subject, noises, first);
+        add_noises(path, trace, subject, noises, first,
+                   subject->measure == WL_MEASURE_TIMERLAT_THREAD &&
+                       asked_for_switch(trace, subject->cpu, rest));
     } else {
         wl_path_add_segment(path, 0, WL_PHASE_UNKNOWN, subject->cpu, seen);
     }

@@ -9,6 +9,7 @@
 #define CALL_REACH 128
 #define EVENT_REACH 2
 #define MOST_GO_BETWEENS 4
+#define LIBRARY_FRAMES 8
 #define BLOCK_SOFTIRQ 4
 
 #define FUTEX_COMMAND 0x7f
@@ -117,16 +118,47 @@ static void read_frames(WlSleep *sleep, const WlTrace *trace, GPtrArray *frames)
         sleep->kind = WL_SLEEP_FROZEN;
 }
 
+/* A futex does not say what it is for, but the function that waits on it does. */
+static WlSleepKind kind_by_library(const char *name)
+{
+    static const char *const locks[] = {"pthread_mutex_", "lll_lock_wait", "pthread_rwlock_",
+                                        "mtx_lock",       "utex::lock",    "lock_contended",
+                                        "g_mutex_lock"};
+    static const char *const conditions[] = {"pthread_cond_", "sem_wait",           "sem_timedwait",
+                                             "ondvar::",      "condition_variable", "g_cond_wait",
+                                             "pthread_join"};
+    for (gsize i = 0; i < G_N_ELEMENTS(locks); i++)
+        if (strstr(name, locks[i]))
+            return WL_SLEEP_USER_LOCK;
+    for (gsize i = 0; i < G_N_ELEMENTS(conditions); i++)
+        if (strstr(name, conditions[i]))
+            return WL_SLEEP_TASK;
+    return WL_SLEEP_UNKNOWN;
+}
+
 static void read_stack(WlSleep *sleep, const WlTrace *trace, WlPass *pass, const WlTask *task,
                        guint32 step)
 {
     WlEventRef ref;
     if (!wl_find_switch_out(trace, task, step, &ref))
         return;
-    g_autoptr(GPtrArray) frames =
-        wl_event_stack(trace, wl_pass_decoder(pass), wl_pass_stack_reader(pass), ref);
-    sleep->call = wl_syscall_of_stack(trace, frames);
-    read_frames(sleep, trace, frames);
+    g_autoptr(GArray) all =
+        wl_event_frames(trace, wl_pass_decoder(pass), wl_pass_stack_reader(pass), ref);
+    g_autoptr(GPtrArray) kernel = g_ptr_array_new();
+    WlSleepKind by_library = WL_SLEEP_UNKNOWN;
+    for (guint i = 0; i < all->len; i++) {
+        const WlStackFrame *frame = &g_array_index(all, WlStackFrame, i);
+        if (!frame->is_user)
+            g_ptr_array_add(kernel, (char *)frame->name);
+        else if (i < kernel->len + LIBRARY_FRAMES && !by_library)
+            by_library = kind_by_library(frame->name);
+    }
+    sleep->call = wl_syscall_of_stack(trace, kernel);
+    read_frames(sleep, trace, kernel);
+    if (!sleep->kind && (sleep->channel == WL_CHANNEL_FUTEX || !sleep->has_stack)) {
+        sleep->kind = by_library == WL_SLEEP_USER_LOCK ? by_library : WL_SLEEP_UNKNOWN;
+        sleep->is_condition = by_library == WL_SLEEP_TASK;
+    }
 }
 
 WL_DEFINE_ROLES(blocked_reason_roles, "sched_blocked_reason")
@@ -165,7 +197,7 @@ static void read_call(WlSleep *sleep, const WlTrace *trace, WlPass *pass, const 
     WlSyscall call = wl_syscall_at(trace, pass, task, time, CALL_REACH);
     sleep->call = call.name ? call.name : sleep->call;
     sleep->futex = call.futex;
-    if (!call.futex || sleep->kind)
+    if (!call.futex || sleep->kind || sleep->is_condition)
         return;
     guint command = call.futex_operation & FUTEX_COMMAND;
     sleep->channel = WL_CHANNEL_FUTEX;

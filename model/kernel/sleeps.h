@@ -35,6 +35,7 @@ typedef struct {
     gboolean inferred;
     gboolean has_stack;
     gboolean inherits_priority; /* The lock lends its holder the waiter's. */
+    gboolean is_condition;      /* Its futex is known to be no lock. */
     gboolean fills_queue;       /* It was held back for writing faster than the device can. */
     WlName call;                /* The system call, */
     WlName function; /* and the innermost function outside the scheduler and its locks. */

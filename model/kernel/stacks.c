@@ -1,6 +1,9 @@
 #include "kernel/stacks.h"
 
-#include "events/stack.h"
+#include "kernel/scan.h"
+
+/* How long after its event a user stack may be taken, if nothing comes between. */
+#define LATEST_USER_STACK (50 * WL_MILLISECOND)
 
 static guint8 stack_role(const WlEventType *type)
 {
@@ -26,13 +29,12 @@ static gboolean starts_with_any(const char *name, const char *const *prefixes)
     return FALSE;
 }
 
-static void add_frames(GPtrArray *all, WlDecoder *decoder, WlStackReader *reader, WlEventRef ref)
+static void add_frames(GArray *all, WlDecoder *decoder, WlStackReader *reader, WlEventRef ref)
 {
     WlEvent event;
     wl_decoder_read(decoder, ref, &event);
     const GArray *frames = wl_stack_reader_frames(reader, &event);
-    for (guint i = 0; i < frames->len; i++)
-        g_ptr_array_add(all, (char *)g_array_index(frames, WlStackFrame, i).name);
+    g_array_append_vals(all, frames->data, frames->len);
 }
 
 static gboolean follows_gap(const WlStream *stream, guint32 index)
@@ -65,30 +67,67 @@ static WlEventRef find_follower(const WlTrace *trace, WlEventRef owner, const ch
     return (WlEventRef){0};
 }
 
-GPtrArray *wl_event_stack(const WlTrace *trace, WlDecoder *decoder, WlStackReader *reader,
-                          WlEventRef ref)
+WL_DEFINE_ROLES(switch_roles, "sched_switch")
+WL_DEFINE_ROLES(waking_roles, "sched_waking")
+WL_DEFINE_ROLES(switch_stack_roles, "switch_frames")
+WL_DEFINE_ROLES(waking_stack_roles, "waking_frames")
+
+/* The recorder takes a user stack just after the event, into a buffer of its own. */
+static WlEventRef find_recorded_stack(const WlTrace *trace, WlEventRef owner)
+{
+    const char *name = wl_type_of_event(trace, owner)->name;
+    gboolean is_switch = g_str_equal(name, "sched_switch");
+    if (!is_switch && !g_str_equal(name, "sched_waking"))
+        return (WlEventRef){0};
+    int cpu = owner.stream->cpu;
+    WlTime time = wl_stream_time(owner.stream, owner.index);
+    const WlRoles *stacks = is_switch ? switch_stack_roles(trace) : waking_stack_roles(trace);
+    WlSighting stack, next;
+    if (!wl_scan_first(wl_scan(trace, stacks, cpu, NULL, (WlRange){time, time + LATEST_USER_STACK}),
+                       &stack) ||
+        wl_stream_pid(stack.ref.stream, stack.ref.index) !=
+            wl_stream_pid(owner.stream, owner.index) ||
+        wl_scan_first(wl_scan(trace, is_switch ? switch_roles(trace) : waking_roles(trace), cpu,
+                              NULL, (WlRange){time + 1, stack.time}),
+                      &next))
+        return (WlEventRef){0};
+    return stack.ref;
+}
+
+GArray *wl_event_frames(const WlTrace *trace, WlDecoder *decoder, WlStackReader *reader,
+                        WlEventRef ref)
 {
     static const char *const tracing[] = {
         "trace_event_", "__traceiter_",  "perf_trace_",     "ftrace_raw_", "__ftrace_trace",
         "probe_wakeup", "trace_buffer_", "event_triggers_", "stacktrace_", NULL};
-    GPtrArray *frames = g_ptr_array_new();
+    GArray *frames = g_array_new(FALSE, FALSE, sizeof(WlStackFrame));
     const WlEventType *own = wl_type_of_event(trace, ref);
-    if (wl_event_type_has_stack(own))
-        add_frames(frames, decoder, reader, ref);
-
+    WlEventRef whole = wl_event_type_has_stack(own) ? ref : find_recorded_stack(trace, ref);
     WlEventRef kernel = find_follower(trace, ref, "kernel_stack");
     WlEventRef user = find_follower(trace, ref, "user_stack");
-    if (kernel.stream)
+    if (whole.stream)
+        add_frames(frames, decoder, reader, whole);
+    if (kernel.stream && frames->len == 0)
         add_frames(frames, decoder, reader, kernel);
-    if (user.stream)
+    if (user.stream && !whole.stream)
         add_frames(frames, decoder, reader, user);
 
     /* A sample may really have hit the tracer. */
     guint skipped = 0;
     while (skipped < frames->len && !g_str_equal(own->system, "perf") &&
-           starts_with_any(frames->pdata[skipped], tracing))
+           starts_with_any(g_array_index(frames, WlStackFrame, skipped).name, tracing))
         skipped++;
-    return skipped ? g_ptr_array_remove_range(frames, 0, skipped) : frames;
+    return skipped ? g_array_remove_range(frames, 0, skipped) : frames;
+}
+
+GPtrArray *wl_event_stack(const WlTrace *trace, WlDecoder *decoder, WlStackReader *reader,
+                          WlEventRef ref)
+{
+    g_autoptr(GArray) frames = wl_event_frames(trace, decoder, reader, ref);
+    GPtrArray *names = g_ptr_array_sized_new(frames->len + 1);
+    for (guint i = 0; i < frames->len; i++)
+        g_ptr_array_add(names, (char *)g_array_index(frames, WlStackFrame, i).name);
+    return names;
 }
 
 GStrv wl_event_stack_copy(const WlTrace *trace, WlDecoder *decoder, WlEventRef ref)

@@ -1,14 +1,18 @@
 /* Which stack belongs to an event, and where a task left the CPU. */
 #pragma once
 
+#include "events/stack.h"
 #include "kernel/pass.h"
 
 gboolean wl_trace_has_stacks(const WlTrace *trace);
 
 /*
- * The names of its frames, innermost first, kernel and then user, without those of the tracer
+ * Its WlStackFrames, innermost first, kernel and then user, without those of the tracer
  * itself; perhaps none. They last as long as `reader`. The decoder is left on some other event.
  */
+GArray *wl_event_frames(const WlTrace *trace, WlDecoder *decoder, WlStackReader *reader,
+                        WlEventRef ref);
+/* Their names. */
 GPtrArray *wl_event_stack(const WlTrace *trace, WlDecoder *decoder, WlStackReader *reader,
                           WlEventRef ref);
 /* Likewise, for one event now and then. */

@@ -28,7 +28,6 @@ model_sources += files(
   'load.c',
   'part.c',
   'perf/attrs.c',
-  'perf/binary.c',
   'perf/events.c',
   'perf/features.c',
   'perf/names.c',
@@ -57,7 +56,8 @@ model_private += [
   traceevent,
   zstd,
   dependency('libarchive'),
-  dependency('libelf'),
+  symbols,
+  cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
   dependency('zlib'),
 ]
 

@@ -38,7 +38,7 @@ typedef struct {
 typedef enum {
     WL_CHAIN_NONE,
     WL_CHAIN_ADDRESSES, /* 64 bits each, in our byte order. */
-    WL_CHAIN_LINES,     /* "NAME\tMODULE\n" */
+    WL_CHAIN_LINES,     /* "NAME\tMODULE\n"; the module of user code is a path. */
 } WlChainForm;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "readers/perf/names.h"
 
 #define FLAGS_OFFSET 40
+#define USER_REGISTERS_OFFSET 80
 #define CLOCK_OFFSET 92
 #define FLAG_FREQUENCY 10
 #define FLAG_SAMPLE_ID_ALL 18
@@ -58,6 +59,10 @@ gboolean wl_perf_attrs_add(WlPerfAttrs *attrs, WlScanner bytes, WlScanner ids)
     attr->period = has_flag(&bytes, FLAG_FREQUENCY) ? 0 : wl_load64(bytes.at + 16, bytes.swap);
     attr->sample_type = wl_load64(bytes.at + 24, bytes.swap);
     attr->read_format = wl_load64(bytes.at + 32, bytes.swap);
+    if (bytes.left >= USER_REGISTERS_OFFSET + 8 && attr->sample_type & PERF_SAMPLE_REGS_USER &&
+        attr->sample_type & PERF_SAMPLE_STACK_USER &&
+        !(attr->sample_type & PERF_SAMPLE_BRANCH_STACK))
+        attr->user_registers = wl_load64(bytes.at + USER_REGISTERS_OFFSET, bytes.swap);
     g_ptr_array_add(attrs->attrs, attr);
     while (!ids.overrun && ids.left >= 8) {
         guint64 id = wl_scan_number(&ids, 8);
@@ -171,6 +176,8 @@ gboolean wl_perf_parse_sample(const WlPerfAttrs *attrs, WlScanner body, WlPerfSa
         sample->raw_size = wl_scan_number(&body, 4);
         sample->raw = wl_scan_bytes(&body, sample->raw_size);
     }
+    if (attr->user_registers)
+        sample->user = wl_scan_user_state(&body, attr->user_registers);
     return !body.overrun;
 }
 

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "store/event.h"
+#include "symbols/unwind.h"
 
 typedef struct {
     guint32 kind;
     guint64 config, period, sample_type, read_format;
+    guint64 user_registers; /* A mask. */
     gboolean has_sample_id; /* Records other than samples end in who, when and where. */
     const char *clock;
     char *name;              /* May be NULL. */
@@ -25,6 +27,7 @@ typedef struct {
     guint64 time, cpu; /* G_MAXUINT64 if not recorded. */
     const guint8 *chain, *raw;
     guint32 n_frames, raw_size;
+    WlUserState user; /* With --call-graph dwarf. */
 } WlPerfSample;
 
 void wl_perf_attrs_init(WlPerfAttrs *attrs, gboolean swap);

@@ -68,12 +68,17 @@ static void add_event(WlPerfReading *reading, WlQueue *queue, const WlPerfSample
 static void take_chain(WlPerfReading *reading, const WlPerfSample *sample, gboolean needs_frame,
                        WlEvent *event)
 {
-    guint64 *frames = (guint64 *)g_array_set_size(reading->chain, sample->n_frames + 1)->data;
+    guint64 *frames =
+        (guint64 *)g_array_set_size(reading->chain, sample->n_frames + WL_MOST_USER_FRAMES)->data;
     guint count = 0;
     for (guint i = 0; sample->chain && i < sample->n_frames; i++) {
         frames[count] = wl_load64(sample->chain + 8 * i, reading->attrs.swap);
         count += frames[count] < (guint64)PERF_CONTEXT_MAX;
     }
+    if (reading->has_read_ahead)
+        count += wl_processes_unwind(
+            reading->processes, wl_processes_outer_id(reading->processes, sample->tid),
+            (WlTime)MIN(sample->time, WL_TIME_MAX), &sample->user, frames + count);
     if (count == 0 && needs_frame)
         frames[count++] = sample->ip;
     event->chain = (const guint8 *)frames;
@@ -185,7 +190,7 @@ static void take_map(WlPerfReading *reading, const WlPerfRecord *record, WlScann
     if (identity && record->flags & MMAP_HAS_BUILD_ID)
         wl_binary_set_build_id(binary, identity + 4, identity[0]);
     else if (identity)
-        binary->inode = wl_load64(identity + 8, body.swap);
+        wl_binary_set_inode(binary, wl_load64(identity + 8, body.swap));
 }
 
 static void take_change(WlPerfReading *reading, const WlPerfRecord *record)
@@ -263,6 +268,24 @@ static void take_own_record(WlPerfReading *reading, const WlPerfRecord *record)
     }
 }
 
+gboolean wl_perf_take_change(gpointer data, const WlPerfRecord *record)
+{
+    WlPerfReading *reading = data;
+    WlPerfSample sample;
+    if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2 ||
+        record->type == PERF_RECORD_COMM || record->type == PERF_RECORD_FORK)
+        take_change(reading, record);
+    else if (record->type == WL_PERF_RECORD_BUILD_ID)
+        wl_perf_read_build_id(reading, record);
+    else if (record->type == PERF_RECORD_SAMPLE &&
+             wl_perf_parse_sample(&reading->attrs, record->body, &sample) &&
+             tracepoint_of(reading, sample.attr) && sample.raw_size >= WL_FTRACE_COMMON_SIZE &&
+             sample.tid > 0)
+        wl_processes_add_alias(reading->processes, sample.tid,
+                               (int)wl_load32(sample.raw + 4, reading->attrs.swap));
+    return TRUE;
+}
+
 gboolean wl_perf_take_record(gpointer data, const WlPerfRecord *record)
 {
     WlPerfReading *reading = data;
@@ -287,7 +310,8 @@ gboolean wl_perf_take_record(gpointer data, const WlPerfRecord *record)
     case PERF_RECORD_MMAP2:
     case PERF_RECORD_COMM:
     case PERF_RECORD_FORK:
-        take_change(reading, record);
+        if (!reading->has_read_ahead)
+            take_change(reading, record);
         break;
     default:
         take_own_record(reading, record);

@@ -1,6 +1,7 @@
 #include "readers/perf/processes.h"
 
 #include "base/compare.h"
+#include "symbols/files.h"
 
 #define KERNEL_FILE "[kernel.kallsyms]"
 #define MAX_ANCESTORS 256
@@ -57,34 +58,66 @@ static const WlChange *find_map(const Space *space, WlTime time, guint64 address
     return NULL;
 }
 
-static void locate(gpointer data, int pid, gint64 time, guint64 address, WlSymbol *found)
+typedef struct {
+    const Space *space; /* May be NULL. */
+    WlTime time;
+} View;
+
+static View view_of(const WlProcesses *self, int pid, WlTime time)
 {
-    const WlProcesses *self = data;
     const Stay *stay = g_hash_table_lookup(self->stays, GINT_TO_POINTER(pid));
     while (stay && stay->earlier && stay->since > time)
         stay = stay->earlier;
-    const WlChange *map = stay ? find_map(stay->space, time, address) : NULL;
-    if (map) {
-        found->address = map->start - map->offset;
-        found->module = map->binary->module;
-        found->name = wl_binary_find(map->binary, address - found->address);
+    return (View){stay ? stay->space : NULL, time};
+}
+
+static WlBinary *find_mapping(gpointer data, guint64 address, guint64 *offset)
+{
+    const View *view = data;
+    const WlChange *map = find_map(view->space, view->time, address);
+    *offset = map ? address - map->start + map->offset : 0;
+    return map ? map->binary : NULL;
+}
+
+guint wl_processes_unwind(const WlProcesses *self, int pid, WlTime time, const WlUserState *state,
+                          guint64 addresses[WL_MOST_USER_FRAMES])
+{
+    View view = view_of(self, pid, time);
+    return wl_unwind(state, find_mapping, &view, addresses);
+}
+
+static void locate(gpointer data, int pid, gint64 time, guint64 address, WlLocation *found)
+{
+    const WlProcesses *self = data;
+    View view = view_of(self, pid, time);
+    guint64 offset, linked;
+    WlBinary *binary = find_mapping(&view, address, &offset);
+    if (binary) {
+        found->path = wl_binary_path(binary);
+        found->code =
+            wl_binary_address(binary, offset, &linked) ? wl_binary_code(binary, linked) : NULL;
+        const WlCode *outermost = found->code;
+        while (outermost && outermost->caller)
+            outermost = outermost->caller;
+        found->symbol = (WlSymbol){address - offset, outermost ? outermost->function : NULL,
+                                   wl_binary_module(binary)};
         return;
     }
-    map = find_map(self->kernel, WL_TIME_MAX, address);
+    const WlChange *map = find_map(self->kernel, WL_TIME_MAX, address);
     if (!map)
         return;
     const WlSymbol *symbol = wl_symbols_find(self->symbols, address);
     if (symbol && symbol->address >= map->start)
-        *found = *symbol;
+        found->symbol = *symbol;
     else if (map->binary == self->kernel_binary)
-        *found = (WlSymbol){map->offset, NULL, "kernel"};
+        found->symbol = (WlSymbol){map->offset, NULL, "kernel"};
     else
-        *found = (WlSymbol){map->start, NULL, map->binary->module};
+        found->symbol = (WlSymbol){map->start, NULL, wl_binary_module(map->binary)};
 }
 
 static char *fetch_kallsyms(gpointer self)
 {
-    return wl_binary_read_kallsyms(((WlProcesses *)self)->kernel_binary);
+    return wl_find_kallsyms(wl_binary_build_id(((WlProcesses *)self)->kernel_binary));
 }
 
 WlProcesses *wl_processes_new(WlTrace *trace)
@@ -122,7 +155,7 @@ WlBinary *wl_processes_binary(WlProcesses *self, const char *path)
     WlBinary *binary = g_hash_table_lookup(self->binaries, path);
     if (!binary) {
         binary = wl_binary_new(path);
-        g_hash_table_insert(self->binaries, binary->path, binary);
+        g_hash_table_insert(self->binaries, (char *)wl_binary_path(binary), binary);
     }
     return binary;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "readers/common/builder.h"
-#include "readers/perf/binary.h"
+#include "symbols/unwind.h"
 
 #define WL_PERF_KERNEL_PID (-1)
 
@@ -35,3 +35,6 @@ void wl_processes_add_alias(WlProcesses *self, int tid, int outer);
 int wl_processes_outer_id(const WlProcesses *self, int tid);
 /* Plays the changes through in time order, and names the tasks. */
 void wl_processes_finish(WlProcesses *self, WlBuilder *builder);
+/* Once that is done: the user frames of a thread at a time. */
+guint wl_processes_unwind(const WlProcesses *self, int pid, WlTime time, const WlUserState *state,
+                          guint64 addresses[WL_MOST_USER_FRAMES]);

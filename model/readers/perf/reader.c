@@ -70,6 +70,22 @@ static gboolean walk(WlPerfReading *reading, const WlFile *file, guint64 offset,
                                       wl_perf_take_record, reading, &reading->error});
 }
 
+static gboolean has_stack_copies(const WlPerfAttrs *attrs)
+{
+    for (guint i = 0; i < attrs->attrs->len; i++)
+        if (((const WlPerfAttr *)attrs->attrs->pdata[i])->sample_type & PERF_SAMPLE_STACK_USER)
+            return TRUE;
+    return FALSE;
+}
+
+static void read_ahead(WlPerfReading *reading, const WlFile *file, guint64 offset, guint64 end)
+{
+    wl_perf_walk(&(WlPerfWalk){file, offset, end, reading->attrs.swap, reading->builder->job,
+                               wl_perf_take_change, reading, NULL});
+    wl_processes_finish(reading->processes, reading->builder);
+    reading->has_read_ahead = TRUE;
+}
+
 static gboolean read_file_mode(WlPerfReading *reading, const WlFile *file, const guint8 *head,
                                gboolean *is_whole)
 {
@@ -84,7 +100,10 @@ static gboolean read_file_mode(WlPerfReading *reading, const WlFile *file, const
     *is_whole = size > 0 && size <= file->size - offset;
     if (*is_whole)
         read_features(reading, file, head + FEATURES_OFFSET, offset + size);
-    *is_whole &= walk(reading, file, offset, *is_whole ? offset + size : file->size);
+    guint64 end = *is_whole ? offset + size : file->size;
+    if (has_stack_copies(&reading->attrs) && !reading->is_folder)
+        read_ahead(reading, file, offset, end);
+    *is_whole &= walk(reading, file, offset, end);
     return TRUE;
 }
 
@@ -117,14 +136,6 @@ static gboolean read_threads_files(WlPerfReading *reading, const char *folder)
     return are_whole;
 }
 
-static gboolean has_stack_copies(const WlPerfAttrs *attrs)
-{
-    for (guint i = 0; i < attrs->attrs->len; i++)
-        if (((const WlPerfAttr *)attrs->attrs->pdata[i])->sample_type & PERF_SAMPLE_STACK_USER)
-            return TRUE;
-    return FALSE;
-}
-
 static void warn(const WlPerfReading *reading, gboolean is_whole)
 {
     WlBuilder *builder = reading->builder;
@@ -150,10 +161,10 @@ static void warn(const WlPerfReading *reading, gboolean is_whole)
     if (reading->has_hardware_trace)
         wl_builder_warn(builder, _("The file holds a processor’s own trace, which is not shown. "
                                    "“perf inject --itrace” turns it into samples."));
-    if (has_stack_copies(&reading->attrs))
-        wl_builder_warn(builder,
-                        _("Stacks recorded with “--call-graph dwarf” lack their user-space "
-                          "frames here. The output of “perf script” has them."));
+    if (has_stack_copies(&reading->attrs) && !reading->has_read_ahead)
+        wl_builder_warn(builder, _("Stacks recorded with “--call-graph dwarf” into a pipe or a "
+                                   "folder lack their user-space "
+                                   "frames here. The output of “perf script” has them."));
     wl_warn_of_missing_cpus(builder, reading->n_without_cpu);
     wl_perf_switches_finish(&reading->switches, builder);
 }
@@ -177,6 +188,7 @@ static gboolean read_perf(WlBuilder *builder, const char *folder, GError **error
     gsize head_size = wl_file_read(file, 0, head, sizeof head);
 
     g_auto(WlPerfReading) reading = {.builder = builder,
+                                     .is_folder = folder != NULL,
                                      .spool = wl_spool_new(builder, ROUND_SIZE),
                                      .processes = wl_processes_new(trace),
                                      .chain = g_array_new(FALSE, FALSE, sizeof(guint64))};
@@ -208,7 +220,8 @@ static gboolean read_perf(WlBuilder *builder, const char *folder, GError **error
     trace->format = g_strdup("perf.data");
     trace->format_detail = g_strdup(is_pipe ? "pipe" : NULL);
     trace->clock = g_strdup(((const WlPerfAttr *)reading.attrs.attrs->pdata[0])->clock);
-    wl_processes_finish(reading.processes, builder);
+    if (!reading.has_read_ahead)
+        wl_processes_finish(reading.processes, builder);
     warn(&reading, is_whole);
     if (reading.store->ftrace)
         wl_ftrace_vet(reading.store->ftrace, builder);

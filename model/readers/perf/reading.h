@@ -13,6 +13,9 @@ typedef struct {
     WlStore *store;
     WlPerfAttrs attrs;
     WlProcesses *processes;
+    /* Unwinding needs the maps, which may come later in the file; so they are read ahead. */
+    gboolean has_read_ahead;
+    gboolean is_folder;
     GArray *chain;
     const WlEventType *switch_type; /* Of those made from switch records. */
     WlPerfSwitches switches;
@@ -38,3 +41,5 @@ void wl_perf_read_build_id(WlPerfReading *reading, const WlPerfRecord *record);
 
 /* events.c: a WlPerfWalk's `take`. */
 gboolean wl_perf_take_record(gpointer data, const WlPerfRecord *record);
+/* Likewise, but only what happens to processes. */
+gboolean wl_perf_take_change(gpointer data, const WlPerfRecord *record);

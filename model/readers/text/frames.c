@@ -24,8 +24,9 @@ static const char *base_name(const char *path, const char *end)
 static void add_unnamed_frame(WlTextReading *reading, guint64 address, const char *module,
                               gsize length)
 {
-    g_string_printf(reading->key, "%.*s%s0x%" G_GINT64_MODIFIER "x", (int)length, module,
-                    length ? "+" : "", address);
+    const char *name = base_name(module, module + length);
+    g_string_printf(reading->key, "%.*s%s0x%" G_GINT64_MODIFIER "x", (int)(module + length - name),
+                    name, length ? "+" : "", address);
     add_frame(reading, reading->key->str, reading->key->len, module, length);
 }
 
@@ -35,8 +36,7 @@ static void read_ftrace_frame(WlTextReading *reading, const char *frame)
     guint64 address;
     const char *offset = strstr(frame, "[+0x"), *at = offset ? offset + 2 : frame + 1;
     if (offset && wl_take_hex(&at, &address)) {
-        const char *module = base_name(frame, offset);
-        add_unnamed_frame(reading, address, module, offset - module);
+        add_unnamed_frame(reading, address, frame, offset - frame);
     } else if (*frame == '<' && wl_take_hex(&at, &address)) {
         add_unnamed_frame(reading, address, "", 0);
     } else if (*frame && !g_str_equal(frame, "0") && !g_str_equal(frame, "0x0")) {
@@ -59,7 +59,8 @@ gboolean wl_text_read_perf_frame(WlTextReading *reading, const char *line)
         open = open ? open : g_strrstr(name - 1, " (");
         if (open) {
             module_end = end - 1;
-            module = base_name(open + 2, module_end);
+            module = g_strstr_len(open, module_end - open, ".ko") ? base_name(open + 2, module_end)
+                                                                  : open + 2;
             end = MAX(open, name);
         }
     }
