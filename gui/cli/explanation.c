@@ -62,6 +62,28 @@ static void print_chain(const WlTrace *trace, const GArray *chain)
     wl_table_print(table);
 }
 
+/* Of the system's frames, only those that the program called are shown; JSON has them all. */
+static void print_stack(const WlExplanation *explanation, const WlCallStack *stack)
+{
+    g_autofree char *title = wl_tell_stack(explanation, stack, NULL);
+    printf("\n%s:\n", title);
+    for (guint i = 0, folded = 0; i < stack->frames->len; i++) {
+        const WlStackFrame *frame = &g_array_index(stack->frames, WlStackFrame, i);
+        gboolean is_last = i + 1 == stack->frames->len;
+        gboolean folds = wl_frame_is_system(frame) && (is_last || wl_frame_is_system(frame + 1));
+        folded += folds;
+        if (folded > 0 && (!folds || is_last))
+            printf(ngettext("    (%u frame of the system)\n", "    (%u frames of the system)\n",
+                            folded),
+                   folded);
+        if (folds)
+            continue;
+        g_autofree char *text = wl_tell_frame(explanation->trace, frame, NULL);
+        printf("  %s %s\n", frame == stack->site ? "→" : " ", text);
+        folded = 0;
+    }
+}
+
 void wl_print_remedy(const WlExplanation *explanation)
 {
     g_autofree char *remedy = wl_tell_remedy(explanation, NULL);
@@ -77,9 +99,11 @@ void wl_print_explanation(const WlTrace *trace, const WlExplanation *explanation
     g_autofree char *what = wl_tell_what(explanation, NULL),
                     *summary = wl_tell_summary(explanation, NULL);
     g_auto(GStrv) notes = wl_tell_notes(explanation, NULL);
+    g_autofree char *reason = g_strdup_printf(explanation->inferred ? _("%s (inferred)") : "%s",
+                                              wl_tell_reason(explanation));
     printf(_("%s of %s: %s from %s s\nCause: %s\n\n"), what, title,
            wl_format_duration_digits(wl_explanation_length(explanation), 4).text,
-           wl_format_seconds(explanation->subject.start, 9).text, wl_tell_reason(explanation));
+           wl_format_seconds(explanation->subject.start, 9).text, reason);
     wl_print_wrapped("", summary);
     wl_print_remedy(explanation);
     if (explanation->parts->len > 0) {
@@ -89,6 +113,11 @@ void wl_print_explanation(const WlTrace *trace, const WlExplanation *explanation
     if (explanation->chain->len > 1) {
         putchar('\n');
         print_chain(trace, explanation->chain);
+    }
+    for (WlStackRole role = 0; role < WL_N_STACK_ROLES; role++) {
+        const WlCallStack *stack = wl_explanation_stack(explanation, role);
+        if (stack && stack->site)
+            print_stack(explanation, stack);
     }
     for (guint i = 0; notes[i]; i++) {
         if (i == 0)
@@ -161,6 +190,43 @@ static void add_chain(WlJson *json, const WlTrace *trace, const GArray *chain)
     wl_json_end(json);
 }
 
+static void add_frame(WlJson *json, const char *key, const WlStackFrame *frame)
+{
+    if (!frame) {
+        wl_json_null(json, key);
+        return;
+    }
+    wl_json_begin_object(json, key);
+    wl_json_text(json, "function", frame->name);
+    wl_json_text(json, "module", *frame->module ? frame->module : frame->is_user ? NULL : "kernel");
+    wl_json_text(json, "file", frame->file);
+    if (frame->file && frame->line > 0)
+        wl_json_number(json, "line", frame->line);
+    else
+        wl_json_null(json, "line");
+    wl_json_end(json);
+}
+
+static void add_stacks(WlJson *json, const WlExplanation *explanation)
+{
+    wl_json_begin_array(json, "stacks");
+    for (WlStackRole role = 0; role < WL_N_STACK_ROLES; role++) {
+        const WlCallStack *stack = wl_explanation_stack(explanation, role);
+        if (!stack)
+            continue;
+        wl_json_begin_object(json, NULL);
+        wl_json_text(json, "role", wl_stack_role_name(role));
+        add_task(json, "task", explanation->trace, stack->task);
+        add_frame(json, "site", stack->site);
+        wl_json_begin_array(json, "frames");
+        for (guint i = 0; i < stack->frames->len; i++)
+            add_frame(json, NULL, &g_array_index(stack->frames, WlStackFrame, i));
+        wl_json_end(json);
+        wl_json_end(json);
+    }
+    wl_json_end(json);
+}
+
 void wl_json_boosts(WlJson *json, const WlTrace *trace, const GArray *boosts)
 {
     wl_json_begin_array(json, "boosts");
@@ -210,6 +276,7 @@ void wl_json_explanation_members(WlJson *json, const WlTrace *trace,
     add_task(json, "preemptor", trace, explanation->preemptor);
     add_chain(json, trace, explanation->chain);
     add_parts(json, explanation);
+    add_stacks(json, explanation);
     wl_json_boosts(json, trace, explanation->boosts);
     g_autofree char *headline = wl_tell_headline(explanation, NULL),
                     *summary = wl_tell_summary(explanation, NULL);

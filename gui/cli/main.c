@@ -5,6 +5,7 @@
 
 #include "base/program.h"
 #include "commands.h"
+#include "events/later-symbols.h"
 
 static WlExit hand_over(const char *program, char **arguments)
 {
@@ -57,6 +58,26 @@ static void print_help(void)
                        "--fail-over limit."));
 }
 
+/* Where to find symbols goes by the environment, which must be set before the window has threads.
+ */
+static WlExit open_window(char **argv)
+{
+    g_auto(GStrv) rest = g_strdupv(argv);
+    g_auto(GStrv) folders = NULL;
+    gboolean debuginfod = FALSE;
+    const GOptionEntry entries[] = {
+        {"symbols", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &folders, "", NULL},
+        {"debuginfod", 0, 0, G_OPTION_ARG_NONE, &debuginfod, "", NULL},
+        G_OPTION_ENTRY_NULL};
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_set_ignore_unknown_options(context, TRUE);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_parse_strv(context, &rest, NULL);
+    wl_choose_symbols(folders, debuginfod);
+    return hand_over("wakeline-window", (folders || debuginfod ? rest : argv) + 1);
+}
+
 static WlExit run(char **arguments)
 {
     const char *first = arguments[0] ? arguments[0] : "";
@@ -78,13 +99,13 @@ static WlExit run(char **arguments)
     if (!g_file_test(window, G_FILE_TEST_EXISTS))
         return wl_command_fail(_("The window is not installed: it is in the package “wakeline”. "
                                  "“wakeline --help” lists the commands that work without it."));
-    return hand_over("wakeline-window", arguments);
+    return open_window(arguments - 1);
 }
 
 int main(int argc, char **argv)
 {
     wl_program_init();
-    WlExit status = run(argv + MIN(argc, 1));
+    WlExit status = argc > 0 ? run(argv + 1) : WL_EXIT_USAGE;
     if (fflush(stdout) != 0 || ferror(stdout))
         return wl_command_fail(_("Cannot write the output: %s"), g_strerror(errno));
     return status;

@@ -1,6 +1,7 @@
 #include "explain/explain.h"
 
 #include "explain/chain.h"
+#include "explain/code.h"
 #include "explain/judge.h"
 #include "explain/tracer-subjects.h"
 
@@ -33,6 +34,7 @@ static void clear_explanation(gpointer data)
     g_array_unref(self->chain);
     g_array_unref(self->edges);
     g_array_unref(self->boosts);
+    wl_call_stacks_free(self->stacks);
 }
 
 WlExplanation *wl_explanation_ref(const WlExplanation *explanation)

@@ -119,10 +119,11 @@ typedef struct {
     guint32 waker;
     guint32 preemptor; /* Or WL_NO_TASK. */
 
-    GArray *parts;  /* WlPart, longest first. Their lengths add up to end - start. */
-    GArray *chain;  /* WlLink, from the victim to the culprit. */
-    GArray *edges;  /* WlEdge */
-    GArray *boosts; /* WlBoost: those given or received by the chain meanwhile. */
+    GArray *parts;   /* WlPart, longest first. Their lengths add up to end - start. */
+    GArray *chain;   /* WlLink, from the victim to the culprit. */
+    GArray *edges;   /* WlEdge */
+    GArray *boosts;  /* WlBoost: those given or received by the chain meanwhile. */
+    gpointer stacks; /* See explain/code.h. */
 } WlExplanation;
 
 WlExplanation *wl_explain(const WlTrace *trace, const WlSubject *subject);

@@ -37,7 +37,7 @@ void wl_say_kernel_code(WlWords *words, const WlExplanation *found)
 {
     const char *code = wl_phrase_kernel_code(words, found);
     if (code)
-        wl_say(words, _("It was in %s."), code);
+        wl_say(words, _("The kernel was in %s."), code);
 }
 
 void wl_advise_parting(WlWords *words, const WlExplanation *found)

@@ -36,7 +36,7 @@ const char *wl_tell_interrupt(WlWords *words, const WlExplanation *found)
         wl_say(words, _("Interrupts took %s, of which %s took %s."),
                wl_phrase_time(words, found->reason_time), name, length);
     else
-        wl_say(words, _("%s went to %s on %s."), length, name, wl_phrase_cpus(words, main));
+        wl_say(words, _("%s spent %s in %s."), wl_phrase_cpus(words, main), length, name);
     if (found->culprit != WL_NO_TASK)
         wl_say(words, _("%s caused most of that work."), wl_phrase_task(words, found->culprit));
     return wl_phrase(words, _("in %s"), name);

@@ -1,4 +1,5 @@
 #include "explain/judge.h"
+#include "kernel/profile.h"
 
 /* Some tens of milliseconds. */
 #define MOST_PIECES 200000
@@ -40,6 +41,7 @@
     X(waiting_for_device) \
     X(own_timeout)        \
     X(minor_faults)       \
+    X(spinning)           \
     X(slow_cpu)           \
     X(own_work)           \
     X(blocked)
@@ -63,6 +65,15 @@ void wl_trial_clear(WlTrial *trial)
 WlPass *wl_trial_pass(WlTrial *trial)
 {
     return trial->pass ? trial->pass : (trial->pass = wl_pass_new_reader(trial->trace));
+}
+
+gboolean wl_victim_runs_in(WlTrial *trial, const WlSegment *segment, gboolean in_user_code,
+                           const char *const *fragments)
+{
+    return segment->depth == 0 && segment->phase == WL_PHASE_RUNNING &&
+           !wl_is_negligible(trial, segment->to - segment->from) &&
+           wl_samples_are_in(trial->trace, wl_trial_pass(trial), segment->owner,
+                             (WlRange){segment->from, segment->to}, in_user_code, fragments);
 }
 
 typedef struct Memo {

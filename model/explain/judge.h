@@ -24,6 +24,7 @@ struct WlJudge {
     const char *label;  /* Marked with N_(). */
     WlCause cause;
     gboolean stops_all_cpus; /* So that all who were late meanwhile are one incident. */
+    gboolean names_site;     /* Its sentence says where in its code the victim was. */
     gboolean names_parts;    /* Its parts go by its label, and not by what they look like. */
     guint phases;            /* The WlPhases of the segments that it wants to see. */
     /*
@@ -61,6 +62,10 @@ static inline gboolean wl_is_negligible(const WlTrial *trial, WlTime length)
 {
     return length < (trial->subject->end - trial->subject->start) / 64;
 }
+
+/* Whether the victim runs in the segment, and its samples are mostly in such functions. */
+gboolean wl_victim_runs_in(WlTrial *trial, const WlSegment *segment, gboolean in_user_code,
+                           const char *const *fragments);
 
 static inline void wl_piece_set_kind(WlPart *piece, WlPartKind kind)
 {

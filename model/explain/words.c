@@ -124,6 +124,25 @@ const char *wl_phrase_reason_time(WlWords *words, const WlExplanation *found)
                : wl_phrase(words, _("%s in all"), time);
 }
 
+const char *wl_phrase_frame(WlWords *words, const WlStackFrame *frame)
+{
+    const char *function = wl_shown_name(words->namer, WL_NAME_MARKER, frame->name);
+    const char *slash = frame->file ? strrchr(frame->file, '/') : NULL;
+    const char *file =
+        frame->file ? wl_shown_name(words->namer, WL_NAME_FILE, slash ? slash + 1 : frame->file)
+                    : NULL;
+    if (!file)
+        return function;
+    return frame->line ? wl_phrase(words, "%s (%s:%d)", function, file, frame->line)
+                       : wl_phrase(words, "%s (%s)", function, file);
+}
+
+const char *wl_phrase_site(WlWords *words, const WlExplanation *found, WlStackRole role)
+{
+    const WlCallStack *stack = wl_explanation_stack(found, role);
+    return stack && stack->site ? wl_phrase_frame(words, stack->site) : NULL;
+}
+
 const char *wl_phrase_cgroup(WlWords *words, const char *cgroup)
 {
     return wl_shown_name(words->namer, WL_NAME_CGROUP, wl_phrase(words, "%s", cgroup));

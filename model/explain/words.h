@@ -4,7 +4,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/namer.h"
-#include "explain/explain.h"
+#include "explain/code.h"
 
 typedef struct {
     const WlTrace *trace;
@@ -41,6 +41,10 @@ const char *wl_phrase_waker(WlWords *words, const WlPart *part);
 const char *wl_phrase_part_interrupt(WlWords *words, const WlPart *part);
 /* The time of the reason's parts: "36.9 ms", or "36.9 ms in all" if there are several. */
 const char *wl_phrase_reason_time(WlWords *words, const WlExplanation *found);
+/* "read_params (synth.c:18)" */
+const char *wl_phrase_frame(WlWords *words, const WlStackFrame *frame);
+/* Likewise, for the site of that stack; or NULL. */
+const char *wl_phrase_site(WlWords *words, const WlExplanation *found, WlStackRole role);
 const char *wl_phrase_cgroup(WlWords *words, const char *cgroup);
 const char *wl_phrase_size(WlWords *words, guint64 bytes);
 

@@ -8,6 +8,7 @@ model_sources += files(
   'power.c',
   'preemption.c',
   'processes.c',
+  'profile.c',
   'raw-syscalls.c',
   'relays.c',
   'scan.c',

@@ -14,6 +14,15 @@ WlRoles *wl_roles_by_names(const WlTrace *trace, const char *const *names)
     return roles;
 }
 
+WlRoles *wl_roles_by_function(const WlTrace *trace, WlRoleFunc role_of)
+{
+    g_autofree guint8 *of_type = wl_roles_new(trace, role_of);
+    WlRoles *roles = g_malloc(sizeof *roles + trace->types->len);
+    roles->count = wl_count_events(trace, role_of);
+    memcpy(roles->of_type, of_type, trace->types->len);
+    return roles;
+}
+
 gboolean wl_was_recorded(const WlTrace *trace, const char *name)
 {
     g_autofree WlRoles *roles = wl_roles_by_names(trace, (const char *const[]){name, NULL});

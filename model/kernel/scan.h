@@ -15,6 +15,8 @@ typedef struct {
 /* The names are patterns with * and ?, and end with NULL. */
 WlRoles *wl_roles_by_names(const WlTrace *trace, const char *const *names);
 
+WlRoles *wl_roles_by_function(const WlTrace *trace, WlRoleFunc role_of);
+
 /* Defines `function(trace)`, which gives the roles of these names. The trace owns them. */
 #define WL_DEFINE_ROLES(function, ...)                                             \
     static gpointer make_##function(const WlTrace *trace, guint key)               \

@@ -17,12 +17,7 @@ static const char *const futex_calls[] = {"futex", "futex_time64", "futex_wait",
 
 static gpointer make_syscall_roles(const WlTrace *trace, guint key)
 {
-    WlRoleFunc role_of = wl_span_roles(trace, WL_SPANS_SYSCALL);
-    g_autofree guint8 *of_type = wl_roles_new(trace, role_of);
-    WlRoles *roles = g_malloc(sizeof *roles + trace->types->len);
-    roles->count = wl_count_events(trace, role_of);
-    memcpy(roles->of_type, of_type, trace->types->len);
-    return roles;
+    return wl_roles_by_function(trace, wl_span_roles(trace, WL_SPANS_SYSCALL));
 }
 
 WlSyscall wl_syscall_at(const WlTrace *trace, WlPass *pass, const WlTask *task, WlTime time,

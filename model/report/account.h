@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/namer.h"
-#include "explain/explain.h"
+#include "explain/code.h"
 
 /* "Wake-up latency", "Span “cycle”" */
 char *wl_tell_what(const WlExplanation *explanation, WlNamer *namer);
@@ -31,6 +31,13 @@ char *wl_tell_part(const WlExplanation *explanation, const WlPart *part, WlNamer
 /* "victim", as in JSON. */
 const char *wl_link_kind_name(WlLinkKind kind);
 const char *wl_tell_link_kind(WlLinkKind kind);
+
+/* "waker", as in JSON. */
+const char *wl_stack_role_name(WlStackRole role);
+/* "Where logger woke it" */
+char *wl_tell_stack(const WlExplanation *explanation, const WlCallStack *stack, WlNamer *namer);
+/* "read_params (synth.c:18)" */
+char *wl_tell_frame(const WlTrace *trace, const WlStackFrame *frame, WlNamer *namer);
 
 /* "control-loop boosted logger (RT 10) to RT 50 for 608 µs by priority inheritance." */
 char *wl_tell_boost(const WlTrace *trace, const WlBoost *boost, WlNamer *namer);

@@ -16,12 +16,24 @@ static const char *phrase_delay(WlWords *words, const WlExplanation *explanation
     const WlLink *links = (const WlLink *)explanation->chain->data;
     const WlLink *next = link + 1 < explanation->chain->len ? &links[link + 1] : NULL;
     const WlPart *part = longest_part_of(explanation, links[link].task);
-    if (next && (next->kind == WL_LINK_HOLDER || longest_part_of(explanation, next->task)))
+    const char *own_site =
+        link == 0 ? wl_phrase_site(words, explanation, WL_STACK_OF_VICTIM) : NULL;
+    if (next && link < explanation->main.depth && own_site)
+        return wl_phrase(words, _("waits in %s for %s"), own_site,
+                         wl_phrase_task(words, next->task));
+    if (next && link < explanation->main.depth)
         return wl_phrase(words, _("cannot go on until %s wakes it"),
                          wl_phrase_ranked(words, next->task, next->priority));
     if (!part)
         return NULL;
     const char *length = wl_phrase_time(words, part->length);
+    if (own_site && (part->kind == WL_PART_RUNNING || part->kind == WL_PART_ASLEEP ||
+                     part->kind == WL_PART_BLOCKED))
+        return wl_phrase(words, _("is held up in %s"), own_site);
+    if (part->judge && part->judge->names_parts) {
+        g_autofree char *label = wl_tell_part(explanation, part, words->namer);
+        return wl_phrase(words, _("loses %s: %s"), length, label);
+    }
     switch (part->kind) {
     case WL_PART_TASK:
         return wl_phrase(words, _("is ready, but %s has CPU %d"), wl_phrase_task(words, part->task),
@@ -43,6 +55,9 @@ static const char *phrase_delay(WlWords *words, const WlExplanation *explanation
 static char *describe_culprit(WlWords *words, const WlExplanation *explanation)
 {
     const char *who = wl_phrase_ranked(words, explanation->culprit, explanation->culprit_priority);
+    const char *site = wl_phrase_site(words, explanation, WL_STACK_OF_CULPRIT);
+    if (site)
+        return g_strdup_printf(_("%s spends this time in %s"), who, site);
     for (guint i = 0; i < explanation->parts->len; i++) {
         const WlPart *part = &g_array_index(explanation->parts, WlPart, i);
         if (part->task == explanation->culprit && part->cpu >= 0 &&
@@ -51,7 +66,8 @@ static char *describe_culprit(WlWords *words, const WlExplanation *explanation)
                                    wl_phrase_cpus(words, part),
                                    wl_phrase_time(words, part->length));
     }
-    return g_strdup(who);
+    g_autofree char *headline = wl_tell_headline(explanation, words->namer);
+    return g_strdup_printf(_("%s: %s"), who, headline);
 }
 
 WlCaption wl_tell_task_caption(const WlExplanation *explanation, guint32 task, WlNamer *namer)

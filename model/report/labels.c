@@ -113,6 +113,27 @@ char *wl_tell_part(const WlExplanation *explanation, const WlPart *part, WlNamer
                                       : g_strdup_printf(_("%s: %s"), owner, plain);
 }
 
+const char *wl_stack_role_name(WlStackRole role)
+{
+    static const char *const names[WL_N_STACK_ROLES] = {"victim", "waker", "culprit"};
+    return names[role];
+}
+
+char *wl_tell_stack(const WlExplanation *explanation, const WlCallStack *stack, WlNamer *namer)
+{
+    g_auto(WlWords) words = wl_words(explanation->trace, namer);
+    return g_strdup_printf(stack->role == WL_STACK_OF_WAKER ? _("Where %s woke it")
+                           : stack->is_sampled              ? _("Where %s ran")
+                                                            : _("Where %s waited"),
+                           wl_phrase_task(&words, stack->task));
+}
+
+char *wl_tell_frame(const WlTrace *trace, const WlStackFrame *frame, WlNamer *namer)
+{
+    g_auto(WlWords) words = wl_words(trace, namer);
+    return g_strdup(wl_phrase_frame(&words, frame));
+}
+
 char *wl_tell_boost(const WlTrace *trace, const WlBoost *boost, WlNamer *namer)
 {
     g_auto(WlWords) words = wl_words(trace, namer);

@@ -95,6 +95,29 @@ static void note_missing_events(Notes *notes)
                "events to see."));
 }
 
+static void note_code(Notes *notes)
+{
+    const WlExplanation *self = notes->explanation;
+    const WlStackFrame *bare = NULL;
+    gboolean has_user_frames = FALSE;
+    for (WlStackRole role = 0; role < WL_N_STACK_ROLES; role++) {
+        const WlCallStack *stack = wl_explanation_stack(self, role);
+        has_user_frames |=
+            stack && g_array_index(stack->frames, WlStackFrame, stack->frames->len - 1).is_user;
+        bare = !bare && stack && stack->site && !stack->site->file ? stack->site : bare;
+    }
+    gboolean lies_in_code = self->cause == WL_CAUSE_OWN_WORK || self->main.depth > 0 ||
+                            self->main.kind == WL_PART_ASLEEP || self->main.kind == WL_PART_BLOCKED;
+    if (bare)
+        note(notes,
+             _("%s has no source lines: it is stripped, or the file that ran is not at hand. "
+               "Give the folder of its debug file, or of the same build, with --symbols."),
+             wl_shown_name(notes->words.namer, WL_NAME_FILE, bare->module));
+    else if (!has_user_frames && lies_in_code && self->subject.kind != WL_SUBJECT_TRACER &&
+             !wl_settings_get(self->trace->settings, WL_ABOUT_RECORDING, "", "sample_rate"))
+        note(notes, _("To see the line of code, record with --user-stacks."));
+}
+
 static void note_circumstances(Notes *notes)
 {
     const WlExplanation *self = notes->explanation;
@@ -112,6 +135,7 @@ static void note_circumstances(Notes *notes)
     if (self->judge->doubt)
         self->judge->doubt(&notes->words, self);
     end_note(notes);
+    note_code(notes);
 }
 
 GStrv wl_tell_notes(const WlExplanation *explanation, WlNamer *namer)

@@ -74,7 +74,7 @@ static void say_cycle(WlWords *words, const WlSubject *subject, const char *who,
         wl_say(words,
                _("A cycle of %s took %s instead of the usual %s, and missed its period of %s."),
                who, took, usual, wl_phrase_time(words, subject->period));
-    else if (subject->usual)
+    else if (subject->usual && subject->end - subject->start > subject->usual * 3 / 2)
         wl_say(words, _("A cycle of %s took %s instead of the usual %s."), who, took, usual);
     else
         wl_say(words, _("A cycle of %s took %s."), who, took);
@@ -169,6 +169,51 @@ static void say_occupation(WlWords *words, const WlPart *main)
                wl_phrase_time(words, found.amount), wl_phrase_time(words, found.whole));
 }
 
+/* The library's function that the site called, such as "fsync"; or NULL. */
+static const char *callee_of(const WlCallStack *stack)
+{
+    const WlStackFrame *callee = stack->site - 1;
+    return stack->site > (const WlStackFrame *)stack->frames->data && callee->is_user &&
+                   !strstr(callee->name, "0x")
+               ? callee->name
+               : NULL;
+}
+
+/* Returns whether there was a site to name. */
+static gboolean say_site(WlWords *words, const WlExplanation *self, WlStackRole role)
+{
+    const WlCallStack *stack = wl_explanation_stack(self, role);
+    if (!stack || !stack->site)
+        return FALSE;
+    const char *who = wl_phrase_task(words, stack->task),
+               *site = wl_phrase_frame(words, stack->site);
+    const char *callee = callee_of(stack);
+    if (role == WL_STACK_OF_WAKER)
+        wl_say(words, _("%s woke it from %s."), who, site);
+    else if (callee)
+        wl_say(words, _("%s was in %s, called from %s."), who, callee, site);
+    else
+        wl_say(words, _("%s was in %s."), who, site);
+    if (stack->is_unusual)
+        wl_say(words, _("Its usual cycles do not run that."));
+    return TRUE;
+}
+
+static void say_code(WlWords *words, const WlExplanation *self)
+{
+    /* Where a thread rests, or happened to be preempted, says nothing of why it was late. */
+    WlState state = wl_hop_state(wl_path_hop_above(&self->path, wl_main_segment(self), 0));
+    gboolean has_victim = !wl_state_is_waiting(state) &&
+                          wl_main_segment(self)->phase != WL_PHASE_OVERDUE &&
+                          !self->judge->names_site && say_site(words, self, WL_STACK_OF_VICTIM);
+    gboolean has_culprit = say_site(words, self, WL_STACK_OF_CULPRIT);
+    if (!has_culprit && self->main.depth > 0)
+        say_site(words, self, WL_STACK_OF_WAKER);
+    if (self->main.task == self->subject.task ? !has_victim
+                                              : !has_culprit || self->cause == WL_CAUSE_KERNEL)
+        say_occupation(words, &self->main);
+}
+
 /* Says why, and returns the headline. */
 static const char *say_reason(WlWords *words, const WlExplanation *self)
 {
@@ -201,7 +246,7 @@ char *wl_tell_summary(const WlExplanation *explanation, WlNamer *namer)
     }
     say_reason(&words, explanation);
     if (explanation->main.length > 0)
-        say_occupation(&words, &explanation->main);
+        say_code(&words, explanation);
     if (explanation->uncertain)
         wl_say(&words, _("Events are missing here, so this is uncertain."));
     return wl_words_take(&words);

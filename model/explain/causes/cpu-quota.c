@@ -162,7 +162,8 @@ static const WlTask *blame(WlTrial *trial, const WlExplanation *found)
 static const char *tell(WlWords *words, const WlExplanation *found)
 {
     wl_say_chain(words, found);
-    wl_say(words, _("The cgroup of %s had used up its CPU quota, and had to wait %s for more."),
+    wl_say(words,
+           _("The cgroup of %s had used up its CPU quota, and waited %s for the next period."),
            wl_phrase_task(words, found->main.owner), wl_phrase_reason_time(words, found));
     if (found->culprit != WL_NO_TASK)
         wl_say(words, _("%s had spent most of it."), wl_phrase_task(words, found->culprit));

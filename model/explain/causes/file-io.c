@@ -84,8 +84,7 @@ static void advise(WlWords *words, const WlExplanation *found)
     WlSleep sleep = wl_main_sleep(found);
     const char *victim = wl_phrase_task(words, found->subject.task);
     if (found->culprit != WL_NO_TASK)
-        wl_say(words,
-               _("Put the files of %s on another disk than those of %s, or slow it with io.max."),
+        wl_say(words, _("Limit the writing of %s with io.max, or give %s another disk."),
                wl_phrase_task(words, found->culprit), victim);
     else if (sleep.call)
         wl_say(words, _("Move the call to %s out of %s, into a thread that may wait."),

@@ -24,7 +24,11 @@ static const Lock locks[] = {
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {
-    return wl_claim_detour(trial, segment, piece, WL_DETOUR_LOCK, WL_SLEEP_KERNEL_LOCK);
+    static const char *const spins[] = {"spin_on_owner", "optimistic_spin", "lock_slowpath",
+                                        "slowlock", NULL};
+    return wl_claim_detour(trial, segment, piece, WL_DETOUR_LOCK, WL_SLEEP_KERNEL_LOCK) ||
+           (piece->start == segment->from && piece->end == segment->to &&
+            wl_victim_runs_in(trial, segment, FALSE, spins));
 }
 
 static const Lock *find_lock(const WlExplanation *found)
@@ -63,6 +67,7 @@ const WlJudge wl_kernel_lock_judge = {
     .label = N_("Kernel lock"),
     .cause = WL_CAUSE_BLOCKED,
     .phases = WL_PHASES_OF_SLEEP,
+    .names_site = TRUE,
     .claim = claim,
     .blame = wl_blame_awaited,
     .tell = tell,

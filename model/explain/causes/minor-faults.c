@@ -33,8 +33,9 @@ static gboolean is_storm(const Run *run, WlTime pace)
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {
+    static const char *const handlers[] = {"page_fault", "handle_mm_fault", NULL};
     if (segment->depth > 0 || fault_roles(trial->trace)->count == 0)
-        return FALSE;
+        return wl_victim_runs_in(trial, segment, FALSE, handlers);
     WlTime pace = wl_machine_pace(trial->trace);
     WlScan scan = scan_faults(trial->trace, segment, piece->start);
     Run run = {.last = WL_NO_TIME};
@@ -47,7 +48,7 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
         run.n_plain += gap <= PLAIN_FAULT * pace;
     }
     if (!is_storm(&run, pace))
-        return FALSE;
+        return piece->start == segment->from && wl_victim_runs_in(trial, segment, FALSE, handlers);
     piece->inferred = run.n_plain < run.count / 4;
     piece->end = run.first > piece->start ? run.first : run.last;
     return run.first <= piece->start;
@@ -66,17 +67,26 @@ static guint64 count_faults(const WlExplanation *found)
 
 static const char *tell(WlWords *words, const WlExplanation *found)
 {
-    wl_say(words, _("It took %s page faults, which followed one another for %s."),
-           wl_format_count(count_faults(found)).text, wl_phrase_reason_time(words, found));
+    guint64 count = count_faults(found);
+    if (count > 0)
+        wl_say(words, _("It took %s page faults, which followed one another for %s."),
+               wl_format_count(count).text, wl_phrase_reason_time(words, found));
+    else
+        wl_say(words, _("It ran mostly in page faults for %s."),
+               wl_phrase_reason_time(words, found));
     return _("page faults");
 }
 
 static void advise(WlWords *words, const WlExplanation *found)
 {
-    wl_say(words,
-           _("Have %s touch this memory beforehand (%s, if pages are 4 kB) and call mlockall."),
-           wl_phrase_task(words, found->subject.task),
-           wl_phrase_size(words, count_faults(found) * PAGE_SIZE));
+    const char *name = wl_phrase_task(words, found->subject.task);
+    guint64 count = count_faults(found);
+    if (count > 0)
+        wl_say(words,
+               _("Have %s touch this memory beforehand (%s, if pages are 4 kB) and call mlockall."),
+               name, wl_phrase_size(words, count * PAGE_SIZE));
+    else
+        wl_say(words, _("Have %s touch this memory beforehand and call mlockall."), name);
 }
 
 const WlJudge wl_minor_faults_judge = {

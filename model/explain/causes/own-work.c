@@ -1,7 +1,6 @@
 /* The task itself was running. */
 #include "explain/speed.h"
-#include "kernel/processes.h"
-#include "kernel/spans.h"
+#include "explain/spinlocks.h"
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {
@@ -15,22 +14,10 @@ static const char *tell(WlWords *words, const WlExplanation *found)
     return _("its own work");
 }
 
-/* A thread of the same process that was kept off its CPU until just before the run ended. */
 static const WlTask *find_spinlock_holder(const WlExplanation *found)
 {
-    const WlTrace *trace = found->trace;
-    guint32 process = wl_process_of(trace, found->subject.task);
-    const GArray *threads = process == WL_NO_TASK ? NULL : wl_process_threads(trace, process);
-    WlTime length = found->main.end - found->main.start;
-    for (guint i = 0; threads && i < threads->len; i++) {
-        const WlTask *other = wl_trace_task(trace, g_array_index(threads, guint32, i));
-        guint32 step = wl_steps_find(&other->states, found->main.start + length / 8);
-        WlTime back = wl_steps_end(&other->states, step);
-        if (step != WL_NO_STEP && wl_span_class(other->states.values[step]) == WL_STATE_PREEMPTED &&
-            back < found->main.end && back > found->main.end - length / 8)
-            return other;
-    }
-    return NULL;
+    return wl_find_spinlock_holder(found->trace, wl_main_hop(found)->task,
+                                   (WlRange){found->main.start, found->main.end});
 }
 
 static void advise(WlWords *words, const WlExplanation *found)
@@ -55,10 +42,6 @@ static void doubt(WlWords *words, const WlExplanation *found)
     wl_say_what_to_record(words,
                           _("Page faults and reclaim look the same; to see them, record with %s."),
                           "exceptions:page_fault_user", "vmscan:mm_vmscan_*_reclaim_*", NULL);
-    if (!wl_span_events(words->trace, WL_SPANS_SAMPLE))
-        wl_say(words,
-               _("To see in which function, open a recording by “perf record -g -e cpu-clock "
-                 "-e sched:sched_switch -e sched:sched_waking -a”."));
 }
 
 const WlJudge wl_own_work_judge = {

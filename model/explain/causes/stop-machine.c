@@ -95,7 +95,7 @@ static const char *tell(WlWords *words, const WlExplanation *found)
     if (found->culprit == WL_NO_TASK)
         return _("all CPUs stopped");
     wl_say(words, _("%s had asked for that."), wl_phrase_task(words, found->culprit));
-    return wl_phrase(words, _("all CPUs stopped for %s"), wl_phrase_task(words, found->culprit));
+    return wl_phrase(words, _("all CPUs stopped by %s"), wl_phrase_task(words, found->culprit));
 }
 
 static void advise(WlWords *words, const WlExplanation *found)

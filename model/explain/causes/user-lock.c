@@ -26,7 +26,10 @@ static void advise(WlWords *words, const WlExplanation *found)
     if (found->culprit == WL_NO_TASK)
         return;
     const char *holder = wl_phrase_task(words, found->culprit);
-    if (main->kind == WL_PART_RUNNING)
+    const char *site = wl_phrase_site(words, found, WL_STACK_OF_CULPRIT);
+    if (site)
+        wl_say(words, _("Have %s release the lock before it gets to %s."), holder, site);
+    else if (main->kind == WL_PART_RUNNING)
         wl_say(words, _("Have %s do its %s of work outside the lock."), holder,
                wl_phrase_time(words, main->length));
     else if (main->site)
@@ -41,6 +44,7 @@ const WlJudge wl_user_lock_judge = {
     .label = N_("Lock"),
     .cause = WL_CAUSE_BLOCKED,
     .phases = WL_PHASES_OF_SLEEP,
+    .names_site = TRUE,
     .claim = claim,
     .blame = wl_blame_awaited,
     .tell = tell,

@@ -72,6 +72,11 @@ void wl_dat_read_metadata(WlDatSource *source, WlBuilder *builder)
     if (layout->settings && !(builder->trace->settings = wl_settings_parse(layout->settings)))
         wl_builder_warn(builder, _("What the file says of how it was recorded is damaged, or needs "
                                    "a newer Wakeline."));
+    gint64 lost_stacks = wl_settings_number(
+        wl_settings_get(builder->trace->settings, WL_ABOUT_RECORDING, "", "lost_stacks"), 0);
+    if (lost_stacks > 0)
+        wl_builder_warn(builder, _("User stacks were lost while recording. Stacks: %s."),
+                        wl_format_count(lost_stacks).text);
     for (guint i = 0; i < wl_settings_count(builder->trace->settings, WL_ABOUT_TASK); i++) {
         const WlSettings *settings = builder->trace->settings;
         const char *const *pairs, *task = wl_settings_nth(settings, WL_ABOUT_TASK, i, &pairs);
