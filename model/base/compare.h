@@ -28,6 +28,7 @@ static inline int wl_compare_strings(gconstpointer a, gconstpointer b)
  * Binary search: the first index from `from` for which `is_before` is false, or else `to`. That is
  * an expression of `index`, and true of all earlier ones.
  */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared. */
 #define WL_BISECT(index, from, to, is_before)                            \
     G_GNUC_EXTENSION({                                                   \
         guint32 bisect_low = (from), bisect_high = (to);                 \
@@ -40,3 +41,4 @@ static inline int wl_compare_strings(gconstpointer a, gconstpointer b)
         }                                                                \
         bisect_low;                                                      \
     })
+/* NOLINTEND(bugprone-macro-parentheses) */
