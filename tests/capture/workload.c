@@ -25,7 +25,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* On a page of its own: mold and lld map a file's page twice, and the kernel raises the first copy. */
+/* On a page of its own: mold and lld map a file's page twice, and the kernel raises the first copy.
+ */
 __attribute__((section(".probes"), aligned(4096))) volatile unsigned short shop_order_semaphore;
 
 long request(long id);
