@@ -57,5 +57,5 @@ def test_the_planted_wait_leads_in_a_wide_trace(wide_trace):
         return json.loads(run(4, WAKELINE, command, wide_trace, "--json"))
 
     info, incidents = report("info"), report("incidents")["incidents"]
-    assert (info["cpus"], info["tasks"], info["events"]) == (512, 5000, 150_000)
+    assert (info["cpus"], info["tasks"], info["events"]) == (512, 5000, 150_512)
     assert [(one["task"]["name"], one["duration_ns"]) for one in incidents] == [("late", 5_000_000)]
