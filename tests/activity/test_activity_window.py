@@ -88,7 +88,8 @@ def test_calls_are_indented_and_a_sleep_names_its_call(launch):
 
 def test_a_tracers_samples_are_incidents_without_scheduler_events(launch):
     first = report("incidents", trace("rt-osnoise.dat"))["incidents"][0]
-    launch(trace("rt-osnoise.dat")).find(id="summary", text=first["summary"])
+    shown = launch(trace("rt-osnoise.dat")).find(id="summary")["text"]
+    assert shown.replace("\N{NO-BREAK SPACE}", " ") == first["summary"]
 
 
 def test_a_row_of_events_goes_to_the_first(launch):
