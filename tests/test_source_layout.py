@@ -54,5 +54,5 @@ def test_the_architecture_names_folders_and_files_that_exist():
     text = (ROOT / "docs/architecture.md").read_text()
     paths = re.findall(r"`((?:model|gui|capture|tools|tests)/[a-z0-9_./-]+)`", text)
     assert paths and [path for path in paths if not (ROOT / path).exists()] == []
-    rooms = [folder for part in ("model", "gui") for folder in (ROOT / part).iterdir() if folder.is_dir()]
+    rooms = [folder for part in ("model", "gui", "capture") for folder in (ROOT / part).iterdir() if folder.is_dir()]
     assert [room for room in rooms if f"`{room.relative_to(ROOT)}" not in text] == []

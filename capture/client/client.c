@@ -4,7 +4,7 @@
 #include "client/user-probes.h"
 #include "client/workload.h"
 #include "common/channel.h"
-#include "server/kernel.h"
+#include "kernel/kernel.h"
 #include "server/server.h"
 
 #include <poll.h>

@@ -1,6 +1,6 @@
 #include "server/boundary.h"
 
-#include "server/kernel.h"
+#include "kernel/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>

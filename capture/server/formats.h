@@ -2,7 +2,7 @@
  * those go into the file. */
 #pragma once
 
-#include "server/kernel.h"
+#include "kernel/kernel.h"
 
 #include "dat-writer/dat-writer.h"
 #include <event-parse.h>

@@ -1,6 +1,6 @@
 #include "server/machine.h"
 
-#include "server/kernel.h"
+#include "kernel/kernel.h"
 
 #include <sys/utsname.h>
 

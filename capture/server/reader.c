@@ -1,5 +1,7 @@
 #include "server/reader.h"
 
+#include "kernel/placement.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>

@@ -7,8 +7,6 @@
 
 #include "server/usage.h"
 
-#define WL_CPUS_PER_READER 3
-
 typedef enum {
     WL_READ_SAVE,           /* every page goes to the writer */
     WL_READ_SAVE_AND_WATCH, /* and waits in `unwatched` too */

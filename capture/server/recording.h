@@ -1,9 +1,9 @@
 /* The state of one recording, which record.c runs and recording-report.c tells of. */
 #pragma once
 
+#include "kernel/placement.h"
 #include "server/bpftrace.h"
 #include "server/counters.h"
-#include "server/placement.h"
 #include "server/probes.h"
 #include "server/tasks.h"
 #include "server/trace-file.h"

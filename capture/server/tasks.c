@@ -1,6 +1,6 @@
 #include "server/tasks.h"
 
-#include "server/kernel.h"
+#include "kernel/kernel.h"
 
 #include <mntent.h>
 #include <sys/syscall.h>

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "common/report.h"
-#include "server/kernel.h"
+#include "kernel/kernel.h"
 
 typedef struct WlUndo WlUndo;
 

@@ -1,6 +1,6 @@
 #include "unwinder/mappings.h"
 
-#include "server/kernel.h"
+#include "kernel/kernel.h"
 
 #define HAS_BUILD_ID (1 << 14)
 #define IDENTITY_SIZE 24

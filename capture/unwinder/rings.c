@@ -1,6 +1,6 @@
 #include "unwinder/rings.h"
 
-#include "server/kernel.h"
+#include "kernel/kernel.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>

@@ -1,8 +1,8 @@
 #include "unwinder/unwinder.h"
 
 #include "base/compare.h"
-#include "server/kernel.h"
-#include "server/placement.h"
+#include "kernel/kernel.h"
+#include "kernel/placement.h"
 #include "unwinder/mappings.h"
 #include "unwinder/stacks.h"
 

@@ -3,6 +3,9 @@
 
 #include "common/setup.h"
 
+/* How many traced CPUs one reading thread keeps up with. */
+#define WL_CPUS_PER_READER 3
+
 typedef struct {
     cpu_set_t allowed; /* as the recorder was started */
     gboolean is_narrowed, has_given_up;

@@ -1,4 +1,4 @@
-#include "server/kernel.h"
+#include "kernel/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
-#include "server/placement.h"
+#include "kernel/placement.h"
 
-#include "server/reader.h"
+#include "kernel/kernel.h"
 
 #include <errno.h>
 #include <sys/resource.h>
