@@ -101,6 +101,27 @@ def test_a_wrong_field_is_explained_and_blocks_start(dialog):
         dialog.find(id="start_button", sensitive=True)
 
 
+def test_user_stacks_have_a_switch_and_a_rate(dialog, tmp_path):
+    dialog.read("disturb")
+    assert not dialog.find_all(id="sample_rate")
+    dialog.click(id="user_stacks")
+    dialog.read("--preset latency --user-stacks -o")
+    fill(dialog, "sample_rate", "20001")
+    dialog.read("from 1 to 20000")
+    dialog.find(id="start_button", sensitive=False)
+    fill(dialog, "sample_rate", "997")
+    assert words(dialog)[2:-2] == ["--user-stacks", "--sample-rate", "997"]
+    dialog.click(id="user_stacks")
+    dialog.read("--preset latency -o")
+
+    dialog.click(id="user_stacks")
+    pick(dialog, "preset_button", "Save as Preset…")
+    save_as(dialog, "lines")
+    dialog.read("--preset lines -o")
+    saved = settings(tmp_path / ".config/wakeline/presets/lines.preset")
+    assert (saved["user-stacks"], saved["sample-rate"]) == ("true", "997")
+
+
 def test_settings_become_a_preset(dialog, tmp_path):
     pick(dialog, "preset", "Scheduler")
     fill(dialog, "duration", "2,5")

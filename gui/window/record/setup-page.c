@@ -13,6 +13,9 @@
 #include "widgets/typed-time.h"
 #include "widgets/widgets.h"
 
+/* The recorder's limit. */
+#define HIGHEST_SAMPLE_RATE 20000
+
 struct _WlSetupPage {
     AdwBin parent;
     WlPresetRow *preset;
@@ -20,7 +23,8 @@ struct _WlSetupPage {
     WlProbeList *probes;
     GtkMenuButton *add_probe;
     GtkEditable *functions, *devices, *duration, *threshold, *task, *command, *output, *cpus,
-        *buffer;
+        *buffer, *sample_rate;
+    GtkSwitch *user_stacks;
     GtkLabel *event_count, *command_line;
     GtkWidget *last_group;
     AdwActionRow *last_row;
@@ -60,6 +64,20 @@ static guint read_words(Reading *reading, GtkEditable *field, gboolean applies, 
         }
     }
     return count;
+}
+
+static void read_stacks(WlSetupPage *self, Reading *reading)
+{
+    gboolean is_on = gtk_switch_get_active(self->user_stacks);
+    gtk_widget_set_visible(GTK_WIDGET(self->sample_rate), is_on);
+    if (!is_on)
+        return;
+    g_autofree char *rate = wl_entry_text(self->sample_rate);
+    judge(reading, self->sample_rate,
+          !*rate || g_ascii_string_to_signed(rate, 10, 1, HIGHEST_SAMPLE_RATE, NULL, NULL),
+          _("The samples per second must be a whole number from 1 to 20000."));
+    g_strv_builder_add_many(reading->words, "--user-stacks", *rate ? "--sample-rate" : NULL, rate,
+                            NULL);
 }
 
 static void read_tracer(WlSetupPage *self, Reading *reading)
@@ -165,6 +183,7 @@ static void update(WlSetupPage *self)
     Reading reading = {.words = words};
     g_strv_builder_add_many(words, "--preset", wl_preset_row_name(self->preset), NULL);
     wl_event_page_add_arguments(self->events, words);
+    read_stacks(self, &reading);
     read_tracer(self, &reading);
     wl_probe_list_add_arguments(self->probes, words);
     read_limits(self, &reading);
@@ -197,9 +216,10 @@ static void on_preset_changed(WlSetupPage *self)
 static void clear_settings(WlSetupPage *self)
 {
     GtkEditable *fields[] = {self->functions, self->devices, self->duration, self->threshold,
-                             self->task,      self->cpus,    self->buffer};
+                             self->task,      self->cpus,    self->buffer,   self->sample_rate};
     for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
         gtk_editable_set_text(fields[i], "");
+    gtk_switch_set_active(self->user_stacks, FALSE);
     adw_combo_row_set_selected(self->tracer, 0);
     wl_probe_list_clear(self->probes);
     wl_event_page_reset(self->events);
@@ -331,6 +351,8 @@ static void wl_setup_page_class_init(WlSetupPageClass *class)
     gtk_widget_class_bind_template_child(widget, WlSetupPage, output);
     gtk_widget_class_bind_template_child(widget, WlSetupPage, cpus);
     gtk_widget_class_bind_template_child(widget, WlSetupPage, buffer);
+    gtk_widget_class_bind_template_child(widget, WlSetupPage, user_stacks);
+    gtk_widget_class_bind_template_child(widget, WlSetupPage, sample_rate);
     gtk_widget_class_bind_template_child(widget, WlSetupPage, event_count);
     gtk_widget_class_bind_template_child(widget, WlSetupPage, command_line);
     gtk_widget_class_bind_template_child(widget, WlSetupPage, last_group);
