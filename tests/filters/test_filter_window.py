@@ -185,6 +185,7 @@ def test_details_copying_and_saving(launch, tmp_path):
     assert {*first["fields"], *map(str, first["fields"].values())} <= set(window.texts())
     assert first["flags"][0] == "d" and window.read("Interrupts are off")
     frames = everything[stack]["text"].replace("=>", "").split()
+    frames = frames[frames.index("__schedule"):]  # Without the tracer's own.
     assert [line.split()[0] for line in window.read(frames[0] + "\n").splitlines()] == frames
 
     window.key("shift+Down", "shift+Down", "ctrl+c")

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "events/stack-text.h"
+#include "events/stack.h"
 
 #define LONGEST_VALUE 4000
 #define MOST_LINES 256
@@ -81,6 +82,12 @@ static void add_origin(GtkBox *box, const WlScene *scene, WlListed listed, const
         add_pair(box, names, _("Buffer"), listed.ref.stream->buffer);
 }
 
+/* The recorder's encoding of a stack, which is shown decoded further down. */
+static const WlField *find_raw_frames(const WlEventType *type)
+{
+    return wl_event_type_has_stack(type) ? wl_event_type_find_field(type, "frames") : NULL;
+}
+
 static void add_fields(GtkBox *box, const WlEvent *event)
 {
     g_autoptr(GtkSizeGroup) names = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
@@ -88,6 +95,8 @@ static void add_fields(GtkBox *box, const WlEvent *event)
         add_heading(box, _("Fields"));
     for (guint i = 0; i < MIN(event->type->fields->len, MOST_LINES); i++) {
         const WlField *field = &g_array_index(event->type->fields, WlField, i);
+        if (field == find_raw_frames(event->type))
+            continue;
         g_autoptr(GString) value = g_string_new(NULL);
         wl_event_append_field(event, field, value);
         if (g_str_has_suffix(value->str, "\\x0a"))
@@ -144,7 +153,7 @@ static GtkWidget *describe(const WlScene *scene, WlListed listed)
     wl_decoder_read(decoder, listed.ref, &event);
     gtk_box_append(box, new_label(event.type->name, "title-4"));
     const char *text = wl_decoder_text(decoder, &event);
-    if (*text && !g_str_has_suffix(event.type->name, "_stack"))
+    if (*text && !g_str_has_suffix(event.type->name, "_stack") && !find_raw_frames(event.type))
         gtk_box_append(box, new_label(text, "event-text"));
     add_origin(box, scene, listed, &event);
     add_fields(box, &event);

@@ -1,19 +1,20 @@
 #include "events/stack-text.h"
 
-#include "events/stack.h"
+#include "kernel/stacks.h"
+#include "report/account.h"
 
 /* A stack follows its event, but the events of an interrupt may come between. */
 #define FARTHEST_STACK 64
 
-static void append_frames(const WlTrace *trace, const WlEvent *event, GString *stack, GString *user)
+static void append_frames(const WlTrace *trace, const GArray *frames, GString *stack, GString *user)
 {
-    g_autoptr(WlStackReader) reader = wl_stack_reader_new(trace);
-    const GArray *frames = wl_stack_reader_frames(reader, event);
-    GString *text = g_str_equal(event->type->name, "user_stack") ? user : stack;
     for (guint i = 0; i < frames->len; i++) {
         const WlStackFrame *frame = &g_array_index(frames, WlStackFrame, i);
-        g_string_append_printf(text, *frame->module ? "%s%s [%s]" : "%s%s%s", text->len ? "\n" : "",
-                               frame->name, frame->module);
+        GString *text = frame->is_user ? user : stack;
+        g_autofree char *line = wl_tell_frame(trace, frame, NULL);
+        g_string_append_printf(text, "%s%s", text->len ? "\n" : "", line);
+        if (*frame->module && !frame->file)
+            g_string_append_printf(text, " [%s]", frame->module);
     }
 }
 
@@ -37,8 +38,12 @@ void wl_stack_text_of(const WlTrace *trace, WlDecoder *decoder, WlEventRef ref, 
     WlEvent owner, next;
     if (!wl_decoder_read(decoder, ref, &owner))
         return;
-    if (wl_event_type_has_stack(owner.type)) {
-        append_frames(trace, &owner, stack, user);
+    g_autoptr(WlStackReader) reader = wl_stack_reader_new(trace);
+    /* wl_event_frames() does not look past an interrupt, but these two run with interrupts off. */
+    if (wl_event_type_has_stack(owner.type) || g_str_equal(owner.type->name, "sched_switch") ||
+        g_str_equal(owner.type->name, "sched_waking")) {
+        g_autoptr(GArray) frames = wl_event_frames(trace, decoder, reader, ref);
+        append_frames(trace, frames, stack, user);
         return;
     }
     for (guint step = 0; step < FARTHEST_STACK && ++ref.index < ref.stream->length; step++) {
@@ -48,6 +53,6 @@ void wl_stack_text_of(const WlTrace *trace, WlDecoder *decoder, WlEventRef ref, 
             continue;
         if (depth_of(&next) < depth_of(&owner) || !g_str_has_suffix(next.type->name, "_stack"))
             return;
-        append_frames(trace, &next, stack, user);
+        append_frames(trace, wl_stack_reader_frames(reader, &next), stack, user);
     }
 }

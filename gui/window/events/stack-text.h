@@ -3,6 +3,6 @@
 
 #include "events/decoder.h"
 
-/* Appends to each; `user` gets only what ftrace recorded as a stack of user space. */
+/* Appends the frames of user space to `user`, and the rest to `stack`. */
 void wl_stack_text_of(const WlTrace *trace, WlDecoder *decoder, WlEventRef ref, GString *stack,
                       GString *user);
