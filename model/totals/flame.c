@@ -58,9 +58,11 @@ static guint32 start_path(Builder *self, const WlSpan *span, WlPass *pass)
 {
     if (!self->sieve->cpus[span->cpu] || !wl_sieve_has_task(self->sieve, span->task, span->start))
         return WL_FLAME_ROOT;
-    const char *name =
-        span->task == WL_NO_TASK ? _("unknown task") : wl_trace_task(self->trace, span->task)->name;
-    return child_of(self, WL_FLAME_ROOT, wl_pass_name(pass, name));
+    const WlTask *task = span->task == WL_NO_TASK ? NULL : wl_trace_task(self->trace, span->task);
+    /* Idle would dwarf the work on most machines. */
+    if (task && task->is_idle)
+        return WL_FLAME_ROOT;
+    return child_of(self, WL_FLAME_ROOT, wl_pass_name(pass, task ? task->name : _("unknown task")));
 }
 
 static WlTime time_in_range(const Builder *self, const WlSpan *span)

@@ -299,20 +299,20 @@ def test_samples_agree_with_perf_report():
     if not shutil.which("perf"):
         pytest.skip("needs perf")
     text = subprocess.run(["perf", "report", "-f", "-i", path, "--stdio", "--no-children", "-g", "none",
-                           "-s", "pid"], check=True, capture_output=True, text=True).stdout
+                           "-s", "pid", "--show-total-period"], check=True, capture_output=True, text=True).stdout
     table = next(part for part in text.split("# Samples: ") if "cpu-clock" in part.split("\n")[0])
     theirs = Counter()
-    for share, pid in re.findall(r"(?m)^ +([\d.]+)% +(\d+):", table):
-        theirs[pid] += float(share)
+    for period, pid in re.findall(r"(?m)^ +[\d.]+% +(\d+) +(\d+):", table):
+        theirs[pid] += int(period)
+    assert theirs.pop("0") > 0, "there is idle time to leave out"
 
     def weight(*args):
         folded = wakeline("stats", path, "--by", "sample", "--folded", *args).stdout
         return sum(int(line.rsplit(" ", 1)[1]) for line in folded.splitlines())
 
-    whole = weight()
-    ours = {pid: 100 * weight("--task", pid) / whole for pid in theirs if pid != "0"}
-    assert len(ours) > 5
-    assert {**ours, "0": 100 - sum(ours.values())} == pytest.approx(dict(theirs), abs=0.011)
+    assert len(theirs) > 5
+    assert {pid: weight("--task", pid) for pid in theirs} == theirs
+    assert weight() == sum(theirs.values())
 
 
 def test_shares_of_functions_agree_with_perf_report():

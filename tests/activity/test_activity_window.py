@@ -53,6 +53,7 @@ def test_the_flame_graph_zooms(launch):
     path = trace("stock-stacks.dat")
     window = launch(path)
     window.click(text="Flame Graph")
+    window.choose("flame_reach", "Whole trace")
     until(lambda: not window.find_all(id="spinner"), "the graph")
     x, y, width, _ = window.find(type="WlFlameView")["box"]
     tasks = {line.split(";")[0] for line in
@@ -106,6 +107,7 @@ def test_the_flame_graph_is_saved(launch, tmp_path):
     path = trace("stock-stacks.dat")
     window = launch(path)
     window.click(text="Flame Graph")
+    window.choose("flame_reach", "Whole trace")
     until(lambda: not window.find_all(id="spinner"), "the graph")
     window.click(id="flame_export")
     window.click(text=window.read("Folded"))

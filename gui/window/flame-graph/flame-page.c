@@ -7,9 +7,16 @@
 #include "figures/flame-figure.h"
 #include "flame-graph/flame-view.h"
 #include "query.h"
+#include "timeline/description.h"
 #include "widgets/appearance.h"
 #include "widgets/choosers.h"
 #include "widgets/delivery.h"
+
+/* As in the drop-down. */
+enum {
+    REACH_INCIDENT,
+    REACH_TRACE,
+};
 
 struct _WlFlamePage {
     GtkBox parent;
@@ -18,10 +25,11 @@ struct _WlFlamePage {
     guint32 task;
     WlBackground *adding;
     gboolean stale;
-    char *title;     /* Of the graph that is shown. */
-    WlMaking making; /* Of the file whose name is being chosen. */
+    char *title;        /* Of the graph that is shown, */
+    char *coming_title; /* and of the one being added up. */
+    WlMaking making;    /* Of the file whose name is being chosen. */
 
-    GtkDropDown *flame_kind;
+    GtkDropDown *flame_kind, *flame_reach;
     GtkLabel *scope;
     GtkWidget *all_tasks, *spinner, *flame_export;
     WlFlameView *view;
@@ -53,8 +61,7 @@ static void show_flame(gpointer owner, gpointer flame)
 {
     WlFlamePage *self = owner;
     g_free(self->title);
-    self->title = g_strjoin(" · ", wl_flame_label(((WlFlame *)flame)->kind),
-                            gtk_label_get_text(self->scope), NULL);
+    self->title = g_steal_pointer(&self->coming_title);
     wl_flame_view_take(self->view, flame);
     set_busy(self, FALSE);
 }
@@ -66,14 +73,68 @@ static void free_request(gpointer request)
     g_free(request);
 }
 
+/* A selection comes before the incident. */
+static const WlExplanation *incident_on_offer(WlFlamePage *self)
+{
+    const WlScene *scene = wl_document_scene(self->document);
+    return scene->selection.from == WL_NO_TIME ? scene->focus : NULL;
+}
+
+static const WlExplanation *followed_incident(WlFlamePage *self)
+{
+    return self->task == WL_NO_TASK &&
+                   gtk_drop_down_get_selected(self->flame_reach) == REACH_INCIDENT
+               ? incident_on_offer(self)
+               : NULL;
+}
+
+static char *list_tasks(const Request *request)
+{
+    GString *list = g_string_new(NULL);
+    for (guint i = 0; i < request->tasks->len; i++) {
+        g_autofree char *title =
+            wl_task_title(wl_trace_task(request->trace, g_array_index(request->tasks, guint32, i)));
+        g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", title);
+    }
+    return g_string_free(list, list->len == 0);
+}
+
 static void show_scope(WlFlamePage *self, const Request *request)
 {
-    g_autofree char *when = wl_scope_label(request->trace, request->range);
-    g_autofree char *who =
-        self->task == WL_NO_TASK ? NULL : wl_task_title(wl_trace_task(request->trace, self->task));
+    gboolean has_choice = self->task == WL_NO_TASK && incident_on_offer(self);
+    g_autofree char *when = followed_incident(self)
+                                ? wl_describe_range(request->trace, request->range)
+                                : wl_scope_label(request->trace, request->range);
+    g_autofree char *who = list_tasks(request);
     g_autofree char *text = g_strjoin(" · ", when, who, NULL);
-    gtk_label_set_text(self->scope, text);
-    gtk_widget_set_visible(self->all_tasks, who != NULL);
+    /* The drop-down says "Whole trace" already. */
+    gtk_label_set_text(self->scope, has_choice && !who ? "" : text);
+    gtk_widget_set_visible(GTK_WIDGET(self->flame_reach), has_choice);
+    gtk_widget_set_visible(self->all_tasks, self->task != WL_NO_TASK);
+    g_free(self->coming_title);
+    self->coming_title = g_strjoin(" · ", wl_flame_label(request->kind), text, NULL);
+}
+
+static void add_participant(Request *request, guint32 task)
+{
+    if (task == WL_NO_TASK || wl_trace_task(request->trace, task)->is_idle)
+        return;
+    for (guint i = 0; i < request->tasks->len; i++)
+        if (g_array_index(request->tasks, guint32, i) == task)
+            return;
+    g_array_append_val(request->tasks, task);
+}
+
+/* The same tasks get rows in the timeline. */
+static void narrow_to_incident(Request *request, const WlExplanation *incident)
+{
+    request->range = wl_focus_range(incident);
+    add_participant(request, incident->subject.task);
+    for (guint i = 0; i < incident->chain->len; i++)
+        add_participant(request, g_array_index(incident->chain, WlLink, i).task);
+    add_participant(request, incident->culprit);
+    if (incident->waker_kind == WL_WAKER_TASK)
+        add_participant(request, incident->waker);
 }
 
 static Request *new_request(WlFlamePage *self)
@@ -85,6 +146,8 @@ static Request *new_request(WlFlamePage *self)
                          wl_scope_range(scene), g_array_new(FALSE, FALSE, sizeof(guint32))};
     if (self->task != WL_NO_TASK)
         g_array_append_val(request->tasks, self->task);
+    else if (followed_incident(self))
+        narrow_to_incident(request, followed_incident(self));
     return request;
 }
 
@@ -119,7 +182,9 @@ static void on_mapped(WlFlamePage *self)
 
 static void on_changed(WlFlamePage *self, WlChange what)
 {
-    if (what & WL_CHANGE_SELECTION)
+    gboolean may_follow =
+        self->task == WL_NO_TASK && wl_document_scene(self->document)->selection.from == WL_NO_TIME;
+    if (what & WL_CHANGE_SELECTION || (what & WL_CHANGE_FOCUS && may_follow))
         refresh(self);
 }
 
@@ -213,6 +278,7 @@ static void wl_flame_page_finalize(GObject *object)
     WlFlamePage *self = WL_FLAME_PAGE(object);
     g_clear_object(&self->document);
     g_free(self->title);
+    g_free(self->coming_title);
     G_OBJECT_CLASS(wl_flame_page_parent_class)->finalize(object);
 }
 
@@ -226,6 +292,7 @@ static void wl_flame_page_class_init(WlFlamePageClass *class)
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 WL_RESOURCES "/flame-graph/flame-page.ui");
     gtk_widget_class_bind_template_child(widget_class, WlFlamePage, flame_kind);
+    gtk_widget_class_bind_template_child(widget_class, WlFlamePage, flame_reach);
     gtk_widget_class_bind_template_child(widget_class, WlFlamePage, scope);
     gtk_widget_class_bind_template_child(widget_class, WlFlamePage, all_tasks);
     gtk_widget_class_bind_template_child(widget_class, WlFlamePage, spinner);
