@@ -199,7 +199,8 @@ static void add_latency_table(Report *report, const WlIncidentOptions *options)
 {
     const WlScene *scene = report->style->scene;
     static const double widths[] = {0.3, 0.12, -0.11, -0.11, -0.12, -0.12, -0.12};
-    ADD_ROW(report, widths, TRUE, _("Task"), _("Priority"), _("Waits"), _("Mean"), _("Median"),
+    ADD_ROW(report, widths, TRUE, _("Task"), _("Priority"),
+            scene->kind == WL_LATENCY_CYCLE ? _("Cycles") : _("Waits"), _("Mean"), _("Median"),
             _("99th"), _("Worst"));
     g_autoptr(WlSelection) tasks = wl_selection_of_ids(scene->trace, options->tasks);
     g_autoptr(GArray) table = wl_latency_table_of(scene->trace, tasks, scene->kind, options->range);

@@ -124,12 +124,18 @@ static gint64 worst_cell(const WlCompareSide *side)
 static WlTableData *tabulate(gconstpointer comparison, WlJob *job)
 {
     const GArray *rows = ((const Comparison *)comparison)->rows;
+    gboolean of_cycles = ((const Comparison *)comparison)->kind == WL_LATENCY_CYCLE;
     const WlTableColumn columns[] = {
-        {N_("Task"), WL_CELL_TEXT},           {N_("Max before"), WL_CELL_DURATION},
-        {N_("Max after"), WL_CELL_DURATION},  {N_("Change"), WL_CELL_CHANGE},
-        {N_("p99 before"), WL_CELL_DURATION}, {N_("p99 after"), WL_CELL_DURATION},
-        {N_("p50 before"), WL_CELL_DURATION}, {N_("p50 after"), WL_CELL_DURATION},
-        {N_("Waits before"), WL_CELL_COUNT},  {N_("Waits after"), WL_CELL_COUNT},
+        {N_("Task"), WL_CELL_TEXT},
+        {N_("Max before"), WL_CELL_DURATION},
+        {N_("Max after"), WL_CELL_DURATION},
+        {N_("Change"), WL_CELL_CHANGE},
+        {N_("p99 before"), WL_CELL_DURATION},
+        {N_("p99 after"), WL_CELL_DURATION},
+        {N_("p50 before"), WL_CELL_DURATION},
+        {N_("p50 after"), WL_CELL_DURATION},
+        {of_cycles ? N_("Cycles before") : N_("Waits before"), WL_CELL_COUNT},
+        {of_cycles ? N_("Cycles after") : N_("Waits after"), WL_CELL_COUNT},
     };
     WlTableData *data = wl_table_data_new(columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < rows->len; i++) {
@@ -168,7 +174,9 @@ static void show_comparison(gpointer owner, gpointer result)
                               ? comparison->error->message
                               : wl_latency_advice(comparison->before, comparison->kind);
     if (!problem && comparison->rows->len == 0)
-        problem = _("Neither trace has a wait of this kind.");
+        problem = comparison->kind == WL_LATENCY_CYCLE
+                      ? _("Neither trace has a cycle.")
+                      : _("Neither trace has a wait of this kind.");
     if (problem) {
         g_autofree char *markup = g_markup_escape_text(problem, -1);
         adw_status_page_set_title(self->status, _("Nothing to Compare"));

@@ -81,7 +81,9 @@ static void refresh(WlStatisticsPage *self)
     const WlStatsKind *kind = chosen_kind(self);
     g_autofree char *scope = wl_scope_label(scene->trace, wl_scope_range(scene));
     g_autofree char *waits =
-        g_strdup_printf(_("Waits are of one kind: %s"), wl_latency_kind_label(scene->kind));
+        scene->kind == WL_LATENCY_CYCLE
+            ? g_strdup(_("Mean, percentiles and maximum are of cycles"))
+            : g_strdup_printf(_("Waits are of one kind: %s"), wl_latency_kind_label(scene->kind));
     g_autofree char *text = g_strjoin(" · ", scope, kind ? _(kind->description) : waits, NULL);
     gtk_label_set_text(self->scope, text);
     if (kind != self->kind)

@@ -26,12 +26,13 @@ static gint64 figure(const WlDistribution *items, gint64 value)
 static WlTableData *tabulate_tasks(const WlQuery *query)
 {
     const guint max_column = 14;
+    const char *counted = query->kind == WL_LATENCY_CYCLE ? N_("Cycles") : N_("Waits");
     const WlTableColumn columns[] = {
         {N_("Task"), WL_CELL_TEXT},         {N_("PID"), WL_CELL_NUMBER},
         {N_("Priority"), WL_CELL_PRIORITY}, {N_("Running"), WL_CELL_DURATION},
         {N_("Waiting"), WL_CELL_DURATION},  {N_("Sleeping"), WL_CELL_DURATION},
         {N_("Blocked"), WL_CELL_DURATION},  {N_("Switches"), WL_CELL_COUNT},
-        {N_("Migrations"), WL_CELL_COUNT},  {N_("Waits"), WL_CELL_COUNT},
+        {N_("Migrations"), WL_CELL_COUNT},  {counted, WL_CELL_COUNT},
         {N_("Mean"), WL_CELL_DURATION},     {N_("p50"), WL_CELL_DURATION},
         {N_("p99"), WL_CELL_DURATION},      {N_("p99.9"), WL_CELL_DURATION},
         {N_("Max"), WL_CELL_DURATION},      {N_("Uncertain"), WL_CELL_COUNT},
