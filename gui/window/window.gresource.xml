@@ -27,6 +27,7 @@
     <file>shell/welcome.ui</file>
     <file>shell/window.ui</file>
     <file>shell/workspace.ui</file>
+    <file>source/source-pane.ui</file>
     <file>tasks/task-entry.ui</file>
     <file>tasks/task-list.ui</file>
     <file>timeline/row-picker.ui</file>

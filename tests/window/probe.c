@@ -121,6 +121,41 @@ static void add_events(JsonBuilder *json, WlEventView *view)
     json_builder_end_array(json);
 }
 
+/* The cursor's line, and whether it is marked and in view. */
+static void add_text_view(JsonBuilder *json, GtkTextView *view)
+{
+    GtkTextBuffer *buffer = gtk_text_view_get_buffer(view);
+    GtkTextIter start, end;
+    GdkRectangle line, visible;
+    gtk_text_buffer_get_iter_at_mark(buffer, &start, gtk_text_buffer_get_insert(buffer));
+    end = start;
+    gtk_text_iter_forward_to_line_end(&end);
+    g_autofree char *text = gtk_text_iter_get_text(&start, &end);
+    g_autoptr(GSList) tags = gtk_text_iter_get_tags(&start);
+    gtk_text_view_get_iter_location(view, &start, &line);
+    gtk_text_view_get_visible_rect(view, &visible);
+    MEMBER(string, "line", text);
+    MEMBER(boolean, "marked", tags != NULL);
+    MEMBER(boolean, "in_view",
+           line.y >= visible.y && line.y + line.height <= visible.y + visible.height);
+}
+
+/* What a label sets in monospace. */
+static void add_monospace(JsonBuilder *json, GtkLabel *label)
+{
+    PangoAttrList *list = pango_layout_get_attributes(gtk_label_get_layout(label));
+    g_autoslist(PangoAttribute) attributes = list ? pango_attr_list_get_attributes(list) : NULL;
+    for (GSList *each = attributes; each; each = each->next) {
+        const PangoAttribute *part = each->data;
+        if (part->klass->type == PANGO_ATTR_FAMILY &&
+            g_str_equal(((const PangoAttrString *)part)->value, "monospace")) {
+            g_autofree char *text = g_strndup(gtk_label_get_text(label) + part->start_index,
+                                              part->end_index - part->start_index);
+            MEMBER(string, "monospace", text);
+        }
+    }
+}
+
 /* Where a window or popover begins on the screen. Fails until the window manager has shown it. */
 static gboolean find_origin(GtkNative *native, graphene_point_t *origin)
 {
@@ -184,6 +219,8 @@ static void add_widget(JsonBuilder *json, GtkWidget *widget, int depth, graphene
     add_accessible_name(json, GTK_ACCESSIBLE(widget));
     if (GTK_IS_BUTTON(widget))
         MEMBER(string, "icon", gtk_button_get_icon_name(GTK_BUTTON(widget)));
+    if (GTK_IS_LABEL(widget) && gtk_label_get_use_markup(GTK_LABEL(widget)))
+        add_monospace(json, GTK_LABEL(widget));
     if (GTK_IS_WINDOW(widget)) {
         MEMBER(boolean, "active", gtk_window_is_active(GTK_WINDOW(widget)));
         MEMBER(boolean, "modal", gtk_window_get_modal(GTK_WINDOW(widget)));
@@ -198,6 +235,8 @@ static void add_widget(JsonBuilder *json, GtkWidget *widget, int depth, graphene
         MEMBER(string, "value", gtk_editable_get_text(GTK_EDITABLE(widget)));
     else if (GTK_IS_PROGRESS_BAR(widget))
         MEMBER(double, "fraction", gtk_progress_bar_get_fraction(GTK_PROGRESS_BAR(widget)));
+    else if (GTK_IS_TEXT_VIEW(widget))
+        add_text_view(json, GTK_TEXT_VIEW(widget));
     else if (WL_IS_TIMELINE(widget))
         add_timeline(json, WL_TIMELINE(widget));
     else if (WL_IS_EVENT_VIEW(widget))

@@ -1,5 +1,6 @@
 """Incidents, explanations, charts and statistics in the window."""
 import csv
+import re
 
 from desktop import until
 from dialogs import type_path
@@ -176,3 +177,25 @@ def test_tables_mark_a_wait_that_is_still_open(launch):
     type_path(window, trace("rt-preempted.dat"), saving=False)
     window.find(text="Max before")
     window.find(text="≥ 35.1 ms")
+
+
+def test_a_remedys_command_is_in_monospace(launch):
+    path = trace("rt-preempted.dat")
+    expected = report("explain", path)["remedy"]
+    remedy = launch(path).find(id="remedy", text=f"Remedy: {expected}")
+    assert remedy["monospace"] == re.search(r": ((?:chrt|taskset) [^.]+)", expected)[1]
+
+
+def test_tables_count_cycles_when_that_is_the_kind(launch):
+    window = launch(trace("reasons/mutex-sleep.dat"))
+    window.timeline(lambda t: "focus" in t)
+    window.click(text="Statistics")
+    window.find(text="Waits")
+    window.choose("kind", "Cycle")
+    window.find(text="Cycles")
+    assert not [text for text in window.texts() if "Waits" in text]
+    window.click(id="menu_button")
+    window.click(text="File")
+    window.click(text="Compare With…")
+    type_path(window, trace("reasons/mutex-work.dat"), saving=False)
+    window.find(text="Cycles before")

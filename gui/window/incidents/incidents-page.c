@@ -143,7 +143,11 @@ static gpointer find(gpointer input, WlJob *job)
     /* The first frame needs the cores more. */
     if (!wl_background_hold_back(search->trace->n_events, job))
         return NULL;
-    return wl_find_incidents(search->trace, &search->options, job, NULL);
+    WlIncidents *found = wl_find_incidents(search->trace, &search->options, job, NULL);
+    /* Making a headline may read the stacks, and the main thread makes the headlines. */
+    for (guint i = 0; found && i < found->list->len && wl_job_check(job, NULL); i++)
+        wl_explanation_stack(wl_incident(found, i)->explanation, WL_STACK_OF_VICTIM);
+    return found;
 }
 
 static void free_search(gpointer search)

@@ -10,16 +10,12 @@
 struct _WlPartsView {
     GtkBox parent;
     WlDocument *document;
+    const WlExplanation *focus;
     GtkDrawingArea *bar;
     GtkListBox *list;
 };
 
 G_DEFINE_FINAL_TYPE(WlPartsView, wl_parts_view, GTK_TYPE_BOX)
-
-static const WlExplanation *focus_of(WlPartsView *self)
-{
-    return self->document ? wl_document_scene(self->document)->focus : NULL;
-}
 
 static double share_of(const WlExplanation *focus, const WlPart *part)
 {
@@ -29,7 +25,7 @@ static double share_of(const WlExplanation *focus, const WlPart *part)
 static void draw_bar(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     WlPartsView *self = data;
-    const WlExplanation *focus = focus_of(self);
+    const WlExplanation *focus = self->focus;
     double x = 0;
     for (guint i = 0; focus && i < focus->parts->len; i++) {
         const WlPart *part = &g_array_index(focus->parts, WlPart, i);
@@ -45,7 +41,7 @@ static void draw_bar(GtkDrawingArea *area, cairo_t *cr, int width, int height, g
 
 static void go_to_part(WlPartsView *self, guint index)
 {
-    const WlPart part = g_array_index(focus_of(self)->parts, WlPart, index);
+    const WlPart part = g_array_index(self->focus->parts, WlPart, index);
     if (part.end <= part.start)
         return;
     WlDocument *document = self->document;
@@ -61,7 +57,7 @@ static void on_row_activated(WlPartsView *self, GtkListBoxRow *row)
 
 static void on_bar_released(WlPartsView *self, int count, double x)
 {
-    const WlExplanation *focus = focus_of(self);
+    const WlExplanation *focus = self->focus;
     double left = x / gtk_widget_get_width(GTK_WIDGET(self->bar));
     for (guint i = 0; focus && i < focus->parts->len; i++) {
         left -= share_of(focus, &g_array_index(focus->parts, WlPart, i));
@@ -100,10 +96,10 @@ static GtkWidget *new_row(const WlTrace *trace, const WlExplanation *focus, cons
     return GTK_WIDGET(row);
 }
 
-void wl_parts_view_show(WlPartsView *self, WlDocument *document)
+void wl_parts_view_show(WlPartsView *self, WlDocument *document, const WlExplanation *focus)
 {
     self->document = document;
-    const WlExplanation *focus = focus_of(self);
+    self->focus = focus;
     wl_list_box_clear(self->list);
     for (guint i = 0; i < focus->parts->len; i++)
         gtk_list_box_append(self->list, new_row(wl_document_trace(document), focus,

@@ -8,5 +8,5 @@
 #define WL_TYPE_PARTS_VIEW (wl_parts_view_get_type())
 G_DECLARE_FINAL_TYPE(WlPartsView, wl_parts_view, WL, PARTS_VIEW, GtkBox)
 
-/* Shows the document's focus, which is not NULL. The document outlives the view. */
-void wl_parts_view_show(WlPartsView *self, WlDocument *document);
+/* The document outlives the view, and `focus` lasts until the next call. */
+void wl_parts_view_show(WlPartsView *self, WlDocument *document, const WlExplanation *focus);

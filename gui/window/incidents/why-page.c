@@ -5,10 +5,16 @@
 #include "background.h"
 #include "incidents/pages.h"
 #include "incidents/parts-view.h"
+#include "incidents/stack-list.h"
 #include "query.h"
 #include "report/account.h"
+#include "shell/workspace.h"
+#include "widgets/stack-reading.h"
 #include "widgets/swatch.h"
 #include "widgets/widgets.h"
+
+/* With the tabs: enough for the words, and a few frames of each stack below them. */
+#define HEIGHT_WITH_STACKS 350
 
 #define WL_TYPE_WHY_PAGE (wl_why_page_get_type())
 G_DECLARE_FINAL_TYPE(WlWhyPage, wl_why_page, WL, WHY_PAGE, AdwBin)
@@ -16,12 +22,13 @@ G_DECLARE_FINAL_TYPE(WlWhyPage, wl_why_page, WL, WHY_PAGE, AdwBin)
 struct _WlWhyPage {
     AdwBin parent;
     WlDocument *document;
-    WlBackground *explaining;
+    WlBackground *explaining, *reading;
+    WlExplanation *shown;  /* The focus, or the one before while its stacks are being read. */
     GArray *offered_tasks; /* guint32, as in the drop-down. */
     GtkStack *stack;
     GtkLabel *cause, *what, *summary, *remedy, *notes;
     GtkWidget *inferred;
-    GtkBox *chain;
+    GtkBox *chain, *stacks;
     GtkDropDown *task;
     WlPartsView *parts;
 };
@@ -115,9 +122,8 @@ static GtkWidget *new_link(const WlTask *task, const WlLink *link)
 
 static void on_link_clicked(WlWhyPage *self, GObject *button)
 {
-    const WlExplanation *focus = wl_document_scene(self->document)->focus;
-    const WlLink link =
-        g_array_index(focus->chain, WlLink, GPOINTER_TO_UINT(g_object_get_data(button, "link")));
+    const WlLink link = g_array_index(self->shown->chain, WlLink,
+                                      GPOINTER_TO_UINT(g_object_get_data(button, "link")));
     wl_document_show_task(self->document, link.task);
     wl_document_set_view(self->document, wl_view_frame(wl_document_trace(self->document),
                                                        (WlRange){link.start, link.end}));
@@ -139,12 +145,45 @@ static void show_chain(WlWhyPage *self, const WlExplanation *focus)
     gtk_widget_set_visible(GTK_WIDGET(self->chain), focus->chain->len > 1);
 }
 
-static void show_focus(WlWhyPage *self)
+static void show_stacks(WlWhyPage *self, const WlExplanation *focus)
 {
+    WlWorkspace *workspace = wl_workspace_of(GTK_WIDGET(self));
+    wl_box_clear(self->stacks);
+    for (WlStackRole role = 0; role < WL_N_STACK_ROLES; role++) {
+        const WlCallStack *stack = wl_explanation_stack(focus, role);
+        if (stack)
+            gtk_box_append(self->stacks, wl_stack_list_new(focus, stack));
+        if (stack && stack->site && workspace)
+            wl_workspace_suggest_height(workspace, HEIGHT_WITH_STACKS);
+    }
+    gtk_widget_set_visible(GTK_WIDGET(self->stacks),
+                           gtk_widget_get_first_child(GTK_WIDGET(self->stacks)) != NULL);
+}
+
+/* In the proportional font, the numbers of "chrt -f -p 71 308" run together. */
+static void show_remedy(WlWhyPage *self, const WlExplanation *focus)
+{
+    g_autofree char *remedy = wl_tell_remedy(focus, NULL);
+    g_autofree char *plain =
+        g_markup_printf_escaped("<b>%s</b>%s", _("Remedy: "), remedy ? remedy : "");
+    g_autoptr(GRegex) command =
+        g_regex_new("\\b[a-z]+ -[a-z]+( -[a-z]+| -?\\d+)* \\d+\\b", 0, 0, NULL);
+    g_autofree char *markup = g_regex_replace(
+        command, plain, -1, 0, "<span face='monospace' size='92%' allow_breaks='false'>\\0</span>",
+        0, NULL);
+    gtk_label_set_markup(self->remedy, markup);
+    gtk_widget_set_visible(GTK_WIDGET(self->remedy), remedy != NULL);
+}
+
+static void show_focus(gpointer page)
+{
+    WlWhyPage *self = page;
     const WlExplanation *focus = wl_document_scene(self->document)->focus;
     gtk_stack_set_visible_child_name(self->stack, focus ? "answer" : "empty");
     if (!focus)
         return;
+    g_clear_pointer(&self->shown, wl_explanation_unref);
+    self->shown = wl_explanation_ref(focus);
     g_autofree char *kind = wl_tell_what(focus, NULL), *summary = wl_tell_summary(focus, NULL);
     g_autofree char *what =
         g_strdup_printf(_("%s · %s from %s s"), kind,
@@ -159,22 +198,19 @@ static void show_focus(WlWhyPage *self)
     g_autofree char *unbroken = g_regex_replace_literal(gap, summary, -1, 0, "\u00a0", 0, NULL);
     gtk_label_set_text(self->summary, unbroken);
     gtk_label_set_text(self->notes, notes);
-    g_autofree char *remedy = wl_tell_remedy(focus, NULL);
-    g_autofree char *markup =
-        g_markup_printf_escaped("<b>%s</b>%s", _("Remedy: "), remedy ? remedy : "");
-    gtk_label_set_markup(self->remedy, markup);
-    gtk_widget_set_visible(GTK_WIDGET(self->remedy), remedy != NULL);
+    show_remedy(self, focus);
     gtk_widget_set_visible(self->inferred, focus->inferred);
     show_chain(self, focus);
+    show_stacks(self, focus);
     offer_tasks(self, focus);
-    wl_parts_view_show(self->parts, self->document);
+    wl_parts_view_show(self->parts, self->document, focus);
 }
 
 static void on_changed(WlWhyPage *self, WlChange what)
 {
     const WlExplanation *focus = wl_document_scene(self->document)->focus;
     if (what & WL_CHANGE_FOCUS)
-        show_focus(self);
+        wl_await_stacks(&self->reading, focus, show_focus, self);
     else if (what & WL_CHANGE_SELECTION)
         explain_selection(self,
                           focus ? focus->subject.task : wl_document_revealed_task(self->document));
@@ -185,8 +221,14 @@ GtkWidget *wl_why_page_new(WlDocument *document)
     WlWhyPage *self = g_object_new(WL_TYPE_WHY_PAGE, NULL);
     self->document = g_object_ref(document);
     g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
-    show_focus(self);
+    wl_await_stacks(&self->reading, wl_document_scene(document)->focus, show_focus, self);
     return GTK_WIDGET(self);
+}
+
+static void wl_why_page_dispose(GObject *object)
+{
+    wl_background_cancel(&WL_WHY_PAGE(object)->reading);
+    G_OBJECT_CLASS(wl_why_page_parent_class)->dispose(object);
 }
 
 static void wl_why_page_finalize(GObject *object)
@@ -194,6 +236,7 @@ static void wl_why_page_finalize(GObject *object)
     WlWhyPage *self = WL_WHY_PAGE(object);
     wl_background_cancel(&self->explaining);
     g_clear_pointer(&self->offered_tasks, g_array_unref);
+    g_clear_pointer(&self->shown, wl_explanation_unref);
     g_clear_object(&self->document);
     G_OBJECT_CLASS(wl_why_page_parent_class)->finalize(object);
 }
@@ -201,6 +244,7 @@ static void wl_why_page_finalize(GObject *object)
 static void wl_why_page_class_init(WlWhyPageClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = wl_why_page_dispose;
     G_OBJECT_CLASS(class)->finalize = wl_why_page_finalize;
     g_type_ensure(WL_TYPE_PARTS_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class,
@@ -213,6 +257,7 @@ static void wl_why_page_class_init(WlWhyPageClass *class)
     gtk_widget_class_bind_template_child(widget_class, WlWhyPage, inferred);
     gtk_widget_class_bind_template_child(widget_class, WlWhyPage, notes);
     gtk_widget_class_bind_template_child(widget_class, WlWhyPage, chain);
+    gtk_widget_class_bind_template_child(widget_class, WlWhyPage, stacks);
     gtk_widget_class_bind_template_child(widget_class, WlWhyPage, task);
     gtk_widget_class_bind_template_child(widget_class, WlWhyPage, parts);
     gtk_widget_class_bind_template_callback(widget_class, on_task_chosen);

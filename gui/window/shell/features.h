@@ -15,6 +15,7 @@ void wl_rows_install(WlWindow *window);
 void wl_notes_install(WlWindow *window);
 void wl_panes_install(WlWindow *window);
 void wl_incidents_install(WlWindow *window);
+void wl_source_install(WlWindow *window);
 void wl_events_install(WlWindow *window);
 void wl_figures_install(WlWindow *window);
 void wl_record_install(WlWindow *window);

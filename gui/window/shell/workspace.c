@@ -6,6 +6,9 @@
 #include "timeline/actions.h"
 #include "timeline/toolbar.h"
 
+/* Of the width that it shares with the timeline. */
+#define ASIDE_SHARE 0.42
+
 struct _WlWorkspace {
     AdwBin parent;
     GtkWidget *notice, *scrollbar, *side, *bottom;
@@ -13,6 +16,8 @@ struct _WlWorkspace {
     GtkStack *side_pages, *bottom_pages;
     GtkInscription *pointer_line;
     GtkBox *bars;
+    GtkPaned *upper;
+    int suggested_height; /* Of the pages below; 0 until there is a suggestion. */
     GtkWidget *pages[WL_N_PAGES];
     const char *titles[WL_N_PAGES];
     GActionGroup *actions;
@@ -101,6 +106,46 @@ void wl_workspace_add_bar(WlWorkspace *self, GtkWidget *bar)
 void wl_workspace_add_side_bar(WlWorkspace *self, GtkWidget *bar)
 {
     gtk_box_prepend(GTK_BOX(self->side), bar);
+}
+
+void wl_workspace_set_aside(WlWorkspace *self, GtkWidget *pane)
+{
+    gtk_paned_set_end_child(self->upper, pane);
+    gtk_paned_set_position(
+        self->upper, (int)(gtk_widget_get_width(GTK_WIDGET(self->upper)) * (1 - ASIDE_SHARE)));
+}
+
+GtkWidget *wl_workspace_aside(WlWorkspace *self)
+{
+    return gtk_paned_get_end_child(self->upper);
+}
+
+static gboolean reveal_rows(GtkWidget *timeline, GdkFrameClock *clock, gpointer unused)
+{
+    wl_document_reveal(wl_timeline_document(WL_TIMELINE(timeline)));
+    return G_SOURCE_REMOVE;
+}
+
+/* Waits for the first layout, and lets another pass before it scrolls the shorter timeline. */
+static gboolean take_suggestion(GtkWidget *paned, GdkFrameClock *clock, gpointer workspace)
+{
+    WlWorkspace *self = workspace;
+    int whole = gtk_widget_get_height(paned);
+    gboolean is_set;
+    g_object_get(paned, "position-set", &is_set, NULL);
+    if (whole == 0 || is_set)
+        return !is_set;
+    gtk_paned_set_position(GTK_PANED(paned), MAX(whole - self->suggested_height, whole / 2));
+    gtk_widget_add_tick_callback(GTK_WIDGET(self->timeline), reveal_rows, NULL, NULL);
+    return G_SOURCE_REMOVE;
+}
+
+void wl_workspace_suggest_height(WlWorkspace *self, int height)
+{
+    if (self->suggested_height == 0)
+        gtk_widget_add_tick_callback(gtk_widget_get_parent(self->bottom), take_suggestion, self,
+                                     NULL);
+    self->suggested_height = height;
 }
 
 static void copy_pane(GtkWidget *pane, GtkWidget *earlier)
@@ -207,6 +252,7 @@ static void wl_workspace_class_init(WlWorkspaceClass *class)
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, bottom_pages);
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, toolbar);
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, bars);
+    gtk_widget_class_bind_template_child(widget_class, WlWorkspace, upper);
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, side);
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, bottom);
     gtk_widget_class_bind_template_child(widget_class, WlWorkspace, message);

@@ -43,6 +43,11 @@ void wl_workspace_add_bar(WlWorkspace *self, GtkWidget *bar);
 gpointer wl_workspace_bar(WlWorkspace *self, GType type);
 /* A strip above the pages at the side. */
 void wl_workspace_add_side_bar(WlWorkspace *self, GtkWidget *bar);
+/* A pane that shares the timeline's width. There is one at most; until then, NULL. */
+void wl_workspace_set_aside(WlWorkspace *self, GtkWidget *pane);
+GtkWidget *wl_workspace_aside(WlWorkspace *self);
+/* Gives the pages below this height if there is room, unless they have been sized already. */
+void wl_workspace_suggest_height(WlWorkspace *self, int height);
 /* Sizes the panes as they are in `earlier`, and brings the same pages to the front if asked to. */
 void wl_workspace_copy_panes(WlWorkspace *self, WlWorkspace *earlier, gboolean with_pages);
 void wl_workspace_show_row_picker(WlWorkspace *self);

@@ -11,12 +11,14 @@
 #include "widgets/appearance.h"
 #include "widgets/picture.h"
 #include "widgets/settings.h"
+#include "widgets/stack-reading.h"
 
 #define SNAP_REACH 5.0
 
 struct _WlTimeline {
     GtkWidget parent;
     WlDocument *document;
+    WlBackground *reading; /* The stacks that the focus's description needs. */
     GtkAdjustment *scroll;
     WlPicture picture;
     double pointer_x, pointer_y, drop_line;
@@ -180,17 +182,31 @@ static void follow_text_size(WlTimeline *self)
     redraw(self);
 }
 
+/* Screen readers speak a change in the name of what has the focus. */
+static void announce(WlTimeline *self, WlChange what)
+{
+    g_autofree char *description = wl_describe_change(self->document, what);
+    if (description)
+        gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                       description, -1);
+}
+
+static void announce_focus(gpointer self)
+{
+    announce(self, WL_CHANGE_FOCUS);
+}
+
 static void on_changed(WlTimeline *self, WlChange what)
 {
     self->must_reveal |= (what & WL_CHANGE_REVEAL) != 0;
     self->must_reveal_selected |= (what & WL_CHANGE_SELECTED_ROW) != 0;
     if (what & (WL_CHANGE_ROWS | WL_CHANGE_REVEAL | WL_CHANGE_SELECTED_ROW | WL_CHANGE_NOTES))
         fit_scroll(self);
-    /* Screen readers speak a change in the name of what has the focus. */
-    g_autofree char *description = wl_describe_change(self->document, what);
-    if (description)
-        gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                       description, -1);
+    if (what & WL_CHANGE_FOCUS)
+        wl_await_stacks(&self->reading, wl_document_scene(self->document)->focus, announce_focus,
+                        self);
+    if (!(what & WL_CHANGE_FOCUS) || !wl_document_scene(self->document)->focus)
+        announce(self, what);
     redraw(self);
 }
 
@@ -275,6 +291,7 @@ static void wl_timeline_dispose(GObject *object)
         gtk_widget_unparent(child);
     wl_picture_clear(&self->picture);
     g_clear_object(&self->scroll);
+    wl_background_cancel(&self->reading);
     g_clear_object(&self->document);
     G_OBJECT_CLASS(wl_timeline_parent_class)->dispose(object);
 }
