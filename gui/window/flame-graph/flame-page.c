@@ -73,18 +73,17 @@ static void free_request(gpointer request)
     g_free(request);
 }
 
-/* A selection comes before the incident. */
-static const WlExplanation *incident_on_offer(WlFlamePage *self)
+/* Between the incident and the whole trace. A selection or a single task comes before both. */
+static gboolean has_choice(WlFlamePage *self)
 {
     const WlScene *scene = wl_document_scene(self->document);
-    return scene->selection.from == WL_NO_TIME ? scene->focus : NULL;
+    return scene->focus && scene->selection.from == WL_NO_TIME && self->task == WL_NO_TASK;
 }
 
 static const WlExplanation *followed_incident(WlFlamePage *self)
 {
-    return self->task == WL_NO_TASK &&
-                   gtk_drop_down_get_selected(self->flame_reach) == REACH_INCIDENT
-               ? incident_on_offer(self)
+    return has_choice(self) && gtk_drop_down_get_selected(self->flame_reach) == REACH_INCIDENT
+               ? wl_document_scene(self->document)->focus
                : NULL;
 }
 
@@ -101,15 +100,14 @@ static char *list_tasks(const Request *request)
 
 static void show_scope(WlFlamePage *self, const Request *request)
 {
-    gboolean has_choice = self->task == WL_NO_TASK && incident_on_offer(self);
     g_autofree char *when = followed_incident(self)
                                 ? wl_describe_range(request->trace, request->range)
                                 : wl_scope_label(request->trace, request->range);
     g_autofree char *who = list_tasks(request);
     g_autofree char *text = g_strjoin(" · ", when, who, NULL);
     /* The drop-down says "Whole trace" already. */
-    gtk_label_set_text(self->scope, has_choice && !who ? "" : text);
-    gtk_widget_set_visible(GTK_WIDGET(self->flame_reach), has_choice);
+    gtk_label_set_text(self->scope, has_choice(self) && !who ? "" : text);
+    gtk_widget_set_visible(GTK_WIDGET(self->flame_reach), has_choice(self));
     gtk_widget_set_visible(self->all_tasks, self->task != WL_NO_TASK);
     g_free(self->coming_title);
     self->coming_title = g_strjoin(" · ", wl_flame_label(request->kind), text, NULL);
@@ -182,9 +180,11 @@ static void on_mapped(WlFlamePage *self)
 
 static void on_changed(WlFlamePage *self, WlChange what)
 {
-    gboolean may_follow =
-        self->task == WL_NO_TASK && wl_document_scene(self->document)->selection.from == WL_NO_TIME;
-    if (what & WL_CHANGE_SELECTION || (what & WL_CHANGE_FOCUS && may_follow))
+    /* A graph that the focus has no bearing on keeps its zoom. */
+    gboolean choice_changed =
+        has_choice(self) != gtk_widget_get_visible(GTK_WIDGET(self->flame_reach));
+    if (what & WL_CHANGE_SELECTION ||
+        (what & WL_CHANGE_FOCUS && (followed_incident(self) || choice_changed)))
         refresh(self);
 }
 

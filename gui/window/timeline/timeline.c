@@ -202,6 +202,9 @@ static void on_changed(WlTimeline *self, WlChange what)
     self->must_reveal_selected |= (what & WL_CHANGE_SELECTED_ROW) != 0;
     if (what & (WL_CHANGE_ROWS | WL_CHANGE_REVEAL | WL_CHANGE_SELECTED_ROW | WL_CHANGE_NOTES))
         fit_scroll(self);
+    /* What a key has led to must not be talked over. */
+    if (what & WL_CHANGE_MESSAGE)
+        wl_background_cancel(&self->reading);
     if (what & WL_CHANGE_FOCUS)
         wl_await_stacks(&self->reading, wl_document_scene(self->document)->focus, announce_focus,
                         self);
