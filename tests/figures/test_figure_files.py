@@ -165,6 +165,11 @@ def test_report(tmp_path):
     assert_labels_are_clear(pdf)
 
 
+def test_a_report_of_cycles_counts_cycles(tmp_path):
+    text = text_of(export(PREEMPTED, tmp_path / "a.pdf", "--report", "--kind", "cycle"))
+    assert re.search(r"Priority\s+Cycles\s+Mean", text)
+
+
 def write_busy_trace(path, n_cpus, n_rounds):
     """Many short waits on each CPU, and on the first a single one of 900 µs."""
     lines, pick = [], random.Random(1)

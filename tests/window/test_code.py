@@ -144,6 +144,7 @@ def test_the_flame_graph_follows_the_incident_without_idle(launch, tmp_path):
         window.click(text=window.read("Folded"))
         type_path(window, tmp_path / name, saving=True)
         window.read(f"Saved {name}")
+        window.await_keyboard()  # A menu that opens before it is back closes again.
         return (tmp_path / name).read_text().splitlines()
 
     window.click(text="Flame Graph")

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from desktop import Screen, Window, until
 from support import BUILD, trace
+from test_code import own, plant
 
 
 @pytest.fixture
@@ -19,8 +20,8 @@ def checked(tmp_path):
             pytest.skip("needs the compiler's LeakSanitizer")
     screen, windows = Screen(), []
 
-    def start(name):
-        windows.append(Window(screen, tmp_path, trace(name), env=env))
+    def start(path):
+        windows.append(Window(screen, tmp_path, path, env=env))
         windows[-1].timeline()
         return windows[-1]
 
@@ -38,7 +39,7 @@ def close_normally(window):
 
 
 def test_incidents_pages_and_a_figure(checked):
-    window = checked("rt-cyclictest-hackbench.dat")
+    window = checked(trace("rt-cyclictest-hackbench.dat"))
     first = window.timeline(lambda t: "focus" in t)["focus"]
     window.key("n")
     window.timeline(lambda t: t["focus"] != first)
@@ -53,7 +54,7 @@ def test_incidents_pages_and_a_figure(checked):
 
 
 def test_a_filter_stacks_and_a_flame_graph(checked):
-    window = checked("stock-stacks.dat")
+    window = checked(trace("stock-stacks.dat"))
     window.key("ctrl+f")
     window.find(id="search_entry")
     window.type("sched_switch")
@@ -62,4 +63,18 @@ def test_a_filter_stacks_and_a_flame_graph(checked):
     window.click(text="Details")
     window.click(text="Flame Graph")
     window.find(type="WlFlameView")
+    close_normally(window)
+
+
+def test_stacks_and_a_source_file(checked, tmp_path):
+    (tmp_path / "audio.c").write_text("one\ntwo\n")
+    window = checked(plant(tmp_path, own("pull", "audio.c", 2), own("lost", "lost.c", 1)))
+    window.click(text="lost")
+    window.find(id="source_problem")
+    window.click(text="pull")
+    window.find(id="code", line="two")
+    window.key("n")
+    window.find(text="Where other ran")
+    window.click(text="Flame Graph")
+    window.choose("flame_reach", "Whole trace")
     close_normally(window)

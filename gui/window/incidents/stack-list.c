@@ -7,18 +7,27 @@
 
 /* A runaway recursion must not become thousands of widgets. */
 #define MOST_FRAMES 256
+#define LEAST_WIDTH 210
 
 static const WlStackFrame *frame_at(const WlCallStack *stack, guint index)
 {
     return &g_array_index(stack->frames, WlStackFrame, index);
 }
 
+/* It takes the room that is left and asks for little, so a long name cannot widen the list. */
 static GtkWidget *new_label(const char *text, PangoEllipsizeMode ellipsize, const char *style)
 {
-    GtkWidget *label =
-        g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize", ellipsize, NULL);
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize",
+                                    ellipsize, "hexpand", TRUE, "max-width-chars", 8, NULL);
     if (style)
         gtk_widget_add_css_class(label, style);
+    return label;
+}
+
+static GtkWidget *new_place(const char *text, gboolean has_source)
+{
+    GtkWidget *label = new_label(text, PANGO_ELLIPSIZE_START, has_source ? "line" : "quiet");
+    g_object_set(label, "hexpand", FALSE, "max-width-chars", 14, NULL);
     return label;
 }
 
@@ -51,10 +60,10 @@ static GtkWidget *new_frame_row(const WlStackFrame *frame, gboolean is_site)
     g_autofree char *place = tell_place(frame, FALSE), *whole_place = tell_place(frame, TRUE);
     g_autofree char *tip = g_strjoin("\n", frame->name, *whole_place ? whole_place : NULL, NULL);
     /* The system's files have long names, which would crowd out those of the functions. */
-    GtkWidget *row = new_row(
-        is_site ? gtk_label_new("→") : NULL,
-        new_label(frame->name, PANGO_ELLIPSIZE_END, is_system ? "quiet" : "function"),
-        is_system ? NULL : new_label(place, PANGO_ELLIPSIZE_START, has_source ? "line" : "quiet"));
+    GtkWidget *row =
+        new_row(is_site ? gtk_label_new("→") : NULL,
+                new_label(frame->name, PANGO_ELLIPSIZE_END, is_system ? "quiet" : "function"),
+                is_system ? NULL : new_place(place, has_source));
     gtk_widget_set_tooltip_text(row, tip);
     gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(row), has_source);
     if (has_source) {
@@ -145,6 +154,7 @@ GtkWidget *wl_stack_list_new(const WlExplanation *explanation, const WlCallStack
     add_frames(GTK_LIST_BOX(list), stack);
 
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
+    gtk_widget_set_size_request(box, LEAST_WIDTH, -1);
     gtk_widget_add_css_class(box, "call-stack");
     gtk_box_append(GTK_BOX(box), heading);
     gtk_box_append(GTK_BOX(box), list);

@@ -28,7 +28,8 @@ struct _WlWhyPage {
     GtkStack *stack;
     GtkLabel *cause, *what, *summary, *remedy, *notes;
     GtkWidget *inferred;
-    GtkBox *chain, *stacks;
+    GtkBox *chain;
+    GtkFlowBox *stacks;
     GtkDropDown *task;
     WlPartsView *parts;
 };
@@ -147,17 +148,25 @@ static void show_chain(WlWhyPage *self, const WlExplanation *focus)
 
 static void show_stacks(WlWhyPage *self, const WlExplanation *focus)
 {
-    WlWorkspace *workspace = wl_workspace_of(GTK_WIDGET(self));
-    wl_box_clear(self->stacks);
+    GtkWidget *stacks = GTK_WIDGET(self->stacks);
+    while (gtk_widget_get_first_child(stacks))
+        gtk_flow_box_remove(self->stacks, gtk_widget_get_first_child(stacks));
+    gboolean has_site = FALSE;
     for (WlStackRole role = 0; role < WL_N_STACK_ROLES; role++) {
         const WlCallStack *stack = wl_explanation_stack(focus, role);
-        if (stack)
-            gtk_box_append(self->stacks, wl_stack_list_new(focus, stack));
-        if (stack && stack->site && workspace)
-            wl_workspace_suggest_height(workspace, HEIGHT_WITH_STACKS);
+        if (!stack)
+            continue;
+        gtk_flow_box_append(self->stacks,
+                            g_object_new(GTK_TYPE_FLOW_BOX_CHILD, "focusable", FALSE, "child",
+                                         wl_stack_list_new(focus, stack), NULL));
+        has_site |= stack->site != NULL;
     }
-    gtk_widget_set_visible(GTK_WIDGET(self->stacks),
-                           gtk_widget_get_first_child(GTK_WIDGET(self->stacks)) != NULL);
+    gtk_widget_set_visible(stacks, gtk_widget_get_first_child(stacks) != NULL);
+    /* Stacks that are all the system's matter less than the notes. */
+    gtk_box_reorder_child_after(GTK_BOX(gtk_widget_get_parent(stacks)), stacks,
+                                has_site ? GTK_WIDGET(self->chain) : GTK_WIDGET(self->notes));
+    if (has_site && wl_workspace_of(stacks))
+        wl_workspace_suggest_height(wl_workspace_of(stacks), HEIGHT_WITH_STACKS);
 }
 
 /* In the proportional font, the numbers of "chrt -f -p 71 308" run together. */
