@@ -135,27 +135,27 @@ def test_only_regular_text_files_are_opened(launch, tmp_path):
 
 
 def test_the_flame_graph_follows_the_incident_without_idle(launch, tmp_path):
-    window = launch(plant(tmp_path, own("pull", "/src/audio.c", 18)))
+    window = launch(plant(tmp_path, own("pull", "/src/audio.c", 18)), env={"GTK_A11Y": "test"})
     window.find(text="Where hog ran")
 
-    def saved(name):
-        until(lambda: not window.find_all(id="spinner"), "the graph")
-        window.click(id="flame_export")
-        window.click(text=window.read("Folded"))
-        type_path(window, tmp_path / name, saving=True)
-        window.read(f"Saved {name}")
-        window.await_keyboard()  # A menu that opens before it is back closes again.
-        return (tmp_path / name).read_text().splitlines()
+    def shows(count):
+        window.find(type="WlFlameView", name=f"Flame graph of All: {count} samples · 100.0%")
 
     window.click(text="Flame Graph")
     window.read("audio (7), hog (9), feeder (8)")
-    assert saved("first") == [f"hog;crunch {28 * MS}"]
+    shows(28)
     window.click(text="behind other")
-    window.click(text="Flame Graph")
     window.read("audio (7), other (10), feeder (8)")
-    assert saved("second") == [f"other;grind {10 * MS}"]
+    shows(10)
     window.choose("flame_reach", "Whole trace")
-    assert saved("whole") == [f"hog;crunch {28 * MS}", f"other;grind {10 * MS}"]
+    shows(38)
+    window.choose("flame_reach", "This incident")
+    shows(10)
+    window.click(id="flame_export")
+    window.click(text=window.read("Folded"))
+    type_path(window, tmp_path / "out.folded", saving=True)
+    window.read("Saved out.folded")
+    assert (tmp_path / "out.folded").read_text() == f"other;grind {10 * MS}\n"
 
 
 def test_details_give_the_lines_of_a_switch_and_a_waking(launch, tmp_path):
@@ -172,3 +172,7 @@ def test_details_give_the_lines_of_a_switch_and_a_waking(launch, tmp_path):
     window.find(text="__schedule\nschedule\nfutex_wait")
     window.find(text="sem_wait (sem_wait.c:42)\npull (audio.c:18)\nstart_thread (pthread_create.c:442)\n"
                      "clone3 [libc.so.6]")
+    window.key("Down")
+    window.find(text="switch_frames")
+    assert [text for text in window.texts() if "pull" in text and "pull (audio.c:18)" not in text
+            and text != "pull"] == [], "the encoded frames are not shown as well"

@@ -82,10 +82,10 @@ static void add_origin(GtkBox *box, const WlScene *scene, WlListed listed, const
         add_pair(box, names, _("Buffer"), listed.ref.stream->buffer);
 }
 
-/* The recorder's encoding of a stack, which is shown decoded further down. */
-static const WlField *find_raw_frames(const WlEventType *type)
+/* Whether it is the recorder's encoding of a stack, which is shown decoded further down. */
+static gboolean is_raw_stack(const WlEventType *type, const WlField *field)
 {
-    return wl_event_type_has_stack(type) ? wl_event_type_find_field(type, "frames") : NULL;
+    return g_str_equal(field->name, "frames") && wl_event_type_has_stack(type);
 }
 
 static void add_fields(GtkBox *box, const WlEvent *event)
@@ -95,7 +95,7 @@ static void add_fields(GtkBox *box, const WlEvent *event)
         add_heading(box, _("Fields"));
     for (guint i = 0; i < MIN(event->type->fields->len, MOST_LINES); i++) {
         const WlField *field = &g_array_index(event->type->fields, WlField, i);
-        if (field == find_raw_frames(event->type))
+        if (is_raw_stack(event->type, field))
             continue;
         g_autoptr(GString) value = g_string_new(NULL);
         wl_event_append_field(event, field, value);
@@ -152,8 +152,10 @@ static GtkWidget *describe(const WlScene *scene, WlListed listed)
     WlEvent event;
     wl_decoder_read(decoder, listed.ref, &event);
     gtk_box_append(box, new_label(event.type->name, "title-4"));
+    const WlField *frames = wl_event_type_find_field(event.type, "frames");
     const char *text = wl_decoder_text(decoder, &event);
-    if (*text && !g_str_has_suffix(event.type->name, "_stack") && !find_raw_frames(event.type))
+    if (*text && !g_str_has_suffix(event.type->name, "_stack") &&
+        !(frames && is_raw_stack(event.type, frames)))
         gtk_box_append(box, new_label(text, "event-text"));
     add_origin(box, scene, listed, &event);
     add_fields(box, &event);

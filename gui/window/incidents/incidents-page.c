@@ -172,7 +172,11 @@ static void on_row_activated(WlIncidentsPage *self, GtkListBoxRow *row)
     const WlIncident *incident = wl_incident(self->incidents, gtk_list_box_row_get_index(row));
     wl_document_go_to(self->document, incident->explanation);
     gtk_list_box_select_row(self->list, row);
-    wl_workspace_show_page(wl_workspace_of(GTK_WIDGET(self)), WL_PAGE_WHY);
+    /* The flame graph follows the incident too, so it may stay in front. */
+    WlWorkspace *workspace = wl_workspace_of(GTK_WIDGET(self));
+    GtkWidget *flame_graph = wl_workspace_page(workspace, WL_PAGE_FLAME_GRAPH);
+    if (!flame_graph || !gtk_widget_get_mapped(flame_graph))
+        wl_workspace_show_page(workspace, WL_PAGE_WHY);
 }
 
 void wl_incidents_page_step(GtkWidget *page, int direction)
