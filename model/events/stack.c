@@ -203,7 +203,7 @@ static void read_recorded_frames(WlStackReader *reader, const WlEvent *event, co
             path = keep(reader, columns[PATH], strlen(columns[PATH]));
             build_id = columns[BUILD_ID];
         }
-        gboolean is_user = *columns[ADDRESS], is_offset = *columns[ADDRESS] == '@';
+        gboolean is_user = *columns[ADDRESS] != '\0', is_offset = *columns[ADDRESS] == '@';
         guint64 address = g_ascii_strtoull(columns[ADDRESS] + is_offset, NULL, 16);
         WlStackFrame frame = frame_in(reader, is_user ? path : keep_symbol(reader, ""));
         frame.is_user = is_user;

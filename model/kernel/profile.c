@@ -24,6 +24,15 @@ GArray *wl_pick_samples(const WlTrace *trace, const WlTask *task, WlRange range,
     return picked;
 }
 
+/* "lock" starts a word in take_lock and "Lock" in takeLock, but neither in clock_gettime. */
+static gboolean has_word(const char *name, const char *word)
+{
+    for (const char *at = name; (at = strstr(at, word)); at++)
+        if (at == name || !g_ascii_isalpha(at[-1]) || g_ascii_isupper(*word))
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean has_frame(const GArray *frames, gboolean in_user_code, const char *const *fragments)
 {
     for (guint i = 0, n_user = 0; i < frames->len && n_user < INNER_USER_FRAMES; i++) {
@@ -31,7 +40,7 @@ static gboolean has_frame(const GArray *frames, gboolean in_user_code, const cha
         n_user += frame->is_user;
         for (const char *const *fragment = fragments; *fragment && frame->is_user == in_user_code;
              fragment++)
-            if (strstr(frame->name, *fragment))
+            if (has_word(frame->name, *fragment))
                 return TRUE;
     }
     return FALSE;

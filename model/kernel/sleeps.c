@@ -108,8 +108,8 @@ static void read_frames(WlSleep *sleep, const WlTrace *trace, GPtrArray *frames)
     const char *function;
     while ((function = wl_blocking_function(frames)) && is_lock_machinery(function))
         g_ptr_array_remove(frames, (gpointer)function);
-    /* A bare address would pass for one of the call's arguments. */
-    if (!function || g_str_has_prefix(function, "0x"))
+    /* Without symbols, the scheduler's own frames look like any other. */
+    if (!function || g_str_has_prefix(function, "0x") || g_str_has_prefix(function, "kernel+0x"))
         return;
     sleep->has_stack = TRUE;
     sleep->function = wl_names_add(trace->names, function, wl_function_stem(function));

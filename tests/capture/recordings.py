@@ -12,7 +12,7 @@ RECORDER = BUILD / "wakeline-record"
 WORKLOAD = BUILD / "tests" / "capture" / "workload"
 
 Event = namedtuple("Event", "task pid cpu ns name text")
-EVENT = re.compile(r"(?:\w+: )? *(.*?)-(\d+) +\[(\d+)\] *([\d.]+): (\w+): *(.*)")
+EVENT = re.compile(r"(?:[\w-]+: )? *(.*?)-(\d+) +\[(\d+)\] *([\d.]+): (\w+): *(.*)")
 
 
 def trace_cmd(*args):
@@ -31,7 +31,7 @@ def read_events(path):
     for line in trace_cmd("report", "-N", "-t", "-i", path).splitlines():
         if match := EVENT.fullmatch(line):
             events.append(as_event(match))
-        elif line.startswith("\t=> "):
+        elif line.startswith("\t=> ") or events and events[-1].name.endswith("_frames"):
             events[-1] = events[-1]._replace(text=f"{events[-1].text}\n{line}")
     return events
 
@@ -93,9 +93,9 @@ class Case:
 
 
 class Guest:
-    def __init__(self, folder, kernel, cpus, *args):
+    def __init__(self, folder, kernel, cpus, *args, cases=None):
         self.folder = folder
-        script = Path(__file__).parent / "guest" / f"{kernel}.sh"
+        script = Path(__file__).parent / "guest" / f"{cases or kernel}.sh"
         command = " ".join("'{}'".format(word) for word in (script, BUILD, *args))
         shares = ["--ro", ROOT] + ([] if BUILD.is_relative_to(ROOT) else ["--ro", BUILD])
         done = subprocess.run(

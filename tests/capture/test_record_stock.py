@@ -235,7 +235,9 @@ def test_ssh_runs_the_static_recorder_there_and_stops_on_ctrl_c(guest):
     case = guest("ssh")
     (marker,) = case.markers()
     assert re.fullmatch(r"it's \$HOME 127.0.0.1 \d+ 127.0.0.1 2222", marker)
-    assert {e.name for e in case.events()} == {"print", "sched_switch"}
+    assert {e.name for e in case.events()} - {"cpu_clock", "waking_frames"} == {
+        "print", "sched_switch", "switch_frames"}
+    assert any("clock_nanosleep" in e.text for e in case.events("switch_frames"))
     assert b"ld-linux" not in (guest.folder / "static-recorder").read_bytes()[:4096]
 
 
@@ -248,6 +250,7 @@ def test_the_windows_path_through_polkit(guest):
     assert any(m["latency"] for m in case.messages("progress"))
     assert case.err.startswith("nobody\n")  # The command's output, and its user.
     assert owner(guest, case.dat.name) == "nobody"
+    assert any("clock_nanosleep" in e.text for e in case.events("switch_frames"))
     assert [m["name"] for m in guest("polkit-list").messages("event")] == ["sched_switch"]
 
 

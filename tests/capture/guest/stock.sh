@@ -85,8 +85,9 @@ dropbear -r /tmp/host-key -p 127.0.0.1:2222
 ssh=(--ssh 127.0.0.1 --remote-recorder "$results/static-recorder" --ssh-command
   'ssh -p 2222 -o StrictHostKeyChecking=no -o LogLevel=error -o KexAlgorithms=curve25519-sha256')
 await_marker() { await written /tmp/remote-state && kill -INT "$client"; }
-while_recording ssh await_marker "${ssh[@]}" -e sched_switch -f 'prev_comm != "a b"' -- sh -c \
-  'echo "$1 $SSH_CONNECTION" >"$WAKELINE_MARKER"; echo written >/tmp/remote-state; exec sleep 99' \
+while_recording ssh await_marker "${ssh[@]}" --user-stacks -e sched_switch -f 'prev_comm != "a b"' -- sh -c \
+  'echo "$1 $SSH_CONNECTION" >"$WAKELINE_MARKER"; sleep 0.01; echo written >/tmp/remote-state
+   exec sleep 99' \
   sh "it's \$HOME"
 
 mkdir -p /run/dbus /etc/polkit-1/rules.d
@@ -108,7 +109,7 @@ window_dies() {
   sleep 100 >/tmp/control &
   local window=$!
   "${as_nobody[@]}" wakeline-record record --supervised --preset scheduler -o 'polkit trace.dat' \
-    -- sh -c 'id -un; while sleep 0.05; do :; done' </tmp/control &
+    --user-stacks -- sh -c 'id -un; while sleep 0.05; do :; done' </tmp/control &
   await '"latency": [{' polkit.out
   await nobody polkit.err
   kill -KILL $window
