@@ -27,12 +27,12 @@ typedef struct {
 
 /* For these threads and all that they start; for the whole machine if there are none. */
 WlRings *wl_rings_open(const WlUnwinderJob *job, const GArray *threads, GError **error);
-void wl_rings_stop(WlRings *rings);
+void wl_rings_stop(WlRings *self);
 /* Adds a struct pollfd for each ring. */
-void wl_rings_add_sources(const WlRings *rings, GArray *sources);
+void wl_rings_add_sources(const WlRings *self, GArray *sources);
 /* Empties them, adding a WlPerfRecord to free for each record. */
-void wl_rings_read(WlRings *rings, GPtrArray *records);
-gboolean wl_rings_parse_sample(const WlRings *rings, const WlPerfRecord *record,
+void wl_rings_read(WlRings *self, GPtrArray *records);
+gboolean wl_rings_parse_sample(const WlRings *self, const WlPerfRecord *record,
                                WlStackSample *sample);
 
 static inline WlScanner wl_perf_record_body(const WlPerfRecord *record)

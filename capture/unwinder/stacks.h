@@ -15,7 +15,7 @@ typedef struct {
 /* When full, a flight recorder's drops the oldest, and any other refuses more. */
 WlStacks *wl_stacks_new(gboolean is_flight);
 /* `head` has no text yet. */
-gboolean wl_stacks_add(WlStacks *stacks, const WlStackMessage *head, const WlPlace *places,
+gboolean wl_stacks_add(WlStacks *self, const WlStackMessage *head, const WlPlace *places,
                        guint count);
 /* Takes out the oldest. Returns the size to send, or 0 when none is left. */
-gsize wl_stacks_take(WlStacks *stacks, WlSymbols *kernel, WlStackMessage *message);
+gsize wl_stacks_take(WlStacks *self, WlSymbols *kernel, WlStackMessage *message);

@@ -75,7 +75,7 @@ static gboolean find_subject(const WlRequest *request, const WlTask *task, WlTim
 }
 
 /* Of several tasks: one that waits, then the one that matters most, then the longest. */
-static WlExplanation *explain_moment(const WlRequest *request, WlTime time)
+static WlExplanation *explain_at(const WlRequest *request, WlTime time)
 {
     const WlTrace *trace = request->trace;
     WlSubject best = {.task = WL_NO_TASK};
@@ -115,7 +115,10 @@ static WlExit fail_to_find(const WlRequest *request, const Options *options)
 {
     const char *path = request->files[0];
     const char *advice = wl_latency_advice(request->trace, request->kind);
-    if (advice)
+    /* A chosen task is explained at any time of its life, whatever the trace lacks. */
+    gboolean is_outside_life =
+        options->at && request->tasks->len && !request->has_kind && !request->trace->timeless;
+    if (advice && !is_outside_life)
         return wl_command_fail("%s: %s", path, advice);
     if (options->incident)
         return wl_command_fail(_("%s: There is no incident %d"), path, options->incident);
@@ -180,7 +183,7 @@ WlExit wl_explain_command(char **argv)
     g_autoptr(WlExplanation) explanation =
         options.span ? wl_explain_span(request.trace, g_array_index(request.tasks, guint32, 0),
                                        request.range.from, request.range.to)
-        : options.at ? explain_moment(&request, at)
+        : options.at ? explain_at(&request, at)
         : request.has_kind ? explain_worst_wait(&request)
                            : explain_incident(&request, options.incident, deadline);
     if (!explanation)

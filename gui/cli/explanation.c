@@ -102,7 +102,7 @@ void wl_print_explanation(const WlTrace *trace, const WlExplanation *explanation
     g_autofree char *reason = g_strdup_printf(explanation->inferred ? _("%s (inferred)") : "%s",
                                               wl_tell_reason(explanation));
     printf(_("%s of %s: %s from %s s\nCause: %s\n\n"), what, title,
-           wl_format_duration_digits(wl_explanation_length(explanation), 4).text,
+           wl_explanation_length_label(explanation, 4).text,
            wl_format_seconds(explanation->subject.start, 9).text, reason);
     wl_print_wrapped("", summary);
     wl_print_remedy(explanation);

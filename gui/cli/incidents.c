@@ -64,11 +64,10 @@ static void print_table(const WlTrace *trace, const WlIncidents *incidents)
         g_autofree char *others = name_others(trace, wl_incident(incidents, i)->others);
         g_autofree char *what = wl_tell_what(explanation, NULL),
                         *headline = wl_tell_headline(explanation, NULL);
-        wl_table_add_row(table, wl_format_count(i + 1).text,
-                         wl_format_duration(wl_explanation_length(explanation)).text, title,
-                         wl_format_priority(explanation->priority).text,
-                         wl_format_seconds(explanation->subject.start, 6).text, what, headline,
-                         others);
+        wl_table_add_row(
+            table, wl_format_count(i + 1).text, wl_explanation_length_label(explanation, 3).text,
+            title, wl_format_priority(explanation->priority).text,
+            wl_format_seconds(explanation->subject.start, 6).text, what, headline, others);
     }
     wl_table_print(table);
 }

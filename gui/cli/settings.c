@@ -82,7 +82,7 @@ static gboolean is_worth_a_row(const WlSettings *settings, WlAbout about, const 
 static guint add_rows(WlTable *table, const WlSettings *settings, WlAbout about)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    GString *names[MAX_ROWS];
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     guint n_left_out = 0;
     for (guint i = 0, row; i < wl_settings_count(settings, about); i++) {
         const char *const *pairs, *name = wl_settings_nth(settings, about, i, &pairs);
@@ -90,17 +90,17 @@ static guint add_rows(WlTable *table, const WlSettings *settings, WlAbout about)
             continue;
         g_autofree char *text = describe(pairs);
         gboolean has_row = g_ptr_array_find_with_equal_func(texts, text, g_str_equal, &row);
-        if (has_row && names[row]->len < 24) {
-            g_string_append_printf(names[row], ", %s", name);
+        if (has_row && ((GString *)names->pdata[row])->len < 24) {
+            g_string_append_printf(names->pdata[row], ", %s", name);
         } else if (!has_row && texts->len < MAX_ROWS) {
-            names[texts->len] = g_string_new(name);
+            g_ptr_array_add(names, g_string_new(name));
             g_ptr_array_add(texts, g_steal_pointer(&text));
         } else {
             n_left_out++;
         }
     }
     for (guint row = 0; row < texts->len; row++) {
-        g_autofree char *list = g_string_free(names[row], FALSE);
+        g_autofree char *list = g_string_free(names->pdata[row], FALSE);
         g_autofree char *label = g_strjoin(" ", _(kinds[about].label), list, NULL);
         wl_table_add_row(table, label, texts->pdata[row]);
     }

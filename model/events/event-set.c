@@ -138,8 +138,7 @@ gconstpointer wl_event_set_derive(const WlEventSet *set,
                                   gpointer (*make)(const WlEventSet *set, gconstpointer key),
                                   gconstpointer key)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new((GMutex *)&set->lock);
-    (void)locker;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new((GMutex *)&set->lock);
     if (!g_hash_table_contains(set->derived, key))
         g_hash_table_insert(set->derived, (gpointer)key, make(set, key));
     return g_hash_table_lookup(set->derived, key);

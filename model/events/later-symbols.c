@@ -33,7 +33,7 @@ static WlBinary *find_binary(const WlTrace *trace, const char *path, const char 
 {
     static const WlDerived derived = {new_binaries, free_binaries};
     Binaries *binaries = (Binaries *)wl_trace_derive(trace, &derived, 0);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&binaries->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&binaries->lock);
     WlBinary *binary = g_hash_table_lookup(binaries->by_build_id, build_id);
     if (binary || g_hash_table_size(binaries->by_build_id) >= MOST_BINARIES)
         return binary;

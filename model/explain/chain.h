@@ -4,4 +4,4 @@
 #include "explain/explain.h"
 
 /* Sets the waker, preemptor, chain, edges and boosts, once the culprit is known. */
-void wl_explanation_add_chain(WlExplanation *explanation);
+void wl_explanation_add_chain(WlExplanation *self);

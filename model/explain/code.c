@@ -47,7 +47,7 @@ static const WlStackFrame *find_site(const GArray *frames)
     int best = 0;
     for (guint i = 0; i < frames->len; i++) {
         const WlStackFrame *frame = &g_array_index(frames, WlStackFrame, i);
-        if (wl_frame_is_system(frame) || !*frame->module)
+        if (!*frame->module || wl_frame_is_system(frame))
             continue;
         int merit = starts_with_any(frame->path, installed) ? 1 : 2;
         if (merit > best ||
@@ -197,7 +197,7 @@ static void set_frames(WlCallStack *stack, const WlTrace *trace, const WlTask *t
 static void take_heaviest(Search *search, const WlTask *task, WlCallStack *stack)
 {
     Tally *best = NULL, *tally;
-    const char *best_key = NULL, *key;
+    const char *best_key = "", *key;
     GHashTableIter iter;
     for (g_hash_table_iter_init(&iter, search->tallies);
          g_hash_table_iter_next(&iter, (gpointer *)&key, (gpointer *)&tally);) {

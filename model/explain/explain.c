@@ -225,8 +225,9 @@ WlExplanation *wl_explain(const WlTrace *trace, const WlSubject *subject)
 {
     WlExplanation *self = new_explanation(trace, subject);
     const WlTask *task = wl_trace_task(trace, subject->task);
-    self->uncertain = is_uncertain(trace, task, &self->subject);
-    wl_path_init(&self->path, trace, &self->subject);
+    const WlSubject completed = self->subject;
+    self->uncertain = is_uncertain(trace, task, &completed);
+    wl_path_init(&self->path, trace, &completed);
 
     g_auto(WlTrial) trial = wl_trial(self);
     WlTime examined_until;

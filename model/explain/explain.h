@@ -138,6 +138,14 @@ static inline WlTime wl_explanation_length(const WlExplanation *explanation)
     return explanation->subject.end - explanation->subject.start;
 }
 
+/* That, to this many digits, after “≥” if the trace shows only a part of the delay. */
+static inline WlLabel wl_explanation_length_label(const WlExplanation *explanation, int digits)
+{
+    WlTime length = wl_explanation_length(explanation);
+    return explanation->subject.unfinished ? wl_format_lower_bound(length, digits)
+                                           : wl_format_duration_digits(length, digits);
+}
+
 /* WL_NO_INTERRUPT unless one is the cause. */
 static inline guint32 wl_blamed_interrupt(const WlExplanation *explanation)
 {

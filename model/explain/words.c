@@ -79,15 +79,15 @@ const char *wl_phrase_ranked(WlWords *words, guint32 task, int priority)
                : wl_phrase(words, "%s (%s)", name, wl_format_priority(priority).text);
 }
 
-const char *wl_phrase_interrupt(WlWords *words, guint32 id)
+const char *wl_phrase_interrupt(WlWords *words, guint32 interrupt)
 {
-    const WlInterrupt *interrupt = wl_trace_interrupt(words->trace, id);
-    if (interrupt->level == WL_INTERRUPT_TIMER)
+    const WlInterrupt *source = wl_trace_interrupt(words->trace, interrupt);
+    if (source->level == WL_INTERRUPT_TIMER)
         return _("a timer");
-    gboolean hard = interrupt->level == WL_INTERRUPT_HARD;
-    if (interrupt->name == WL_NO_NAME && interrupt->number < 0)
+    gboolean hard = source->level == WL_INTERRUPT_HARD;
+    if (source->name == WL_NO_NAME && source->number < 0)
         return hard ? _("an interrupt") : _("a softirq");
-    g_autofree char *name = wl_trace_interrupt_name(words->trace, id);
+    g_autofree char *name = wl_trace_interrupt_name(words->trace, interrupt);
     return wl_phrase(words, hard ? _("the interrupt %s") : _("the %s"), name);
 }
 

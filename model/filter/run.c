@@ -141,7 +141,7 @@ static void sift_slice(guint index, gpointer data)
     Run *run = data;
     WlEventRef slice = g_array_index(run->slices, WlEventRef, index);
     g_autofree Worker *worker = g_new0(Worker, 1);
-    g_autoptr(GString) scratch = worker->scratch = g_string_new(NULL);
+    worker->scratch = g_string_new(NULL);
     worker->run = run;
     worker->stream = slice.stream;
     guint32 end = slice.index + MIN(slice.stream->length - slice.index, SLICE_LENGTH);
@@ -151,6 +151,7 @@ static void sift_slice(guint index, gpointer data)
             break;
         sift(worker, first, first + count);
     }
+    g_string_free(worker->scratch, TRUE);
     wl_arena_clear(&worker->verdicts);
     g_clear_pointer(&worker->pass, wl_pass_free);
 }

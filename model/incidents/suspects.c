@@ -341,11 +341,25 @@ static gboolean stands_out(Search *search, WlSuspect *suspect, WlTime from)
            off_cpu >= rules[CYCLE][suspect->tier].floor;
 }
 
+/* When it became real-time for good, if that was before it had got into its stride; else never. */
+static WlTime end_of_setting_up(const WlTask *task, const WlCycles *cycles)
+{
+    const WlSteps *priorities = &task->priorities;
+    guint32 step = priorities->length;
+    while (step > 0 && wl_priority_is_real_time((gint32)priorities->values[step - 1]))
+        step--;
+    return step > 0 && step < priorities->length && cycles->count > 2 * LEAST_SAMPLES &&
+                   priorities->times[step] < cycles->all[LEAST_SAMPLES].start
+               ? priorities->times[step]
+               : WL_NO_TIME;
+}
+
 static void search_cycles(Search *search)
 {
     const WlCycles *cycles = search->cycles;
     const WlTask *task = search->task;
     WlTime deadline = search->options->deadline, last_end = WL_NO_TIME;
+    WlTime set_up = end_of_setting_up(task, cycles);
     const WlRelays *relays = wl_relays(search->trace);
     const WlWake *wake = task->wakes;
     for (const WlCycle *cycle = cycles->all; cycle < cycles->all + cycles->count; cycle++) {
@@ -374,6 +388,8 @@ static void search_cycles(Search *search)
         if (deadline) {
             suspect.lost = length;
             add(search, missed ? MISSED_PERIOD : CYCLE, suspect);
+        } else if (start < set_up) {
+            continue;
         } else if (missed && is_too_long(search, MISSED_PERIOD, &suspect, suspect.lost) &&
                    (cycles->has_clock || length / 3 * 2 >= long_cycle(search))) {
             add(search, MISSED_PERIOD, suspect);
@@ -446,7 +462,7 @@ void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,
                      .cycles = cycles,
                      .is_system = role == WL_ROLE_KERNEL,
                      .only_computes = job >= LONG_JOB,
-                     .settled = end_of_start_up(task),
+                     .settled = MAX(end_of_start_up(task), end_of_setting_up(task, cycles)),
                      .values = values,
                      .found = g_array_new(FALSE, FALSE, sizeof(WlSuspect))};
     if (task->states.length > 0)

@@ -11,28 +11,28 @@
 
 WL_DEFINE_ROLES(start_roles, "hrtimer_start")
 
-const char *wl_timer_function(const WlTrace *trace, guint32 id)
+const char *wl_timer_function(const WlTrace *trace, guint32 interrupt)
 {
-    const WlInterrupt *interrupt = wl_trace_interrupt(trace, id);
-    if (interrupt->level != WL_INTERRUPT_TIMER)
+    const WlInterrupt *source = wl_trace_interrupt(trace, interrupt);
+    if (source->level != WL_INTERRUPT_TIMER)
         return "";
     const WlSymbol *symbol =
-        interrupt->address ? wl_symbols_find(trace->symbols, interrupt->address) : NULL;
-    return symbol ? symbol->name : wl_names_get(trace->names, interrupt->name);
+        source->address ? wl_symbols_find(trace->symbols, source->address) : NULL;
+    return symbol ? symbol->name : wl_names_get(trace->names, source->name);
 }
 
-gboolean wl_interrupt_is_timer(const WlTrace *trace, guint32 id)
+gboolean wl_interrupt_is_timer(const WlTrace *trace, guint32 interrupt)
 {
-    const WlInterrupt *interrupt = wl_trace_interrupt(trace, id);
-    if (interrupt->level == WL_INTERRUPT_SOFT)
-        return interrupt->number == TIMER_SOFTIRQ || interrupt->number == HRTIMER_SOFTIRQ;
-    return interrupt->level == WL_INTERRUPT_TIMER ||
-           g_str_has_suffix(wl_names_get(trace->names, interrupt->name), "_timer");
+    const WlInterrupt *source = wl_trace_interrupt(trace, interrupt);
+    if (source->level == WL_INTERRUPT_SOFT)
+        return source->number == TIMER_SOFTIRQ || source->number == HRTIMER_SOFTIRQ;
+    return source->level == WL_INTERRUPT_TIMER ||
+           g_str_has_suffix(wl_names_get(trace->names, source->name), "_timer");
 }
 
-gboolean wl_timer_is_timeout(const WlTrace *trace, guint32 id)
+gboolean wl_timer_is_timeout(const WlTrace *trace, guint32 interrupt)
 {
-    return g_str_has_prefix(wl_timer_function(trace, id), TIMEOUT_FUNCTION);
+    return g_str_has_prefix(wl_timer_function(trace, interrupt), TIMEOUT_FUNCTION);
 }
 
 static WlTime last_fired_on(const WlTrace *trace, guint cpu, const char *function, WlRange range)

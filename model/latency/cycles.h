@@ -23,13 +23,13 @@ typedef struct {
 } WlCycles;
 
 WlCycles *wl_cycles_new(const WlTrace *trace, const WlTask *task);
-void wl_cycles_free(WlCycles *cycles);
+void wl_cycles_free(WlCycles *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlCycles, wl_cycles_free)
 /* Made at the first call, and owned by the trace. */
 const WlCycles *wl_cycles_of(const WlTrace *trace, const WlTask *task);
 
 /* The cycle that starts at `time`, or else the one that the thread was working on; or NULL. */
-const WlCycle *wl_cycle_at(const WlCycles *cycles, WlTime time);
+const WlCycle *wl_cycle_at(const WlCycles *self, WlTime time);
 
 static inline gboolean wl_cycles_rest_at(const WlCycles *cycles, guint32 step)
 {
@@ -43,4 +43,4 @@ static inline gboolean wl_cycle_misses_period(const WlCycles *cycles, WlTime len
 }
 
 /* How much of the time from `from` to `to` the task rested. */
-WlTime wl_time_at_rest(const WlCycles *cycles, const WlTask *task, WlTime from, WlTime to);
+WlTime wl_time_at_rest(const WlCycles *self, const WlTask *task, WlTime from, WlTime to);

@@ -161,7 +161,7 @@ static inline gboolean next_wait(const WlTrace *trace, const WlTask *task, WlLat
             *position = i + 1;
             return TRUE;
         }
-        if (kind == WL_LATENCY_WAKEUP && wake->start_unseen &&
+        if (wake && kind == WL_LATENCY_WAKEUP && wake->start_unseen &&
             measure(trace, task, wake->step, wake, WL_LATENCY_RUNQUEUE, wait)) {
             wait->uncertain = TRUE;
             *position = i + 1;

@@ -17,12 +17,12 @@ typedef struct {
     WlTime usual_yield, usual_run; /* Of a deadline task that rests by yielding; else 0. */
 } WlRests;
 
-void wl_rests_init(WlRests *rests, const WlTrace *trace, const WlTask *task);
+void wl_rests_init(WlRests *self, const WlTrace *trace, const WlTask *task);
 
 /*
  * Whether the state at `step` is a rest. `wake` is what ends it, or NULL. A wake-up that raced with
  * the switch-out stands for a sleep of no length, and is its own `wake`.
  */
-gboolean wl_is_rest(WlRests *rests, guint32 step, const WlWake *wake);
+gboolean wl_is_rest(WlRests *self, guint32 step, const WlWake *wake);
 /* Whether the last state is a sleep that the usual timer would long have ended. */
-gboolean wl_last_sleep_is_overlong(const WlRests *rests);
+gboolean wl_last_sleep_is_overlong(const WlRests *self);

@@ -179,7 +179,7 @@ static const char *find_symbol(const WlBinary *binary, guint64 address)
 
 gboolean wl_binary_address(WlBinary *binary, guint64 offset, guint64 *address)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&binary->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&binary->lock);
     open_program(binary);
     for (guint i = 0; i < binary->segments->len; i++) {
         const Segment *segment = &g_array_index(binary->segments, Segment, i);
@@ -208,7 +208,7 @@ static WlCode *look_up(WlBinary *binary, guint64 address)
 
 const WlCode *wl_binary_code(WlBinary *binary, guint64 address)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&binary->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&binary->lock);
     read_names(binary);
     gpointer code;
     if (!g_hash_table_lookup_extended(binary->codes, &address, NULL, &code))
@@ -232,7 +232,7 @@ static Dwarf_Frame *find_frame(WlBinary *binary, guint64 address)
 
 Dwarf_Frame *wl_binary_frame(WlBinary *binary, guint machine, guint64 address)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&binary->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&binary->lock);
     open_program(binary);
     gpointer frame = NULL;
     if (machine == binary->machine &&

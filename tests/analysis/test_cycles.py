@@ -75,3 +75,7 @@ def test_an_incident_s_number_does_not_depend_on_the_limit():
     many = report("incidents", path, "--limit", 200)["incidents"]
     assert report("incidents", path, "--limit", 7)["incidents"] == many[:7]
     assert report("explain", path, "--incident", 107).items() <= many[106].items()
+
+
+def test_an_open_wait_is_listed_as_a_lower_bound():
+    assert "≥ 35.1 ms" in wakeline("incidents", trace("open-wait.dat")).stdout

@@ -244,3 +244,12 @@ def test_a_sentence_and_its_table_agree():
     figures = {round(ns / MS) for ns in [found["duration_ns"], *(part["ns"] for part in found["parts"])]}
     said = [int(number) for number in re.findall(r"\b(\d{3}) ms", found["summary"])]
     assert said and set(said) <= figures
+
+
+def test_a_timerlat_stop_agrees_with_rtlas_own_analysis():
+    """The figures are those that `rtla timerlat top -a` printed for this trace, on Linux 7.3 PREEMPT_RT."""
+    why = report("explain", trace("rtla-timerlat.txt.xz"))
+    parts = {part["task"]["name"] if part["task"] else part["kind"]: part["ns"] for part in why["parts"]}
+    assert (why["reason"], why["culprit"]["name"]) == ("higher-priority", "spinner")
+    assert [why["duration_ns"], parts["spinner"], parts["hard-interrupt"], parts["migration/1"]] == pytest.approx(
+        [118_922_690, 4_928_950 + 110_831_720, 1_195_100 + 1_419_430, 128_790], abs=20)

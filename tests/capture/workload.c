@@ -6,6 +6,8 @@
  *     hold          stays in poll() on CPU 1 while "victim" wakes there every millisecond
  *     bpf           runs a BPF program that calls bpf_trace_printk("n=%d", 42)
  *     threads       a second thread calls getppid()
+ *     switches N    two threads yield to each other N times
+ *     count N       counts to N
  */
 #define _SDT_HAS_SEMAPHORES 1
 
@@ -152,6 +154,27 @@ static void *second_thread(void *unused)
     return NULL;
 }
 
+static void *yield(void *times)
+{
+    for (long i = 0; i < *(long *)times; i++)
+        sched_yield();
+    return NULL;
+}
+
+/* Under SCHED_FIFO on one CPU, two threads take `n` turns in all. */
+static int switches(long n)
+{
+    pthread_t thread;
+    n /= 2;
+    return pthread_create(&thread, NULL, yield, &n) || yield(&n) || pthread_join(thread, NULL);
+}
+
+static void count(long n)
+{
+    for (volatile long i = 0; i < n; i++)
+        continue;
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "";
@@ -169,7 +192,11 @@ int main(int argc, char **argv)
         return run_bpf();
     if (strcmp(mode, "hold") == 0)
         return hold();
-    if (strcmp(mode, "spike") == 0)
+    if (strcmp(mode, "switches") == 0)
+        return switches(n);
+    if (strcmp(mode, "count") == 0)
+        count(n);
+    else if (strcmp(mode, "spike") == 0)
         spike(n);
     else if (strcmp(mode, "faults") == 0)
         faults(n);

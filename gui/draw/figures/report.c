@@ -184,7 +184,7 @@ static void add_summary(Report *report, const WlIncidents *incidents)
                         *why = wl_mark_if_inferred(incident,
                                                    wl_tell_headline(incident, report->namer));
         ADD_ROW(report, widths, FALSE, wl_format_count(i + 1).text,
-                wl_format_duration(wl_explanation_length(incident)).text, task,
+                wl_explanation_length_label(incident, 3).text, task,
                 wl_format_priority(incident->priority).text, what, why);
     }
     add_timeline(report);

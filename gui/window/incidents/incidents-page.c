@@ -58,7 +58,7 @@ static void add_entry(WlIncidentsPage *self, const WlIncident *incident)
         gtk_builder_new_from_resource(WL_RESOURCES "/incidents/incident-entry.ui");
     set_label(builder, "victim", victim->name);
     set_label(builder, "priority", wl_format_priority(explanation->priority).text);
-    set_label(builder, "length", wl_format_duration(wl_explanation_length(explanation)).text);
+    set_label(builder, "length", wl_explanation_length_label(explanation, 3).text);
     set_label(builder, "headline", headline);
     set_label(builder, "detail", detail);
     GtkWidget *entry = GTK_WIDGET(gtk_builder_get_object(builder, "entry"));

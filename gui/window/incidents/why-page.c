@@ -195,8 +195,7 @@ static void show_focus(gpointer page)
     self->shown = wl_explanation_ref(focus);
     g_autofree char *kind = wl_tell_what(focus, NULL), *summary = wl_tell_summary(focus, NULL);
     g_autofree char *what =
-        g_strdup_printf(_("%s · %s from %s s"), kind,
-                        wl_format_duration_digits(wl_explanation_length(focus), 4).text,
+        g_strdup_printf(_("%s · %s from %s s"), kind, wl_explanation_length_label(focus, 4).text,
                         wl_format_seconds(focus->subject.start, 6).text);
     g_auto(GStrv) each_note = wl_tell_notes(focus, NULL);
     g_autofree char *notes = g_strjoinv("\n", each_note);

@@ -42,7 +42,8 @@ static const WlTask *blame(WlTrial *trial, const WlExplanation *found)
 static const char *tell(WlWords *words, const WlExplanation *found)
 {
     Inversion inversion = find_inversion(words->trace, wl_main_segment(found));
-    const char *rival = wl_phrase_task(words, inversion.rival->id);
+    g_assert(inversion.holder);
+    const char *rival = wl_phrase_task(words, found->culprit);
     wl_say(words, _("It spun on a lock for %s, while %s kept the holder, %s, off CPU %d."),
            wl_phrase_reason_time(words, found), rival, wl_phrase_task(words, inversion.holder->id),
            inversion.cpu);
