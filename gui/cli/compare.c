@@ -78,8 +78,9 @@ static void print_table(WlLatencyKind kind, const GArray *rows)
         return;
     }
     g_autoptr(WlTable) table = wl_table_new("lrrrrrrrrr");
-    wl_table_add_row(table, _("Task"), _("Waits"), _("after"), _("Median"), _("after"), _("p99"),
-                     _("after"), _("Worst"), _("after"), _("Change"));
+    wl_table_add_row(table, _("Task"), kind == WL_LATENCY_CYCLE ? _("Cycles") : _("Waits"),
+                     _("after"), _("Median"), _("after"), _("p99"), _("after"), _("Worst"),
+                     _("after"), _("Change"));
     for (guint i = 0; i < rows->len; i++) {
         const WlCompareRow *row = &g_array_index(rows, WlCompareRow, i);
         const WlCompareSide *before = &row->before, *after = &row->after;

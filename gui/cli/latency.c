@@ -56,8 +56,10 @@ static void print_table(const WlRequest *request, const GArray *rows)
     }
 
     g_autoptr(WlTable) table = wl_table_new("lrlrrrrrrr");
-    wl_table_add_row(table, _("Task"), _("PID"), _("Priority"), _("Waits"), _("Mean"), _("Median"),
-                     _("p99"), _("Worst"), _("Worst at (s)"), any_uncertain ? _("Uncertain") : "");
+    wl_table_add_row(table, _("Task"), _("PID"), _("Priority"),
+                     request->kind == WL_LATENCY_CYCLE ? _("Cycles") : _("Waits"), _("Mean"),
+                     _("Median"), _("p99"), _("Worst"), _("Worst at (s)"),
+                     any_uncertain ? _("Uncertain") : "");
     for (guint i = 0; i < rows->len; i++) {
         const WlLatencyRow *row = &g_array_index(rows, WlLatencyRow, i);
         const WlDistribution *waits = &row->waits;

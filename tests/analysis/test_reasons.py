@@ -253,3 +253,12 @@ def test_a_timerlat_stop_agrees_with_rtlas_own_analysis():
     assert (why["reason"], why["culprit"]["name"]) == ("higher-priority", "spinner")
     assert [why["duration_ns"], parts["spinner"], parts["hard-interrupt"], parts["migration/1"]] == pytest.approx(
         [118_922_690, 4_928_950 + 110_831_720, 1_195_100 + 1_419_430, 128_790], abs=20)
+
+
+@pytest.mark.parametrize("number, reason, sites", [
+    (1, "minor-faults", {"victim": 43}), (2, "user-lock", {"victim": 26, "waker": 35, "culprit": 11}),
+    (3, "priority-inversion", {"victim": 48, "culprit": 119})])
+def test_a_stored_recording_with_user_stacks_names_its_lines(number, reason, sites):
+    why = report("explain", trace("mixer.dat"), "--incident", number)
+    assert why["reason"] == reason
+    assert {stack["role"]: stack["site"]["line"] for stack in why["stacks"]} == sites

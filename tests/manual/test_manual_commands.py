@@ -22,7 +22,7 @@ NOT_RUN = {
     "wakeline record --ssh": "needs a second machine; test_record_stock.py has an ssh server",
 }
 SAMPLE = ROOT / "data" / "sample.dat"
-INPUTS = {"trace.dat": SAMPLE, "data/sample.dat": SAMPLE,
+INPUTS = {"trace.dat": SAMPLE, "data/sample.dat": SAMPLE, "mixer.dat": TRACES / "mixer.dat",
           "perf.data": TRACES / "stock-samples.perf.data.xz",
           "console.log": TRACES / "rt-panic.console.txt.xz"}
 # A block gets a file other than the usual one if it holds these words.
