@@ -3,5 +3,7 @@
 
 #include "trace.h"
 
-/* A thread of the same process that was kept off its CPU until just before the task's run ended. */
-const WlTask *wl_find_spinlock_holder(const WlTrace *trace, const WlTask *task, WlRange run);
+/* The time around `run` in which the task did not sleep. */
+WlRange wl_time_awake(const WlTask *task, WlRange run);
+/* A thread of the same process that was mostly kept off its CPU until the end of that time. */
+const WlTask *wl_find_spinlock_holder(const WlTrace *trace, const WlTask *task, WlRange awake);

@@ -16,8 +16,9 @@ static const char *tell(WlWords *words, const WlExplanation *found)
 
 static const WlTask *find_spinlock_holder(const WlExplanation *found)
 {
-    return wl_find_spinlock_holder(found->trace, wl_main_hop(found)->task,
-                                   (WlRange){found->main.start, found->main.end});
+    const WlTask *task = wl_main_hop(found)->task;
+    WlRange awake = wl_time_awake(task, (WlRange){found->main.start, found->main.end});
+    return wl_find_spinlock_holder(found->trace, task, awake);
 }
 
 static void advise(WlWords *words, const WlExplanation *found)

@@ -10,16 +10,16 @@ typedef struct {
 
 static Inversion find_inversion(const WlTrace *trace, const WlSegment *segment)
 {
-    WlRange run = {segment->from, segment->to};
+    WlRange run = wl_time_awake(segment->owner, (WlRange){segment->from, segment->to});
     Inversion found = {.holder = wl_find_spinlock_holder(trace, segment->owner, run)};
     if (!found.holder)
         return found;
-    WlTime middle = run.from + wl_range_length(run) / 2;
-    found.cpu = (int)wl_span_payload(wl_steps_at(&found.holder->states, middle, 0));
+    WlTime early = run.from + wl_range_length(run) / 8;
+    found.cpu = (int)wl_span_payload(wl_steps_at(&found.holder->states, early, 0));
     for (WlPolicy policy = WL_POLICY_REAL_TIME; policy <= WL_POLICY_FAIR; policy++) {
         WlShare share = wl_main_runner(trace, found.cpu, run, policy);
         if (share.amount > wl_range_length(run) / 2 &&
-            wl_task_priority_at(share.task, middle) > segment->priority)
+            wl_task_priority_at(share.task, early) > segment->priority)
             found.rival = share.task;
     }
     return found;
