@@ -37,7 +37,8 @@ static gboolean has_frame(const GArray *frames, gboolean in_user_code, const cha
 {
     for (guint i = 0, n_user = 0; i < frames->len && n_user < INNER_USER_FRAMES; i++) {
         const WlStackFrame *frame = &g_array_index(frames, WlStackFrame, i);
-        n_user += frame->is_user;
+        /* One atomic operation can be several frames of the language's runtime. */
+        n_user += frame->is_user && !g_str_has_prefix(frame->name, "std::");
         for (const char *const *fragment = fragments; *fragment && frame->is_user == in_user_code;
              fragment++)
             if (has_word(frame->name, *fragment))
