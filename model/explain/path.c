@@ -2,6 +2,7 @@
 
 #include "explain/tracer-path.h"
 #include "kernel/relays.h"
+#include "kernel/retries.h"
 #include "latency/cycles.h"
 #include "latency/samples.h"
 #include "role.h"
@@ -22,7 +23,7 @@ static void walk_task(Walk *walk, const WlTask *task, WlTime to);
 
 const WlTask *wl_awaited_task(const WlTrace *trace, const WlTask *task, guint32 step)
 {
-    const WlWake *wake = wl_task_wake_of(task, step + 1);
+    const WlWake *wake = wl_final_wake(trace, task, step);
     if (!wake || wake->waker_kind != WL_WAKER_TASK || wake->waker == task->id)
         return NULL;
     return wl_trace_task(trace, wake->waker);

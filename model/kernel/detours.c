@@ -10,6 +10,7 @@ static const char *const events[WL_N_DETOURS][3] = {
     [WL_DETOUR_RECLAIM] = {"mm_vmscan_direct_reclaim_begin", "mm_vmscan_direct_reclaim_end"},
     [WL_DETOUR_LOCK] = {"contention_begin", "contention_end"},
     [WL_DETOUR_SYNC] = {"*_sync_file_enter", "*_sync_file_exit"},
+    [WL_DETOUR_FUTEX] = {"sys_enter_futex", "sys_exit_futex"},
 };
 
 static void free_track(gpointer track)

@@ -9,6 +9,7 @@ typedef enum {
     WL_DETOUR_RECLAIM,
     WL_DETOUR_LOCK, /* Spinning on it, or asleep. */
     WL_DETOUR_SYNC,
+    WL_DETOUR_FUTEX,
     WL_N_DETOURS,
 } WlDetour;
 

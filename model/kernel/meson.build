@@ -11,6 +11,7 @@ model_sources += files(
   'profile.c',
   'raw-syscalls.c',
   'relays.c',
+  'retries.c',
   'scan.c',
   'scope.c',
   'silence.c',

@@ -1,6 +1,7 @@
 #include "kernel/sleeps.h"
 
 #include "kernel/detours.h"
+#include "kernel/retries.h"
 #include "kernel/stacks.h"
 #include "kernel/timers.h"
 #include "role.h"
@@ -228,7 +229,7 @@ static void read_events(WlSleep *sleep, const WlTrace *trace, WlPass *pass, cons
         [WL_DETOUR_SYNC] = WL_SLEEP_FILE_IO};
     WlTime time = task->states.times[step];
     for (guint detour = 0; detour < WL_N_DETOURS && !sleep->kind; detour++)
-        if (wl_is_on_detour(trace, task, detour, time, NULL))
+        if (of_detour[detour] && wl_is_on_detour(trace, task, detour, time, NULL))
             sleep->kind = of_detour[detour];
 
     WlSighting last;
@@ -294,8 +295,8 @@ static WlSleepKind kind_by_waker(WlSleep *sleep, const WlTrace *trace, const WlT
                                  guint32 step)
 {
     gboolean is_blocked = wl_span_class(task->states.values[step]) == WL_STATE_BLOCKED;
-    WlTime time = wl_steps_end(&task->states, step);
-    const WlWake *wake = wl_task_wake_of(task, step + 1);
+    const WlWake *wake = wl_final_wake(trace, task, step);
+    WlTime time = wl_steps_end(&task->states, wake ? wake->step - 1 : step);
     for (guint hops = 0; wake && hops < MOST_GO_BETWEENS && time >= task->states.times[step];
          hops++) {
         if (wake->waker_kind == WL_WAKER_INTERRUPT)

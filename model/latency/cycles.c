@@ -67,11 +67,12 @@ static void split_at_missed_timeouts(Finder *self, guint32 end_step, const WlWak
                        self->last_timeout, missed);
     for (guint i = 0; i < missed->len; i++) {
         const WlTimeout *timeout = &g_array_index(missed, WlTimeout, i);
-        if (timeout->due <= self->current.start)
+        guint32 step = wl_steps_find(&task->states, timeout->set);
+        if (timeout->due <= self->current.start || wl_is_retrying(&self->rests, step))
             continue;
         if (self->current.start != WL_NO_TIME)
             add_cycle(self, timeout->set, timeout->set);
-        begin_cycle(self, wl_steps_find(&task->states, timeout->set), NULL);
+        begin_cycle(self, step, NULL);
         self->current.start = timeout->due;
     }
 }

@@ -64,9 +64,11 @@ static const WlWake *start_of_job(const WlTrace *trace, const WlTask *task, WlTi
     return NULL;
 }
 
+/* Of the wait from the sleep at `step` until `wake`. */
 static Origin origin_of(const WlTrace *trace, const WlTask *task, guint32 step, const WlWake *wake)
 {
-    WlTime time = wl_steps_end(&task->states, step), middle = time - length_of(task, step) / 2;
+    WlTime time = task->states.times[wake->step];
+    WlTime middle = time - (time - task->states.times[step]) / 2;
     gboolean through_application = FALSE;
     for (guint hops = 0; wake && wake->waker_kind == WL_WAKER_TASK; hops++) {
         const WlTask *waker = wl_trace_task(trace, wake->waker);
@@ -221,13 +223,25 @@ void wl_rests_init(WlRests *self, const WlTrace *trace, const WlTask *task)
 {
     *self = (WlRests){.trace = trace, .task = task};
     self->habit = wl_learn_habit(trace, task, self->ways);
+    if (self->habit.usual.is_timer && self->habit.usual.count < self->habit.n_sleeps)
+        self->retries = wl_retries_of(trace, task);
     if (task->priority < 0)
         learn_yields(self);
+}
+
+gboolean wl_is_retrying(const WlRests *self, guint32 step)
+{
+    guint32 first, last;
+    return self->retries && wl_find_retries(self->retries, step, &first, &last) &&
+           origin_of(self->trace, self->task, first, wl_task_wake_of(self->task, last + 1)) ==
+               IN_PROGRESS;
 }
 
 gboolean wl_is_rest(WlRests *self, guint32 step, const WlWake *wake)
 {
     const WlTask *task = self->task;
+    if (wl_is_retrying(self, step))
+        return FALSE;
     switch (state_at(task, step)) {
     case WL_STATE_SLEEPING:
         return is_sleep_a_rest(self, step, wake);

@@ -6,18 +6,22 @@
  */
 #pragma once
 
+#include "kernel/retries.h"
 #include "latency/habit.h"
 
 typedef struct {
     const WlTrace *trace;
     const WlTask *task;
     WlHabit habit;
+    const WlRetries *retries; /* NULL if it does not rest on a timer. */
     WlWay ways[WL_N_WAYS];
     guint8 places[WL_N_WAYS];      /* Where each way sleeps, once looked up. */
     WlTime usual_yield, usual_run; /* Of a deadline task that rests by yielding; else 0. */
 } WlRests;
 
 void wl_rests_init(WlRests *self, const WlTrace *trace, const WlTask *task);
+/* Whether it waits there, with timeout after timeout, for a task that is at work. */
+gboolean wl_is_retrying(const WlRests *self, guint32 step);
 
 /*
  * Whether the state at `step` is a rest. `wake` is what ends it, or NULL. A wake-up that raced with

@@ -1,6 +1,6 @@
 """Each reason, its culprit and its remedy.
 
-The recordings in traces/reasons come from tools/score, and cases.tsv holds what each victim measured by
+Most recordings in traces/reasons come from tools/score, and cases.tsv holds what each victim measured by
 its own clock. What an emulator cannot bring about is made up here.
 """
 import csv
@@ -20,7 +20,8 @@ REMEDIES = {
     "major-faults": "mlockall", "mutex-inversion": "PTHREAD_PRIO_INHERIT", "irq-thread": "Give irq/.*chrt -f -p",
     "pinned": "taskset -pc", "weight": "cpu.weight of", "nice": "renice", "deadline": "sched_runtime",
     "timer-slack": "PR_SET_TIMERSLACK", "rt-throttling": "sched_rt_runtime_us", "pipe": "O_NONBLOCK",
-    "fair-server": "fair_server/cpu", "mutex-sleep": "release the lock before", "hotplug": "CPUs offline"}
+    "fair-server": "fair_server/cpu", "mutex-sleep": "release the lock before", "hotplug": "CPUs offline",
+    "copy-on-write": "other.* forked.*posix_spawn", "child": "another thread than ctrl start"}
 
 
 def first(path, *options):

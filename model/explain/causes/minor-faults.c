@@ -2,12 +2,14 @@
  * count. */
 #include "explain/judge.h"
 #include "kernel/preemption.h"
+#include "kernel/processes.h"
 
 /* In paces of the machine: what a plain fault takes at most, and the gap that ends a run. */
 #define PLAIN_FAULT 3
 #define LONGEST_FAULT 200
 #define LEAST_RUN 8
 #define PAGE_SIZE 4096
+#define WRITE_TO_PRESENT_PAGE 3 /* In x86's error code. */
 
 WL_DEFINE_ROLES(fault_roles, "page_fault_user", "page_fault_kernel")
 
@@ -77,11 +79,39 @@ static const char *tell(WlWords *words, const WlExplanation *found)
     return _("page faults");
 }
 
+/* The thread that had just forked its process, if it is pages that were there that fault. */
+static const WlTask *find_forker(const WlExplanation *found)
+{
+    const WlTrace *trace = found->trace;
+    g_autoptr(WlPass) pass = wl_pass_new_reader(trace);
+    WlSighting fault;
+    if (!wl_scan_first(scan_faults(trace, wl_main_segment(found), found->main.start), &fault) ||
+        (wl_read_number(wl_pass_decoder(pass), fault.ref, "error_code", 0) &
+         WRITE_TO_PRESENT_PAGE) != WRITE_TO_PRESENT_PAGE)
+        return NULL;
+    guint32 process = wl_process_of(trace, found->subject.task);
+    for (guint32 id = trace->tasks->len; process != WL_NO_TASK && id-- > trace->n_cpus;) {
+        const WlTask *child = wl_trace_task(trace, id);
+        if (child->parent != WL_NO_TASK && child->born > fault.time - WL_SECOND &&
+            child->born < found->subject.end && wl_process_of(trace, child->parent) == process &&
+            wl_process_of(trace, id) != process)
+            return wl_trace_task(trace, child->parent);
+    }
+    return NULL;
+}
+
 static void advise(WlWords *words, const WlExplanation *found)
 {
     const char *name = wl_phrase_task(words, found->subject.task);
     guint64 count = count_faults(found);
-    if (count > 0)
+    const WlTask *forker = find_forker(found);
+    if (forker)
+        wl_say(
+            words,
+            _("%s forked, which made this memory copy-on-write. Have it use posix_spawn, or mark "
+              "the memory MADV_DONTFORK."),
+            wl_phrase_task(words, forker->id));
+    else if (count > 0)
         wl_say(words,
                _("Have %s touch this memory beforehand (%s, if pages are 4 kB) and call mlockall."),
                name, wl_phrase_size(words, count * PAGE_SIZE));

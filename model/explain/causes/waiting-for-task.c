@@ -44,6 +44,8 @@ static void advise(WlWords *words, const WlExplanation *found)
         wl_say(words, _(format), other, victim);
     else if (found->subject.kind == WL_SUBJECT_SLEEP)
         return;
+    else if (g_str_has_prefix(wl_names_get(words->trace->names, wl_main_sleep(found).call), "wait"))
+        wl_say(words, _("Have another thread than %s start that program and wait for it."), victim);
     else if (found->main.kind == WL_PART_RUNNING && found->main.owner == found->culprit)
         wl_say(words, _("Shorten that work of %s, or have %s go on without waiting for it."), other,
                victim);
