@@ -56,6 +56,18 @@ static gboolean is_mostly_undisturbed(const WlTrace *trace, int cpu, WlRange ran
     return busy <= wl_range_length(range) / 4;
 }
 
+/* A CPU that has been asked to reschedule has not yet picked anyone. */
+static gboolean ticks_on_contentedly(const WlTrace *trace, WlScan ticks)
+{
+    if (wl_scan_count(ticks) < IDLE_WAKINGS)
+        return FALSE;
+    g_autoptr(WlPass) pass = wl_pass_new_reader(trace);
+    for (WlSighting tick; wl_scan_next(&ticks, &tick);)
+        if (!(wl_pass_read(pass, tick.ref)->flags & WL_FLAG_NEED_RESCHED))
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean dozes_on(const WlTrace *trace, const WlSegment *segment)
 {
     WlRange range = {MAX(segment->from, segment->queued), segment->to};
@@ -64,8 +76,8 @@ static gboolean dozes_on(const WlTrace *trace, const WlSegment *segment)
         return FALSE;
     return wl_scan_count(wl_scan(trace, idle_roles(trace), segment->cpu, NULL, range)) >=
                2 * IDLE_WAKINGS - 2 ||
-           wl_scan_count(wl_scan(trace, tick_roles(trace), segment->cpu, NULL, range)) >=
-               IDLE_WAKINGS;
+           ticks_on_contentedly(trace,
+                                wl_scan(trace, tick_roles(trace), segment->cpu, NULL, range));
 }
 
 gboolean wl_is_passed_over(const WlTrace *trace, const WlSegment *segment)

@@ -1,5 +1,6 @@
 #include "latency/rests.h"
 
+#include "kernel/detours.h"
 #include "kernel/sleeps.h"
 #include "kernel/stacks.h"
 #include "kernel/timers.h"
@@ -135,8 +136,12 @@ static gboolean waits_for_exit(const WlRests *self, guint32 step, const WlWake *
     const WlTask *task = self->task, *waker = wl_trace_task(self->trace, wake->waker);
     const WlHabit *habit = &self->habit;
     WlTime woken = task->states.times[wake->step];
+    /* A thread's end wakes from no futex call, as an unlock just before it does. */
+    if (waker->died == WL_TIME_MAX ||
+        wl_is_on_detour(self->trace, waker, WL_DETOUR_FUTEX, woken, NULL))
+        return FALSE;
     gboolean is_outside_loop = woken < habit->kept.from || woken > habit->kept.to;
-    return waker->died != WL_TIME_MAX && waker->switches > 0 &&
+    return waker->switches > 0 &&
            waker->died - woken < length_of(task, step) / 4 + WL_MILLISECOND &&
            ((!habit->usual.is_timer && !habit->is_regular) ||
             (waker->parent == task->id && is_outside_loop));

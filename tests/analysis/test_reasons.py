@@ -21,7 +21,7 @@ REMEDIES = {
     "pinned": "taskset -pc", "weight": "cpu.weight of", "nice": "renice", "deadline": "sched_runtime",
     "timer-slack": "PR_SET_TIMERSLACK", "rt-throttling": "sched_rt_runtime_us", "pipe": "O_NONBLOCK",
     "fair-server": "fair_server/cpu", "mutex-sleep": "release the lock before", "hotplug": "CPUs offline",
-    "copy-on-write": "other.* forked.*posix_spawn", "child": "another thread than ctrl start"}
+    "copy-on-write": "other.* forked.*posix_spawn", "idle-policy": "SCHED_IDLE", "child": "another thread than ctrl start"}
 
 
 def first(path, *options):
@@ -263,3 +263,8 @@ def test_a_stored_recording_with_user_stacks_names_its_lines(number, reason, sit
     why = report("explain", trace("mixer.dat"), "--incident", number)
     assert why["reason"] == reason
     assert {stack["role"]: stack["site"]["line"] for stack in why["stacks"]} == sites
+
+
+def test_a_cpu_that_is_slow_to_act_on_a_request_is_not_throttled():
+    why = report("explain", TRACES / "reasons/barrier.dat", "--task", "dsp2", "--at", "39.1")
+    assert why["duration_ns"] > 8 * MS and why["cause"] != "throttled" and why["culprit"] is None

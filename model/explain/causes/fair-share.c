@@ -62,7 +62,10 @@ static void advise(WlWords *words, const WlExplanation *found)
         return;
     int own = wl_main_segment(found)->priority,
         nice = main->priority - (WL_FIRST_FAIR_PRIORITY + 20);
-    if (own > main->priority)
+    if (g_strcmp0(wl_task_setting(words->trace, owner, "policy"), "idle") == 0)
+        wl_say(words, _("%s has the policy SCHED_IDLE; make it an ordinary task: chrt -o -p 0 %d."),
+               wl_phrase_task(words, owner->id), owner->pid);
+    else if (own > main->priority)
         wl_say(words, _("Give %s at least the weight of %s: renice -n %d -p %d."),
                wl_phrase_task(words, owner->id), wl_phrase_task(words, main->task), nice,
                owner->pid);

@@ -22,9 +22,10 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
             &(WlRefill){refill->fired, wl_real_time_filled_cpu(trace, segment, wait)});
     wl_piece_set_kind(piece, WL_PART_THROTTLED);
     piece->inferred = !refill->ended_it;
-    return wl_is_passed_over(trace, segment) &&
-           (refill->ended_it || segment->occupant->is_idle ||
-            (!wl_has_fair_server(trace) && wl_real_time_filled_cpu(trace, segment, wait)));
+    if (!wl_is_passed_over(trace, segment))
+        return FALSE;
+    return refill->ended_it || ((segment->occupant->is_idle || !wl_has_fair_server(trace)) &&
+                                wl_real_time_filled_cpu(trace, segment, wait));
 }
 
 static const WlTask *blame(WlTrial *trial, const WlExplanation *found)
