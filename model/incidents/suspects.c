@@ -316,7 +316,7 @@ static WlTime time_off_cpu(const WlTask *task, WlTime from, WlTime to)
 
 /*
  * With no period, only its other cycles say what a thread is allowed. Jobs differ in size, so what
- * counts is the time in which it did not run; and its own work only if it is real-time.
+ * counts is the time in which it did not run. Its own work counts in full only if it is real-time.
  */
 static gboolean stands_out(Search *search, WlSuspect *suspect, WlTime from)
 {
@@ -336,6 +336,8 @@ static gboolean stands_out(Search *search, WlSuspect *suspect, WlTime from)
         (length / 2 >= common ||
          (off_cpu > length / 2 && (cycles->has_clock || cycles->count < 4 * LEAST_SAMPLES))))
         return TRUE;
+    if (cycles->count >= 4 * LEAST_SAMPLES)
+        off_cpu += (suspect->lost - off_cpu) / 4;
     suspect->lost = off_cpu;
     return cycles->count >= LEAST_SAMPLES && length / RARE >= common &&
            off_cpu >= rules[CYCLE][suspect->tier].floor;

@@ -197,8 +197,7 @@ WlCycles *wl_cycles_new(const WlTrace *trace, const WlTask *task)
                        wl_task_has_duty(trace, wl_trace_task(trace, usual->waker), WL_DUTY_RELAY));
     if (finder.rests.usual_yield)
         self->period = finder.rests.usual_yield + finder.rests.usual_run;
-    else if (habit->is_regular ||
-             (habit->usual.is_timer && habit->usual.count >= habit->n_sleeps / 4))
+    else if (habit->is_paced)
         self->period = habit->period;
     return self;
 }

@@ -107,9 +107,17 @@ static gboolean is_more_usual(const WlWay *way, const WlWay *other)
     return likeness_to_rest(way) > likeness_to_rest(other);
 }
 
+static guint32 count_near(const gint64 *values, guint32 count, WlTime middle)
+{
+    guint32 near = 0;
+    for (guint32 i = 0; i < count; i++)
+        near += ABS(values[i] - middle) <= middle / 4;
+    return near;
+}
+
 static void learn_pace(const WlTrace *trace, const WlTask *task, WlHabit *habit)
 {
-    gint64 intervals[MOST_INTERVALS], depths[MOST_INTERVALS];
+    gint64 intervals[MOST_INTERVALS], depths[MOST_INTERVALS], sleeps[MOST_INTERVALS];
     guint32 count = 0, seen = 0, stride = habit->usual.count / MOST_INTERVALS + 1;
     WlTime first = WL_NO_TIME, last = WL_NO_TIME;
     for (const WlWake *wake = task->wakes; wake < task->wakes + task->n_wakes; wake++) {
@@ -118,6 +126,7 @@ static void learn_pace(const WlTrace *trace, const WlTask *task, WlHabit *habit)
         WlTime time = wake->due == WL_NO_TIME ? task->states.times[wake->step] : wake->due;
         if (last != WL_NO_TIME && seen++ % stride == 0 && count < MOST_INTERVALS) {
             depths[count] = wl_marker_depth_at(task, task->states.times[wake->step - 1]);
+            sleeps[count] = time - task->states.times[wake->step - 1];
             intervals[count++] = time - last;
         }
         first = first == WL_NO_TIME ? time : first;
@@ -130,14 +139,17 @@ static void learn_pace(const WlTrace *trace, const WlTask *task, WlHabit *habit)
     }
     habit->marker_depth = wl_median_of(depths, count);
     habit->period = MAX(wl_median_of(intervals, count), 0);
-    guint32 near = 0;
-    for (guint32 i = 0; i < count; i++)
-        near += ABS(intervals[i] - habit->period) <= habit->period / 4;
+    guint32 near = count_near(intervals, count, habit->period);
     /* Wake-ups that come in bursts are evenly spaced too, but leave most of the time empty. */
     WlTime life = MIN(task->died, trace->end) - MAX(task->born, trace->start);
     WlTime covered = near < LONG_SERIES ? life / 2 : (last - first) / 8;
     habit->is_regular = near > count / 2 && near >= LEAST_HABIT &&
                         (habit->usual.is_timer || habit->period >= covered / habit->usual.count);
+    /* One that is often late loses its rhythm, but still asks for the same sleep. */
+    habit->is_paced =
+        habit->is_regular || (habit->usual.is_timer && habit->usual.count >= habit->n_sleeps / 4 &&
+                              (count < LONG_SERIES / 2 ||
+                               count_near(sleeps, count, wl_median_of(sleeps, count)) > count / 2));
 }
 
 WlHabit wl_learn_habit(const WlTrace *trace, const WlTask *task, WlWay *ways)

@@ -21,6 +21,7 @@ typedef struct {
     WlWay usual;
     WlTime period;       /* The median time between the usual way's wake-ups, or 0. */
     gboolean is_regular; /* Most of those times are near it. */
+    gboolean is_paced;   /* That, or a timer ends sleeps that are too alike or few to be random. */
     WlRange kept;        /* From the first of those wake-ups to the last. */
     guint marker_depth;  /* How many spans are open while it rests in the usual way. */
 } WlHabit;

@@ -12,6 +12,7 @@
 #define MOST_STATES 256
 /* Looking up where a sleep began reads the file, so it is kept for those that could matter. */
 #define LEAST_WORTH_PLACING WL_MILLISECOND
+#define MOST_EXAMINED 256
 #define LEAST_YIELDS 4
 
 /* Where the work came from that ended a sleep. */
@@ -147,6 +148,46 @@ static gboolean waits_for_exit(const WlRests *self, guint32 step, const WlWake *
             (waker->parent == task->id && is_outside_loop));
 }
 
+/* The nearest sleep that ended in the usual way, other than the one that `wake` ended. */
+static const WlWake *find_usual_wake(const WlRests *self, const WlWake *wake)
+{
+    const WlTask *task = self->task;
+    for (gint64 reach = 1, at = wake - task->wakes; reach <= MOST_STATES; reach++)
+        for (gint64 i = at - reach; i <= at + reach; i += 2 * reach)
+            if (i >= 0 && i < task->n_wakes && task->wakes[i].step > 0 &&
+                state_at(task, task->wakes[i].step - 1) == WL_STATE_SLEEPING &&
+                wl_way_key(self->trace, &task->wakes[i]) == self->habit.usual.key)
+                return &task->wakes[i];
+    return NULL;
+}
+
+WL_DEFINE_ROLES(thaw_roles, "cgroup_unfreeze")
+
+/* Whoever ends it, no thread rests frozen, or on a lock other than the one that it usually does. */
+static gboolean is_held_up(WlRests *self, guint32 step, const WlWake *wake)
+{
+    const WlTrace *trace = self->trace;
+    const WlTask *task = self->task;
+    const WlWay *usual = &self->habit.usual;
+    WlTime length = MIN(wl_steps_end(&task->states, step), trace->end) - task->states.times[step];
+    gboolean is_open = step + 1 == task->states.length && usual->count > 2;
+    if (!(wake ? wake->waker_kind == WL_WAKER_TASK : is_open) || length < 4 * LEAST_WORTH_PLACING ||
+        self->n_examined >= MOST_EXAMINED ||
+        (wl_way_key(trace, wake) == usual->key && usual->count > 2 &&
+         length < 4 * wl_way_typical_length(usual)))
+        return FALSE;
+    if (thaw_roles(trace)->count == 0 &&
+        !wl_is_on_detour(trace, task, WL_DETOUR_FUTEX, task->states.times[step], NULL))
+        return FALSE;
+    self->n_examined++;
+    g_autoptr(WlPass) pass = wl_pass_new_reader(trace);
+    WlSleep sleep = wl_sleep_at(trace, pass, task, step);
+    if (sleep.kind != WL_SLEEP_USER_LOCK)
+        return sleep.kind == WL_SLEEP_FROZEN;
+    const WlWake *other = find_usual_wake(self, wake ? wake : task->wakes + task->n_wakes);
+    return !other || wl_sleep_at(trace, pass, task, other->step - 1).futex != sleep.futex;
+}
+
 static gboolean is_sleep_a_rest(WlRests *self, guint32 step, const WlWake *wake)
 {
     const WlTrace *trace = self->trace;
@@ -249,7 +290,8 @@ gboolean wl_is_rest(WlRests *self, guint32 step, const WlWake *wake)
         return FALSE;
     switch (state_at(task, step)) {
     case WL_STATE_SLEEPING:
-        return is_sleep_a_rest(self, step, wake);
+        return !self->usual_yield && is_sleep_a_rest(self, step, wake) &&
+               !is_held_up(self, step, wake);
     case WL_STATE_BLOCKED:
         return is_block_a_rest(self, step, wake);
     case WL_STATE_PREEMPTED:

@@ -13,6 +13,7 @@ typedef struct {
     const WlTrace *trace;
     const WlTask *task;
     WlHabit habit;
+    guint n_examined;         /* Sleeps that were read from the file. */
     const WlRetries *retries; /* NULL if it does not rest on a timer. */
     WlWay ways[WL_N_WAYS];
     guint8 places[WL_N_WAYS];      /* Where each way sleeps, once looked up. */

@@ -113,8 +113,9 @@ def test_a_part_claims_no_more_than_the_whole(name, harm, tmp_path):
     n_gates = n_verdicts = 0
     for seed in range(SEEDS):
         chance = random.Random(f"{name} {seed}")
-        # Every other time, in the planted delay.
-        time = chance.randrange(delay.start, delay.certain_end) if seed % 2 else chance.choice(lines).time
+        # Every other time, in the planted delay; and once near its end, where it is surely too long.
+        earliest = delay.certain_end - 10**6 if seed == 1 else delay.start
+        time = chance.randrange(earliest, delay.certain_end) if seed % 2 else chance.choice(lines).time
         rest = harm(lines, time, chance)
         part, bounds = analyse(rest, tmp_path / f"{seed}.txt")
         check_nothing_grew(whole, part)

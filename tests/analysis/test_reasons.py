@@ -8,7 +8,7 @@ import re
 
 import pytest
 from readers.datfile import Dat
-from support import ROOT, TRACES, report, trace
+from support import ROOT, TRACES, report, trace, wakeline
 
 US, MS = 10**3, 10**6
 IDLE, AUDIO = (0, "swapper"), (7, "audio", 49)
@@ -268,3 +268,15 @@ def test_a_stored_recording_with_user_stacks_names_its_lines(number, reason, sit
 def test_a_cpu_that_is_slow_to_act_on_a_request_is_not_throttled():
     why = report("explain", TRACES / "reasons/barrier.dat", "--task", "dsp2", "--at", "39.1")
     assert why["duration_ns"] > 8 * MS and why["cause"] != "throttled" and why["culprit"] is None
+
+
+def test_a_wait_for_a_lock_that_outlasts_the_trace(tmp_path):
+    wakeline("cut", TRACES / "reasons/holder-exits.dat", "--to", "11.96", "-o", tmp_path / "cut.dat")
+    found = first(tmp_path / "cut.dat")
+    assert (found["task"]["pid"], found["reason"], found["culprit"]) == (136, "user-lock", None)
+    assert found["duration_ns"] > 110 * MS
+
+
+def test_a_thread_that_sleeps_at_random_has_no_period_to_miss():
+    listed = report("incidents", TRACES / "reasons/server-lock.dat", "--task", "client")["incidents"]
+    assert listed and not any("period" in found["summary"] for found in listed)

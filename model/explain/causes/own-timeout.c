@@ -1,7 +1,11 @@
 /* The task slept for as long as it had asked to. */
 #include "explain/sleeping.h"
 
-WL_DEFINE_SLEEP_CLAIM(WL_SLEEP_TIMEOUT)
+/* The path goes on to another task only once the timer is due. */
+static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
+{
+    return segment->depth == 0 && wl_claim_sleep(trial, segment, piece, WL_SLEEP_TIMEOUT);
+}
 
 static const char *tell(WlWords *words, const WlExplanation *found)
 {
