@@ -80,6 +80,18 @@ static gboolean dozes_on(const WlTrace *trace, const WlSegment *segment)
                                 wl_scan(trace, tick_roles(trace), segment->cpu, NULL, range));
 }
 
+/* Without sched_wakeup, a task that keeps to one CPU is still on its queue soon after the waking.
+ */
+static WlTime surely_queued(const WlSegment *segment)
+{
+    const WlSteps *states = &segment->owner->states;
+    guint32 step = wl_steps_find(states, segment->from);
+    return segment->queued == WL_TIME_MAX && segment->phase == WL_PHASE_QUEUED &&
+                   segment->owner->is_pinned && step != WL_NO_STEP
+               ? states->times[step] + WL_LONGEST_WAKING
+               : segment->queued;
+}
+
 gboolean wl_is_passed_over(const WlTrace *trace, const WlSegment *segment)
 {
     const WlTask *picked = segment->occupant;
@@ -94,7 +106,7 @@ gboolean wl_is_passed_over(const WlTrace *trace, const WlSegment *segment)
     /* A boost, or the end of one, may have changed either class since the pick. An exec is none. */
     if (policy_at(picked, pick) <= own || picked->born == pick)
         return FALSE;
-    if (pick >= segment->queued && wl_cpu_task_in(trace, segment->cpu, step - 1) &&
+    if (pick >= surely_queued(segment) && wl_cpu_task_in(trace, segment->cpu, step - 1) &&
         policy_at(picked, pick) > policy_at(segment->owner, pick))
         return TRUE;
     for (guint reach = 0; own == WL_POLICY_REAL_TIME && reach < THROTTLE_REACH && step > 0;

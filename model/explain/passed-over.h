@@ -6,6 +6,9 @@
 
 #include "explain/judge.h"
 
+/* From sched_waking until the task is on a run queue. */
+#define WL_LONGEST_WAKING WL_MILLISECOND
+
 /* The scheduler's classes, in the order in which it picks from them. */
 typedef enum {
     WL_POLICY_DEADLINE,

@@ -280,3 +280,12 @@ def test_a_wait_for_a_lock_that_outlasts_the_trace(tmp_path):
 def test_a_thread_that_sleeps_at_random_has_no_period_to_miss():
     listed = report("incidents", TRACES / "reasons/server-lock.dat", "--task", "client")["incidents"]
     assert listed and not any("period" in found["summary"] for found in listed)
+
+
+@pytest.mark.parametrize("since", [0, 53.9])
+def test_a_quota_is_no_slow_idle_exit_even_with_only_switches_and_wakings(tmp_path, since):
+    lines = wakeline("events", TRACES / "reasons/server-quota.dat", "--from", since).stdout.splitlines(True)
+    (tmp_path / "t").write_text("".join(line for line in lines if re.search("sched_(switch|waking):", line)))
+    found = first(tmp_path / "t")
+    assert (found["task"]["pid"], found["reason"], found["culprit"]) == (254, "unexplained", None)
+    assert (found["cause"] == "throttled") == (since > 0)  # By then it keeps to one CPU.

@@ -1,11 +1,16 @@
 /* The CPU stayed idle, though it had a task to run or a timer due. */
 #include "explain/interrupted.h"
+#include "explain/passed-over.h"
 #include "explain/sleeping.h"
 #include "kernel/power.h"
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {
     if (!segment->occupant || !segment->occupant->is_idle || segment->moves_unseen)
+        return FALSE;
+    /* A CPU that turned idle well into the wait did not have the task on its queue. */
+    if (segment->phase == WL_PHASE_QUEUED && segment->queued == WL_TIME_MAX &&
+        segment->from - wl_path_hop(trial->path, segment->hop)->from > WL_LONGEST_WAKING)
         return FALSE;
     piece->inferred = segment->to - segment->from >= WL_SUSPICIOUS;
     /* It may as well have been in an interrupt that the filter hid. */
