@@ -47,6 +47,11 @@ static void doubt(WlWords *words, const WlExplanation *found)
 {
     const WlPart *main = &found->main;
     WlTime length = main->end - main->start;
+    const WlSegment *segment = main->length > 0 ? wl_main_segment(found) : NULL;
+    if (segment && segment->phase == WL_PHASE_QUEUED && segment->queued == WL_TIME_MAX &&
+        main->kind != WL_PART_NOT_PREEMPTED)
+        wl_say_what_to_record(words, _("To see where it was queued, record with %s."),
+                              "sched:sched_wakeup", "sched:sched_migrate_task", NULL);
     if (length < WL_SUSPICIOUS || (main->kind != WL_PART_NOT_PREEMPTED &&
                                    main->kind != WL_PART_TIMER && main->kind != WL_PART_WAKING))
         return;
