@@ -11,7 +11,7 @@
 
 static gboolean starts_with_any(const char *text, const char *const *prefixes)
 {
-    for (; text && *prefixes; prefixes++)
+    for (; *prefixes; prefixes++)
         if (g_str_has_prefix(text, *prefixes))
             return TRUE;
     return FALSE;
@@ -49,7 +49,7 @@ static const WlStackFrame *find_site(const GArray *frames)
         const WlStackFrame *frame = &g_array_index(frames, WlStackFrame, i);
         if (!*frame->module || wl_frame_is_system(frame))
             continue;
-        int merit = starts_with_any(frame->path, installed) ? 1 : 2;
+        int merit = frame->path && starts_with_any(frame->path, installed) ? 1 : 2;
         if (merit > best ||
             (merit == best && frame->module == site->module && frame->file && !site->file)) {
             site = frame;
@@ -172,7 +172,7 @@ static void add_usual(Search *search, const WlTask *task, const WlSubject *subje
 
 static const char *keep(const WlTrace *trace, const char *text)
 {
-    return text ? wl_names_get(trace->names, wl_names_add(trace->names, text, strlen(text))) : NULL;
+    return wl_names_get(trace->names, wl_names_add(trace->names, text, strlen(text)));
 }
 
 /* Takes the frames, which may be NULL. */
@@ -184,8 +184,8 @@ static void set_frames(WlCallStack *stack, const WlTrace *trace, const WlTask *t
         WlStackFrame *frame = &g_array_index(frames, WlStackFrame, i);
         *frame = (WlStackFrame){keep(trace, frame->name),
                                 keep(trace, frame->module),
-                                keep(trace, frame->path),
-                                keep(trace, frame->file),
+                                frame->path ? keep(trace, frame->path) : NULL,
+                                frame->file ? keep(trace, frame->file) : NULL,
                                 frame->line,
                                 frame->is_user};
     }

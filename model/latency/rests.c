@@ -271,7 +271,9 @@ void wl_rests_init(WlRests *self, const WlTrace *trace, const WlTask *task)
     self->habit = wl_learn_habit(trace, task, self->ways);
     if (self->habit.usual.is_timer && self->habit.usual.count < self->habit.n_sleeps)
         self->retries = wl_retries_of(trace, task);
-    if (task->priority < 0)
+    /* One that sleeps on a timer as well gives way only when it is throttled. */
+    if (task->priority < 0 &&
+        !(self->habit.usual.is_timer && self->habit.usual.count >= LEAST_YIELDS))
         learn_yields(self);
 }
 
