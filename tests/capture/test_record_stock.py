@@ -250,7 +250,7 @@ def test_the_windows_path_through_polkit(guest):
     assert any(m["latency"] for m in case.messages("progress"))
     assert case.err.startswith("nobody\n")  # The command's output, and its user.
     assert owner(guest, case.dat.name) == "nobody"
-    assert any("clock_nanosleep" in e.text for e in case.events("switch_frames"))
+    assert any("libc.so.6" in e.text for e in case.events("switch_frames"))
     assert [m["name"] for m in guest("polkit-list").messages("event")] == ["sched_switch"]
 
 

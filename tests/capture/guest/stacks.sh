@@ -21,5 +21,8 @@ while_recording chosen let_go --user-stacks -P $chosen
 nap() { sleep 0.3 && kill "$client"; }
 while_recording flight nap --user-stacks --flight
 
+# perf 6.1 mistakes the C library of the program before an exec for the new one, so that one is static.
+mkfifo /tmp/done
+busybox sh -c 'read -r _ </tmp/go; exec "$@" >/tmp/done' sh "${stripped[@]}" &
 run perf perf record -q -a -o perf.data --buildid-mmap --call-graph dwarf,4096 \
-  -e sched:sched_switch -e sched:sched_waking -- "${stripped[@]}"
+  -e sched:sched_switch -e sched:sched_waking -- sh -c 'echo >/tmp/go; cat /tmp/done'
