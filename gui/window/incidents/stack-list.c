@@ -59,11 +59,13 @@ static GtkWidget *new_frame_row(const WlStackFrame *frame, gboolean is_site)
     gboolean is_system = wl_frame_is_system(frame), has_source = frame->file && frame->line > 0;
     g_autofree char *place = tell_place(frame, FALSE), *whole_place = tell_place(frame, TRUE);
     g_autofree char *tip = g_strjoin("\n", frame->name, *whole_place ? whole_place : NULL, NULL);
+    /* A qualified name ends in what tells it from its neighbours. */
+    PangoEllipsizeMode cut =
+        strstr(frame->name, "::") ? PANGO_ELLIPSIZE_START : PANGO_ELLIPSIZE_END;
     /* The system's files have long names, which would crowd out those of the functions. */
-    GtkWidget *row =
-        new_row(is_site ? gtk_label_new("→") : NULL,
-                new_label(frame->name, PANGO_ELLIPSIZE_END, is_system ? "quiet" : "function"),
-                is_system ? NULL : new_place(place, has_source));
+    GtkWidget *row = new_row(is_site ? gtk_label_new("→") : NULL,
+                             new_label(frame->name, cut, is_system ? "quiet" : "function"),
+                             is_system ? NULL : new_place(place, has_source));
     gtk_widget_set_tooltip_text(row, tip);
     gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(row), has_source);
     if (has_source) {
