@@ -198,3 +198,9 @@ def test_threads_know_their_process(tmp_path):
 
 def test_the_kernel_is_named_with_its_machine(tmp_path):
     assert report("info", unpacked("stock-sched.perf.data", tmp_path))["kernel"].endswith("-amd64 x86_64")
+
+
+def test_nothing_is_explained_after_a_threads_exit():
+    path = trace("perfparser/parallel.perf.data")
+    assert "nothing to explain" in wakeline("explain", path, "--task", 56091, "--at", "3909.102", status=1).stderr
+    assert report("explain", path, "--task", 56091, "--at", "3909.1002")["duration_ns"] < 200_000
