@@ -7,7 +7,7 @@ import pytest
 from perffile import Perf
 from reading import (content, damage, essence, events, latencies, load_all, output, stacks, survives,
                      unpacked, warnings)
-from support import BUILD, report, trace
+from support import BUILD, report, trace, wakeline
 
 RECORDINGS = ["stock-sched.perf.data", "stock-samples.perf.data", "stock-pipe.perf.data",
               "linuxtracepoints/pipe.data",
@@ -203,4 +203,5 @@ def test_the_kernel_is_named_with_its_machine(tmp_path):
 def test_nothing_is_explained_after_a_threads_exit():
     path = trace("perfparser/parallel.perf.data")
     assert "nothing to explain" in wakeline("explain", path, "--task", 56091, "--at", "3909.102", status=1).stderr
-    assert report("explain", path, "--task", 56091, "--at", "3909.1002")["duration_ns"] < 200_000
+    # By `perf script --show-switch-events`, from its last sched_switch to its switch-in.
+    assert report("explain", path, "--task", 56091, "--at", "3909.10026")["duration_ns"] == 20_138
