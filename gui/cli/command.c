@@ -177,7 +177,8 @@ WlExit wl_request_parse(WlRequest *request, const WlSyntax *syntax, char **argv)
     }
     if (!request->files && syntax->takes & WL_TAKES_NO_FILE)
         request->files = g_strdupv((char *[]){"", NULL});
-    if (!request->files || g_strv_length(request->files) != syntax->n_files)
+    if (!request->files || (g_strv_length(request->files) != syntax->n_files &&
+                            !(syntax->takes & WL_TAKES_MORE_FILES)))
         return wl_command_misuse(syntax->name, _("Expected: wakeline %s %s"), syntax->name,
                                  syntax->operands);
     if (request->json)

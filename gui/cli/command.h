@@ -19,6 +19,7 @@ typedef enum {
     WL_TAKES_CPU = 1 << 3,
     WL_TAKES_NO_FILE = 1 << 4, /* FILE may be left out, and is then "". */
     WL_TAKES_FORCE = 1 << 5,
+    WL_TAKES_MORE_FILES = 1 << 6,
 } WlTakes;
 
 typedef struct {

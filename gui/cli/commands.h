@@ -6,6 +6,7 @@
 WlExit wl_info_command(char **argv);
 WlExit wl_events_command(char **argv);
 WlExit wl_latency_command(char **argv);
+WlExit wl_problems_command(char **argv);
 WlExit wl_incidents_command(char **argv);
 WlExit wl_explain_command(char **argv);
 WlExit wl_stats_command(char **argv);

@@ -4,6 +4,18 @@
 
 #include "progress.h"
 
+GOptionEntry wl_deadline_option(char **text)
+{
+    return (GOptionEntry){
+        "deadline",
+        0,
+        0,
+        G_OPTION_ARG_FILENAME,
+        text,
+        N_("List what takes longer than this, such as 200us, instead of what is unusual"),
+        N_("DURATION")};
+}
+
 WlExit wl_parse_deadline(const char *command, const char *text, WlTime *deadline)
 {
     if (!text || (wl_parse_duration(text, deadline) && *deadline > 0))

@@ -12,3 +12,5 @@ WlIncidentOptions wl_request_incident_options(const WlRequest *request, WlTime d
 WlIncidents *wl_request_incidents(const WlRequest *request, WlTime deadline, guint limit);
 /* Likewise, as many as `wakeline incidents` lists, or more if that is needed to reach `number`. */
 WlIncidents *wl_request_incidents_up_to(const WlRequest *request, WlTime deadline, guint number);
+/* --deadline, whose text is for wl_parse_deadline(). */
+GOptionEntry wl_deadline_option(char **text);

@@ -84,6 +84,8 @@ static void print_text(const WlTrace *trace, const WlIncidents *incidents)
         wl_print_wrapped("1: ", summary);
         wl_print_remedy(incidents->worst);
         printf("\n%s\n", _("“wakeline explain FILE --incident N” tells more of each."));
+        if (incidents->has_more)
+            puts(_("There are more. “wakeline problems FILE” counts and folds them all."));
     }
     for (guint i = 0; i < MIN(incidents->boosts->len, BOOSTS_IN_TEXT); i++) {
         const WlBoost *boost = &g_array_index(incidents->boosts, WlBoost, i);
@@ -100,9 +102,7 @@ WlExit wl_incidents_command(char **argv)
     WlTime deadline = 0;
     int limit = (int)WL_DEFAULT_INCIDENT_OPTIONS.limit;
     const GOptionEntry entries[] = {
-        {"deadline", 0, 0, G_OPTION_ARG_FILENAME, &deadline_text,
-         N_("List what takes longer than this, such as 200us, instead of what is unusual"),
-         N_("DURATION")},
+        wl_deadline_option(&deadline_text),
         {"limit", 0, 0, G_OPTION_ARG_INT, &limit, N_("List at most this many; 50 by default"), "N"},
         G_OPTION_ENTRY_NULL};
     const WlSyntax syntax = {"incidents",

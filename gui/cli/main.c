@@ -30,10 +30,12 @@ static const struct {
     {"info", N_("FILE"), N_("Say what a trace holds"), wl_info_command},
     {"events", N_("FILE"), N_("List its events"), wl_events_command},
     {"latency", N_("FILE"), N_("List each task’s scheduling latency"), wl_latency_command},
+    {"problems", N_("FILE…"), N_("Say what made threads late, and what to change"),
+     wl_problems_command},
     {"incidents", N_("FILE"), N_("List the times when a thread was late"), wl_incidents_command},
     {"explain", N_("FILE"), N_("Say why a thread was late"), wl_explain_command},
     {"stats", N_("FILE"), N_("Add up time by task, CPU, marker and more"), wl_stats_command},
-    {"compare", N_("BEFORE AFTER"), N_("Compare the latency of two traces"), wl_compare_command},
+    {"compare", N_("BEFORE AFTER"), N_("Say what changed between two traces"), wl_compare_command},
     {"export", N_("FILE -o OUT"), N_("Draw a figure"), wl_export_command},
     {"cut", N_("FILE -o OUT.dat"), N_("Save a range as a trace, or as Chrome JSON"),
      wl_cut_command},
@@ -55,7 +57,7 @@ static void print_help(void)
     }
     printf("\n%s\n", _("“wakeline COMMAND --help” lists a command’s options. FILE may be “-”, for "
                        "standard input.\nExit status: 0 done, 1 failed, 2 wrong usage, 3 over the "
-                       "--fail-over limit."));
+                       "--fail-over limit, or worse."));
 }
 
 /* Where to find symbols goes by the environment, which must be set before the window has threads.

@@ -13,6 +13,7 @@ cli_program = declare_dependency(
     'json.c',
     'latency.c',
     'listing.c',
+    'problems.c',
     'out-of-memory.c',
   'progress.c',
     'main.c',

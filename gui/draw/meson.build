@@ -16,6 +16,7 @@ draw_sources = files(
   'scatter.c',
   'theme.c',
   'charts/chart-axes.c',
+  'charts/chart-compare.c',
   'charts/chart-data.c',
   'charts/chart-paint.c',
   'charts/chart-pick.c',

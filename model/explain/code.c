@@ -295,6 +295,15 @@ const WlCallStack *wl_explanation_stack(const WlExplanation *explanation, WlStac
     return stack->frames ? stack : NULL;
 }
 
+gboolean wl_victim_s_site_matters(const WlExplanation *explanation)
+{
+    if (explanation->main.length == 0)
+        return FALSE;
+    const WlSegment *main = wl_main_segment(explanation);
+    return !wl_state_is_waiting(wl_hop_state(wl_path_hop_above(&explanation->path, main, 0))) &&
+           main->phase != WL_PHASE_OVERDUE;
+}
+
 void wl_call_stacks_free(WlCallStack *stacks)
 {
     for (guint role = 0; stacks && role < WL_N_STACK_ROLES; role++)

@@ -22,6 +22,8 @@ typedef struct {
 
 /* NULL if the trace does not show it. All are read from the file at the first call. */
 const WlCallStack *wl_explanation_stack(const WlExplanation *explanation, WlStackRole role);
+/* Where a thread rests, or happened to be preempted, says nothing of why it was late. */
+gboolean wl_victim_s_site_matters(const WlExplanation *explanation);
 /* Whether it is the kernel's, a language's runtime, or a header of theirs. */
 gboolean wl_frame_is_system(const WlStackFrame *frame);
 void wl_call_stacks_free(WlCallStack *stacks);

@@ -1,6 +1,14 @@
 #include "incidents/compare.h"
 
+#include <math.h>
+
+#include "latency/samples.h"
 #include "totals/stats.h"
+
+/* Standard deviations that a percentile's rank may be off by. */
+#define SURENESS 3
+/* Two runs of one program on a shared machine easily differ by less. */
+#define LEAST_RATIO 2
 
 static const WlCompareSide absent = {.worst_task = WL_NO_TASK, .priority = WL_NO_PRIORITY};
 
@@ -9,14 +17,14 @@ static guint find_row(GArray *rows, GHashTable *places, const char *name)
 {
     guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, name));
     if (place == 0) {
-        WlCompareRow row = {g_strdup(name), WL_TIER_SYSTEM, absent, absent, WL_CHANGE_EXACT, 0};
+        WlCompareRow row = {g_strdup(name), WL_TIER_SYSTEM, .before = absent, .after = absent};
         place = g_array_append_val(rows, row)->len;
         g_hash_table_insert(places, row.name, GUINT_TO_POINTER(place));
     }
     return place - 1;
 }
 
-typedef struct {
+typedef struct Pooling {
     GArray *rows;
     GHashTable *places;
     WlLatencyKind kind;
@@ -25,6 +33,7 @@ typedef struct {
     const WlSelection *chosen;
     gboolean is_after;
     GHashTable *measured; /* WlSeries by row */
+    void (*add)(struct Pooling *self, const WlTask *task);
 } Pooling;
 
 static WlCompareSide *side_of(const Pooling *self, guint place)
@@ -55,6 +64,9 @@ static WlTime open_wait_of(const Pooling *self, const WlTask *task)
 
 static void add_task(Pooling *self, const WlTask *task)
 {
+    const WlCycles *cycles =
+        self->kind == WL_LATENCY_CYCLE ? wl_cycles_of(self->trace, task) : NULL;
+    WlTime last_end = WL_NO_TIME;
     const char *pooled_as = NULL;
     guint place = 0;
     WlWait wait;
@@ -75,6 +87,10 @@ static void add_task(Pooling *self, const WlTask *task)
             side->worst_task = task->id;
             side->priority = task->priority;
         }
+        /* What it inherits from a late cycle before it is that one's miss. */
+        side->missed +=
+            cycles && wl_cycle_misses_period(cycles, wait.certain_end - MAX(wait.start, last_end));
+        last_end = wait.end;
         if (wl_wait_is_measured(&wait)) {
             side->waits.max = MAX(side->waits.max, length);
             wl_stats_groups_add(self->measured, place, (WlPoint){wait.start, length, task->id, 0});
@@ -89,6 +105,55 @@ static void add_task(Pooling *self, const WlTask *task)
     }
 }
 
+static void find_spans(const WlTrace *trace, const WlTask *task, WlSeries *spans)
+{
+    const WlNest *const nests[] = {&task->markers, &task->async_markers};
+    for (gsize i = 0; i < G_N_ELEMENTS(nests); i++) {
+        g_auto(WlSeries) own = {0};
+        wl_spans_by_family(trace, task, nests[i], &own);
+        for (const WlPoint *span = own.points; own.length && span < own.points + own.length; span++)
+            if (span->tag != WL_NO_NAME &&
+                !wl_trace_is_blind(trace, span->time, span->time + span->value))
+                wl_series_append(spans, (WlPoint){span->time, span->value, task->id, span->tag});
+    }
+}
+
+static void add_spans(Pooling *self, const WlTask *task)
+{
+    g_auto(WlSeries) spans = {0};
+    find_spans(self->trace, task, &spans);
+    for (guint32 i = 0; i < spans.length; i++) {
+        const WlPoint *span = &spans.points[i];
+        if (!name_of(self, task, &(WlWait){.start = span->time}))
+            continue;
+        guint place =
+            find_row(self->rows, self->places, wl_names_get(self->trace->names, span->tag));
+        g_array_index(self->rows, WlCompareRow, place).tier = WL_TIER_ORDINARY;
+        side_of(self, place)->n_tasks += side_of(self, place)->worst_task != task->id;
+        side_of(self, place)->worst_task = task->id;
+        wl_stats_groups_add(self->measured, place, *span);
+    }
+}
+
+/* The ranks around a percentile that hold the true one, whatever the distribution. */
+static WlRange bounds_of(gint64 *values, guint32 count, double share)
+{
+    double reach = SURENESS * sqrt(count * share * (1 - share)) + 1;
+    double low = floor(count * share - reach), high = ceil(count * share + reach) - 1;
+    return (WlRange){low < 0 ? 0 : wl_ranked_value(values, count, (guint32)low),
+                     high >= count ? WL_TIME_MAX : wl_ranked_value(values, count, (guint32)high)};
+}
+
+static void measure_side(WlCompareSide *side, const WlSeries *series)
+{
+    side->waits = wl_distribution_of(series->points, series->length);
+    g_autofree gint64 *values = g_new(gint64, series->length);
+    for (guint32 i = 0; i < series->length; i++)
+        values[i] = series->points[i].value;
+    side->p50 = bounds_of(values, series->length, 0.5);
+    side->p99 = bounds_of(values, series->length, 0.99);
+}
+
 static void add_side(Pooling pooling, const WlTrace *trace, const char *const *names)
 {
     g_autoptr(WlSelection) chosen = wl_selection_new(trace, names);
@@ -98,21 +163,29 @@ static void add_side(Pooling pooling, const WlTrace *trace, const char *const *n
     pooling.measured = measured;
     for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++)
         if (wl_selection_has(chosen, id))
-            add_task(&pooling, wl_trace_task(trace, id));
+            pooling.add(&pooling, wl_trace_task(trace, id));
 
     GHashTableIter iter;
     gpointer place, value;
-    for (g_hash_table_iter_init(&iter, measured); g_hash_table_iter_next(&iter, &place, &value);) {
-        const WlSeries *series = value;
-        side_of(&pooling, GPOINTER_TO_UINT(place))->waits =
-            wl_distribution_of(series->points, series->length);
-    }
+    for (g_hash_table_iter_init(&iter, measured); g_hash_table_iter_next(&iter, &place, &value);)
+        measure_side(side_of(&pooling, GPOINTER_TO_UINT(place)), value);
+}
+
+static WlTrend trend_of(const WlCompareRow *row, WlRange before, WlRange after)
+{
+    if (row->before.waits.count == 0 || row->after.waits.count == 0)
+        return WL_TREND_SAME;
+    return after.from / LEAST_RATIO > before.to   ? WL_TREND_WORSE
+           : before.from / LEAST_RATIO > after.to ? WL_TREND_BETTER
+                                                  : WL_TREND_SAME;
 }
 
 static void find_change(WlCompareRow *row)
 {
     const WlCompareSide *before = &row->before, *after = &row->after;
     WlTime was = wl_compare_worst(before), is = wl_compare_worst(after);
+    row->p50_trend = trend_of(row, before->p50, after->p50);
+    row->p99_trend = trend_of(row, before->p99, after->p99);
     if (before->n_tasks == 0 || after->n_tasks == 0) {
         row->change_kind = WL_CHANGE_UNMATCHED;
         row->change = is - was;
@@ -149,13 +222,14 @@ static void clear_row(gpointer row)
     g_free(((WlCompareRow *)row)->name);
 }
 
-GArray *wl_compare(const WlTrace *before, const WlTrace *after, const char *const *names,
-                   WlLatencyKind kind, WlRange range)
+static GArray *make_rows(Pooling pooling, const WlTrace *before, const WlTrace *after,
+                         const char *const *names)
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(WlCompareRow));
     g_array_set_clear_func(rows, clear_row);
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
-    Pooling pooling = {.rows = rows, .places = places, .kind = kind, .range = range};
+    pooling.rows = rows;
+    pooling.places = places;
     add_side(pooling, before, names);
     pooling.is_after = TRUE;
     add_side(pooling, after, names);
@@ -163,6 +237,31 @@ GArray *wl_compare(const WlTrace *before, const WlTrace *after, const char *cons
         find_change(&g_array_index(rows, WlCompareRow, i));
     g_array_sort(rows, compare_rows);
     return rows;
+}
+
+GArray *wl_compare(const WlTrace *before, const WlTrace *after, const char *const *names,
+                   WlLatencyKind kind, WlRange range)
+{
+    return make_rows((Pooling){.kind = kind, .range = range, .add = add_task}, before, after,
+                     names);
+}
+
+GArray *wl_compare_spans(const WlTrace *before, const WlTrace *after, const char *const *names,
+                         WlRange range)
+{
+    return make_rows((Pooling){.range = range, .add = add_spans}, before, after, names);
+}
+
+void wl_spans_by_name(const WlTrace *trace, const char *name, WlSeries *series)
+{
+    for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++) {
+        g_auto(WlSeries) spans = {0};
+        find_spans(trace, wl_trace_task(trace, id), &spans);
+        for (guint32 i = 0; i < spans.length; i++)
+            if (g_str_equal(wl_names_get(trace->names, spans.points[i].tag), name))
+                wl_series_append(series, spans.points[i]);
+    }
+    wl_series_sort(series);
 }
 
 void wl_waits_by_name(const WlTrace *trace, const char *name, const WlSeries *all, WlSeries *series)

@@ -1,4 +1,5 @@
-/* Two recordings side by side. Thread ids differ from run to run, so tasks are matched by name. */
+/* Two traces' distributions side by side. Thread ids differ from run to run, so names are matched.
+ */
 #pragma once
 
 #include "latency/latency.h"
@@ -13,6 +14,8 @@ typedef struct {
     WlTime at_least;      /* The longest certain part of the others, */
     WlTime at_most;       /* and the longest that one of them may be. */
     WlTime still_waiting; /* The longest wait of any kind that is open at the end. */
+    WlRange p50, p99;     /* Within which the true ones lie, all but certainly. */
+    guint missed;         /* Cycles that outlasted their period. */
 } WlCompareSide;
 
 static inline WlTime wl_compare_worst(const WlCompareSide *side)
@@ -28,12 +31,22 @@ typedef enum {
     WL_CHANGE_UNMATCHED,
 } WlChangeKind;
 
+typedef enum {
+    WL_TREND_NEW,
+    WL_TREND_WORSE,
+    WL_TREND_GONE,
+    WL_TREND_BETTER,
+    WL_TREND_SAME, /* Or not shown to differ. */
+    WL_N_TRENDS,
+} WlTrend;
+
 typedef struct {
     char *name;
     WlTier tier; /* The best on either side. */
     WlCompareSide before, after;
     WlChangeKind change_kind;
     WlTime change; /* Of the longest wait; 0 if unknown. */
+    WlTrend p50_trend, p99_trend;
 } WlCompareRow;
 
 /*
@@ -43,6 +56,12 @@ typedef struct {
 GArray *wl_compare(const WlTrace *before, const WlTrace *after, const char *const *names,
                    WlLatencyKind kind, WlRange range);
 
-/* Fills the empty `series` with the points of all tasks of that name, to plot a row. */
+/* Likewise, for each name of marker spans. */
+GArray *wl_compare_spans(const WlTrace *before, const WlTrace *after, const char *const *names,
+                         WlRange range);
+
+/* These fill the empty `series`, to plot a row: with the points of all tasks of that name, */
 void wl_waits_by_name(const WlTrace *trace, const char *name, const WlSeries *all,
                       WlSeries *series);
+/* or with all spans of that name. */
+void wl_spans_by_name(const WlTrace *trace, const char *name, WlSeries *series);

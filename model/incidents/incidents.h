@@ -11,18 +11,25 @@ typedef struct {
     guint limit;         /* The length of the list, at most. */
 } WlIncidentOptions;
 
-#define WL_MAX_INCIDENTS 2000
+/* Past this many, the lesser ones are not explained. */
+#define WL_MAX_INCIDENTS 250000
 #define WL_DEFAULT_INCIDENT_OPTIONS ((WlIncidentOptions){WL_ALL_TIME, NULL, 0, 50})
 
 typedef struct {
     WlExplanation *explanation; /* Of the victim that was harmed most. */
     GArray *others;             /* WlSubject: the other victims of the same cause, worst first. */
     WlTier tier;
-    WlTime lost; /* By that victim. */
+    WlTime lost;     /* By that victim, */
+    gboolean missed; /* which thereby missed a period, a frame or the deadline. */
+    double harm;     /* What it is ranked by. */
 } WlIncident;
 
+void wl_incident_clear(WlIncident *incident);
+gboolean wl_is_recorder_s_doing(const WlExplanation *explanation);
+
 typedef struct {
-    GArray *list;        /* WlIncident */
+    GArray *list; /* WlIncident */
+    guint count;
     gboolean has_more;   /* Lesser ones were left out. */
     gboolean healthy;    /* There was something to judge, and no application thread was late. */
     guint64 n_uncertain; /* Waits that may have been too long, where events are missing. */
@@ -38,6 +45,11 @@ typedef struct {
 /* `options` may be NULL. Fails only when cancelled; the job's progress is left alone. */
 WlIncidents *wl_find_incidents(const WlTrace *trace, const WlIncidentOptions *options, WlJob *job,
                                GError **error);
+/* Takes over what the incident holds. */
+typedef void (*WlIncidentFunc)(WlIncident *incident, gpointer data);
+/* The same, but each goes to `take` in its turn, and the list stays empty. */
+WlIncidents *wl_visit_incidents(const WlTrace *trace, const WlIncidentOptions *options,
+                                WlIncidentFunc take, gpointer data, WlJob *job, GError **error);
 void wl_incidents_free(WlIncidents *incidents);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlIncidents, wl_incidents_free)
 

@@ -1,6 +1,12 @@
 model_sources += files(
+  'changes.c',
   'compare.c',
+  'comparison.c',
+  'grouping.c',
   'incidents.c',
+  'overlaps.c',
+  'problems.c',
+  'recurrence.c',
   'stop.c',
   'suspects.c',
 )

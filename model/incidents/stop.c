@@ -136,6 +136,7 @@ gboolean wl_find_stop(const WlTrace *trace, const GArray *suspects, WlSuspect *s
         subject.stopped_trace = TRUE;
     else
         return FALSE;
-    *stop = (WlSuspect){subject, WL_TIER_REAL_TIME, -1, subject.end - subject.start, G_MAXDOUBLE};
+    *stop = (WlSuspect){subject,     WL_TIER_REAL_TIME,    -1, subject.end - subject.start,
+                        G_MAXDOUBLE, subject.stopped_trace};
     return TRUE;
 }

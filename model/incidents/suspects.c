@@ -99,49 +99,46 @@ static gboolean says_more(const WlSubject *inner, const WlSubject *outer)
            rest <= length_of(outer) / 10;
 }
 
-/* The first of the suspects, which are in time order, that ends after `time`. */
-static guint first_after(const GArray *suspects, WlTime time)
+/* For those that do not overlap each other. Equal never, so that a search ends between two. */
+static int compare_to_start(gconstpointer a, gconstpointer b, gpointer probe)
 {
-    guint low = 0, high = suspects->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(suspects, WlSuspect, middle).subject.end <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const WlSuspect *kept = a == probe ? b : a;
+    int order = kept->subject.end <= ((const WlSuspect *)probe)->subject.start ? -1 : 1;
+    return a == probe ? -order : order;
 }
 
-static gboolean overlaps(const GArray *suspects, guint index, const WlSubject *subject)
+static gboolean overlaps(GSequenceIter *kept, const WlSubject *subject)
 {
-    return index < suspects->len &&
-           g_array_index(suspects, WlSuspect, index).subject.start < subject->end;
+    return !g_sequence_iter_is_end(kept) &&
+           ((const WlSuspect *)g_sequence_get(kept))->subject.start < subject->end;
 }
 
 /* Keeps the worst of those that overlap. */
 static void keep_worst(Search *search)
 {
     g_array_sort(search->found, wl_compare_suspects);
-    g_autoptr(GArray) all = search->found;
-    GArray *kept = search->found = g_array_new(FALSE, FALSE, sizeof(WlSuspect));
-    for (guint i = 0; i < all->len; i++) {
-        const WlSuspect *next = &g_array_index(all, WlSuspect, i);
-        guint at = first_after(kept, next->subject.start);
-        if (overlaps(kept, at, &next->subject)) {
-            WlSuspect *worse = &g_array_index(kept, WlSuspect, at);
-            double harm = worse->harm;
-            if (says_more(&next->subject, &worse->subject) &&
-                !overlaps(kept, at + 1, &next->subject))
-                *worse = *next;
-            worse->harm = harm;
-        } else if (kept->len < WL_MAX_INCIDENTS) {
-            g_array_insert_vals(kept, at, next, 1);
+    WlSuspect *all = (WlSuspect *)search->found->data;
+    g_autoptr(GSequence) by_time = g_sequence_new(NULL);
+    guint n_kept = 0;
+    for (guint i = 0; i < search->found->len; i++) {
+        WlSuspect next = all[i];
+        GSequenceIter *at = g_sequence_search(by_time, &next, compare_to_start, &next);
+        if (overlaps(at, &next.subject)) {
+            WlSuspect *worse = g_sequence_get(at), first = *worse;
+            if (says_more(&next.subject, &worse->subject) &&
+                !overlaps(g_sequence_iter_next(at), &next.subject))
+                *worse = next;
+            worse->harm = first.harm;
+            worse->missed = first.missed || next.missed;
+        } else if (n_kept < wl_most_suspects_of_task(search->options)) {
+            all[n_kept] = next;
+            g_sequence_insert_before(at, &all[n_kept++]);
         } else {
             search->roundup->cut_short = TRUE;
-            search->bar = MAX(search->bar, next->harm / 32);
+            search->bar = MAX(search->bar, next.harm / 32);
         }
     }
+    g_array_set_size(search->found, n_kept);
 }
 
 static inline WlTier tier_at(const Search *search, WlTime time)
@@ -193,6 +190,7 @@ static gboolean is_overshadowed(const Search *search, const WlSuspect *suspect)
 static void add(Search *search, RuleKind kind, WlSuspect suspect)
 {
     suspect.subject.deadline = search->options->deadline;
+    suspect.missed = kind == MISSED_PERIOD || kind == FRAME || search->options->deadline;
     suspect.harm = (double)suspect.lost * weights[kind][suspect.tier] +
                    (suspect.tier == WL_TIER_REAL_TIME ? REAL_TIME_HARM : 0);
     if (kind != MARKER && kind != FRAME && kind != MISSED_PERIOD &&
@@ -200,8 +198,8 @@ static void add(Search *search, RuleKind kind, WlSuspect suspect)
         suspect.harm *= unwatched[suspect.tier];
     if (suspect.subject.kind == WL_SUBJECT_CYCLE && is_overshadowed(search, &suspect))
         suspect.harm *= unwatched[WL_TIER_ORDINARY];
-    if (suspect.harm > search->bar &&
-        g_array_append_val(search->found, suspect)->len >= 8 * WL_MAX_INCIDENTS)
+    if (suspect.harm > search->bar && g_array_append_val(search->found, suspect)->len >=
+                                          4 * wl_most_suspects_of_task(search->options))
         keep_worst(search);
 }
 
@@ -493,9 +491,12 @@ void wl_round_up_tracers(WlRoundup *roundup, const WlTrace *trace, const WlIncid
             if (sample->value <= bound || sample->task == WL_NO_TASK || !wanted[sample->task] ||
                 sample->time < options->range.from || sample->time > options->range.to)
                 continue;
-            WlSuspect suspect = {
-                wl_subject_of_sample(sample, wl_late_measures[m]), WL_TIER_REAL_TIME, -1,
-                sample->value, (double)sample->value * weights[MISSED_PERIOD][0] + REAL_TIME_HARM};
+            WlSuspect suspect = {wl_subject_of_sample(sample, wl_late_measures[m]),
+                                 WL_TIER_REAL_TIME,
+                                 -1,
+                                 sample->value,
+                                 (double)sample->value * weights[MISSED_PERIOD][0] + REAL_TIME_HARM,
+                                 options->deadline != 0};
             suspect.subject.deadline = options->deadline;
             g_array_append_val(roundup->suspects, suspect);
         }

@@ -8,7 +8,8 @@ typedef struct {
     WlTier tier;
     int cpu; /* Where a wait ended; else -1. */
     WlTime lost;
-    double harm; /* The time lost, weighted by how likely it is that someone noticed. */
+    double harm;     /* The time lost, weighted by how likely it is that someone noticed. */
+    gboolean missed; /* As of WlIncident. */
 } WlSuspect;
 
 typedef struct {
@@ -18,6 +19,12 @@ typedef struct {
     guint64 n_waits;
     WlSuspect worst_wait; /* If there are waits: the longest among the tasks that matter most. */
 } WlRoundup;
+
+/* A short list has the same incidents at any limit, since it is made of the same suspects. */
+static inline guint wl_most_suspects_of_task(const WlIncidentOptions *options)
+{
+    return CLAMP(options->limit, 2000, WL_MAX_INCIDENTS);
+}
 
 /* Adds the task's worst suspects. Takes time in proportion to its states and markers. */
 void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,

@@ -201,11 +201,8 @@ static gboolean say_site(WlWords *words, const WlExplanation *self, WlStackRole 
 
 static void say_code(WlWords *words, const WlExplanation *self)
 {
-    /* Where a thread rests, or happened to be preempted, says nothing of why it was late. */
-    WlState state = wl_hop_state(wl_path_hop_above(&self->path, wl_main_segment(self), 0));
-    gboolean has_victim = !wl_state_is_waiting(state) &&
-                          wl_main_segment(self)->phase != WL_PHASE_OVERDUE &&
-                          !self->judge->names_site && say_site(words, self, WL_STACK_OF_VICTIM);
+    gboolean has_victim = wl_victim_s_site_matters(self) && !self->judge->names_site &&
+                          say_site(words, self, WL_STACK_OF_VICTIM);
     gboolean has_culprit = say_site(words, self, WL_STACK_OF_CULPRIT);
     if (!has_culprit && self->main.depth > 0)
         say_site(words, self, WL_STACK_OF_WAKER);

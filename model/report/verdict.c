@@ -6,13 +6,10 @@
 
 static void say_health(WlWords *words, const WlIncidents *self)
 {
-    guint count = self->list->len;
-    if (count > 0 && !self->healthy) {
-        wl_say(words,
-               self->has_more ? ngettext("The worst %u incident.", "The %u worst incidents.", count)
-                              : ngettext("%u incident.", "%u incidents.", count),
-               count);
-    } else if (self->n_uncertain > 0) {
+    guint count = self->count;
+    if (count > 0 && !self->healthy)
+        return;
+    if (self->n_uncertain > 0) {
         wl_say(words, _("Nothing was certainly late."));
     } else if (!self->healthy) {
         wl_say(words, "%s",
@@ -35,7 +32,7 @@ static void say_health(WlWords *words, const WlIncidents *self)
     }
 }
 
-char *wl_tell_verdict(const WlIncidents *incidents, WlNamer *namer)
+char *wl_tell_health(const WlIncidents *incidents, WlNamer *namer)
 {
     g_auto(WlWords) words = wl_words(incidents->trace, namer);
     say_health(&words, incidents);
@@ -47,4 +44,17 @@ char *wl_tell_verdict(const WlIncidents *incidents, WlNamer *namer)
     else if (incidents->healthy && incidents->trace->blind.length > 0)
         wl_say(&words, _("Where events were lost, nothing could be judged."));
     return wl_words_take(&words);
+}
+
+char *wl_tell_verdict(const WlIncidents *incidents, WlNamer *namer)
+{
+    g_autofree char *health = wl_tell_health(incidents, namer);
+    guint count = incidents->count;
+    if (count == 0 || incidents->healthy)
+        return g_steal_pointer(&health);
+    g_autofree char *told = g_strdup_printf(
+        incidents->has_more ? ngettext("The worst %u incident.", "The %u worst incidents.", count)
+                            : ngettext("%u incident.", "%u incidents.", count),
+        count);
+    return g_strjoin(" ", told, health, NULL);
 }

@@ -51,6 +51,8 @@ static void clear_chart(gpointer data)
         clear_layer(&chart->layers[i]);
     wl_series_clear(&chart->others);
     g_free(chart->title);
+    g_free(chart->headline);
+    g_free(chart->caption);
     wl_trace_unref(chart->trace);
 }
 
@@ -167,6 +169,8 @@ void wl_chart_finish(WlChart *chart)
                     : wl_histogram(samples->points, samples->length, chart->all.min, chart->all.max,
                                    scale, MAX_BINS);
         layer->tail = wl_tail(samples->points, samples->length);
+        if (chart->keeps_layers_apart)
+            layer->own = wl_distribution_of(samples->points, samples->length);
         wl_series_prepare(samples);
     }
 }
@@ -209,7 +213,7 @@ WlChart *wl_chart_of_latency(const WlTrace *trace, WlLatencyKind kind, const WlS
 char *wl_chart_title(const WlChart *chart, WlNamer *namer)
 {
     if (chart->title)
-        return g_strdup(chart->title);
+        return g_strdup(wl_shown_name(namer, WL_NAME_TEXT, chart->title));
     const char *marker = wl_names_get(chart->trace->names, chart->marker);
     return g_strdup_printf(_("Span “%s”"), wl_shown_name(namer, WL_NAME_MARKER, marker));
 }

@@ -9,14 +9,18 @@ typedef struct {
     guint32 task;
     WlSeries samples;
     gint64 peak;
-    GArray *bins[2]; /* WlBin, by WlScale. */
-    GArray *tail;    /* WlTailPoint */
+    WlDistribution own; /* Only if the layers are kept apart. */
+    GArray *bins[2];    /* WlBin, by WlScale. */
+    GArray *tail;       /* WlTailPoint */
 } WlChartLayer;
 
 struct WlChart {
     WlTrace *trace;
     char *title; /* NULL for a marker's. */
     WlName marker;
+    gboolean
+        keeps_layers_apart;   /* They are of different runs, so nothing is said of them together. */
+    char *headline, *caption; /* For a figure; NULL to describe the samples. */
     WlRange range;
     gboolean of_numbers;
     WlChartLayer layers[WL_MAX_CHART_LAYERS + 1]; /* The last only while one is added. */

@@ -146,6 +146,8 @@ static void paint_levels(const Painting *painting)
                                                  wl_chart_peak_label(painting->chart).text);
         paint_level(painting, painting->chart->at_least, label, theme->waiting, taken);
     }
+    if (painting->chart->keeps_layers_apart)
+        return;
     paint_level(painting, all->p50, _("median"), theme->dim_text, taken);
     if (all->count >= 100)
         paint_level(painting, all->p99, _("p99"), theme->dim_text, taken);
@@ -153,20 +155,37 @@ static void paint_levels(const Painting *painting)
         paint_level(painting, all->p999, _("p99.9"), theme->dim_text, taken);
 }
 
+static char *tell_figures(const WlChart *chart, const WlDistribution *of, WlLabel peak)
+{
+    g_autofree char *samples =
+        g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s sample", "%s samples", of->count),
+                        wl_format_count(of->count).text);
+    return of->count == 0
+               ? g_steal_pointer(&samples)
+               : g_strdup_printf(_("%s · median %s · p99 %s · max %s"), samples,
+                                 wl_chart_value_label(chart, of->p50, 3).text,
+                                 wl_chart_value_label(chart, of->p99, 3).text, peak.text);
+}
+
 static void paint_figures(const WlChart *chart, WlCanvas *canvas, WlBox line)
 {
-    const WlDistribution *all = &chart->all;
     g_autofree char *title = wl_chart_title(chart, canvas->namer);
     double used = wl_canvas_text(canvas, line, title, WL_TEXT_BOLD, canvas->theme->text) + 12;
-    g_autofree char *samples =
-        g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s sample", "%s samples", all->count),
-                        wl_format_count(all->count).text);
-    g_autofree char *figures = g_strdup_printf(_("%s · median %s · p99 %s · max %s"), samples,
-                                               wl_chart_value_label(chart, all->p50, 3).text,
-                                               wl_chart_value_label(chart, all->p99, 3).text,
-                                               wl_chart_peak_label(chart).text);
-    wl_canvas_text(canvas, (WlBox){line.x + used, line.y, line.width - used, line.height},
-                   all->count ? figures : samples, WL_TEXT_SMALL, canvas->theme->dim_text);
+    g_autofree char *figures = tell_figures(chart, &chart->all, wl_chart_peak_label(chart));
+    if (!chart->keeps_layers_apart)
+        wl_canvas_text(canvas, (WlBox){line.x + used, line.y, line.width - used, line.height},
+                       figures, WL_TEXT_SMALL, canvas->theme->dim_text);
+}
+
+static char *name_layer(const WlChart *chart, const WlChartLayer *layer, WlNamer *namer)
+{
+    if (layer->task != WL_NO_TASK)
+        return wl_shown_task_title(namer, wl_trace_task(chart->trace, layer->task));
+    if (!chart->keeps_layers_apart)
+        return g_strdup(layer->label ? layer->label : "");
+    g_autofree char *figures =
+        tell_figures(chart, &layer->own, wl_chart_value_label(chart, layer->own.max, 3));
+    return g_strdup_printf(_("%s: %s"), layer->label, figures);
 }
 
 static void paint_legend(const Painting *painting, WlBox line)
@@ -175,11 +194,7 @@ static void paint_legend(const Painting *painting, WlBox line)
     WlCanvas *canvas = painting->canvas;
     double right = line.x + line.width;
     for (guint i = 0; i < chart->n_layers; i++) {
-        const WlChartLayer *layer = &chart->layers[i];
-        g_autofree char *label =
-            layer->task == WL_NO_TASK
-                ? g_strdup(layer->label ? layer->label : "")
-                : wl_shown_task_title(canvas->namer, wl_trace_task(chart->trace, layer->task));
+        g_autofree char *label = name_layer(chart, &chart->layers[i], canvas->namer);
         double room = (right - line.x) / (chart->n_layers - i);
         wl_canvas_fill_rounded(canvas, (WlBox){line.x, line.y + 4, 10, 10}, 3, painting->colors[i]);
         line.x += 26 + wl_canvas_text(canvas, (WlBox){line.x + 14, line.y, room - 26, line.height},

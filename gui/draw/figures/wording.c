@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/text.h"
+#include "charts/chart-data.h"
 #include "figures/incident.h"
 #include "report/account.h"
 #include "scatter.h"
@@ -38,6 +39,8 @@ static const WlPoint *find_worst_wait(const WlScene *scene)
 char *wl_figure_own_title(const WlFigure *figure, WlNamer *namer)
 {
     const WlScene *scene = figure->scene;
+    if (figure->chart && figure->chart->headline)
+        return g_strdup(wl_shown_name(namer, WL_NAME_TEXT, figure->chart->headline));
     g_autofree char *quantity = figure->chart ? wl_chart_title(figure->chart, namer) : NULL;
     if (figure->chart && wl_chart_distribution(figure->chart).count == 0)
         return g_steal_pointer(&quantity);
@@ -75,6 +78,8 @@ static char *describe_chart(const WlChart *chart, WlChartStyle style)
 char *wl_figure_own_caption(const WlFigure *figure, WlNamer *namer)
 {
     const WlScene *scene = figure->scene;
+    if (figure->chart && figure->chart->caption)
+        return g_strdup(wl_shown_name(namer, WL_NAME_TEXT, figure->chart->caption));
     if (figure->chart)
         return describe_chart(figure->chart, figure->look.style);
     if (figure->is_incident)

@@ -1,0 +1,11 @@
+/* The second half of finding incidents: explaining suspects, and joining those of one cause. */
+#pragma once
+
+#include "incidents/suspects.h"
+
+/*
+ * Hands `take` up to `limit` incidents of the WlSuspects, which come worst first. Each depends only
+ * on those before it, so its number is the same whatever the limit. Returns whether more are left.
+ */
+gboolean wl_group_suspects(const WlTrace *trace, const GArray *suspects, guint limit,
+                           WlIncidentFunc take, gpointer data, WlJob *job);

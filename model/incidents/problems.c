@@ -1,0 +1,245 @@
+#include "incidents/problems.h"
+
+#include <math.h>
+
+#include "base/compare.h"
+#include "explain/code.h"
+#include "explain/judge.h"
+
+static void clear_portrait(WlPortrait *portrait)
+{
+    g_free(portrait->headline);
+    g_free(portrait->summary);
+    g_free(portrait->remedy);
+    g_free(portrait->extra);
+}
+
+static void free_problem(gpointer data)
+{
+    WlProblem *problem = data;
+    g_free(problem->task);
+    g_free(problem->culprit);
+    g_free(problem->culprit_kind);
+    g_free(problem->site);
+    g_array_unref(problem->instances);
+    g_hash_table_unref(problem->also_late);
+    g_clear_pointer(&problem->worst, wl_explanation_unref);
+    clear_portrait(&problem->portrait);
+    g_free(problem);
+}
+
+static void clear_problems(gpointer data)
+{
+    WlProblems *self = data;
+    g_hash_table_unref(self->by_key);
+    g_ptr_array_unref(self->list);
+    g_ptr_array_unref(self->files);
+    g_ptr_array_unref(self->warnings);
+    g_clear_pointer(&self->incidents, wl_incidents_free);
+    g_clear_pointer(&self->trace, wl_trace_unref);
+}
+
+WlProblems *wl_problems_ref(const WlProblems *problems)
+{
+    return g_atomic_rc_box_acquire((WlProblems *)problems);
+}
+
+void wl_problems_unref(WlProblems *problems)
+{
+    g_atomic_rc_box_release_full(problems, clear_problems);
+}
+
+static guint hash_problem(gconstpointer data)
+{
+    const WlProblem *problem = data;
+    return (g_str_hash(problem->task) * 31 + g_str_hash(problem->reason)) * 31 +
+           (problem->culprit ? g_str_hash(problem->culprit) : 0) +
+           (problem->site ? g_str_hash(problem->site) * 7 : 0);
+}
+
+static gboolean are_one_problem(gconstpointer a, gconstpointer b)
+{
+    const WlProblem *left = a, *right = b;
+    return g_str_equal(left->task, right->task) && g_str_equal(left->reason, right->reason) &&
+           g_strcmp0(left->culprit, right->culprit) == 0 && g_strcmp0(left->site, right->site) == 0;
+}
+
+WlProblems *wl_problems_new_pool(void)
+{
+    WlProblems *self = g_atomic_rc_box_new0(WlProblems);
+    self->list = g_ptr_array_new_with_free_func(free_problem);
+    self->files = g_ptr_array_new_with_free_func(g_free);
+    self->warnings = g_ptr_array_new_with_free_func(g_free);
+    self->by_key = g_hash_table_new(hash_problem, are_one_problem);
+    return self;
+}
+
+/* A function, not a line: samples fall on many of its lines, and edits move them all. */
+static char *find_site(const WlExplanation *found)
+{
+    if (wl_blamed_interrupt(found) != WL_NO_INTERRUPT)
+        return wl_trace_interrupt_name(found->trace, wl_blamed_interrupt(found));
+    if (!wl_victim_s_site_matters(found) || found->cause == WL_CAUSE_MACHINE)
+        return NULL;
+    const WlCallStack *stack = wl_explanation_stack(found, WL_STACK_OF_VICTIM);
+    if (stack && stack->site)
+        return strstr(stack->site->name, "0x") ? NULL : g_strdup(stack->site->name);
+    return found->main.site != WL_NO_NAME && found->main.owner == found->subject.task
+               ? g_strdup(wl_names_get(found->trace->names, found->main.site))
+               : NULL;
+}
+
+static WlProblem *problem_of(const WlIncident *incident)
+{
+    const WlExplanation *found = incident->explanation;
+    const WlTrace *trace = found->trace;
+    const WlTask *victim = wl_trace_task(trace, found->subject.task);
+    WlProblem *problem = g_new(WlProblem, 1);
+    *problem = (WlProblem){
+        .task = g_strdup(victim->name),
+        .reason = found->judge->reason,
+        .site = find_site(found),
+        .instances = g_array_new(FALSE, FALSE, sizeof(WlInstance)),
+        .longest = wl_explanation_length(found),
+        .total = wl_explanation_length(found),
+        .n_missed = incident->missed != FALSE,
+        .also_late = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .tier = incident->tier,
+        .harm = incident->harm,
+        .cause = found->cause,
+        .is_recorder_s = wl_is_recorder_s_doing(found),
+        .priority = found->priority,
+        .inferred = found->inferred,
+        .worst = wl_explanation_ref(found),
+    };
+    WlInstance instance = {found->subject, 0, victim->pid, found->cpu, incident->missed};
+    g_array_append_val(problem->instances, instance);
+    if (found->culprit != WL_NO_TASK) {
+        const WlTask *culprit = wl_trace_task(trace, found->culprit);
+        gboolean is_kernel_s = wl_task_role(trace, culprit) == WL_ROLE_KERNEL &&
+                               !g_str_has_prefix(culprit->name, "irq/");
+        problem->culprit = g_strdup(culprit->name);
+        problem->culprit_kind =
+            g_strndup(culprit->name, strcspn(culprit->name, is_kernel_s ? "/" : ""));
+    }
+    for (guint i = 0; i < incident->others->len; i++) {
+        guint32 other = g_array_index(incident->others, WlSubject, i).task;
+        if (!g_str_equal(wl_trace_task(trace, other)->name, victim->name))
+            g_hash_table_add(problem->also_late, g_strdup(wl_trace_task(trace, other)->name));
+    }
+    return problem;
+}
+
+/* What stopped a trace is what its user came for, however short. */
+static int compare_instances(gconstpointer a, gconstpointer b)
+{
+    const WlInstance *left = a, *right = b;
+    if (left->subject.stopped_trace != right->subject.stopped_trace)
+        return right->subject.stopped_trace - left->subject.stopped_trace;
+    return WL_COMPARE(wl_instance_length(right), wl_instance_length(left));
+}
+
+static void swap_worst(WlProblem *a, WlProblem *b)
+{
+    const WlProblem was = *a;
+    a->priority = b->priority;
+    a->inferred = b->inferred;
+    a->worst = b->worst;
+    a->portrait = b->portrait;
+    b->worst = was.worst;
+    b->portrait = was.portrait;
+}
+
+/* Takes `other`. Of the instances of each, only the first need be in its place. */
+static void fold(WlProblems *self, WlProblem *other)
+{
+    self->n_incidents += other->instances->len;
+    WlProblem *problem = g_hash_table_lookup(self->by_key, other);
+    if (!problem) {
+        g_hash_table_add(self->by_key, other);
+        g_ptr_array_add(self->list, other);
+        return;
+    }
+    guint joint = problem->instances->len;
+    g_array_append_vals(problem->instances, other->instances->data, other->instances->len);
+    WlInstance *all = (WlInstance *)problem->instances->data, first = all[0];
+    if (compare_instances(&all[joint], &first) < 0) {
+        all[0] = all[joint];
+        all[joint] = first;
+        swap_worst(problem, other);
+    }
+    problem->longest = MAX(problem->longest, other->longest);
+    problem->total = MIN(problem->total + other->total, WL_TIME_MAX);
+    problem->n_missed += other->n_missed;
+    problem->tier = other->harm > problem->harm ? other->tier : problem->tier;
+    problem->harm = MAX(problem->harm, other->harm);
+    GHashTableIter iter;
+    gpointer name;
+    for (g_hash_table_iter_init(&iter, other->also_late);
+         g_hash_table_iter_next(&iter, &name, NULL);)
+        g_hash_table_add(problem->also_late, g_strdup(name));
+    free_problem(other);
+}
+
+static void fold_incident(WlIncident *incident, gpointer self)
+{
+    fold(self, problem_of(incident));
+    wl_incident_clear(incident);
+}
+
+static void sort_instances(gpointer problem, gpointer unused)
+{
+    g_array_sort(((WlProblem *)problem)->instances, compare_instances);
+}
+
+WlProblems *wl_find_problems(const WlTrace *trace, const WlIncidentOptions *options, WlJob *job,
+                             GError **error)
+{
+    g_autoptr(WlProblems) self = wl_problems_new_pool();
+    self->trace = wl_trace_ref(trace);
+    self->incidents = wl_visit_incidents(trace, options, fold_incident, self, job, error);
+    if (!self->incidents)
+        return NULL;
+    g_ptr_array_foreach(self->list, sort_instances, NULL);
+    g_ptr_array_add(self->files, g_strdup(trace->path));
+    self->has_more = self->incidents->has_more;
+    self->healthy = self->incidents->healthy;
+    self->range =
+        (WlRange){MAX(options->range.from, trace->start), MIN(options->range.to, trace->end)};
+    self->duration = trace->timeless ? 0 : MAX(wl_range_length(self->range), 0);
+    return g_steal_pointer(&self);
+}
+
+static int compare_problems(gconstpointer a, gconstpointer b)
+{
+    const WlProblem *left = *(WlProblem *const *)a, *right = *(WlProblem *const *)b;
+    return left->harm != right->harm ? WL_COMPARE(right->harm, left->harm)
+                                     : WL_COMPARE(right->longest, left->longest);
+}
+
+void wl_problems_pool(WlProblems *pool, WlProblems *problems)
+{
+    gboolean is_first = pool->files->len == 0;
+    g_hash_table_remove_all(problems->by_key);
+    gsize count;
+    g_autofree WlProblem **all = (WlProblem **)g_ptr_array_steal(problems->list, &count);
+    for (gsize i = 0; i < count; i++) {
+        g_clear_pointer(&all[i]->worst, wl_explanation_unref);
+        for (guint n = 0; n < all[i]->instances->len; n++)
+            g_array_index(all[i]->instances, WlInstance, n).file = pool->files->len;
+        fold(pool, all[i]);
+    }
+    g_ptr_array_add(pool->files, g_strdup(problems->trace->path));
+    pool->has_more |= problems->has_more;
+    pool->healthy = problems->healthy && (is_first || pool->healthy);
+    pool->duration = problems->duration && (is_first || pool->duration)
+                         ? MIN(pool->duration + problems->duration, WL_TIME_MAX)
+                         : 0;
+    g_ptr_array_foreach(pool->list, sort_instances, NULL);
+    g_ptr_array_sort(pool->list, compare_problems);
+}
+
+double wl_problem_rate(const WlProblems *problems, const WlProblem *problem)
+{
+    return problems->duration ? problem->instances->len * 1e9 / (double)problems->duration : NAN;
+}
