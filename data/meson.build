@@ -1,7 +1,7 @@
 datadir = get_option('datadir')
 
 # In the build tree the programs look for these here.
-foreach name, target : {'locale': '../po', 'sample.dat': meson.current_source_dir() / 'sample.dat'}
+foreach name, target : {'docs': meson.project_source_root() / 'docs', 'locale': '../po', 'sample.dat': meson.current_source_dir() / 'sample.dat'}
   run_command('ln', '-sfn', target, meson.current_build_dir() / name, check: true)
 endforeach
 install_data('sample.dat', install_dir: datadir / 'wakeline')

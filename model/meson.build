@@ -1,4 +1,4 @@
-model_sources = files('role.c', 'selection.c', 'task.c', 'trace.c')
+model_sources = files('role.c', 'task.c', 'trace.c')
 model_private = []
 # From the bottom up: a folder includes only those before it.
 subdir('base')

@@ -89,7 +89,7 @@ static void add_common_options(GOptionContext *context, WlTakes takes, WlRequest
     } options[] = {
         {WL_TAKES_TASK,
          {"task", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->task_names,
-          N_("A task’s name or thread id; may be repeated"), "T"}},
+          N_("A thread’s or process’s name, a thread id, or process:ID; may be repeated"), "T"}},
         {WL_TAKES_CPU,
          {"cpu", 0, 0, G_OPTION_ARG_STRING, &texts->cpus, N_("CPUs, such as 1,4-7"), N_("LIST")}},
         {WL_TAKES_KIND,

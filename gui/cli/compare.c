@@ -66,7 +66,7 @@ static void add_occurrence(WlJson *json, const char *key, const WlOccurrence *si
 static void print_json(const WlComparison *comparison)
 {
     g_autoptr(WlJson) json = wl_json_new();
-    g_autofree char *title = wl_tell_comparison_title(comparison);
+    g_autofree char *title = wl_tell_comparison_title(comparison, NULL);
     wl_json_text(json, "verdict", title);
     wl_json_boolean(json, "worse", wl_comparison_is_worse(comparison));
     wl_json_begin_array(json, "problems");
@@ -103,7 +103,7 @@ static void print_changes(const GArray *changes)
     for (guint i = 0; i < changes->len; i++) {
         const WlProblemChange *change = &g_array_index(changes, WlProblemChange, i);
         const WlOccurrence *before = &change->before, *after = &change->after;
-        g_autofree char *why = wl_tell_headline(change->problem->worst, NULL);
+        g_autofree char *why = wl_tell_common_headline(change->problem->worst, NULL);
         wl_table_add_row(table, wl_tell_trend(change), change->problem->task, why,
                          wl_format_count(before->instances->len).text,
                          wl_format_count(after->instances->len).text,
@@ -186,7 +186,7 @@ static void print_rows(const WlComparison *comparison, WlCompared compared)
 
 static void print_text(const WlComparison *comparison)
 {
-    g_autofree char *title = wl_tell_comparison_title(comparison);
+    g_autofree char *title = wl_tell_comparison_title(comparison, NULL);
     g_autofree char *lead = g_strdup_printf(_("%s."), title),
                     *rest = wl_tell_comparison(comparison);
     g_autofree char *verdict = g_strchomp(g_strjoin(" ", lead, rest, NULL));
@@ -226,7 +226,7 @@ static WlExit save_slide(const WlComparison *comparison, const char *path, WlFor
 static WlExit gate(const WlComparison *comparison, const char *path, GStrv chosen)
 {
     if (wl_comparison_is_worse(comparison)) {
-        g_autofree char *title = wl_tell_comparison_title(comparison);
+        g_autofree char *title = wl_tell_comparison_title(comparison, NULL);
         wl_command_fail("%s: %s", path, title);
         return WL_EXIT_OVER_LIMIT;
     }

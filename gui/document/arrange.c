@@ -121,6 +121,7 @@ static void add_trace_wide_rows(WlScene *scene, gboolean leading)
 void wl_scene_add_default_rows(WlScene *scene, const GArray *cpus)
 {
     const WlTrace *trace = scene->trace;
+    guint kept = scene->rows->len;
     if (!wl_latency_advice(trace, scene->kind))
         wl_scene_add_row(scene, scene->kinds->latency, 0)->pinned = TRUE;
     add_trace_wide_rows(scene, TRUE);
@@ -132,6 +133,8 @@ void wl_scene_add_default_rows(WlScene *scene, const GArray *cpus)
             trace->cpus[cpu].was_in_use)
             wl_scene_add_cpu(scene, cpu);
     add_trace_wide_rows(scene, FALSE);
+    for (guint i = kept; (!cpus || cpus->len == 0) && i < scene->rows->len; i++)
+        row_at(scene, i)->is_default = TRUE;
 }
 
 void wl_scene_add_cpu(WlScene *scene, guint32 cpu)

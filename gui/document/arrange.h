@@ -40,6 +40,12 @@ void wl_scene_add_task(WlScene *scene, guint32 task);
 void wl_scene_remove_task(WlScene *scene, guint32 task);
 /* Sets the focus, and swaps the scene's transient rows for those of all who took part in it. */
 void wl_focus_stage(WlScene *scene, const WlExplanation *focus);
+/* Adds transient rows for the busiest processes, with their spans. */
+void wl_scene_add_activity(WlScene *scene);
+/* Does what would otherwise hold that up. Thread-safe. */
+void wl_activity_prepare(const WlTrace *trace);
+/* Makes the rows from `first` on transient, and moves them to where they are seen beside `cpu`. */
+void wl_scene_stage_new_rows(WlScene *scene, guint first, int cpu);
 
 /* NULL if none is. */
 const WlRow *wl_scene_selected_row(const WlScene *scene);

@@ -44,6 +44,34 @@ void wl_document_show_tasks(WlDocument *self, const GArray *tasks)
     }
 }
 
+void wl_document_show_waker(WlDocument *self)
+{
+    WlScene *scene = self->scene;
+    const WlExplanation *focus = scene->focus;
+    const WlRow *victim = wl_scene_find_row(scene, scene->kinds->task, focus->subject.task);
+    if (!victim || focus->waker_kind != WL_WAKER_TASK ||
+        wl_trace_task(scene->trace, focus->waker)->is_idle ||
+        wl_document_has_task_row(self, focus->waker))
+        return;
+    guint below = 0;
+    g_ptr_array_find(scene->rows, victim, &below);
+    while (below < scene->rows->len &&
+           wl_row_primary_task(scene->rows->pdata[below]) == focus->subject.task)
+        below++;
+    WlRow *row = wl_scene_add_row(scene, scene->kinds->task, focus->waker);
+    wl_scene_move_family(scene, row, scene->rows->pdata[below]);
+    row->transient = TRUE;
+    wl_document_changed(self, WL_CHANGE_ROWS);
+}
+
+void wl_document_show_activity(WlDocument *self)
+{
+    if (wl_document_has_chosen_view(self))
+        return;
+    wl_scene_add_activity(self->scene);
+    wl_document_changed(self, WL_CHANGE_ROWS | WL_CHANGE_ACTIVITY);
+}
+
 void wl_document_hide_task(WlDocument *self, guint32 task)
 {
     wl_scene_remove_task(self->scene, task);
@@ -87,7 +115,7 @@ void wl_document_show_row(WlDocument *self, WlRowKey key)
         wl_scene_add_task(scene, key.id);
     wl_scene_place_new_rows(scene, kept);
     WlRow *row = wl_scene_place_key(scene, key);
-    row->transient = FALSE;
+    row->transient = row->is_default = FALSE;
     if (key.source == 0 && key.kind == self->scene->kinds->process) {
         wl_scene_add_tasks(scene, wl_process_threads(scene->trace, key.id));
         wl_scene_gather_threads(scene, row);

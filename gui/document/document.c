@@ -1,4 +1,5 @@
 #include "arrange.h"
+#include "base/compare.h"
 #include "document-private.h"
 #include "landmarks.h"
 #include "row-data.h"
@@ -87,7 +88,7 @@ gboolean wl_document_has_chosen_view(WlDocument *self)
     for (guint i = 0; i < scene->rows->len; i++)
         if (((const WlRow *)scene->rows->pdata[i])->kind == scene->kinds->task)
             return TRUE;
-    return self->keeps_view || scene->traces->len > 1 ||
+    return self->keeps_view || wl_scene_selected_row(scene) ||
            wl_range_length(scene->view) != wl_range_length(wl_scene_whole(scene));
 }
 
@@ -135,10 +136,13 @@ void wl_document_count_from_mark(WlDocument *self, gboolean counts)
     wl_document_changed(self, WL_CHANGE_MARKS);
 }
 
-void wl_document_set_plot(WlDocument *self, gboolean linear_axis, gboolean chosen_only)
+void wl_document_set_plot(WlDocument *self, gboolean linear_axis, WlPlotsWhom whom)
 {
     self->scene->linear_axis = linear_axis;
-    self->scene->plots_chosen_only = chosen_only;
+    self->scene->plots_victim = whom == WL_PLOTS_VICTIM && self->scene->focus;
+    self->scene->plots_spans &= self->scene->plots_victim;
+    if (whom != WL_PLOTS_VICTIM)
+        self->scene->plots_chosen_only = whom == WL_PLOTS_CHOSEN;
     wl_document_changed(self, WL_CHANGE_PLOT);
 }
 
@@ -197,17 +201,37 @@ const GArray *wl_document_latency_table(WlDocument *self)
 void wl_document_set_focus(WlDocument *self, const WlExplanation *focus)
 {
     wl_scene_set_focus(self->scene, focus);
-    wl_document_changed(self, WL_CHANGE_FOCUS);
+    wl_document_changed(self, WL_CHANGE_FOCUS | WL_CHANGE_PLOT);
 }
 
 void wl_document_go_to(WlDocument *self, const WlExplanation *focus)
 {
     wl_focus_stage(self->scene, focus);
     self->revealed_task = self->selected_task = focus->subject.task;
-    wl_document_changed(self, WL_CHANGE_FOCUS | WL_CHANGE_ROWS | WL_CHANGE_REVEAL);
+    wl_document_changed(self, WL_CHANGE_FOCUS | WL_CHANGE_PLOT | WL_CHANGE_ROWS | WL_CHANGE_REVEAL);
     wl_document_set_selection(self, WL_NO_RANGE);
     wl_document_set_view(self, wl_view_frame(self->scene->trace, wl_focus_range(focus)));
     wl_document_select_event_near(self, focus->subject.start, -1);
+}
+
+void wl_document_go_to_incident(WlDocument *self, const WlExplanation *focus)
+{
+    const WlSubject *subject = &focus->subject;
+    if (wl_subject_is_latency(subject))
+        wl_document_set_kind(self, subject->latency);
+    self->scene->plots_spans = subject->kind == WL_SUBJECT_MARKER;
+    self->scene->plots_victim = self->scene->plots_spans || wl_subject_is_latency(subject);
+    wl_document_go_to(self, focus);
+}
+
+WL_DEFINE_ASCENDING(compare_times, WlPoint, time)
+
+void wl_document_set_instances(WlDocument *self, GArray *points)
+{
+    g_array_sort(points, compare_times);
+    g_clear_pointer(&self->scene->instances, g_array_unref);
+    self->scene->instances = points->len ? g_array_ref(points) : NULL;
+    wl_document_redraw(self);
 }
 
 static void put_cursor_on(WlDocument *self, WlListed event)

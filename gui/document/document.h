@@ -23,9 +23,10 @@ typedef enum {
     WL_CHANGE_SELECTED_ROW = 1 << 9, /* It should scroll into view. */
     WL_CHANGE_NOTES = 1 << 10,
     WL_CHANGE_MESSAGE = 1 << 11,
-    WL_CHANGE_TRACES = 1 << 12,  /* An added trace was shifted or closed. */
-    WL_CHANGE_FILTERS = 1 << 13, /* Or their errors. */
-    WL_CHANGE_LISTED = 1 << 14,  /* The filters' results are in. */
+    WL_CHANGE_TRACES = 1 << 12,   /* An added trace was shifted or closed. */
+    WL_CHANGE_FILTERS = 1 << 13,  /* Or their errors. */
+    WL_CHANGE_LISTED = 1 << 14,   /* The filters' results are in. */
+    WL_CHANGE_ACTIVITY = 1 << 15, /* There is no delay to open on. */
 } WlChange;
 
 #define WL_TYPE_DOCUMENT (wl_document_get_type())
@@ -55,7 +56,14 @@ void wl_document_step_history(WlDocument *self, int direction);
 void wl_document_set_selection(WlDocument *self, WlRange selection);
 void wl_document_set_mark(WlDocument *self, guint mark, WlTime time);
 void wl_document_count_from_mark(WlDocument *self, gboolean counts);
-void wl_document_set_plot(WlDocument *self, gboolean linear_axis, gboolean chosen_only);
+/* Whose points the plot shows, in the order of the toolbar's drop-down. */
+typedef enum {
+    WL_PLOTS_ALL,
+    WL_PLOTS_CHOSEN,
+    WL_PLOTS_VICTIM,
+} WlPlotsWhom;
+
+void wl_document_set_plot(WlDocument *self, gboolean linear_axis, WlPlotsWhom whom);
 /* Takes effect once that kind's latencies have been worked out. */
 void wl_document_set_kind(WlDocument *self, WlLatencyKind kind);
 /* WlLatencyRow for the whole trace and the current kind. */
@@ -116,6 +124,14 @@ void wl_document_put_note(WlDocument *self, guint index, WlRange range, const ch
 void wl_document_set_focus(WlDocument *self, const WlExplanation *focus);
 /* Also zooms to it, with the rows of all who took part. */
 void wl_document_go_to(WlDocument *self, const WlExplanation *focus);
+/* Likewise, and the plot turns to the incident's own measure and thread. */
+void wl_document_go_to_incident(WlDocument *self, const WlExplanation *focus);
+/* The places of the focus's problem, as WlPoint. It sorts and keeps them. */
+void wl_document_set_instances(WlDocument *self, GArray *points);
+/* Adds the row of the task that the focus waited for below the victim's, and does not scroll. */
+void wl_document_show_waker(WlDocument *self);
+/* For a trace with no incident to show: adds its busiest processes, unless a view was chosen. */
+void wl_document_show_activity(WlDocument *self);
 
 /* Pans if the event is out of view. */
 void wl_document_select_listed(WlDocument *self, WlListed event);

@@ -3,6 +3,7 @@
 
 /* About what a window of the default size shows of the rows that scroll. */
 #define HEIGHT_IN_VIEW 330
+#define MOST_LEVELS_BETWEEN 2
 
 static void stage_task(WlScene *scene, guint32 task)
 {
@@ -17,7 +18,7 @@ static void stage_task(WlScene *scene, guint32 task)
 static guint find_place(const WlScene *scene, guint count, int cpu)
 {
     guint after_all = count, after_own = count;
-    double height = 0;
+    double height = 0, above = 0;
     for (guint i = 0; i < scene->rows->len; i++) {
         const WlRow *row = scene->rows->pdata[i];
         gboolean is_of_cpu = i < count && row->source == 0 && row->kind->scope == WL_SCOPE_CPU;
@@ -27,8 +28,30 @@ static guint find_place(const WlScene *scene, guint count, int cpu)
             after_own = i + 1;
         if (i >= count || (is_of_cpu && ((int)row->id == cpu || height > 0)))
             height += row->height;
+        if (is_of_cpu && cpu < 0) {
+            after_own = MIN(after_own, i);
+            above += row->height;
+        }
     }
+    /* With no CPU to stay beside, they go above a long list of them. */
+    if (cpu < 0)
+        return above > HEIGHT_IN_VIEW * 0.6 ? after_own : after_all;
     return height > HEIGHT_IN_VIEW ? MIN(after_own, after_all) : after_all;
+}
+
+void wl_scene_stage_new_rows(WlScene *scene, guint first, int cpu)
+{
+    for (guint i = first, place = find_place(scene, first, cpu); i < scene->rows->len; i++) {
+        WlRow *row = g_ptr_array_steal_index(scene->rows, i);
+        row->transient = TRUE;
+        g_ptr_array_insert(scene->rows, (int)place++, row);
+    }
+}
+
+static gboolean has_deep_spans(const WlTrace *trace, guint32 id)
+{
+    const WlTask *task = wl_trace_task(trace, id);
+    return task->markers.n_levels + task->async_markers.n_levels > MOST_LEVELS_BETWEEN;
 }
 
 void wl_focus_stage(WlScene *scene, const WlExplanation *focus)
@@ -44,6 +67,9 @@ void wl_focus_stage(WlScene *scene, const WlExplanation *focus)
         wl_scene_add_cpu(scene, focus->cpu);
     if (focus->path.segments->len > 0 && wl_row_exists(scene->kinds->path, scene->trace, 0))
         wl_scene_add_row(scene, scene->kinds->path, 0);
+    /* Below a deep stack of the victim's spans, the culprit would be out of view. */
+    if (focus->culprit != WL_NO_TASK && has_deep_spans(scene->trace, focus->subject.task))
+        wl_scene_add_row(scene, scene->kinds->task, focus->culprit);
     stage_task(scene, focus->subject.task);
     if (focus->subject.kind == WL_SUBJECT_CYCLE &&
         wl_row_exists(scene->kinds->cycles, scene->trace, focus->subject.task) &&
@@ -54,10 +80,5 @@ void wl_focus_stage(WlScene *scene, const WlExplanation *focus)
     stage_task(scene, focus->culprit);
     if (focus->waker_kind == WL_WAKER_TASK)
         stage_task(scene, focus->waker);
-
-    for (guint i = kept, place = find_place(scene, kept, focus->cpu); i < scene->rows->len; i++) {
-        WlRow *row = g_ptr_array_steal_index(scene->rows, i);
-        row->transient = TRUE;
-        g_ptr_array_insert(scene->rows, (int)place++, row);
-    }
+    wl_scene_stage_new_rows(scene, kept, focus->cpu);
 }

@@ -1,4 +1,5 @@
 document_sources = files(
+  'activity-rows.c',
   'arrange.c',
   'background.c',
   'document-filters.c',

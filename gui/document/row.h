@@ -10,10 +10,11 @@ typedef struct {
     const WlRowClass *kind;
     guint32 id; /* Within that trace; see WlRowScope. */
     double height;
-    gboolean pinned;    /* Pinned rows come first, and do not scroll. */
-    gboolean transient; /* It came with an explanation, and goes with the next. */
-    gboolean collapsed; /* It is thin, and the rows that belong under it are hidden. */
-    gboolean selected;  /* The one that keys act on. */
+    gboolean pinned;     /* Pinned rows come first, and do not scroll. */
+    gboolean transient;  /* It came with an explanation, and goes with the next. */
+    gboolean is_default; /* Nobody asked for it, so it may fade while it takes no part. */
+    gboolean collapsed;  /* It is thin, and the rows that belong under it are hidden. */
+    gboolean selected;   /* The one that keys act on. */
 } WlRow;
 
 /* What a row shows, whether or not the scene has such a row. */

@@ -91,6 +91,7 @@ WlScene *wl_scene_copy(const WlScene *scene)
     copy->loader = NULL;
     copy->notes = wl_notes_copy(scene->notes);
     copy->focus = scene->focus ? wl_explanation_ref(scene->focus) : NULL;
+    copy->instances = scene->instances ? g_array_ref(scene->instances) : NULL;
     g_variant_ref(copy->filters);
     copy->hits = scene->hits ? wl_event_set_ref(scene->hits) : NULL;
     return copy;
@@ -113,6 +114,7 @@ void wl_scene_free(WlScene *scene)
 {
     g_clear_pointer(&scene->focus, wl_explanation_unref);
     g_clear_pointer(&scene->hits, wl_event_set_unref);
+    g_clear_pointer(&scene->instances, g_array_unref);
     g_variant_unref(scene->filters);
     g_array_unref(scene->notes);
     g_ptr_array_unref(scene->rows);
@@ -124,7 +126,22 @@ void wl_scene_set_focus(WlScene *scene, const WlExplanation *focus)
 {
     WlExplanation *previous = scene->focus;
     scene->focus = focus ? wl_explanation_ref(focus) : NULL;
+    scene->plots_victim &= focus != NULL;
+    scene->plots_spans &= focus && focus->subject.kind == WL_SUBJECT_MARKER;
     g_clear_pointer(&previous, wl_explanation_unref);
+}
+
+GArray *wl_scene_plotted_tasks(const WlScene *scene)
+{
+    GArray *tasks = g_array_new(FALSE, FALSE, sizeof(guint32));
+    if (scene->plots_victim)
+        return g_array_append_val(tasks, scene->focus->subject.task);
+    for (guint i = 0; scene->plots_chosen_only && i < scene->rows->len; i++) {
+        const WlRow *row = scene->rows->pdata[i];
+        if (wl_row_is_primary(row, scene->kinds->task))
+            g_array_append_val(tasks, row->id);
+    }
+    return tasks;
 }
 
 WlRange wl_focus_range(const WlExplanation *focus)

@@ -39,7 +39,10 @@ typedef struct {
     WlLatencyKind kind;
     gboolean linear_axis;
     gboolean plots_chosen_only; /* Only the tasks that have rows, if any do. */
-    gboolean counts_from_mark;  /* The ruler does, from A. */
+    gboolean plots_victim;      /* Only the focus's task, whatever the last says, */
+    gboolean plots_spans;       /* and its spans of the focus's name in place of `kind`. */
+    GArray *instances;         /* WlPoint by time: the problem that the focus is one of; or NULL. */
+    gboolean counts_from_mark; /* The ruler does, from A. */
 
     WlRange selection;        /* Or WL_NO_RANGE. */
     WlTime marks[WL_N_MARKS]; /* A and B; or WL_NO_TIME. */
@@ -62,6 +65,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlScene, wl_scene_free)
 
 /* `focus` may be NULL. */
 void wl_scene_set_focus(WlScene *scene, const WlExplanation *focus);
+/* The primary trace's tasks that the plot shows, as guint32; none for all. */
+GArray *wl_scene_plotted_tasks(const WlScene *scene);
 /* WL_NO_RANGE for NULL. */
 WlRange wl_focus_range(const WlExplanation *focus);
 /* Sinks `filters` if it is floating. */

@@ -4,7 +4,9 @@
 
 /* From the middle of a bar to just beyond its text. */
 #define CLEAR_OF_LABEL 10.0
-#define MOST_ARROWS 24
+#define MOST_ARROWS 12
+/* Any nearer, two arrows would cross. */
+#define LEAST_ARROW_GAP 44.0
 #define DIMMING 0.62
 
 WlExplanation *wl_focus_of_hit(const WlTrace *trace, const WlHit *hit)
@@ -19,20 +21,6 @@ WlExplanation *wl_focus_of_hit(const WlTrace *trace, const WlHit *hit)
         subject.start == hit->span.from && subject.end == hit->span.to)
         return wl_explain(trace, &subject);
     return wl_explain_span(trace, hit->task, hit->span.from, hit->span.to);
-}
-
-static gboolean task_took_part(const WlExplanation *focus, guint32 task)
-{
-    for (guint i = 0; i < focus->chain->len; i++)
-        if (g_array_index(focus->chain, WlLink, i).task == task)
-            return TRUE;
-    for (guint i = 0; i < focus->boosts->len; i++) {
-        const WlBoost *boost = &g_array_index(focus->boosts, WlBoost, i);
-        if (boost->task == task || boost->donor == task)
-            return TRUE;
-    }
-    return task == focus->subject.task || task == focus->culprit ||
-           (focus->waker_kind == WL_WAKER_TASK && task == focus->waker);
 }
 
 static gboolean cpu_took_part(const WlExplanation *focus, int cpu)
@@ -55,10 +43,8 @@ static void dim_bystanders(const WlFrame *frame, const WlLayout *layout)
         const WlPlacedRow *placed = &g_array_index(layout->rows, WlPlacedRow, i);
         WlBox area = wl_layout_area_of(layout, placed), box = placed->box;
         double top = MAX(box.y, area.y), bottom = MIN(box.y + box.height - 1, area.y + area.height);
-        WlRowScope scope = placed->row->kind->scope;
-        if (top < bottom && placed->row->source == 0 &&
-            ((scope == WL_SCOPE_TASK && !task_took_part(focus, placed->row->id)) ||
-             (scope == WL_SCOPE_CPU && !cpu_took_part(focus, (int)placed->row->id))))
+        if (top < bottom && placed->row->source == 0 && placed->row->is_default &&
+            placed->row->kind->scope == WL_SCOPE_CPU && !cpu_took_part(focus, (int)placed->row->id))
             wl_canvas_fill(frame->canvas, (WlBox){box.x, top, box.width, bottom - top},
                            wl_color_fade(frame->theme->background, DIMMING));
     }
@@ -94,22 +80,33 @@ static void paint_arrow(const WlFrame *frame, double x, double from_y, double to
     wl_canvas_arrowhead(canvas, x, to_y, 1, 0, color);
 }
 
-static gboolean paint_edge(const WlFrame *frame, const WlLayout *layout, const WlEdge *edge)
+typedef struct {
+    double x, from_y, to_y;
+    gboolean is_wake;
+} Arrow;
+
+static gboolean place_arrow(const WlFrame *frame, const WlLayout *layout, const WlEdge *edge,
+                            Arrow *arrow)
 {
-    double from_y, to_y;
     gboolean is_wake = edge->kind == WL_EDGE_WAKE;
-    if (edge->time < frame->viewport.view.from || edge->time > frame->viewport.view.to)
-        return FALSE;
-    if (!(is_wake && find_row_middle(layout, &wl_task_row, edge->from_task, &from_y)) &&
-        !find_row_middle(layout, &wl_cpu_row, edge->from_cpu, &from_y))
-        return FALSE;
-    if (!(is_wake && find_row_middle(layout, &wl_task_row, edge->to_task, &to_y)) &&
-        !find_row_middle(layout, &wl_cpu_row, edge->to_cpu, &to_y))
-        return FALSE;
-    if (from_y != to_y)
-        paint_arrow(frame, wl_viewport_x(&frame->viewport, edge->time),
-                    from_y + copysign(CLEAR_OF_LABEL, to_y - from_y), to_y, !is_wake);
-    return TRUE;
+    *arrow = (Arrow){.x = wl_viewport_x(&frame->viewport, edge->time), .is_wake = is_wake};
+    return edge->time >= frame->viewport.view.from && edge->time <= frame->viewport.view.to &&
+           ((is_wake && find_row_middle(layout, &wl_task_row, edge->from_task, &arrow->from_y)) ||
+            find_row_middle(layout, &wl_cpu_row, edge->from_cpu, &arrow->from_y)) &&
+           ((is_wake && find_row_middle(layout, &wl_task_row, edge->to_task, &arrow->to_y)) ||
+            find_row_middle(layout, &wl_cpu_row, edge->to_cpu, &arrow->to_y)) &&
+           arrow->from_y != arrow->to_y;
+}
+
+/* Of arrows that would cross each other, one stands for all. */
+static gboolean is_crowded_out(const Arrow *arrow, const Arrow *drawn, guint count)
+{
+    for (const Arrow *other = drawn; other < drawn + count; other++)
+        if (fabs(other->x - arrow->x) < LEAST_ARROW_GAP &&
+            MAX(other->from_y, other->to_y) > MIN(arrow->from_y, arrow->to_y) &&
+            MIN(other->from_y, other->to_y) < MAX(arrow->from_y, arrow->to_y))
+            return TRUE;
+    return FALSE;
 }
 
 void wl_focus_paint(const WlFrame *frame, const WlLayout *layout)
@@ -120,8 +117,20 @@ void wl_focus_paint(const WlFrame *frame, const WlLayout *layout)
                       frame->viewport.width / 16)
         return;
     dim_bystanders(frame, layout);
-    for (guint i = 0, drawn = 0; i < focus->edges->len && drawn < MOST_ARROWS; i++)
-        drawn += paint_edge(frame, layout, &g_array_index(focus->edges, WlEdge, i));
+    Arrow drawn[MOST_ARROWS], arrow;
+    /* One task waking another says more than a timer does, so those are placed first. */
+    for (guint i = 0, count = 0; i < 2 * focus->edges->len && count < MOST_ARROWS; i++) {
+        const WlEdge *edge = &g_array_index(focus->edges, WlEdge, i % focus->edges->len);
+        gboolean joins_tasks = edge->kind == WL_EDGE_WAKE && edge->from_task != WL_NO_TASK;
+        gboolean is_own = edge->to_task == focus->subject.task;
+        if (joins_tasks != (i < focus->edges->len) || !(joins_tasks || is_own) ||
+            !place_arrow(frame, layout, edge, &arrow) || is_crowded_out(&arrow, drawn, count))
+            continue;
+        drawn[count++] = arrow;
+        paint_arrow(frame, arrow.x,
+                    arrow.from_y + copysign(CLEAR_OF_LABEL, arrow.to_y - arrow.from_y), arrow.to_y,
+                    !arrow.is_wake);
+    }
 }
 
 WlColor wl_part_color(const WlTheme *theme, const WlTrace *trace, const WlPart *part)

@@ -5,22 +5,38 @@
 #define OVERVIEW_HEIGHT 40.0
 #define RULER_HEIGHT 24.0
 #define MEASURE_HEIGHT 22.0
+#define MOST_GROWTH 2.2
+/* Of a row that scrolls, in a window too low for all who take part in a delay. */
+#define MOST_SHRINKING 0.76
+#define LOW_ROOM 340
 
 static double top_height(WlLayoutOptions options)
 {
     return (options.has_overview ? OVERVIEW_HEIGHT : 0) + RULER_HEIGHT + MEASURE_HEIGHT;
 }
 
+/* Bars and plots do, unless the user has sized them. Rows of spans have a height for each level. */
+static gboolean stretches(const WlScene *scene, const WlRow *row)
+{
+    const WlRowClass *kind = row->kind;
+    if (row->collapsed || kind == &wl_trace_row)
+        return FALSE;
+    return kind == &wl_cpu_row
+               ? row->height == kind->natural_height(wl_scene_trace_of(scene, row->source), row->id)
+               : !kind->natural_height && row->height == kind->height && kind->height >= 30;
+}
+
 /* Returns their height. */
 static double place_rows(WlLayout *layout, const WlScene *scene, gboolean pinned, double top,
-                         double squeeze)
+                         double squeeze, double stretch)
 {
     double y = top;
     for (guint i = 0; i < scene->rows->len; i = wl_scene_next_shown(scene, i)) {
         const WlRow *row = scene->rows->pdata[i];
         if (row->pinned != pinned)
             continue;
-        double height = (int)(wl_row_shown_height(row) * squeeze);
+        double height = (int)(wl_row_shown_height(row) * squeeze *
+                              (stretch != 1 && stretches(scene, row) ? stretch : 1));
         WlPlacedRow placed = {row,
                               {layout->bounds.x, y, layout->viewport.x - layout->bounds.x, height},
                               {layout->viewport.x, y, layout->viewport.width, height}};
@@ -37,6 +53,16 @@ static double height_of_rows(const WlScene *scene, gboolean pinned)
         if (((const WlRow *)scene->rows->pdata[i])->pinned == pinned)
             height += wl_row_shown_height(scene->rows->pdata[i]);
     return height;
+}
+
+/* By how much the rows that stretch must, to fill `spare` more. */
+static double find_growth(const WlScene *scene, double spare)
+{
+    double height = 0;
+    for (guint i = 0; i < scene->rows->len; i = wl_scene_next_shown(scene, i))
+        if (stretches(scene, scene->rows->pdata[i]))
+            height += ((const WlRow *)scene->rows->pdata[i])->height;
+    return MIN(1 + spare / MAX(height, 1), MOST_GROWTH);
 }
 
 void wl_layout_init(WlLayout *layout, const WlScene *scene, WlBox bounds, WlLayoutOptions options)
@@ -60,11 +86,15 @@ void wl_layout_init(WlLayout *layout, const WlScene *scene, WlBox bounds, WlLayo
     /* They shrink further still if that is all it takes for nothing to scroll. */
     double allowed = left_over >= wanted * 0.7 ? left_over : MAX(room * 0.28, left_over);
     double squeeze = wanted > allowed ? allowed / wanted : 1;
+    double growth = left_over > wanted ? find_growth(scene, left_over - wanted) : 1;
+    gboolean is_cramped = scene->focus && room < LOW_ROOM && left_over < allowed;
+    layout->natural_height = y - bounds.y + wanted + room - left_over;
     layout->pinned =
-        (WlBox){bounds.x, y, bounds.width, place_rows(layout, scene, TRUE, y, squeeze)};
+        (WlBox){bounds.x, y, bounds.width, place_rows(layout, scene, TRUE, y, squeeze, growth)};
     y += layout->pinned.height;
     layout->scrolling = (WlBox){bounds.x, y, bounds.width, room - layout->pinned.height};
-    layout->content_height = place_rows(layout, scene, FALSE, y - options.scroll, 1);
+    layout->content_height = place_rows(layout, scene, FALSE, y - options.scroll, 1,
+                                        is_cramped ? MOST_SHRINKING : growth);
 }
 
 void wl_layout_clear(WlLayout *layout)

@@ -13,6 +13,7 @@ typedef struct {
     WlBox overview, ruler, measure; /* On the time axis; `measure` holds marks and lengths. */
     WlBox pinned, scrolling;        /* At full width. */
     double content_height;          /* Of all the rows that scroll. */
+    double natural_height;          /* At which no row would shrink, grow or scroll. */
     WlViewport viewport;
     GArray *rows; /* WlPlacedRow for every row not folded away, from the top, in view or not. */
     WlBox notes;  /* Between the ruler and `measure`; only the window gives it a height. */

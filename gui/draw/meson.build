@@ -12,6 +12,7 @@ draw_sources = files(
   'overlay.c',
   'overview.c',
   'paint.c',
+  'palette.c',
   'ruler.c',
   'scatter.c',
   'theme.c',

@@ -123,6 +123,28 @@ static void paint_worst_waits(const WlFrame *frame, WlBox box)
     }
 }
 
+/* The longest in each column, so that a problem with many costs no more than one with few. */
+static void paint_instances(const WlFrame *frame, WlBox box)
+{
+    const GArray *instances = frame->scene->instances;
+    const WlPoint *points = (const WlPoint *)instances->data;
+    gint64 worst = 1;
+    for (guint i = 0; i < instances->len; i++)
+        worst = MAX(worst, points[i].value);
+    for (guint column = 0, i = 0; column < frame->n_columns; column++) {
+        gint64 most = -1;
+        for (; i < instances->len && points[i].time < frame->edges[column + 1]; i++)
+            most = MAX(most, points[i].value);
+        if (most < 0)
+            continue;
+        double x = wl_frame_column_x(frame, column);
+        double y = box.y + 2 + (box.height - 6) * (1 - (double)most / (double)worst);
+        wl_canvas_fill(frame->canvas, (WlBox){x - 0.5, y, 1, box.y + box.height - y},
+                       wl_color_fade(frame->theme->waiting, 0.6));
+        wl_canvas_dot(frame->canvas, x, y, 2.4, frame->theme->waiting);
+    }
+}
+
 /* Along the foot of the strip, and wide enough for a lone hit to be seen. */
 static void paint_hits(const WlFrame *frame, WlBox strip)
 {
@@ -160,9 +182,12 @@ void wl_overview_paint(WlCanvas *canvas, const WlScene *scene, const WlLayout *l
                    frame.theme->panel);
     wl_canvas_fill(canvas, (WlBox){bounds.x, strip.y + strip.height - 1, bounds.width, 1},
                    frame.theme->rule);
-    wl_frame_heading(
-        &frame, (WlBox){bounds.x, strip.y, strip.x - bounds.x, strip.height}, _("Whole trace"),
-        trace->contents & WL_HAS_SWITCH ? _("Load and longest waits") : _("Events"), 0);
+    wl_frame_heading(&frame, (WlBox){bounds.x, strip.y, strip.x - bounds.x, strip.height},
+                     _("Whole trace"),
+                     scene->instances                  ? _("Load and this problem")
+                     : trace->contents & WL_HAS_SWITCH ? _("Load and longest waits")
+                                                       : _("Events"),
+                     0);
 
     strip.height -= 1;
     WlPixelBox outer = wl_canvas_clip(canvas, strip);
@@ -171,6 +196,6 @@ void wl_overview_paint(WlCanvas *canvas, const WlScene *scene, const WlLayout *l
     paint_load(&frame, chart);
     paint_view_box(&frame, strip);
     paint_hits(&frame, strip);
-    paint_worst_waits(&frame, chart);
+    (scene->instances ? paint_instances : paint_worst_waits)(&frame, chart);
     wl_canvas_unclip(canvas, outer);
 }

@@ -31,13 +31,13 @@ static int decimals_for(WlTime step)
 }
 
 /* Zoomed in, ticks count from a round time that stays put while the view pans. */
-static WlTime choose_origin(WlRange view, WlTime *unit)
+static WlTime choose_origin(const WlTrace *trace, WlRange view, WlTime *unit)
 {
     for (*unit = 1; *unit < wl_range_length(view) && *unit < WL_SECOND;)
         *unit *= 10;
-    if (*unit == WL_SECOND && view.from >= LONG_TIME)
-        *unit = wl_range_length(view) > WL_SECOND ? 100 * WL_SECOND : WL_SECOND;
-    else if (*unit == WL_SECOND && wl_range_length(view) > WL_SECOND / 5)
+    if (view.from >= LONG_TIME && wl_range_length(view) > WL_SECOND)
+        return round_down(trace->start, WL_SECOND);
+    if (view.from < LONG_TIME && *unit == WL_SECOND && wl_range_length(view) > WL_SECOND / 5)
         return WL_NO_TIME;
     return round_down(MAX(view.from, 0), *unit);
 }
@@ -99,7 +99,7 @@ void wl_ruler_paint(const WlFrame *frame, const WlLayout *layout)
     const WlViewport *viewport = &frame->viewport;
     WlBox ruler = layout->ruler;
     double bottom = layout->measure.y + layout->measure.height;
-    WlTime unit, origin = choose_origin(viewport->view, &unit);
+    WlTime unit, origin = choose_origin(frame->trace, viewport->view, &unit);
     if (counts_from_mark(frame->scene))
         origin = frame->scene->marks[0];
     if (origin != WL_NO_TIME)

@@ -8,24 +8,24 @@ static const WlTheme themes[] = {
         .rule = 0xe3e4e8ff,
         .grid = 0xf0f1f3ff,
         .text = 0x24262bff,
-        .dim_text = 0x6b6f78ff,
+        .dim_text = 0x5e626bff,
         .text_on_task = 0x14181fff,
         .text_on_strong = 0xffffffff,
         .waiting = 0xe8590cff,
         .waiting_fill = 0xffd3b0ff,
         .waiting_text = 0x7a2a00ff,
-        .selection = 0xe8590cff,
+        .selection = 0xc94a00ff,
         .sleeping = 0xc3c7cfff,
         .blocked = 0x6d3f8fff,
         .unknown = 0xb4b8c0ff,
         .hard_interrupt = 0x3d4452ff,
-        .soft_interrupt = 0x7d8799ff,
+        .soft_interrupt = 0x6a7487ff,
         .timer = 0xb9c0ccff,
         .tick = 0x4a5160ff,
         .load = 0xb3c6e0ff,
         .marker = 0x1c71d8ff,
-        .tasks = {0x9fd0eaff, 0x72c7b9ff, 0xb7a7e3ff, 0x93cfa4ff, 0x86b0ebff, 0xdccf8eff,
-                  0xdba9cdff, 0x9aa5dcff, 0xb5d38aff, 0xc3cbf2ff, 0x7fbfd6ff, 0xa9dcd3ff},
+        .tasks = {0x85b4f0ff, 0x64c6adff, 0xe5d67fff, 0xe89dc0ff, 0xb199e0ff, 0xa7e09bff,
+                  0x9fe1f1ff, 0x93ad66ff, 0xe3c9f0ff, 0x60a9bfff, 0xc49596ff, 0xbdb7a6ff},
         .dot_shade = 0.3,
     },
     {
@@ -51,8 +51,8 @@ static const WlTheme themes[] = {
         .tick = 0xb8bec9ff,
         .load = 0x45597aff,
         .marker = 0x78aeedff,
-        .tasks = {0x87bcd8ff, 0x5db4a6ff, 0xa493d3ff, 0x7dbb8fff, 0x719edcff, 0xc8ba77ff,
-                  0xc994baff, 0x8792ccff, 0xa0bf74ff, 0xadb6e2ff, 0x66a9c2ff, 0x90c7bdff},
+        .tasks = {0x79a7e2ff, 0x57b9a1ff, 0xd8c972ff, 0xdb91b4ff, 0xa58bd4ff, 0x9bd38eff,
+                  0x92d4e4ff, 0x88a15bff, 0xd6bce3ff, 0x549db3ff, 0xb8898aff, 0xb1aa99ff},
         .dot_shade = 0.1,
     },
     {
@@ -73,7 +73,7 @@ static const WlTheme themes[] = {
         .blocked = 0x4d4d4dff,
         .unknown = 0xa8a8a8ff,
         .hard_interrupt = 0x303030ff,
-        .soft_interrupt = 0x787878ff,
+        .soft_interrupt = 0x707070ff,
         .timer = 0xbdbdbdff,
         .tick = 0x404040ff,
         .load = 0xc2c2c2ff,
@@ -92,15 +92,18 @@ const WlTheme *wl_theme_find(const char *name)
     return NULL;
 }
 
-WlColor wl_theme_name_color(const WlTheme *theme, const char *name)
+guint wl_usual_color_of(const char *name)
 {
-    gpointer chosen = theme->chosen ? g_hash_table_lookup(theme->chosen, name) : NULL;
-    if (chosen)
-        return GPOINTER_TO_UINT(chosen);
     guint32 hash = 2166136261u;
     for (; *name; name++)
         hash = (hash ^ (guint8)*name) * 16777619u;
-    return theme->tasks[(hash >> 8) % WL_N_TASK_COLORS];
+    return (hash >> 8) % WL_N_TASK_COLORS;
+}
+
+WlColor wl_theme_name_color(const WlTheme *theme, const char *name)
+{
+    gpointer chosen = theme->chosen ? g_hash_table_lookup(theme->chosen, name) : NULL;
+    return chosen ? GPOINTER_TO_UINT(chosen) : theme->tasks[wl_usual_color_of(name)];
 }
 
 WlColor wl_theme_task_color(const WlTheme *theme, const WlTask *task)

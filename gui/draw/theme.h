@@ -20,13 +20,14 @@ typedef struct {
     WlColor tick, load, marker;
     WlColor tasks[WL_N_TASK_COLORS];
     double dot_shade;   /* How far towards the text's colour a task's must go to show as a dot. */
-    GHashTable *chosen; /* A figure's own colours by name; else NULL. */
+    GHashTable *chosen; /* Colours by name, in place of the usual ones; or NULL. See palette.h. */
 } WlTheme;
 
 /* "light", "dark" or "greyscale"; NULL for any other name. */
 const WlTheme *wl_theme_find(const char *name);
 
 /* By name, so that a task keeps its colour from one recording to the next. */
+guint wl_usual_color_of(const char *name);
 WlColor wl_theme_name_color(const WlTheme *theme, const char *name);
 WlColor wl_theme_task_color(const WlTheme *theme, const WlTask *task);
 /* The same hue, strong enough for dots and thin lines. */

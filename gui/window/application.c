@@ -5,6 +5,7 @@
 #include "arguments.h"
 #include "base/program.h"
 #include "base/text.h"
+#include "shell/preferences.h"
 #include "shell/window.h"
 #include "widgets/settings.h"
 
@@ -16,6 +17,19 @@ static void show_about(GSimpleAction *action, GVariant *parameter, gpointer appl
         gtk_application_get_active_window(application), "application-name", "Wakeline",
         "application-icon", WL_APP_ID, "version", WL_VERSION, "comments",
         _("Record Linux kernel traces, and see when and why a thread was late."), NULL);
+}
+
+static void show_help(GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+    g_autofree char *manual = wl_program_data_path("doc/wakeline/docs");
+    g_autofree char *page = g_build_filename(manual, "first-hunt.md", NULL);
+    g_autofree char *uri = g_filename_to_uri(page, NULL, NULL);
+    gtk_show_uri(gtk_application_get_active_window(application), uri, GDK_CURRENT_TIME);
+}
+
+static void show_preferences(GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+    wl_preferences_open(gtk_application_get_active_window(application));
 }
 
 static void quit(GSimpleAction *action, GVariant *parameter, gpointer application)
@@ -38,15 +52,12 @@ static void on_startup(GtkApplication *application)
 {
     static const GActionEntry entries[] = {
         {.name = "about", .activate = show_about},
+        {.name = "help", .activate = show_help},
+        {.name = "preferences", .activate = show_preferences},
         {.name = "quit", .activate = quit},
     };
     g_action_map_add_action_entries(G_ACTION_MAP(application), entries, G_N_ELEMENTS(entries),
                                     application);
-    static const char *const preferences[] = {"style", "snap-markers", "resume"};
-    for (gsize i = 0; i < G_N_ELEMENTS(preferences); i++) {
-        g_autoptr(GAction) action = g_settings_create_action(wl_settings(), preferences[i]);
-        g_action_map_add_action(G_ACTION_MAP(application), action);
-    }
     g_signal_connect(wl_settings(), "changed::style", G_CALLBACK(apply_style), NULL);
     apply_style(wl_settings());
     gtk_window_set_default_icon_name(WL_APP_ID);

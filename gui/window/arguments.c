@@ -5,6 +5,7 @@
 #include "base/cpu-list.h"
 #include "base/error.h"
 #include "base/limits.h"
+#include "report/pool.h"
 #include "session/places.h"
 
 /* What trace-cmd writes, and KernelShark opens, when no file is named. */
@@ -134,11 +135,19 @@ static WlOpening *add_opening(GPtrArray *openings, const Arguments *arguments, c
     return opening;
 }
 
-/* Each trace gets a window, while a script's lines go over the first trace. */
+static void add_beside(WlOpening *opening, const char *path)
+{
+    g_ptr_array_add(opening->appended, g_strdup(path));
+    opening->chooses_primary = TRUE;
+    opening->may_resume = FALSE;
+}
+
+/* The traces share one axis, and a script's lines go over the first. A pool gets its own window. */
 static GPtrArray *make_openings(const Arguments *arguments)
 {
     GPtrArray *openings = g_ptr_array_new_with_free_func((GDestroyNotify)wl_opening_free);
     g_autoptr(GPtrArray) scripts = g_ptr_array_new();
+    WlOpening *first = NULL;
     const GStrv lists[] = {arguments->inputs, arguments->files};
     guint count =
         (lists[0] ? g_strv_length(lists[0]) : 0) + (lists[1] ? g_strv_length(lists[1]) : 0);
@@ -146,8 +155,12 @@ static GPtrArray *make_openings(const Arguments *arguments)
         for (GStrv path = lists[i]; path && *path; path++) {
             if (count > 1 && wl_is_file_of_script_lines(*path))
                 g_ptr_array_add(scripts, *path);
-            else
+            else if (wl_is_folder_of_traces(*path) || wl_session_is_file(*path))
                 add_opening(openings, arguments, *path);
+            else if (!first)
+                first = add_opening(openings, arguments, *path);
+            else
+                add_beside(first, *path);
         }
     }
     if (openings->len == 0 && scripts->len > 0) {

@@ -13,6 +13,7 @@ void wl_features_install(WlWindow *window)
     wl_panes_install(window);
     wl_record_install(window);
     wl_events_install(window);
+    wl_problems_install(window);
     wl_incidents_install(window);
     wl_source_install(window);
     wl_flame_graph_install(window);

@@ -11,19 +11,21 @@
     <file>figures/presentation.ui</file>
     <file>figures/task-style-row.ui</file>
     <file>flame-graph/flame-page.ui</file>
-    <file>incidents/compare-window.ui</file>
-    <file>incidents/incident-entry.ui</file>
-    <file>incidents/incidents-page.ui</file>
     <file>incidents/latency-page.ui</file>
     <file>incidents/parts-view.ui</file>
     <file>incidents/statistics-page.ui</file>
     <file>incidents/why-page.ui</file>
     <file>notes/note-entry.ui</file>
     <file>notes/notes-page.ui</file>
+    <file>problems/compare-window.ui</file>
+    <file>problems/instance-entry.ui</file>
+    <file>problems/problem-entry.ui</file>
+    <file>problems/problems-page.ui</file>
     <file>record/dialog.ui</file>
     <file>record/event-page.ui</file>
     <file>record/run-page.ui</file>
     <file>record/setup-page.ui</file>
+    <file>shell/preferences.ui</file>
     <file>shell/welcome.ui</file>
     <file>shell/window.ui</file>
     <file>shell/workspace.ui</file>

@@ -4,7 +4,8 @@
 
 WlWords wl_words(const WlTrace *trace, WlNamer *namer)
 {
-    return (WlWords){trace, namer, g_string_new(NULL), g_ptr_array_new_with_free_func(g_free)};
+    return (WlWords){trace, namer, g_string_new(NULL), g_ptr_array_new_with_free_func(g_free),
+                     FALSE};
 }
 
 void wl_words_clear(WlWords *words)
@@ -66,7 +67,9 @@ const char *wl_phrase_task(WlWords *words, guint32 task)
 {
     static const WlDerived shared = {find_shared_names, (GDestroyNotify)g_hash_table_unref};
     const WlTask *named = wl_trace_task(words->trace, task);
-    return g_hash_table_contains((gpointer)wl_trace_derive(words->trace, &shared, 0), named->name)
+    return !words->omits_ids &&
+                   g_hash_table_contains((gpointer)wl_trace_derive(words->trace, &shared, 0),
+                                         named->name)
                ? wl_phrase(words, "%s %d", wl_phrase_name(words, task), named->pid)
                : wl_phrase_name(words, task);
 }

@@ -11,6 +11,7 @@ typedef struct {
     WlNamer *namer; /* May be NULL. */
     GString *text;  /* The sentences so far. */
     GPtrArray *phrases;
+    gboolean omits_ids; /* It speaks of all tasks of a name. */
 } WlWords;
 
 WlWords wl_words(const WlTrace *trace, WlNamer *namer);

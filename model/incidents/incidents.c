@@ -3,6 +3,7 @@
 #include "incidents/grouping.h"
 #include "incidents/stop.h"
 #include "kernel/scope.h"
+#include "kernel/tracers.h"
 
 #define MAX_BOOSTS 10
 /* Fixed, so that the result does not depend on the number of threads. */
@@ -28,6 +29,14 @@ gboolean wl_is_recorder_s_doing(const WlExplanation *explanation)
            wl_task_role(explanation->trace,
                         wl_trace_task(explanation->trace, explanation->culprit)) ==
                WL_ROLE_RECORDER;
+}
+
+gboolean wl_trace_may_have_incidents(const WlTrace *trace)
+{
+    gboolean may = trace->contents & WL_HAS_SWITCH || (trace->contents & WL_HAS_MARKERS);
+    for (WlMeasure measure = 0; measure < WL_N_MEASURES; measure++)
+        may |= wl_may_have_measure(trace, measure);
+    return may && !trace->timeless;
 }
 
 static void conclude(WlIncidents *self, const WlRoundup *roundup)

@@ -42,6 +42,8 @@ typedef struct {
     WlExplanation *worst;
 } WlIncidents;
 
+/* Whether it has the events from which any could be told. */
+gboolean wl_trace_may_have_incidents(const WlTrace *trace);
 /* `options` may be NULL. Fails only when cancelled; the job's progress is left alone. */
 WlIncidents *wl_find_incidents(const WlTrace *trace, const WlIncidentOptions *options, WlJob *job,
                                GError **error);

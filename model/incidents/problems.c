@@ -122,6 +122,8 @@ static WlProblem *problem_of(const WlIncident *incident)
         problem->culprit_kind =
             g_strndup(culprit->name, strcspn(culprit->name, is_kernel_s ? "/" : ""));
     }
+    if (!problem->culprit && wl_blamed_interrupt(found) != WL_NO_INTERRUPT)
+        problem->culprit_kind = g_strndup(problem->site, strcspn(problem->site, "("));
     for (guint i = 0; i < incident->others->len; i++) {
         guint32 other = g_array_index(incident->others, WlSubject, i).task;
         if (!g_str_equal(wl_trace_task(trace, other)->name, victim->name))
@@ -242,4 +244,30 @@ void wl_problems_pool(WlProblems *pool, WlProblems *problems)
 double wl_problem_rate(const WlProblems *problems, const WlProblem *problem)
 {
     return problems->duration ? problem->instances->len * 1e9 / (double)problems->duration : NAN;
+}
+
+gboolean wl_instance_find(const WlInstance *instance, const WlTrace *trace, WlSubject *subject)
+{
+    *subject = instance->subject;
+    const WlTask *task =
+        subject->task < trace->tasks->len ? wl_trace_task(trace, subject->task) : NULL;
+    if (!task || task->pid != instance->pid || subject->end < trace->start ||
+        subject->start > trace->end || subject->cpu >= (int)trace->n_cpus)
+        return FALSE;
+    if (subject->kind != WL_SUBJECT_MARKER)
+        return TRUE;
+    /* Names are numbered as they are met, which differs from one reading to the next. */
+    const WlNest *const nests[] = {&task->markers, &task->async_markers};
+    for (gsize i = 0; i < G_N_ELEMENTS(nests); i++) {
+        for (guint level = 0; level < nests[i]->n_levels; level++) {
+            const WlSteps *spans = &nests[i]->levels[level];
+            guint32 step = wl_steps_find(spans, subject->start);
+            if (step == WL_NO_STEP || wl_span_class(spans->values[step]) == WL_SPAN_NONE ||
+                spans->times[step] != subject->start || wl_steps_end(spans, step) != subject->end)
+                continue;
+            subject->marker = wl_span_payload(spans->values[step]);
+            return TRUE;
+        }
+    }
+    return FALSE;
 }

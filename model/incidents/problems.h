@@ -15,6 +15,9 @@ static inline WlTime wl_instance_length(const WlInstance *instance)
     return instance->subject.end - instance->subject.start;
 }
 
+/* Finds it again in its trace, which may have been read anew. Fails if the file has changed. */
+gboolean wl_instance_find(const WlInstance *instance, const WlTrace *trace, WlSubject *subject);
+
 /* What is said of a problem's worst instance, so that its trace need not stay in memory. */
 typedef struct {
     char *headline, *summary, *remedy, *extra;
@@ -25,8 +28,9 @@ typedef struct {
     const char *reason; /* As in JSON. */
     char *culprit;      /* This and the next may be NULL. */
     char *site;         /* The victim's function, else the interrupt or the kernel's function. */
-    char *culprit_kind; /* A kernel thread's name without its numbers; else as `culprit`. */
-    GArray *instances;  /* WlInstance, the worst first, and then by length. */
+    char *
+        culprit_kind; /* The culprit or interrupt, without numbers that the next boot may change. */
+    GArray *instances; /* WlInstance, the worst first, and then by length. */
     WlTime longest, total;
     guint n_missed;
     GHashTable *also_late; /* The names of the other victims. */

@@ -14,6 +14,7 @@ model_sources += files(
   'retries.c',
   'scan.c',
   'scope.c',
+  'selection.c',
   'silence.c',
   'sleeps.c',
   'span-chart.c',

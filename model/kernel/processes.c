@@ -119,6 +119,13 @@ guint32 wl_process_of(const WlTrace *trace, guint32 task)
     return processes_of(trace)->heads[task];
 }
 
+int wl_process_id(const WlTrace *trace, guint32 task)
+{
+    guint32 process = wl_process_of(trace, task);
+    const WlTask *head = wl_trace_task(trace, process == WL_NO_TASK ? task : process);
+    return process_id_of(trace, head) ? process_id_of(trace, head) : head->pid;
+}
+
 const GArray *wl_process_threads(const WlTrace *trace, guint32 process)
 {
     return g_hash_table_lookup(processes_of(trace)->threads, GUINT_TO_POINTER(process));

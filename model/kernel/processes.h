@@ -8,6 +8,8 @@
  * WL_NO_TASK unless the trace shows the process to have several threads.
  */
 guint32 wl_process_of(const WlTrace *trace, guint32 task);
+/* The id of the task's process, which is its own where the trace shows no other. */
+int wl_process_id(const WlTrace *trace, guint32 task);
 /* The ids of its tasks, as guint32. Owned by the trace. */
 const GArray *wl_process_threads(const WlTrace *trace, guint32 process);
 /* Its main thread's name; or its id, if that thread is not in the trace. */

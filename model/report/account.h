@@ -15,6 +15,8 @@ const char *wl_reason_name(const WlExplanation *explanation);
 const char *wl_tell_reason(const WlExplanation *explanation);
 /* "behind sensor-fusion" */
 char *wl_tell_headline(const WlExplanation *explanation, WlNamer *namer);
+/* The same without thread ids, for all delays of its kind. */
+char *wl_tell_common_headline(const WlExplanation *explanation, WlNamer *namer);
 /* "audio-engine waited 36.9 ms behind sensor-fusion" */
 char *wl_tell_title(const WlExplanation *explanation, WlNamer *namer);
 /* What happened, and why. It may read a few thousand events from the file. */

@@ -50,7 +50,10 @@ static const char *phrase_shift(WlWords *words, const WlComparison *self, WlTren
     };
     WlCompared table;
     const WlCompareRow *row = wl_comparison_find_shift(self, trend, &table);
-    return row ? wl_phrase(words, _(formats[table]), row->name,
+    return row ? wl_phrase(words, _(formats[table]),
+                           wl_shown_name(words->namer,
+                                         table == WL_COMPARED_SPANS ? WL_NAME_MARKER : WL_NAME_TASK,
+                                         row->name),
                            wl_phrase_time(words, row->before.waits.p50),
                            wl_phrase_time(words, row->after.waits.p50))
                : NULL;
@@ -65,8 +68,9 @@ static const char *phrase_misses(WlWords *words, const WlComparison *self)
         row->before.missed == row->after.missed ||
         (row->after.missed > row->before.missed) != (first->trend <= WL_TREND_WORSE))
         return NULL;
-    return wl_phrase(words, _("Missed periods of %s went from %u to %u"), row->name,
-                     row->before.missed, row->after.missed);
+    return wl_phrase(words, _("Missed periods of %s went from %u to %u"),
+                     wl_shown_name(words->namer, WL_NAME_TASK, row->name), row->before.missed,
+                     row->after.missed);
 }
 
 static gboolean cannot_judge(const WlComparison *self)
@@ -92,9 +96,9 @@ static const char *phrase_title(WlWords *words, const WlComparison *self)
                                 : _("No change beyond noise");
 }
 
-char *wl_tell_comparison_title(const WlComparison *comparison)
+char *wl_tell_comparison_title(const WlComparison *comparison, WlNamer *namer)
 {
-    g_auto(WlWords) words = wl_words(comparison->after->trace, NULL);
+    g_auto(WlWords) words = wl_words(comparison->after->trace, namer);
     return g_strdup(phrase_title(&words, comparison));
 }
 
@@ -140,13 +144,13 @@ static const char *phrase_occurrence(WlWords *words, const WlOccurrence *side)
                            wl_format_rate(wl_occurrence_rate(side)).text, longest.text);
 }
 
-char *wl_tell_change(const WlProblemChange *change)
+char *wl_tell_change(const WlProblemChange *change, WlNamer *namer)
 {
     const WlExplanation *worst = change->problem->worst;
     g_auto(WlWords) words = wl_words(worst->trace, NULL);
-    g_autofree char *headline = wl_tell_headline(worst, NULL);
+    g_autofree char *headline = wl_tell_common_headline(worst, namer);
     return g_strdup_printf(_("%s: %s, %s. Before: %s. After: %s."), wl_tell_trend(change),
-                           change->problem->task, headline,
+                           wl_shown_name(namer, WL_NAME_TASK, change->problem->task), headline,
                            phrase_occurrence(&words, &change->before),
                            phrase_occurrence(&words, &change->after));
 }

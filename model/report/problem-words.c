@@ -12,7 +12,7 @@ void wl_portray_problems(WlProblems *problems, WlPortrayFunc extra, WlJob *job)
     for (guint i = 0; i < problems->list->len && wl_job_check(job, NULL); i++) {
         WlProblem *problem = problems->list->pdata[i];
         problem->portrait = (WlPortrait){
-            wl_tell_headline(problem->worst, NULL), wl_tell_summary(problem->worst, NULL),
+            wl_tell_common_headline(problem->worst, NULL), wl_tell_summary(problem->worst, NULL),
             wl_tell_remedy(problem->worst, NULL), extra ? extra(problem->worst) : NULL};
     }
 }

@@ -82,6 +82,10 @@ static void say_cycle(WlWords *words, const WlSubject *subject, const char *who,
 
 static void say_span(WlWords *words, const WlSubject *subject, const char *who, const char *length)
 {
+    if (subject->end == subject->start) {
+        wl_say(words, _("The trace shows nothing of %s at this time."), who);
+        return;
+    }
     WlDigest digest;
     wl_steps_digest(&wl_trace_task(words->trace, subject->task)->states, subject->start,
                     subject->end, NULL, &digest);
@@ -226,6 +230,13 @@ static const char *say_reason(WlWords *words, const WlExplanation *self)
 char *wl_tell_headline(const WlExplanation *explanation, WlNamer *namer)
 {
     g_auto(WlWords) words = wl_words(explanation->trace, namer);
+    return g_strdup(say_reason(&words, explanation));
+}
+
+char *wl_tell_common_headline(const WlExplanation *explanation, WlNamer *namer)
+{
+    g_auto(WlWords) words = wl_words(explanation->trace, namer);
+    words.omits_ids = TRUE;
     return g_strdup(say_reason(&words, explanation));
 }
 

@@ -3,9 +3,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "charts/chart-data.h"
-#include "report/change-words.h"
-
-#define MOST_CHANGES_TOLD 4
 
 static void add_layer(WlChart *chart, const WlComparison *comparison, WlCompared table,
                       const char *name, const WlProblems *side)
@@ -30,31 +27,11 @@ static void add_layer(WlChart *chart, const WlComparison *comparison, WlCompared
                        &samples);
 }
 
-static char *tell_changes(const WlComparison *comparison, const char *plotted)
-{
-    GString *text = g_string_new(NULL);
-    guint n_changed = comparison->changes->len - comparison->n_changes[WL_TREND_SAME];
-    for (guint i = 0; i < MIN(n_changed, MOST_CHANGES_TOLD); i++) {
-        g_autofree char *line =
-            wl_tell_change(&g_array_index(comparison->changes, WlProblemChange, i));
-        g_string_append_printf(text, "%s\n", line);
-    }
-    g_autofree char *rest = wl_tell_comparison(comparison);
-    g_string_append_printf(text, "%s%s", rest, *rest ? "\n" : "");
-    g_string_append_printf(text, _("%s: the share at or above each length."), plotted);
-    return g_string_free(text, FALSE);
-}
-
 WlChart *wl_chart_of_comparison(const WlComparison *comparison, WlCompared table, const char *name)
 {
-    g_autofree char *title =
-        table == WL_COMPARED_SPANS
-            ? g_strdup_printf(_("Span “%s”"), name)
-            : g_strdup_printf(_("%s of %s"), wl_tell_compared(comparison, table), name);
-    WlChart *chart = wl_chart_new(comparison->after->trace, title, comparison->range);
-    chart->keeps_layers_apart = TRUE;
-    chart->headline = wl_tell_comparison_title(comparison);
-    chart->caption = tell_changes(comparison, title);
+    WlChart *chart = wl_chart_new(comparison->after->trace, name, comparison->range);
+    chart->comparison = wl_comparison_ref(comparison);
+    chart->compared = table;
     add_layer(chart, comparison, table, name, comparison->before);
     add_layer(chart, comparison, table, name, comparison->after);
     wl_chart_finish(chart);

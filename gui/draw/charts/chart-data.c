@@ -4,6 +4,7 @@
 
 #include "latency/samples.h"
 #include "plots/plot.h"
+#include "report/change-words.h"
 
 #define MAX_BINS 72
 
@@ -51,8 +52,7 @@ static void clear_chart(gpointer data)
         clear_layer(&chart->layers[i]);
     wl_series_clear(&chart->others);
     g_free(chart->title);
-    g_free(chart->headline);
-    g_free(chart->caption);
+    g_clear_pointer(&chart->comparison, wl_comparison_unref);
     wl_trace_unref(chart->trace);
 }
 
@@ -169,7 +169,7 @@ void wl_chart_finish(WlChart *chart)
                     : wl_histogram(samples->points, samples->length, chart->all.min, chart->all.max,
                                    scale, MAX_BINS);
         layer->tail = wl_tail(samples->points, samples->length);
-        if (chart->keeps_layers_apart)
+        if (chart->comparison)
             layer->own = wl_distribution_of(samples->points, samples->length);
         wl_series_prepare(samples);
     }
@@ -212,9 +212,13 @@ WlChart *wl_chart_of_latency(const WlTrace *trace, WlLatencyKind kind, const WlS
 
 char *wl_chart_title(const WlChart *chart, WlNamer *namer)
 {
-    if (chart->title)
-        return g_strdup(wl_shown_name(namer, WL_NAME_TEXT, chart->title));
-    const char *marker = wl_names_get(chart->trace->names, chart->marker);
+    if (chart->comparison && chart->compared != WL_COMPARED_SPANS)
+        return g_strdup_printf(_("%s of %s"), wl_tell_compared(chart->comparison, chart->compared),
+                               wl_shown_name(namer, WL_NAME_TASK, chart->title));
+    if (chart->title && !chart->comparison)
+        return g_strdup(chart->title);
+    const char *marker =
+        chart->title ? chart->title : wl_names_get(chart->trace->names, chart->marker);
     return g_strdup_printf(_("Span “%s”"), wl_shown_name(namer, WL_NAME_MARKER, marker));
 }
 

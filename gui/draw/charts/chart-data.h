@@ -2,6 +2,7 @@
 #pragma once
 
 #include "chart.h"
+#include "incidents/comparison.h"
 #include "latency/histogram.h"
 
 typedef struct {
@@ -9,7 +10,7 @@ typedef struct {
     guint32 task;
     WlSeries samples;
     gint64 peak;
-    WlDistribution own; /* Only if the layers are kept apart. */
+    WlDistribution own; /* Only in a comparison. */
     GArray *bins[2];    /* WlBin, by WlScale. */
     GArray *tail;       /* WlTailPoint */
 } WlChartLayer;
@@ -18,9 +19,9 @@ struct WlChart {
     WlTrace *trace;
     char *title; /* NULL for a marker's. */
     WlName marker;
-    gboolean
-        keeps_layers_apart;   /* They are of different runs, so nothing is said of them together. */
-    char *headline, *caption; /* For a figure; NULL to describe the samples. */
+    /* If set, `title` names one of its rows, and nothing is said of the two layers together. */
+    WlComparison *comparison;
+    WlCompared compared;
     WlRange range;
     gboolean of_numbers;
     WlChartLayer layers[WL_MAX_CHART_LAYERS + 1]; /* The last only while one is added. */

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "charts/chart-axes.h"
+#include "palette.h"
 #include "scatter.h"
 
 #define MOST_PLAIN_DOTS 2000
@@ -17,9 +18,11 @@ typedef struct {
 /* A task keeps its colour, unless an earlier layer has it. */
 static void choose_colors(Painting *painting)
 {
-    static const guint8 far_apart[WL_N_TASK_COLORS] = {4, 6, 1, 5, 2, 8, 10, 3, 7, 0, 9, 11};
+    static const guint8 far_apart[WL_N_TASK_COLORS] = {3, 0, 1, 2, 4, 7, 6, 10, 5, 9, 8, 11};
     const WlChart *chart = painting->chart;
     const WlTheme *theme = painting->canvas->theme;
+    g_auto(WlTheme) of_trace = wl_scene_theme(&(WlScene){.trace = chart->trace}, theme);
+    theme = theme->chosen ? theme : &of_trace;
     for (guint i = 0, spare = 0; i < chart->n_layers; i++) {
         guint32 task = chart->layers[i].task;
         WlColor color =
@@ -93,7 +96,11 @@ static void paint_tail(const Painting *painting, guint layer)
     }
     wl_canvas_set_color(painting->canvas, ink_of(painting, layer));
     cairo_set_line_width(cr, 1.8);
+    /* Before and after differ without colour too. */
+    gboolean is_before = painting->chart->comparison && layer == 0 && painting->chart->n_layers > 1;
+    cairo_set_dash(cr, (const double[]){5, 3}, is_before ? 2 : 0, 0);
     cairo_stroke(cr);
+    cairo_set_dash(cr, NULL, 0, 0);
     wl_canvas_dot(painting->canvas, x, y, 3, ink_of(painting, layer));
 }
 
@@ -146,7 +153,7 @@ static void paint_levels(const Painting *painting)
                                                  wl_chart_peak_label(painting->chart).text);
         paint_level(painting, painting->chart->at_least, label, theme->waiting, taken);
     }
-    if (painting->chart->keeps_layers_apart)
+    if (painting->chart->comparison)
         return;
     paint_level(painting, all->p50, _("median"), theme->dim_text, taken);
     if (all->count >= 100)
@@ -172,7 +179,7 @@ static void paint_figures(const WlChart *chart, WlCanvas *canvas, WlBox line)
     g_autofree char *title = wl_chart_title(chart, canvas->namer);
     double used = wl_canvas_text(canvas, line, title, WL_TEXT_BOLD, canvas->theme->text) + 12;
     g_autofree char *figures = tell_figures(chart, &chart->all, wl_chart_peak_label(chart));
-    if (!chart->keeps_layers_apart)
+    if (!chart->comparison)
         wl_canvas_text(canvas, (WlBox){line.x + used, line.y, line.width - used, line.height},
                        figures, WL_TEXT_SMALL, canvas->theme->dim_text);
 }
@@ -181,7 +188,7 @@ static char *name_layer(const WlChart *chart, const WlChartLayer *layer, WlNamer
 {
     if (layer->task != WL_NO_TASK)
         return wl_shown_task_title(namer, wl_trace_task(chart->trace, layer->task));
-    if (!chart->keeps_layers_apart)
+    if (!chart->comparison)
         return g_strdup(layer->label ? layer->label : "");
     g_autofree char *figures =
         tell_figures(chart, &layer->own, wl_chart_value_label(chart, layer->own.max, 3));

@@ -3,6 +3,7 @@
 #include "arrange.h"
 #include "base/text.h"
 #include "figures/incident.h"
+#include "palette.h"
 
 static GHashTable *copy_table(GHashTable *table, gboolean holds_text)
 {
@@ -97,28 +98,6 @@ void wl_figure_recolor(WlFigure *figure, const char *task_name, WlColor color)
     g_hash_table_insert(figure->colors, g_strdup(task_name), GUINT_TO_POINTER(color | 255));
 }
 
-/* Tasks with rows keep their usual colours, unless two would share one. Greys are handed out. */
-static void tell_tasks_apart(const WlFigure *figure, WlTheme *theme)
-{
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < figure->scene->rows->len; i++) {
-        const WlRow *row = figure->scene->rows->pdata[i];
-        if (!wl_row_is_primary(row, &wl_task_row))
-            continue;
-        const char *name = wl_trace_task(figure->scene->trace, row->id)->name;
-        if (g_hash_table_contains(theme->chosen, name))
-            continue;
-        WlColor color = figure->paper == WL_PAPER_GREYSCALE ? theme->tasks[0]
-                                                            : wl_theme_name_color(theme, name);
-        for (guint next = 0;
-             next < WL_N_TASK_COLORS && g_hash_table_contains(taken, GUINT_TO_POINTER(color));
-             next++)
-            color = theme->tasks[next];
-        g_hash_table_add(taken, GUINT_TO_POINTER(color));
-        g_hash_table_insert(theme->chosen, g_strdup(name), GUINT_TO_POINTER(color));
-    }
-}
-
 static WlColor to_grey(WlColor color)
 {
     guint32 grey = (77 * (color >> 24) + 150 * (color >> 16 & 255) + 29 * (color >> 8 & 255)) >> 8;
@@ -127,14 +106,15 @@ static WlColor to_grey(WlColor color)
 
 WlTheme wl_figure_theme(const WlFigure *figure)
 {
-    WlTheme theme = *wl_paper_theme(figure->paper);
-    theme.chosen = copy_table(figure->colors, FALSE);
+    WlTheme theme = wl_scene_theme(figure->scene, wl_paper_theme(figure->paper));
     GHashTableIter iter;
-    gpointer color;
-    g_hash_table_iter_init(&iter, theme.chosen);
-    while (figure->paper == WL_PAPER_GREYSCALE && g_hash_table_iter_next(&iter, NULL, &color))
-        g_hash_table_iter_replace(&iter, GUINT_TO_POINTER(to_grey(GPOINTER_TO_UINT(color))));
-    tell_tasks_apart(figure, &theme);
+    gpointer name, color;
+    for (g_hash_table_iter_init(&iter, figure->colors);
+         g_hash_table_iter_next(&iter, &name, &color);)
+        g_hash_table_insert(theme.chosen, name,
+                            figure->paper == WL_PAPER_GREYSCALE
+                                ? GUINT_TO_POINTER(to_grey(GPOINTER_TO_UINT(color)))
+                                : color);
     /* In an incident, the ticks for events only distract, unless they are all there is. */
     if (figure->is_incident && figure->scene->trace->contents & WL_HAS_SWITCH)
         theme.tick = wl_color_fade(theme.tick, 0);

@@ -12,13 +12,12 @@ static char *reword_users_text(WlCanvas *canvas, const char *text)
     return g_strdup(wl_shown_name(canvas->namer, WL_NAME_TEXT, printable->str));
 }
 
-/* Lines break neither in "58.8 ms" or "RT 50", nor at the hyphen in a task's name. */
-static PangoAttrList *hold_together(const char *text)
+PangoAttrList *wl_hold_together(const char *text)
 {
     PangoAttrList *attributes = pango_attr_list_new();
     pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
-    g_autoptr(GRegex) units =
-        g_regex_new("\\d [mµn]?s\\b|\\b(RT|nice|CPU) -?\\d|\\w[-/]\\w", 0, 0, NULL);
+    g_autoptr(GRegex) units = g_regex_new(
+        "\\d ([mµn]?s|[kMG]i?B|[MG]?Hz)\\b|[≥<] \\d|\\b(RT|nice|CPU) -?\\d|\\w[-/]\\w", 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(units, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
@@ -52,7 +51,7 @@ PangoLayout *wl_paragraph_new(WlCanvas *canvas, const char *text, WlType type, d
     pango_font_description_set_weight(canvas->font,
                                       type.bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
     PangoLayout *paragraph = pango_layout_new(canvas->pango);
-    g_autoptr(PangoAttrList) attributes = hold_together(shown);
+    g_autoptr(PangoAttrList) attributes = wl_hold_together(shown);
     keep_numbers_apart(attributes, shown);
     pango_layout_set_font_description(paragraph, canvas->font);
     pango_layout_set_auto_dir(paragraph, type.is_users);

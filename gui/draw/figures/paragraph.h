@@ -15,3 +15,5 @@ PangoLayout *wl_paragraph_new(WlCanvas *canvas, const char *text, WlType type, d
 double wl_paragraph_width(PangoLayout *paragraph);
 /* 0 for the empty text. */
 double wl_paragraph_height(PangoLayout *paragraph);
+/* Lines break neither in "58.8 ms" or "RT 50", nor at the hyphen in a task's name. */
+PangoAttrList *wl_hold_together(const char *text);

@@ -6,7 +6,10 @@
 #include "charts/chart-data.h"
 #include "figures/incident.h"
 #include "report/account.h"
+#include "report/change-words.h"
 #include "scatter.h"
+
+#define MOST_CHANGES_TOLD 4
 
 static const WlPoint *worst_wait_of(const WlScene *scene, guint32 task)
 {
@@ -24,23 +27,20 @@ static const WlPoint *find_worst_wait(const WlScene *scene)
         wl_latency_advice(scene->trace, scene->kind))
         return NULL;
     const WlPoint *worst = NULL;
-    gboolean any_chosen = FALSE;
-    for (guint i = 0; scene->plots_chosen_only && i < scene->rows->len; i++) {
-        const WlRow *row = scene->rows->pdata[i];
-        const WlPoint *own =
-            wl_row_is_primary(row, &wl_task_row) ? worst_wait_of(scene, row->id) : NULL;
-        any_chosen |= wl_row_is_primary(row, &wl_task_row);
+    g_autoptr(GArray) tasks = wl_scene_plotted_tasks(scene);
+    for (guint i = 0; i < tasks->len; i++) {
+        const WlPoint *own = worst_wait_of(scene, g_array_index(tasks, guint32, i));
         if (own && (!worst || own->value > worst->value))
             worst = own;
     }
-    return any_chosen ? worst : worst_wait_of(scene, WL_NO_TASK);
+    return tasks->len ? worst : worst_wait_of(scene, WL_NO_TASK);
 }
 
 char *wl_figure_own_title(const WlFigure *figure, WlNamer *namer)
 {
     const WlScene *scene = figure->scene;
-    if (figure->chart && figure->chart->headline)
-        return g_strdup(wl_shown_name(namer, WL_NAME_TEXT, figure->chart->headline));
+    if (figure->chart && figure->chart->comparison)
+        return wl_tell_comparison_title(figure->chart->comparison, namer);
     g_autofree char *quantity = figure->chart ? wl_chart_title(figure->chart, namer) : NULL;
     if (figure->chart && wl_chart_distribution(figure->chart).count == 0)
         return g_steal_pointer(&quantity);
@@ -75,11 +75,27 @@ static char *describe_chart(const WlChart *chart, WlChartStyle style)
         wl_chart_peak_label(chart).text);
 }
 
+static char *describe_comparison(const WlChart *chart, WlNamer *namer)
+{
+    const WlComparison *comparison = chart->comparison;
+    GString *text = g_string_new(NULL);
+    guint n_changed = comparison->changes->len - comparison->n_changes[WL_TREND_SAME];
+    for (guint i = 0; i < MIN(n_changed, MOST_CHANGES_TOLD); i++) {
+        g_autofree char *line =
+            wl_tell_change(&g_array_index(comparison->changes, WlProblemChange, i), namer);
+        g_string_append_printf(text, "%s\n", line);
+    }
+    g_autofree char *rest = wl_tell_comparison(comparison), *plotted = wl_chart_title(chart, namer);
+    g_string_append_printf(text, "%s%s", rest, *rest ? "\n" : "");
+    g_string_append_printf(text, _("%s: the share at or above each length."), plotted);
+    return g_string_free(text, FALSE);
+}
+
 char *wl_figure_own_caption(const WlFigure *figure, WlNamer *namer)
 {
     const WlScene *scene = figure->scene;
-    if (figure->chart && figure->chart->caption)
-        return g_strdup(wl_shown_name(namer, WL_NAME_TEXT, figure->chart->caption));
+    if (figure->chart && figure->chart->comparison)
+        return describe_comparison(figure->chart, namer);
     if (figure->chart)
         return describe_chart(figure->chart, figure->look.style);
     if (figure->is_incident)

@@ -4,7 +4,7 @@
 #include "events/density.h"
 #include "frame.h"
 
-#define STRIP_HEIGHT 12.0
+#define STRIP_HEIGHT 14.0
 #define TICK_HEIGHT 3.0
 #define LEAST_BAR_HEIGHT 2.0
 
@@ -113,12 +113,12 @@ static void draw_interrupts(const WlFrame *frame, const WlCpu *cpu, WlInterruptL
             wl_canvas_fill(frame->canvas,
                            (WlBox){box.x, parts.bars.y, box.width, parts.bars.height},
                            wl_color_fade(theme->background, 0.4));
-            if (box.width < WL_MIN_LABELLED_WIDTH || box.height < 10)
+            if (box.width < WL_MIN_LABELLED_WIDTH || box.height < 12)
                 continue;
             g_autofree char *name =
                 wl_trace_interrupt_name(frame->trace, wl_span_payload(piece.value));
-            box.height -= 1;
-            wl_frame_label(frame, box, name, NULL, WL_TEXT_TINY, theme->text_on_strong);
+            if (wl_canvas_text_width(frame->canvas, name, WL_TEXT_TINY) + 8 <= box.width)
+                wl_frame_label(frame, box, name, NULL, WL_TEXT_TINY, theme->text_on_strong);
         }
     }
 }

@@ -2,24 +2,82 @@
  * open or uncertain wait is an arrowhead. */
 #include <glib/gi18n-lib.h>
 
+#include "base/compare.h"
+#include "latency/samples.h"
 #include "scatter.h"
 
 #define TOP_MARGIN 8.0
 #define BOTTOM_MARGIN 10.0
 #define CLICK_REACH 9.0
+#define MOST_RINGS 400
 
-/* WlLatencies: of all tasks together, or of each chosen one. */
+/* One task's spans. Those of one family of names are one WlLatencies. */
+typedef struct {
+    GHashTable *by_name;
+    GPtrArray *families;
+} Spans;
+
+static void free_family(gpointer family)
+{
+    wl_series_clear(&((WlLatencies *)family)->certain);
+    g_free(family);
+}
+
+static void free_spans(gpointer spans)
+{
+    g_hash_table_unref(((Spans *)spans)->by_name);
+    g_ptr_array_unref(((Spans *)spans)->families);
+    g_free(spans);
+}
+
+static gpointer find_spans(const WlTrace *trace, guint id)
+{
+    GHashTable *by_name = g_hash_table_new(NULL, NULL);
+    GPtrArray *families = g_ptr_array_new_with_free_func(free_family);
+    const WlTask *task = wl_trace_task(trace, id);
+    const WlNest *const nests[] = {&task->markers, &task->async_markers};
+    for (gsize n = 0; n < G_N_ELEMENTS(nests); n++) {
+        g_auto(WlSeries) spans = {0};
+        wl_spans_by_family(trace, task, nests[n], &spans);
+        WlLatencies *family = NULL;
+        for (guint32 i = 0; i < spans.length; i++) {
+            const WlPoint *span = &spans.points[i];
+            if (i == 0 || span->tag != span[-1].tag)
+                g_ptr_array_add(families, family = g_new0(WlLatencies, 1));
+            wl_series_append(&family->certain, (WlPoint){span->time, span->value, id, 0});
+            g_hash_table_insert(by_name, GUINT_TO_POINTER(span->task), family);
+        }
+    }
+    for (guint i = 0; i < families->len; i++) {
+        wl_series_sort(&((WlLatencies *)families->pdata[i])->certain);
+        wl_series_prepare(&((WlLatencies *)families->pdata[i])->certain);
+    }
+    return g_memdup2(&(Spans){by_name, families}, sizeof(Spans));
+}
+
+/* The lengths of the spans like the one in focus, or NULL unless those are plotted. */
+static const WlLatencies *plotted_spans(const WlScene *scene, const WlTrace *trace)
+{
+    static const WlDerived derived = {find_spans, free_spans};
+    if (!scene->plots_spans || trace != scene->trace)
+        return NULL;
+    const Spans *spans = wl_trace_derive(trace, &derived, scene->focus->subject.task);
+    return g_hash_table_lookup(spans->by_name, GUINT_TO_POINTER(scene->focus->subject.marker));
+}
+
+/* WlLatencies: of all tasks together, of each that is plotted, or of the spans in focus. */
 static GPtrArray *find_plotted(const WlScene *scene, const WlTrace *trace)
 {
     GPtrArray *plotted = g_ptr_array_new();
-    gboolean chosen_only = scene->plots_chosen_only && trace == scene->trace;
-    for (guint i = 0; chosen_only && i < scene->rows->len; i++) {
-        const WlRow *row = scene->rows->pdata[i];
-        if (wl_row_is_primary(row, &wl_task_row))
-            g_ptr_array_add(plotted, (gpointer)wl_latencies(trace, scene->kind, row->id));
-    }
-    if (plotted->len == 0)
+    g_autoptr(GArray) tasks = wl_scene_plotted_tasks(scene);
+    if (plotted_spans(scene, trace))
+        g_ptr_array_add(plotted, (gpointer)plotted_spans(scene, trace));
+    else if (tasks->len == 0 || trace != scene->trace)
         g_ptr_array_add(plotted, (gpointer)wl_latencies(trace, scene->kind, WL_NO_TASK));
+    else
+        for (guint i = 0; i < tasks->len; i++)
+            g_ptr_array_add(plotted, (gpointer)wl_latencies(trace, scene->kind,
+                                                            g_array_index(tasks, guint32, i)));
     return plotted;
 }
 
@@ -85,32 +143,41 @@ static void draw_lower_bounds(const WlFrame *frame, const WlSeries *series, cons
     }
 }
 
-/* The kind's name, a word to a line, and whose waits these are. */
+/* The kind's name, a word to a line if there is room, and whose waits these are. */
 static void draw_heading(const WlFrame *frame, WlBox heading, gboolean is_chosen)
 {
-    g_auto(GStrv) words = g_strsplit(wl_latency_kind_label(frame->scene->kind), " ", 2);
-    WlBox line = {heading.x + 12, heading.y + heading.height / 2 - 24, heading.width - 62, 16};
+    const WlScene *scene = frame->scene;
+    const char *what =
+        plotted_spans(scene, frame->trace) ? _("Span length") : wl_latency_kind_label(scene->kind);
+    g_auto(GStrv) words = g_strsplit(what, " ", 2);
+    WlBox line = {heading.x + 12,
+                  heading.y + (heading.height - 16.0 * (g_strv_length(words) + 1)) / 2,
+                  heading.width - 58, 16};
     for (GStrv word = words; *word; word++, line.y += 16)
         wl_canvas_text(frame->canvas, line, *word, WL_TEXT_NORMAL, frame->theme->text);
-    wl_canvas_text(frame->canvas, line, is_chosen ? _("Chosen tasks") : _("All tasks"),
+    wl_canvas_text(frame->canvas, line,
+                   !is_chosen            ? _("All tasks")
+                   : scene->plots_victim ? wl_frame_task_name(frame, scene->focus->subject.task)
+                                         : _("Chosen tasks"),
                    WL_TEXT_TINY, frame->theme->dim_text);
 }
 
-/* The point of the wait in focus, if it is in view and about as high as any there. */
-static const WlPoint *find_explained(const WlScene *scene, const GPtrArray *plotted, gint64 most)
+/* The focus's own point, if it is plotted and in view. */
+static const WlPoint *find_explained(const WlScene *scene, const GPtrArray *plotted)
 {
-    const WlSubject *subject = scene->focus ? &scene->focus->subject : NULL;
-    if (!subject || !wl_subject_is_latency(subject))
-        return NULL;
+    const WlSubject *subject = &scene->focus->subject;
     const WlTask *task = wl_trace_task(scene->trace, subject->task);
-    WlWait wait;
+    WlWait wait = {.start = subject->start};
+    /* A cycle that was handed on starts later than the incident does. */
     gboolean found =
-        scene->kind == WL_LATENCY_CYCLE
-            ? wl_wait_at_time(scene->trace, task, subject->start, scene->kind, &wait)
-            : wl_wait_at_step(scene->trace, task, wl_steps_find(&task->states, subject->end - 1),
-                              scene->kind, &wait);
-    if (!found || wait.start < scene->view.from || wait.start > scene->view.to ||
-        wait.end - wait.start < most / 2)
+        scene->plots_spans ||
+        (wl_subject_is_latency(subject) &&
+         (scene->kind == WL_LATENCY_CYCLE
+              ? wl_wait_at_time(scene->trace, task, subject->start, scene->kind, &wait) ||
+                    wl_wait_at_time(scene->trace, task, subject->end - 1, scene->kind, &wait)
+              : wl_wait_at_step(scene->trace, task, wl_steps_find(&task->states, subject->end - 1),
+                                scene->kind, &wait)));
+    if (!found || wait.start < scene->view.from || wait.start > scene->view.to)
         return NULL;
     for (guint i = 0; i < 2 * plotted->len; i++) {
         const WlSeries *series = series_of(plotted, i);
@@ -122,6 +189,28 @@ static const WlPoint *find_explained(const WlScene *scene, const GPtrArray *plot
     return NULL;
 }
 
+/* Rings where the problem's instances lie; one of another thread or measure has no dot in it. */
+static void draw_instances(const WlFrame *frame, const WlAxis *axis)
+{
+    const GArray *instances = frame->scene->instances;
+    const WlPoint *points = (const WlPoint *)instances->data;
+    WlRange view = frame->viewport.view;
+    guint first = WL_BISECT(i, 0, instances->len, points[i].time < view.from);
+    guint end = WL_BISECT(i, 0, instances->len, points[i].time <= view.to);
+    for (guint i = first, stride = (end - first) / MOST_RINGS + 1; i < end; i += stride) {
+        const WlPoint *highest = &points[i];
+        for (guint n = i; n < MIN(i + stride, end); n++)
+            highest = points[n].value > highest->value ? &points[n] : highest;
+        double y = MAX(wl_axis_place(axis, (double)highest->value), axis->start + axis->length);
+        cairo_new_path(frame->canvas->cr);
+        cairo_arc(frame->canvas->cr, wl_viewport_x(&frame->viewport, highest->time), y, 4.2, 0,
+                  2 * G_PI);
+        wl_canvas_set_color(frame->canvas, frame->theme->waiting);
+        cairo_set_line_width(frame->canvas->cr, 1.2);
+        cairo_stroke(frame->canvas->cr);
+    }
+}
+
 static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
 {
     const WlScene *scene = frame->scene;
@@ -129,7 +218,7 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     draw_heading(frame, heading,
                  plotted->pdata[0] != wl_latencies(frame->trace, scene->kind, WL_NO_TASK));
     const char *advice = wl_latency_advice(frame->trace, scene->kind);
-    if (advice) {
+    if (advice && !plotted_spans(scene, frame->trace)) {
         wl_canvas_text(frame->canvas, box, advice, WL_TEXT_CENTER, frame->theme->dim_text);
         return;
     }
@@ -146,12 +235,27 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     }
     gint64 least = 0, most = 0;
     const WlPoint *worst = extend(plotted, frame->viewport.view, &least, &most);
-    const WlPoint *explained = row->source == 0 ? find_explained(scene, plotted, most) : NULL;
-    worst = explained ? explained : worst;
+    /* Beside a delay that is being explained, another's point would be taken for it. */
+    WlRange focus = row->source == 0 ? wl_focus_range(scene->focus) : WL_NO_RANGE;
+    if (focus.from != WL_NO_TIME && focus.from <= scene->view.to && focus.to >= scene->view.from) {
+        const WlPoint *own = find_explained(scene, plotted);
+        gboolean is_near = wl_range_length(focus) > wl_range_length(scene->view) / 16;
+        worst = is_near || scene->plots_victim ? own : worst;
+    }
+    if (scene->instances && row->source == 0)
+        draw_instances(frame, &axis);
     if (worst) {
-        g_autofree char *text =
-            g_strjoin("  ", wl_frame_task_name(frame, worst->task),
-                      wl_latency_point_label(frame->trace, scene->kind, worst).text, NULL);
+        gboolean of_spans = plotted_spans(scene, frame->trace) != NULL;
+        g_autofree char *text = g_strjoin(
+            "  ",
+            of_spans
+                ? wl_frame_name(frame, WL_NAME_MARKER,
+                                wl_names_get(frame->trace->names, scene->focus->subject.marker))
+                : wl_frame_task_name(frame, worst->task),
+            (of_spans ? wl_format_duration(worst->value)
+                      : wl_latency_point_label(frame->trace, scene->kind, worst))
+                .text,
+            NULL);
         wl_scatter_call_out(frame, worst, &axis, box, text);
     }
     wl_canvas_unclip(frame->canvas, outer);
@@ -170,8 +274,13 @@ static void hit_row(const WlRow *row, const WlProbe *probe, WlHit *hit)
         nearest = point ? point : nearest;
     }
     WlWait wait;
-    if (nearest && wl_wait_at_time(probe->trace, wl_trace_task(probe->trace, nearest->task),
-                                   nearest->time, scene->kind, &wait)) {
+    if (nearest && plotted_spans(scene, probe->trace)) {
+        wl_hit_set_task(hit, wl_trace_task(probe->trace, nearest->task), nearest->time);
+        wl_hit_set_span(hit, probe->trace,
+                        (WlRange){nearest->time, nearest->time + nearest->value});
+        hit->is_point = hit->is_explainable = TRUE;
+    } else if (nearest && wl_wait_at_time(probe->trace, wl_trace_task(probe->trace, nearest->task),
+                                          nearest->time, scene->kind, &wait)) {
         wl_hit_set_wait(hit, probe->trace, &wait, scene->kind);
         hit->is_point = TRUE;
     }

@@ -63,7 +63,7 @@ static void draw_wait(const WlFrame *frame, const WlTask *task, const WlPiece *p
 {
     WlCanvas *canvas = frame->canvas;
     const WlTheme *theme = frame->theme;
-    WlBox bar = band(box, 18);
+    WlBox bar = band(box, MAX(18, box.height * 0.7));
     if (is_uncertain(frame->trace, task, piece->step)) {
         wl_canvas_outline(canvas, bar, 1, theme->unknown);
         wl_frame_label(frame, bar, _("uncertain"), NULL, WL_TEXT_SMALL, theme->dim_text);
@@ -111,26 +111,36 @@ static void draw_state(const WlFrame *frame, const WlTask *task, const WlPiece *
         label_state(frame, task, piece, box, theme->dim_text, theme->background);
 }
 
-/* Running and waiting grow from the middle with their share of the column, and never vanish. */
+/* A stack of the states' shares of the column, about the line of sleep. None of them vanishes. */
 static void draw_mixture(const WlFrame *frame, const WlTask *task, WlColor color,
                          const WlPiece *piece, WlBox box)
 {
-    WlCanvas *canvas = frame->canvas;
     const WlTheme *theme = frame->theme;
-    double running = wl_piece_share(piece, WL_STATE_RUNNING);
     double waiting =
         wl_piece_share(piece, WL_STATE_WOKEN) + wl_piece_share(piece, WL_STATE_PREEMPTED);
-    if (running > 0)
-        wl_canvas_fill(canvas, band(box, 8 + (box.height - 8) * MIN(2 * running, 1)), color);
-    else if (piece->digest.time[WL_STATE_BLOCKED] > 0)
-        wl_canvas_fill(canvas, band(box, 6), theme->blocked);
-    else if (piece->digest.time[WL_STATE_SLEEPING] > 0)
-        wl_canvas_fill(canvas, band(box, 2), theme->sleeping);
-    if (waiting > 0) {
-        gboolean blind =
-            wl_task_is_in_doubt(frame->trace, task, piece->range.from, piece->range.to);
-        wl_canvas_fill(canvas, band(box, 2 + 16 * waiting),
-                       blind ? theme->unknown : theme->waiting);
+    gboolean is_blind =
+        waiting > 0 && wl_task_is_in_doubt(frame->trace, task, piece->range.from, piece->range.to);
+    struct {
+        double share, least, height;
+        WlColor color;
+    } layers[] = {
+        {waiting, 1, 0, is_blind ? theme->unknown : theme->waiting},
+        {wl_piece_share(piece, WL_STATE_RUNNING), 5, 0, color},
+        {wl_piece_share(piece, WL_STATE_BLOCKED), 1, 0, theme->blocked},
+    };
+    double total = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(layers); i++)
+        total += layers[i].height =
+            layers[i].share > 0 ? MAX(layers[i].share * box.height, layers[i].least) : 0;
+    if (total < 2 && piece->digest.time[WL_STATE_SLEEPING] > 0)
+        wl_canvas_fill(frame->canvas, band(box, 2), theme->sleeping);
+    WlBox layer = band(box, total);
+    for (gsize i = 0; i < G_N_ELEMENTS(layers); i++) {
+        if (layers[i].height == 0)
+            continue;
+        layer.height = layers[i].height * MIN(box.height / total, 1);
+        wl_canvas_fill(frame->canvas, layer, layers[i].color);
+        layer.y += layer.height;
     }
 }
 

@@ -73,8 +73,8 @@ void wl_chart_view_export(WlChartView *self)
 
 static WlBox bounds_of(WlChartView *self)
 {
-    return (WlBox){0, 0, gtk_widget_get_width(GTK_WIDGET(self)),
-                   gtk_widget_get_height(GTK_WIDGET(self))};
+    return (WlBox){0, 0, gtk_widget_get_width(GTK_WIDGET(self)) / self->picture.zoom,
+                   gtk_widget_get_height(GTK_WIDGET(self)) / self->picture.zoom};
 }
 
 static void pick(GtkWidget *widget, const char *action, GVariant *index)
@@ -108,7 +108,8 @@ static void on_released(WlChartView *self, int count, double x, double y)
 {
     wl_series_clear(&self->offered);
     g_autofree char *words =
-        self->chart ? wl_chart_pick(self->chart, self->look, bounds_of(self), x, y, &self->offered)
+        self->chart ? wl_chart_pick(self->chart, self->look, bounds_of(self),
+                                    x / self->picture.zoom, y / self->picture.zoom, &self->offered)
                     : NULL;
     if (!words || !g_signal_has_handler_pending(self, g_signal_lookup("picked", WL_TYPE_CHART_VIEW),
                                                 0, FALSE))
@@ -124,7 +125,9 @@ static gboolean wl_chart_view_query_tooltip(GtkWidget *widget, int x, int y, gbo
 {
     WlChartView *self = WL_CHART_VIEW(widget);
     g_autofree char *words =
-        self->chart ? wl_chart_pick(self->chart, self->look, bounds_of(self), x, y, NULL) : NULL;
+        self->chart ? wl_chart_pick(self->chart, self->look, bounds_of(self),
+                                    x / self->picture.zoom, y / self->picture.zoom, NULL)
+                    : NULL;
     gtk_tooltip_set_text(tooltip, words);
     return words != NULL;
 }
@@ -175,6 +178,7 @@ static void wl_chart_view_class_init(WlChartViewClass *class)
 
 static void wl_chart_view_init(WlChartView *self)
 {
+    wl_picture_follow_text_size(&self->picture, GTK_WIDGET(self));
     GtkGesture *click = gtk_gesture_click_new();
     g_signal_connect_swapped(click, "released", G_CALLBACK(on_released), self);
     gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));

@@ -41,7 +41,7 @@ static PangoLayout *new_layout(const WlScreenful *screenful)
 {
     PangoLayout *layout = gtk_widget_create_pango_layout(screenful->widget, NULL);
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-    pango_attr_list_insert(attributes, pango_attr_font_features_new("tnum"));
+    pango_attr_list_insert(attributes, pango_attr_font_features_new("tnum, liga off, calt off"));
     pango_layout_set_attributes(layout, attributes);
     pango_layout_set_single_paragraph_mode(layout, TRUE);
     pango_layout_set_auto_dir(layout, FALSE);

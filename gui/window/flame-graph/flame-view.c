@@ -18,7 +18,8 @@ G_DEFINE_FINAL_TYPE(WlFlameView, wl_flame_view, GTK_TYPE_WIDGET)
 static void zoom(WlFlameView *self, guint32 node)
 {
     self->zoomed = node;
-    gtk_widget_set_size_request(GTK_WIDGET(self), -1, (int)wl_flame_height(self->flame, node));
+    gtk_widget_set_size_request(GTK_WIDGET(self), -1,
+                                (int)(wl_flame_height(self->flame, node) * self->picture.zoom));
     g_autofree char *weight = wl_flame_node_weight(self->flame, node);
     g_autofree char *label =
         g_strdup_printf(_("Flame graph of %s: %s"), wl_flame_node_name(self->flame, node), weight);
@@ -45,9 +46,11 @@ guint32 wl_flame_view_zoomed(WlFlameView *self)
 
 static guint32 pick(WlFlameView *self, double x, double y)
 {
-    WlBox bounds = {0, 0, gtk_widget_get_width(GTK_WIDGET(self)),
-                    gtk_widget_get_height(GTK_WIDGET(self))};
-    return self->flame ? wl_flame_pick(self->flame, self->zoomed, bounds, x, y) : WL_NO_FLAME_NODE;
+    double zoom = self->picture.zoom;
+    WlBox bounds = {0, 0, gtk_widget_get_width(GTK_WIDGET(self)) / zoom,
+                    gtk_widget_get_height(GTK_WIDGET(self)) / zoom};
+    return self->flame ? wl_flame_pick(self->flame, self->zoomed, bounds, x / zoom, y / zoom)
+                       : WL_NO_FLAME_NODE;
 }
 
 static void on_released(WlFlameView *self, int count, double x, double y)
@@ -113,6 +116,7 @@ static void wl_flame_view_class_init(WlFlameViewClass *class)
 
 static void wl_flame_view_init(WlFlameView *self)
 {
+    wl_picture_follow_text_size(&self->picture, GTK_WIDGET(self));
     GtkGesture *click = gtk_gesture_click_new();
     g_signal_connect_swapped(click, "released", G_CALLBACK(on_released), self);
     gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));

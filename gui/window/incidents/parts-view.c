@@ -2,6 +2,7 @@
 
 #include "base/decimals.h"
 #include "focus.h"
+#include "palette.h"
 #include "report/account.h"
 #include "widgets/appearance.h"
 #include "widgets/swatch.h"
@@ -26,12 +27,15 @@ static void draw_bar(GtkDrawingArea *area, cairo_t *cr, int width, int height, g
 {
     WlPartsView *self = data;
     const WlExplanation *focus = self->focus;
+    if (!focus)
+        return;
+    g_auto(WlTheme) theme = wl_scene_theme(wl_document_scene(self->document), wl_current_theme());
     double x = 0;
-    for (guint i = 0; focus && i < focus->parts->len; i++) {
+    for (guint i = 0; i < focus->parts->len; i++) {
         const WlPart *part = &g_array_index(focus->parts, WlPart, i);
         double length = share_of(focus, part) * width;
-        GdkRGBA color = wl_color_to_rgba(
-            wl_part_color(wl_current_theme(), wl_document_trace(self->document), part));
+        GdkRGBA color =
+            wl_color_to_rgba(wl_part_color(&theme, wl_document_trace(self->document), part));
         gdk_cairo_set_source_rgba(cr, &color);
         cairo_rectangle(cr, x, 0, length > 3 ? length - 1 : length, height);
         cairo_fill(cr);
@@ -76,11 +80,10 @@ static GtkWidget *new_figure(const char *text, int width, gboolean dim)
     return label;
 }
 
-static GtkWidget *new_row(const WlTrace *trace, const WlExplanation *focus, const WlPart *part)
+static GtkWidget *new_row(const WlScene *scene, const WlExplanation *focus, const WlPart *part)
 {
     GtkWidget *swatch = wl_swatch_new();
-    wl_swatch_set_colors(WL_SWATCH(swatch), wl_part_color(wl_theme_find("light"), trace, part),
-                         wl_part_color(wl_theme_find("dark"), trace, part));
+    wl_swatch_set_part(WL_SWATCH(swatch), scene, part);
     double percent = 100 * share_of(focus, part);
     g_autofree char *share =
         g_strconcat(percent < 0.1 ? "< " : "", wl_format_percent(MAX(percent, 0.1), 1).text, NULL);
@@ -102,7 +105,7 @@ void wl_parts_view_show(WlPartsView *self, WlDocument *document, const WlExplana
     self->focus = focus;
     wl_list_box_clear(self->list);
     for (guint i = 0; i < focus->parts->len; i++)
-        gtk_list_box_append(self->list, new_row(wl_document_trace(document), focus,
+        gtk_list_box_append(self->list, new_row(wl_document_scene(document), focus,
                                                 &g_array_index(focus->parts, WlPart, i)));
     gtk_widget_queue_draw(GTK_WIDGET(self->bar));
 }

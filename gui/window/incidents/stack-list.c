@@ -26,7 +26,7 @@ static GtkWidget *new_label(const char *text, PangoEllipsizeMode ellipsize, cons
 
 static GtkWidget *new_place(const char *text, gboolean has_source)
 {
-    GtkWidget *label = new_label(text, PANGO_ELLIPSIZE_START, has_source ? "line" : "quiet");
+    GtkWidget *label = new_label(text, PANGO_ELLIPSIZE_START, has_source ? "line" : "dim-label");
     g_object_set(label, "hexpand", FALSE, "max-width-chars", 14, NULL);
     return label;
 }
@@ -64,7 +64,7 @@ static GtkWidget *new_frame_row(const WlStackFrame *frame, gboolean is_site)
         strstr(frame->name, "::") ? PANGO_ELLIPSIZE_START : PANGO_ELLIPSIZE_END;
     /* The system's files have long names, which would crowd out those of the functions. */
     GtkWidget *row = new_row(is_site ? gtk_label_new("→") : NULL,
-                             new_label(frame->name, cut, is_system ? "quiet" : "function"),
+                             new_label(frame->name, cut, is_system ? "dim-label" : "function"),
                              is_system ? NULL : new_place(place, has_source));
     gtk_widget_set_tooltip_text(row, tip);
     gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(row), has_source);
@@ -86,7 +86,7 @@ static GtkWidget *new_fold_row(guint count)
         ngettext("%u frame of the system", "%u frames of the system", count), count);
     GtkWidget *row = new_row(gtk_image_new_from_icon_name("pan-end-symbolic"),
                              new_label(text, PANGO_ELLIPSIZE_END, NULL), NULL);
-    gtk_widget_add_css_class(row, "quiet");
+    gtk_widget_add_css_class(row, "dim-label");
     g_object_set_data(G_OBJECT(row), "folded", GUINT_TO_POINTER(count));
     gtk_accessible_update_state(GTK_ACCESSIBLE(row), GTK_ACCESSIBLE_STATE_EXPANDED, FALSE, -1);
     return row;
@@ -135,16 +135,16 @@ static void add_frames(GtkListBox *list, const WlCallStack *stack)
         return;
     g_autofree char *text =
         g_strdup_printf(ngettext("%u more frame", "%u more frames", left_out), left_out);
-    GtkWidget *row = new_row(NULL, new_label(text, PANGO_ELLIPSIZE_END, "quiet"), NULL);
+    GtkWidget *row = new_row(NULL, new_label(text, PANGO_ELLIPSIZE_END, "dim-label"), NULL);
     gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(row), FALSE);
     gtk_list_box_append(list, row);
 }
 
-GtkWidget *wl_stack_list_new(const WlExplanation *explanation, const WlCallStack *stack)
+GtkWidget *wl_stack_list_new(const WlScene *scene, const WlCallStack *stack)
 {
-    g_autofree char *title = wl_tell_stack(explanation, stack, NULL);
+    g_autofree char *title = wl_tell_stack(scene->focus, stack, NULL);
     GtkWidget *swatch = wl_swatch_new();
-    wl_swatch_set_task(WL_SWATCH(swatch), wl_trace_task(explanation->trace, stack->task));
+    wl_swatch_set_task(WL_SWATCH(swatch), scene, stack->task);
     GtkWidget *heading = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 7);
     gtk_widget_add_css_class(heading, "stack-title");
     gtk_box_append(GTK_BOX(heading), swatch);

@@ -4,5 +4,7 @@
 #include <gtk/gtk.h>
 
 #include "explain/code.h"
+#include "scene.h"
 
-GtkWidget *wl_stack_list_new(const WlExplanation *explanation, const WlCallStack *stack);
+/* One of the stacks of the scene's focus. */
+GtkWidget *wl_stack_list_new(const WlScene *scene, const WlCallStack *stack);

@@ -108,11 +108,12 @@ static void offer_tasks(WlWhyPage *self, const WlExplanation *focus)
     wl_query_clear(&query);
 }
 
-static GtkWidget *new_link(const WlTask *task, const WlLink *link)
+static GtkWidget *new_link(const WlScene *scene, const WlLink *link)
 {
+    const WlTask *task = wl_trace_task(scene->trace, link->task);
     GtkWidget *swatch = wl_swatch_new();
-    wl_swatch_set_task(WL_SWATCH(swatch), task);
-    g_autofree char *markup = g_markup_printf_escaped("%s  <span alpha='60%%'>%s</span>",
+    wl_swatch_set_task(WL_SWATCH(swatch), scene, link->task);
+    g_autofree char *markup = g_markup_printf_escaped("%s  <span alpha='78%%'>%s</span>",
                                                       task->name, wl_tell_link_kind(link->kind));
     GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));
     gtk_box_append(box, swatch);
@@ -135,8 +136,7 @@ static void show_chain(WlWhyPage *self, const WlExplanation *focus)
     wl_box_clear(self->chain);
     for (guint i = 0; i < focus->chain->len; i++) {
         const WlLink *link = &g_array_index(focus->chain, WlLink, i);
-        GtkWidget *button =
-            new_link(wl_trace_task(wl_document_trace(self->document), link->task), link);
+        GtkWidget *button = new_link(wl_document_scene(self->document), link);
         g_object_set_data(G_OBJECT(button), "link", GUINT_TO_POINTER(i));
         g_signal_connect_swapped(button, "clicked", G_CALLBACK(on_link_clicked), self);
         if (i > 0)
@@ -156,9 +156,10 @@ static void show_stacks(WlWhyPage *self, const WlExplanation *focus)
         const WlCallStack *stack = wl_explanation_stack(focus, role);
         if (!stack)
             continue;
-        gtk_flow_box_append(self->stacks,
-                            g_object_new(GTK_TYPE_FLOW_BOX_CHILD, "focusable", FALSE, "child",
-                                         wl_stack_list_new(focus, stack), NULL));
+        gtk_flow_box_append(
+            self->stacks,
+            g_object_new(GTK_TYPE_FLOW_BOX_CHILD, "focusable", FALSE, "child",
+                         wl_stack_list_new(wl_document_scene(self->document), stack), NULL));
         has_site |= stack->site != NULL;
     }
     gtk_widget_set_visible(stacks, gtk_widget_get_first_child(stacks) != NULL);
@@ -181,6 +182,7 @@ static void show_remedy(WlWhyPage *self, const WlExplanation *focus)
         command, plain, -1, 0, "<span face='monospace' size='92%' allow_breaks='false'>\\0</span>",
         0, NULL);
     gtk_label_set_markup(self->remedy, markup);
+    wl_label_hold_together(self->remedy);
     gtk_widget_set_visible(GTK_WIDGET(self->remedy), remedy != NULL);
 }
 
@@ -201,11 +203,8 @@ static void show_focus(gpointer page)
     g_autofree char *notes = g_strjoinv("\n", each_note);
     gtk_label_set_text(self->cause, wl_tell_reason(focus));
     gtk_label_set_text(self->what, what);
-    /* A number stays on the line of its unit. */
-    g_autoptr(GRegex) gap = g_regex_new("(?<=\\d) (?=[nµm]?s\\b)", 0, 0, NULL);
-    g_autofree char *unbroken = g_regex_replace_literal(gap, summary, -1, 0, "\u00a0", 0, NULL);
-    gtk_label_set_text(self->summary, unbroken);
-    gtk_label_set_text(self->notes, notes);
+    wl_label_set_prose(self->summary, summary);
+    wl_label_set_prose(self->notes, notes);
     show_remedy(self, focus);
     gtk_widget_set_visible(self->inferred, focus->inferred);
     show_chain(self, focus);

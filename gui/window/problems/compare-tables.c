@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "report/account.h"
 #include "report/change-words.h"
 #include "report/problem-words.h"
 #include "viewport.h"
@@ -17,14 +18,10 @@ static gint64 rate_cell(const WlOccurrence *side)
 WlTableData *wl_tabulate_changes(gconstpointer comparison, WlJob *job)
 {
     static const WlTableColumn columns[] = {
-        {N_("Change"), WL_CELL_WORD},
-        {N_("Task"), WL_CELL_WORD},
-        {N_("Why"), WL_CELL_TEXT},
-        {N_("Count before"), WL_CELL_COUNT},
-        {N_("Count after"), WL_CELL_COUNT},
-        {N_("Per s before"), WL_CELL_RATE},
-        {N_("Per s after"), WL_CELL_RATE},
-        {N_("Max before"), WL_CELL_DURATION},
+        {N_("Change"), WL_CELL_TEXT},        {N_("Task"), WL_CELL_TEXT},
+        {N_("Why"), WL_CELL_TEXT},           {N_("Count before"), WL_CELL_COUNT},
+        {N_("Count after"), WL_CELL_COUNT},  {N_("Per s before"), WL_CELL_RATE},
+        {N_("Per s after"), WL_CELL_RATE},   {N_("Max before"), WL_CELL_DURATION},
         {N_("Max after"), WL_CELL_DURATION},
     };
     const GArray *changes = ((const WlComparison *)comparison)->changes;

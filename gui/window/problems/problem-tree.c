@@ -3,9 +3,9 @@
 #include <glib/gi18n.h>
 
 #include "base/compare.h"
-#include "labels.h"
 #include "report/problem-words.h"
 #include "widgets/index-model.h"
+#include "widgets/widgets.h"
 
 typedef struct {
     const WlProblems *problems;
@@ -90,12 +90,13 @@ const WlProblem *wl_row_problem(const WlProblems *problems, GtkTreeListRow *row)
 const WlInstance *wl_row_instance(const WlProblems *problems, GtkTreeListRow *row)
 {
     guint32 index = index_of(row);
-    return wl_instance(wl_row_problem(problems, row), index & IS_INSTANCE ? index ^ IS_INSTANCE : 0);
+    return wl_instance(wl_row_problem(problems, row),
+                       index & IS_INSTANCE ? index ^ IS_INSTANCE : 0);
 }
 
 static void set_label(GtkBuilder *builder, const char *id, const char *text)
 {
-    gtk_label_set_text(GTK_LABEL(gtk_builder_get_object(builder, id)), text);
+    wl_label_set_prose(GTK_LABEL(gtk_builder_get_object(builder, id)), text);
 }
 
 static GtkWidget *new_problem_entry(const WlProblems *problems, GtkTreeListRow *row)
@@ -104,11 +105,12 @@ static GtkWidget *new_problem_entry(const WlProblems *problems, GtkTreeListRow *
     g_autofree char *why = wl_tell_problem(problem, problem->portrait.headline);
     g_autofree char *headline = g_strdup_printf(problem->inferred ? _("%s (inferred)") : "%s", why);
     g_autofree char *frequency = wl_tell_frequency(problems, problem);
-    g_autofree char *total = g_strdup_printf(_("%s in all"), wl_format_duration(problem->total).text);
+    g_autofree char *total =
+        g_strdup_printf(_("%s in all"), wl_format_duration(problem->total).text);
     WlLabel rate = wl_format_rate(wl_problem_rate(problems, problem));
     g_autofree char *sums = g_strjoin(" · ", total, *rate.text ? rate.text : NULL, NULL);
-    g_autofree char *detail = wl_keep_units(
-        g_strjoin("\n", frequency, problem->instances->len > 1 ? sums : NULL, NULL));
+    g_autofree char *detail =
+        g_strjoin("\n", frequency, problem->instances->len > 1 ? sums : NULL, NULL);
 
     g_autoptr(GtkBuilder) builder =
         gtk_builder_new_from_resource(WL_RESOURCES "/problems/problem-entry.ui");
@@ -129,7 +131,8 @@ static GtkWidget *new_instance_entry(const WlProblems *problems, const WlInstanc
 {
     g_autofree char *cpu = g_strdup_printf(_("CPU %u"), instance->cpu);
     g_autofree char *file = g_filename_display_basename(problems->files->pdata[instance->file]);
-    g_autofree char *time = g_strdup_printf("%s s", wl_format_seconds(instance->subject.start, 6).text);
+    g_autofree char *time =
+        g_strdup_printf("%s s", wl_format_seconds(instance->subject.start, 6).text);
     g_autofree char *thread = g_strdup_printf(_("Thread %d"), instance->pid);
     g_autofree char *place = g_strjoin(" · ", thread, instance->cpu < 0 ? NULL : cpu, NULL);
     g_autofree char *detail = g_strjoin("\n", place, problems->trace ? NULL : file, NULL);

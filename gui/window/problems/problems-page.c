@@ -23,13 +23,12 @@ struct _WlProblemsPage {
     WlProblems *problems;
     WlIncidentOptions options; /* Of the latest search. */
     WlBackground *finding;
-    WlProblemOrder order;
     GtkSliceListModel *revealed; /* The first of the tree's rows; it grows frame by frame. */
     GtkSingleSelection *selection;
     guint revealing;
     gboolean is_following; /* The selection is being set to the focus, and not by the user. */
     GtkLabel *verdict;
-    GtkWidget *healthy_icon, *tools, *scope;
+    GtkWidget *healthy_icon, *scope;
     GtkListView *list;
     GtkEditable *search, *deadline;
     GtkCheckButton *in_selection;
@@ -147,6 +146,14 @@ static void start_revealing(WlProblemsPage *self)
         self->revealing = gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_more, NULL, NULL);
 }
 
+/* The strip above the timeline has said what the trace lacks. */
+static char *tell_verdict(const WlProblems *problems)
+{
+    return problems->list->len == 0 && problems->trace && wl_trace_advice(problems->trace)
+               ? g_strdup(_("Nothing that this trace shows was late."))
+               : wl_tell_problems(problems, NULL);
+}
+
 static void show_verdict(WlProblemsPage *self)
 {
     const WlProblems *problems = self->problems;
@@ -157,8 +164,8 @@ static void show_verdict(WlProblemsPage *self)
             ? g_strdup_printf(ngettext("%u of %u problem matches.", "%u of %u problems match.",
                                        problems->list->len),
                               n_shown, problems->list->len)
-            : wl_keep_units(wl_tell_problems(problems, NULL));
-    gtk_label_set_text(self->verdict, verdict);
+            : tell_verdict(problems);
+    wl_label_set_prose(self->verdict, verdict);
     wl_set_css_class(GTK_WIDGET(self->verdict), "caption", problems->list->len > 0);
     gtk_widget_set_visible(self->healthy_icon, problems->healthy);
 }
@@ -366,7 +373,6 @@ static void wl_problems_page_class_init(WlProblemsPageClass *class)
     gtk_widget_class_bind_template_child(widget_class, WlProblemsPage, sorting);
     gtk_widget_class_bind_template_child(widget_class, WlProblemsPage, deadline);
     gtk_widget_class_bind_template_child(widget_class, WlProblemsPage, in_selection);
-    gtk_widget_class_bind_template_child(widget_class, WlProblemsPage, tools);
     gtk_widget_class_bind_template_callback(widget_class, refill);
     gtk_widget_class_bind_template_callback(widget_class, search_again);
     gtk_widget_class_bind_template_callback(widget_class, on_narrowed);

@@ -1,6 +1,5 @@
 #include <glib/gi18n.h>
 
-#include "kernel/tracers.h"
 #include "problems/pages.h"
 #include "shell/features.h"
 #include "widgets/choosers.h"

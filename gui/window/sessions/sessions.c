@@ -95,7 +95,6 @@ void wl_sessions_install(WlWindow *window)
         {N_("Restore _Last Session"), "win.open-last-session"},
         {N_("_Save Session…"), "win.save-session"},
         {N_("Apply a Session’s La_yout…"), "win.apply-layout"},
-        {N_("Reopen Traces _Where I Left Off"), "app.resume"},
     };
     static const WlMenuItem view_items[] = {{N_("_Reset View"), "win.reset-view"}};
     g_action_map_add_action_entries(G_ACTION_MAP(window), always, G_N_ELEMENTS(always), window);

@@ -14,6 +14,7 @@ void wl_navigation_install(WlWindow *window);
 void wl_rows_install(WlWindow *window);
 void wl_notes_install(WlWindow *window);
 void wl_panes_install(WlWindow *window);
+void wl_problems_install(WlWindow *window);
 void wl_incidents_install(WlWindow *window);
 void wl_source_install(WlWindow *window);
 void wl_events_install(WlWindow *window);

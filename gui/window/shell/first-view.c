@@ -102,5 +102,9 @@ WlDocument *wl_opening_make_document(const WlOpening *opening, char **complaint)
                                             wl_format_seconds(trace->start, 6).text,
                                             wl_format_seconds(trace->end, 6).text));
     frame_worst_case(document);
+    if (opening->focus)
+        wl_document_go_to_incident(document, opening->focus);
+    else if (opening->pool || !wl_trace_may_have_incidents(trace))
+        wl_document_show_activity(document);
     return document;
 }

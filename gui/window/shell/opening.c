@@ -4,10 +4,15 @@
 
 #include "arrange.h"
 #include "base/error.h"
+#include "base/text.h"
+#include "palette.h"
 #include "readers/ctf/folders.h"
 #include "readers/load.h"
+#include "report/pool.h"
 #include "row-kinds.h"
 #include "session/places.h"
+
+#define MOST_REMARKS 3
 
 WlOpening *wl_opening_new(const char *path)
 {
@@ -38,8 +43,19 @@ WlOpening *wl_opening_new_reload(WlSession *session)
     return opening;
 }
 
+WlOpening *wl_opening_new_in_pool(const WlProblems *pool, const WlInstance *instance)
+{
+    WlOpening *opening = wl_opening_new(pool->files->pdata[instance->file]);
+    opening->pool = wl_problems_ref(pool);
+    opening->instance = instance;
+    opening->may_resume = FALSE;
+    return opening;
+}
+
 void wl_opening_free(WlOpening *opening)
 {
+    g_clear_pointer(&opening->focus, wl_explanation_unref);
+    g_clear_pointer(&opening->pool, wl_problems_unref);
     g_free(opening->path);
     g_strfreev(opening->tasks);
     g_clear_pointer(&opening->cpus, g_array_unref);
@@ -94,7 +110,10 @@ static WlScene *load_traces(WlOpening *opening, WlJob *job, GError **error)
             first->start = WL_NO_TIME;
         return wl_session_load_traces(opening->session, &wl_row_kinds, job, error);
     }
-    g_auto(GStrv) paths = join_paths(opening->path, NULL, opening->overlays);
+    g_auto(GStrv) paths = join_paths(
+        opening->pool ? opening->pool->files->pdata[opening->instance ? opening->instance->file : 0]
+                      : opening->path,
+        NULL, opening->overlays);
     g_autoptr(WlTrace) trace =
         wl_trace_load_part((const char *const *)paths, opening->part, job, error);
     return trace ? wl_scene_new(&wl_row_kinds, trace, paths + 1) : NULL;
@@ -162,10 +181,12 @@ static void arrange(WlOpening *opening)
             wl_scene_add_rows_of_trace(scene, source);
     }
     /* Shows what has just been added. */
-    if (opening->appended->len > 0)
+    if (opening->appended->len > 0 && !opening->chooses_primary)
         wl_scene_select_row(
             scene, wl_scene_find_key(scene, (WlRowKey){scene->traces->len - 1, &wl_trace_row, 0}));
 }
+
+#define N_OWN_PARTS 4
 
 /* Does all that would otherwise hold up the first frame. */
 static void prepare_part(guint index, gpointer data)
@@ -175,8 +196,12 @@ static void prepare_part(guint index, gpointer data)
         wl_symbols_find(scene->trace->symbols, 0);
     else if (index == 1)
         wl_document_prepare(scene->trace, WL_LATENCY_WAKEUP);
+    else if (index == 2)
+        wl_palette_prepare(scene->trace);
+    else if (index == 3)
+        wl_activity_prepare(scene->trace);
     else
-        wl_rows_prepare(wl_scene_trace_of(scene, index - 2));
+        wl_rows_prepare(wl_scene_trace_of(scene, index - N_OWN_PARTS));
 }
 
 /* Each machine under one folder is a trace of its own. */
@@ -186,12 +211,45 @@ static void split_by_host(WlOpening *opening)
     if (!hosts)
         return;
     g_free(opening->path);
+    opening->chooses_primary = TRUE;
     opening->path = g_strdup(hosts[0]);
     for (int i = 1; hosts[i] && i < WL_MAX_LISTED_TRACES; i++)
         g_ptr_array_insert(opening->appended, i - 1, g_strdup(hosts[i]));
     if (g_strv_length(hosts) > WL_MAX_LISTED_TRACES)
         g_ptr_array_add(opening->remarks, g_strdup_printf(_("No more than %d traces can be added"),
                                                           WL_MAX_LISTED_TRACES - 1));
+}
+
+static gboolean pool_folder(WlOpening *opening, WlJob *job, GError **error)
+{
+    const WlPoolOptions options = {.range = opening->part, .tasks = opening->tasks};
+    opening->pool =
+        wl_pool_problems((const char *[]){opening->path, NULL}, &options, &(guint){0}, job, error);
+    opening->may_resume = FALSE;
+    if (opening->pool && opening->pool->list->len > 0)
+        opening->instance = wl_instance(wl_problem(opening->pool, 0), 0);
+    for (guint i = 0; opening->pool && i < MIN(opening->pool->warnings->len, MOST_REMARKS); i++)
+        g_ptr_array_add(opening->remarks, wl_printable(opening->pool->warnings->pdata[i]));
+    if (opening->pool && opening->pool->warnings->len > MOST_REMARKS)
+        g_ptr_array_add(
+            opening->remarks,
+            g_strdup(_("There are more warnings: “wakeline problems” prints them all")));
+    return opening->pool != NULL;
+}
+
+/* The first that has the scheduler's events. */
+static void choose_primary(WlOpening *opening)
+{
+    const WlScene *scene = opening->scene;
+    guint source = 0;
+    while (source < scene->traces->len &&
+           !(wl_scene_trace_of(scene, source)->contents & WL_HAS_SWITCH))
+        source++;
+    if (source == 0 || source == scene->traces->len)
+        return;
+    g_autoptr(WlScene) first = opening->scene;
+    opening->scene = wl_scene_with_primary(first, source);
+    g_ptr_array_set_size(opening->scene->rows, 0);
 }
 
 static gboolean load(WlOpening *opening, WlJob *job, GError **error)
@@ -207,17 +265,25 @@ static gboolean load(WlOpening *opening, WlJob *job, GError **error)
         if (!opening->session)
             return FALSE;
     }
-    if (is_new && !opening->reloads)
+    if (is_new && !opening->reloads && wl_is_folder_of_traces(opening->path) &&
+        !pool_folder(opening, job, error))
+        return FALSE;
+    if (is_new && !opening->reloads && !opening->pool)
         split_by_host(opening);
     if (is_new && !(opening->scene = load_traces(opening, job, error)))
         return FALSE;
     for (guint i = 0; i < opening->appended->len; i++)
         if (!append_trace(opening, opening->appended->pdata[i], job, error))
             return FALSE;
+    if (opening->chooses_primary && !opening->session)
+        choose_primary(opening);
+    WlSubject subject;
+    if (opening->instance && wl_instance_find(opening->instance, opening->scene->trace, &subject))
+        opening->focus = wl_explain(opening->scene->trace, &subject);
     wl_job_begin_stage(job, 1, 1);
     if (!wl_job_check(job, error))
         return FALSE;
-    wl_parallel_for(opening->scene->traces->len + 2, prepare_part, opening->scene);
+    wl_parallel_for(opening->scene->traces->len + N_OWN_PARTS, prepare_part, opening->scene);
     arrange(opening);
     wl_document_prepare(opening->scene->trace, opening->scene->kind);
     return TRUE;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "document.h"
+#include "incidents/problems.h"
 #include "session/session.h"
 
 typedef struct {
@@ -28,6 +29,11 @@ typedef struct {
     gboolean may_resume, resumed;   /* With the rows and view that the trace was left with. */
     GArray *saved_notes;            /* After loading, those that the trace's place held. */
     GPtrArray *remarks;             /* For the user. */
+    gboolean chooses_primary;       /* Any of `appended` may be the trace that is analysed. */
+
+    WlProblems *pool; /* Of a folder of traces, in which the trace is that of `instance`. */
+    const WlInstance *instance;
+    WlExplanation *focus; /* After loading, that instance's; or NULL. */
 } WlOpening;
 
 WlOpening *wl_opening_new(const char *path);
@@ -35,6 +41,7 @@ WlOpening *wl_opening_new(const char *path);
 WlOpening *wl_opening_new_again(const WlScene *scene);
 /* Brings back `session`, which it takes, reading its traces from their files again. */
 WlOpening *wl_opening_new_reload(WlSession *session);
+WlOpening *wl_opening_new_in_pool(const WlProblems *pool, const WlInstance *instance);
 void wl_opening_free(WlOpening *opening);
 /* A script's lines go over the trace; any other trace goes beside it. */
 void wl_opening_append(WlOpening *opening, const char *path);

@@ -312,7 +312,8 @@ static void open_dialog(GtkWidget *widget, const char *action, GVariant *paramet
 
 static void open_folder(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-    wl_choose_folder(GTK_WINDOW(widget), _("Open an LTTng Folder"), open_chosen, widget);
+    wl_choose_folder(GTK_WINDOW(widget), _("Open an LTTng Trace, or a Folder of Traces"),
+                     open_chosen, widget);
 }
 
 static void open_path(GtkWidget *widget, const char *action, GVariant *path)
@@ -424,6 +425,8 @@ static void wl_window_init(WlWindow *self)
         {"<Control>o", "win.open", N_("Open a trace")},
         {"<Control>r", "win.record", N_("Record a trace")},
         {"<Control>e", "win.export", N_("Export a figure")},
+        {"<Control>comma", "app.preferences", N_("Preferences")},
+        {"F1", "app.help", N_("Help")},
         {"<Control>question", "win.show-keys", N_("Keyboard shortcuts")},
         {"<Control>w", "window.close", N_("Close the window")},
         {"<Control>q", "app.quit", N_("Quit")},

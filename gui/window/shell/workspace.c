@@ -8,6 +8,8 @@
 
 /* Of the width that it shares with the timeline. */
 #define ASIDE_SHARE 0.42
+#define LEAST_PAGE_HEIGHT 240
+#define LOW_HEIGHT 740
 
 struct _WlWorkspace {
     AdwBin parent;
@@ -18,6 +20,8 @@ struct _WlWorkspace {
     GtkBox *bars;
     GtkPaned *upper;
     int suggested_height; /* Of the pages below; 0 until there is a suggestion. */
+    int fitted_position;  /* Of the divider above them. Any other is the user's. */
+    gboolean is_fitting, awaits_focus;
     GtkWidget *pages[WL_N_PAGES];
     const char *titles[WL_N_PAGES];
     GActionGroup *actions;
@@ -88,6 +92,7 @@ void wl_workspace_arrange(WlWorkspace *self)
     for (WlPage page = 0; page < WL_N_PAGES; page++)
         if (self->pages[page])
             gtk_stack_add_titled(stack_of(self, page), self->pages[page], NULL, self->titles[page]);
+    wl_workspace_suggest_height(self, LEAST_PAGE_HEIGHT);
 }
 
 gpointer wl_workspace_bar(WlWorkspace *self, GType type)
@@ -131,21 +136,32 @@ static gboolean take_suggestion(GtkWidget *paned, GdkFrameClock *clock, gpointer
 {
     WlWorkspace *self = workspace;
     int whole = gtk_widget_get_height(paned);
+    if (whole == 0)
+        return G_SOURCE_CONTINUE;
+    self->is_fitting = FALSE;
     gboolean is_set;
     g_object_get(paned, "position-set", &is_set, NULL);
-    if (whole == 0 || is_set)
-        return !is_set;
-    gtk_paned_set_position(GTK_PANED(paned), MAX(whole - self->suggested_height, whole / 2));
-    gtk_widget_add_tick_callback(GTK_WIDGET(self->timeline), reveal_rows, NULL, NULL);
+    if (is_set && gtk_paned_get_position(GTK_PANED(paned)) != self->fitted_position)
+        return G_SOURCE_REMOVE;
+    GtkWidget *timeline = GTK_WIDGET(self->timeline);
+    int needed = gtk_widget_get_height(GTK_WIDGET(self->upper)) - gtk_widget_get_height(timeline) +
+                 wl_timeline_natural_height(self->timeline);
+    /* In a low window, the rows matter more than the words. */
+    int least = (int)MIN(self->suggested_height * wl_timeline_zoom(self->timeline),
+                         whole * (whole < LOW_HEIGHT ? 0.3 : 0.42));
+    gtk_paned_set_position(GTK_PANED(paned), CLAMP(needed, (int)(whole * 0.55), whole - least));
+    self->fitted_position = gtk_paned_get_position(GTK_PANED(paned));
+    gtk_widget_add_tick_callback(timeline, reveal_rows, NULL, NULL);
     return G_SOURCE_REMOVE;
 }
 
 void wl_workspace_suggest_height(WlWorkspace *self, int height)
 {
-    if (self->suggested_height == 0)
+    if (!self->is_fitting && height > self->suggested_height)
         gtk_widget_add_tick_callback(gtk_widget_get_parent(self->bottom), take_suggestion, self,
                                      NULL);
-    self->suggested_height = height;
+    self->is_fitting |= height > self->suggested_height;
+    self->suggested_height = MAX(self->suggested_height, height);
 }
 
 static void copy_pane(GtkWidget *pane, GtkWidget *earlier)
@@ -166,6 +182,7 @@ void wl_workspace_copy_panes(WlWorkspace *self, WlWorkspace *earlier, gboolean w
             wl_workspace_show_page(self, page);
     copy_pane(self->side, earlier->side);
     copy_pane(self->bottom, earlier->bottom);
+    self->fitted_position = earlier->fitted_position;
 }
 
 static void show_notices(WlWorkspace *self, const WlScene *scene)
@@ -201,8 +218,24 @@ static void on_scroll_changed(GtkWidget *scrollbar, GtkAdjustment *scroll)
     gtk_widget_set_can_target(scrollbar, overflows);
 }
 
-static void show_message(WlWorkspace *self, WlChange what, WlDocument *document)
+static void on_changed(WlWorkspace *self, WlChange what, WlDocument *document)
 {
+    /* The first rows that come with a delay, or for want of one, settle how the height is shared.
+     */
+    if (what & (WL_CHANGE_ACTIVITY | WL_CHANGE_FOCUS) && what & WL_CHANGE_ROWS)
+        wl_workspace_suggest_height(self, LEAST_PAGE_HEIGHT + 1);
+    GtkWidget *front = gtk_stack_get_visible_child(self->bottom_pages);
+    if (what & WL_CHANGE_ACTIVITY && front && front == self->pages[WL_PAGE_WHY]) {
+        self->awaits_focus = TRUE;
+        wl_workspace_show_page(self, wl_document_trace(document)->contents & WL_HAS_SWITCH
+                                         ? WL_PAGE_STATISTICS
+                                         : WL_PAGE_EVENTS);
+    }
+    /* The page that had nothing to say comes back with its first answer. */
+    if (what & WL_CHANGE_FOCUS && self->awaits_focus && wl_document_scene(document)->focus) {
+        self->awaits_focus = FALSE;
+        wl_workspace_show_page(self, WL_PAGE_WHY);
+    }
     if (what & WL_CHANGE_MESSAGE)
         gtk_label_set_text(self->message, wl_document_message(document));
     if (what & (WL_CHANGE_MESSAGE | WL_CHANGE_VIEW | WL_CHANGE_EVENT | WL_CHANGE_FOCUS |
@@ -218,7 +251,7 @@ WlWorkspace *wl_workspace_new(WlDocument *document)
 
     wl_toolbar_set_document(self->toolbar, document);
     show_notices(self, wl_document_scene(document));
-    g_signal_connect_object(document, "changed", G_CALLBACK(show_message), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
 
     GtkAdjustment *scroll = wl_timeline_scroll(self->timeline);
     gtk_scrollbar_set_adjustment(GTK_SCROLLBAR(self->scrollbar), scroll);

@@ -10,7 +10,7 @@ G_DECLARE_FINAL_TYPE(WlWorkspace, wl_workspace, WL, WORKSPACE, AdwBin)
 
 /* In the order of their tabs: beside the timeline, and from WL_PAGE_WHY on below it. */
 typedef enum {
-    WL_PAGE_INCIDENTS,
+    WL_PAGE_PROBLEMS,
     WL_PAGE_TASKS,
     WL_PAGE_NOTES,
     WL_PAGE_DETAILS,
@@ -46,7 +46,10 @@ void wl_workspace_add_side_bar(WlWorkspace *self, GtkWidget *bar);
 /* A pane that shares the timeline's width. There is one at most; until then, NULL. */
 void wl_workspace_set_aside(WlWorkspace *self, GtkWidget *pane);
 GtkWidget *wl_workspace_aside(WlWorkspace *self);
-/* Gives the pages below this height if there is room, unless they have been sized already. */
+/*
+ * Gives the timeline the height that its rows need and the pages below the rest, but at least this
+ * much if there is room; unless the user has sized them.
+ */
 void wl_workspace_suggest_height(WlWorkspace *self, int height);
 /* Sizes the panes as they are in `earlier`, and brings the same pages to the front if asked to. */
 void wl_workspace_copy_panes(WlWorkspace *self, WlWorkspace *earlier, gboolean with_pages);

@@ -9,4 +9,12 @@
 G_DECLARE_FINAL_TYPE(WlTaskEntry, wl_task_entry, WL, TASK_ENTRY, GtkBox)
 
 GtkWidget *wl_task_entry_new(WlDocument *document);
-void wl_task_entry_show(WlTaskEntry *self, guint32 id, const char *figure);
+/* What a line of the list stands for. */
+typedef struct {
+    guint32 task;
+    gboolean is_process, is_unfolded;
+    gboolean is_member; /* A thread below its process. */
+} WlTaskLine;
+
+/* Its arrow activates "tasks.fold" with the process. */
+void wl_task_entry_show(WlTaskEntry *self, WlTaskLine line, const char *figure);

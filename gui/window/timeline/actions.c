@@ -223,7 +223,6 @@ void wl_timeline_fill_view_menu(GMenu *menu)
     };
     static const WlMenuItem marking[] = {
         {N_("Count _Time From Marker A"), "view.count-from-mark"},
-        {N_("Snap _Markers to Events"), "app.snap-markers"},
     };
     wl_menu_add_items(menu, zooming, G_N_ELEMENTS(zooming));
     wl_menu_add_items(menu, marking, G_N_ELEMENTS(marking));

@@ -159,6 +159,8 @@ static void click_rows(Pointer *pointer, const WlLayout *layout, int count, doub
                                     placed ? wl_cpu_of_row(scene, placed->row, time) : -1);
         if (focus)
             wl_document_set_focus(document, focus);
+        if (focus && focus->subject.kind == WL_SUBJECT_SLEEP)
+            wl_document_show_waker(document);
     }
 }
 

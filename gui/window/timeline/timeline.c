@@ -4,6 +4,7 @@
 
 #include "landmarks.h"
 #include "paint.h"
+#include "palette.h"
 #include "timeline/description.h"
 #include "timeline/headings.h"
 #include "timeline/notes-strip.h"
@@ -46,6 +47,13 @@ void wl_timeline_lay_out(WlTimeline *self, WlLayout *layout)
     WlLayoutOptions options = {TRUE, WL_HEADING_WIDTH, (int)gtk_adjustment_get_value(self->scroll),
                                scene->notes->len > 0 ? WL_NOTES_STRIP_HEIGHT : 0};
     wl_layout_init(layout, scene, bounds, options);
+}
+
+int wl_timeline_natural_height(WlTimeline *self)
+{
+    g_auto(WlLayout) layout = {0};
+    wl_timeline_lay_out(self, &layout);
+    return (int)MIN(layout.natural_height * self->picture.zoom + 1, G_MAXINT16);
 }
 
 double wl_timeline_zoom(WlTimeline *self)
@@ -117,7 +125,8 @@ static double scroll_to_reveal(WlTimeline *self, const WlLayout *layout, double 
     if (!placed || placed->row->pinned)
         return scroll;
     const WlPlacedRow *path = wl_layout_find(layout, &wl_path_row, 0);
-    if (path && path + 1 == placed && !path->row->pinned)
+    if (path && (path + 1 == placed || (path + 2 == placed && path[1].row->transient)) &&
+        !path->row->pinned)
         placed = path;
     double top = placed->box.y - layout->scrolling.y + (int)scroll;
     double wanted = MIN(top, MAX(scroll, layout->content_height - layout->scrolling.height));
@@ -173,13 +182,6 @@ static void fit_scroll(WlTimeline *self)
     self->must_reveal = self->must_reveal_selected = FALSE;
     gtk_adjustment_configure(self->scroll, scroll, 0, MAX(layout.content_height, page), 40,
                              page * 0.9, page);
-}
-
-static void follow_text_size(WlTimeline *self)
-{
-    self->picture.zoom = wl_text_zoom(GTK_WIDGET(self));
-    fit_scroll(self);
-    redraw(self);
 }
 
 /* Screen readers speak a change in the name of what has the focus. */
@@ -246,7 +248,11 @@ static void paint(GtkWidget *widget, WlCanvas *canvas, WlBox bounds)
     WlTimeline *self = WL_TIMELINE(widget);
     g_auto(WlLayout) layout = {0};
     wl_timeline_lay_out(self, &layout);
+    const WlTheme *plain = canvas->theme;
+    g_auto(WlTheme) theme = wl_scene_theme(wl_document_scene(self->document), plain);
+    canvas->theme = &theme;
     wl_paint(canvas, wl_document_scene(self->document), &layout);
+    canvas->theme = plain;
     wl_notes_strip_paint(canvas, wl_document_scene(self->document), &layout);
     paint_selected_row(canvas, &layout);
     if (layout.pinned.height > 0 && gtk_adjustment_get_value(self->scroll) > 0)
@@ -316,9 +322,7 @@ static void wl_timeline_init(WlTimeline *self)
 {
     GtkWidget *widget = GTK_WIDGET(self);
     self->pointer_x = self->drop_line = -1;
-    self->picture.zoom = wl_text_zoom(widget);
-    g_signal_connect_object(gtk_widget_get_settings(widget), "notify", G_CALLBACK(follow_text_size),
-                            self, G_CONNECT_SWAPPED);
+    wl_picture_follow_text_size(&self->picture, widget);
     self->scroll = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0));
     g_signal_connect_object(self->scroll, "value-changed", G_CALLBACK(redraw), self,
                             G_CONNECT_SWAPPED);

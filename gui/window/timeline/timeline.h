@@ -16,6 +16,8 @@ G_DECLARE_FINAL_TYPE(WlTimeline, wl_timeline, WL, TIMELINE, GtkWidget)
 void wl_timeline_set_document(WlTimeline *self, WlDocument *document);
 WlDocument *wl_timeline_document(WlTimeline *self);
 /* How far the rows are scrolled, in pixels. */
+/* That its rows need, in the widget's pixels. */
+int wl_timeline_natural_height(WlTimeline *self);
 GtkAdjustment *wl_timeline_scroll(WlTimeline *self);
 /* Fills in `layout` for the present size; the caller clears it. */
 void wl_timeline_lay_out(WlTimeline *self, WlLayout *layout);

@@ -10,6 +10,7 @@ struct _WlToolbar {
     WlDocument *document;
     GtkWidget *plot_controls, *zoom_to_selection, *clear_marks;
     GtkDropDown *kind, *tasks, *axis;
+    gboolean is_following; /* The drop-downs are being set, and not by the user. */
     GtkLabel *difference;
     GtkMenuButton *add_row;
 };
@@ -18,13 +19,15 @@ G_DEFINE_FINAL_TYPE(WlToolbar, wl_toolbar, ADW_TYPE_BIN)
 
 static void on_kind_chosen(WlToolbar *self)
 {
-    wl_document_set_kind(self->document, gtk_drop_down_get_selected(self->kind));
+    if (!self->is_following)
+        wl_document_set_kind(self->document, gtk_drop_down_get_selected(self->kind));
 }
 
 static void on_plot_chosen(WlToolbar *self)
 {
-    wl_document_set_plot(self->document, gtk_drop_down_get_selected(self->axis) == 1,
-                         gtk_drop_down_get_selected(self->tasks) == 1);
+    if (!self->is_following)
+        wl_document_set_plot(self->document, gtk_drop_down_get_selected(self->axis) == 1,
+                             gtk_drop_down_get_selected(self->tasks));
 }
 
 static void show_difference(WlToolbar *self, const WlScene *scene)
@@ -46,12 +49,16 @@ static void show_difference(WlToolbar *self, const WlScene *scene)
 static void on_changed(WlToolbar *self, WlChange what)
 {
     const WlScene *scene = wl_document_scene(self->document);
+    self->is_following = TRUE;
     if (what & WL_CHANGE_KIND)
         gtk_drop_down_set_selected(self->kind, scene->kind);
     if (what & WL_CHANGE_PLOT) {
-        gtk_drop_down_set_selected(self->tasks, scene->plots_chosen_only);
+        gtk_drop_down_set_selected(self->tasks, scene->plots_victim ? WL_PLOTS_VICTIM
+                                                                    : scene->plots_chosen_only);
         gtk_drop_down_set_selected(self->axis, scene->linear_axis);
     }
+    self->is_following = FALSE;
+    gtk_widget_set_visible(GTK_WIDGET(self->kind), !scene->plots_spans);
     if (what & WL_CHANGE_MARKS)
         show_difference(self, scene);
     gtk_widget_set_visible(self->plot_controls,

@@ -17,6 +17,22 @@ void wl_picture_invalidate(WlPicture *picture, GtkWidget *widget)
     gtk_widget_queue_draw(widget);
 }
 
+static void on_settings_changed(GtkWidget *widget)
+{
+    WlPicture *picture = g_object_get_data(G_OBJECT(widget), "picture");
+    picture->zoom = wl_text_zoom(widget);
+    picture->stale = TRUE;
+    gtk_widget_queue_resize(widget);
+}
+
+void wl_picture_follow_text_size(WlPicture *picture, GtkWidget *widget)
+{
+    g_object_set_data(G_OBJECT(widget), "picture", picture);
+    g_signal_connect_object(gtk_widget_get_settings(widget), "notify",
+                            G_CALLBACK(on_settings_changed), widget, G_CONNECT_SWAPPED);
+    on_settings_changed(widget);
+}
+
 static void follow_font(WlPicture *picture, GtkWidget *widget)
 {
     g_autofree char *font = NULL;

@@ -19,6 +19,8 @@ typedef struct {
 typedef void (*WlPaintFunc)(GtkWidget *widget, WlCanvas *canvas, WlBox bounds);
 
 void wl_picture_clear(WlPicture *picture);
+/* Keeps `zoom` to the size of the system's font. The picture must be part of the widget. */
+void wl_picture_follow_text_size(WlPicture *picture, GtkWidget *widget);
 void wl_picture_invalidate(WlPicture *picture, GtkWidget *widget);
 void wl_picture_snapshot(WlPicture *picture, GtkWidget *widget, GtkSnapshot *snapshot,
                          WlPaintFunc paint);

@@ -1,5 +1,7 @@
 #include "widgets/swatch.h"
 
+#include "focus.h"
+#include "palette.h"
 #include "widgets/appearance.h"
 
 #define SIZE 10
@@ -16,17 +18,18 @@ GtkWidget *wl_swatch_new(void)
     return g_object_new(WL_TYPE_SWATCH, NULL);
 }
 
-void wl_swatch_set_colors(WlSwatch *self, WlColor light, WlColor dark)
+void wl_swatch_set_part(WlSwatch *self, const WlScene *scene, const WlPart *part)
 {
-    self->light = light;
-    self->dark = dark;
+    g_auto(WlTheme) light = wl_scene_theme(scene, wl_theme_find("light"));
+    g_auto(WlTheme) dark = wl_scene_theme(scene, wl_theme_find("dark"));
+    self->light = wl_part_color(&light, scene->trace, part);
+    self->dark = wl_part_color(&dark, scene->trace, part);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-void wl_swatch_set_task(WlSwatch *self, const WlTask *task)
+void wl_swatch_set_task(WlSwatch *self, const WlScene *scene, guint32 task)
 {
-    wl_swatch_set_colors(self, wl_theme_task_color(wl_theme_find("light"), task),
-                         wl_theme_task_color(wl_theme_find("dark"), task));
+    wl_swatch_set_part(self, scene, &(WlPart){.kind = WL_PART_RUNNING, .task = task});
 }
 
 static void wl_swatch_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)

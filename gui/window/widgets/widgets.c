@@ -1,5 +1,7 @@
 #include "widgets/widgets.h"
 
+#include "figures/paragraph.h"
+
 #define ROWS_WITH_WIDGETS 210
 
 static const char *icon_of(GtkWidget *widget)
@@ -35,6 +37,18 @@ void wl_set_css_class(GtkWidget *widget, const char *name, gboolean is_set)
         gtk_widget_add_css_class(widget, name);
     else
         gtk_widget_remove_css_class(widget, name);
+}
+
+void wl_label_hold_together(GtkLabel *label)
+{
+    g_autoptr(PangoAttrList) attributes = wl_hold_together(gtk_label_get_text(label));
+    gtk_label_set_attributes(label, attributes);
+}
+
+void wl_label_set_prose(GtkLabel *label, const char *text)
+{
+    gtk_label_set_text(label, text);
+    wl_label_hold_together(label);
 }
 
 void wl_box_clear(GtkBox *box)

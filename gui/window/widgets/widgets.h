@@ -6,6 +6,10 @@
 /* Gives each button below `root` that shows only an icon its tooltip as its accessible name. */
 void wl_name_by_tooltips(GtkWidget *root);
 void wl_set_css_class(GtkWidget *widget, const char *name, gboolean is_set);
+/* Keeps each number in the label's present text on the line of its unit. */
+void wl_label_hold_together(GtkLabel *label);
+/* Sets plain text, and does that. */
+void wl_label_set_prose(GtkLabel *label, const char *text);
 void wl_box_clear(GtkBox *box);
 void wl_list_box_clear(GtkListBox *list);
 /*
