@@ -358,7 +358,7 @@ WlExit wl_export_command(char **argv)
          N_("The file to write: PNG, SVG or PDF"), N_("OUT")},
         VALUE("incident", incident, N_("Draw this one of “wakeline incidents”"), "N"),
         VALUE("plot", plot, N_("Draw the latencies: scatter, histogram or tail"), N_("PLOT")),
-        SWITCH("report", report, N_("Write a PDF with a summary, plots and the top incidents")),
+        SWITCH("report", report, N_("Write a PDF with the problems, their remedies, and plots")),
         VALUE("session", session, N_("Take the rows, view, filters and notes of a saved session"),
               N_("FILE")),
         VALUE("deadline", deadline, N_("What counts as late; a line in a plot"), N_("DURATION")),

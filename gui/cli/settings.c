@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "report/settings-words.h"
 #include "table.h"
 
 /* A large machine has thousands of tasks and IRQs. */
@@ -58,20 +59,6 @@ void wl_settings_print_json(const WlSettings *settings, WlJson *json)
     wl_json_end(json);
 }
 
-/* "cpu quota 40 ms, cpu period 200 ms" */
-static char *describe(const char *const *pairs)
-{
-    GString *text = g_string_new(NULL);
-    for (; *pairs; pairs += 2) {
-        gboolean is_time = g_str_has_suffix(*pairs, "_ns");
-        gint64 time = is_time ? wl_settings_number(pairs[1], -1) : -1;
-        g_autofree char *key = g_strndup(*pairs, strlen(*pairs) - (is_time ? strlen("_ns") : 0));
-        g_string_append_printf(text, "%s%s %s", text->len ? ", " : "", g_strdelimit(key, "_", ' '),
-                               time < 0 ? pairs[1] : wl_format_duration_exact(time).text);
-    }
-    return g_string_free(text, FALSE);
-}
-
 static gboolean is_worth_a_row(const WlSettings *settings, WlAbout about, const char *name)
 {
     return wl_settings_number(wl_settings_get(settings, about, name, "kernel_thread"), 0) == 0 &&
@@ -88,7 +75,7 @@ static guint add_rows(WlTable *table, const WlSettings *settings, WlAbout about)
         const char *const *pairs, *name = wl_settings_nth(settings, about, i, &pairs);
         if (!*pairs || !is_worth_a_row(settings, about, name))
             continue;
-        g_autofree char *text = describe(pairs);
+        g_autofree char *text = wl_tell_settings(pairs);
         gboolean has_row = g_ptr_array_find_with_equal_func(texts, text, g_str_equal, &row);
         if (has_row && ((GString *)names->pdata[row])->len < 24) {
             g_string_append_printf(names->pdata[row], ", %s", name);

@@ -35,6 +35,7 @@ draw_sources = files(
   'rows/plot.c',
   'rows/power-rows.c',
   'rows/process.c',
+  'rows/reason.c',
   'rows/run-queue.c',
   'rows/span-rows.c',
   'rows/task.c',

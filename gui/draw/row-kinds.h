@@ -7,7 +7,7 @@
 extern const WlRowKinds wl_row_kinds;
 /* Those that other code asks for. */
 extern const WlRowClass wl_latency_row, wl_path_row, wl_cpu_row, wl_task_row, wl_process_row,
-    wl_vcpu_row, wl_trace_row, wl_tracer_row, wl_own_plot_row;
+    wl_vcpu_row, wl_trace_row, wl_tracer_row, wl_own_plot_row, wl_reason_row;
 
 /* Does what is costly for a first frame. Thread-safe. */
 void wl_rows_prepare(const WlTrace *trace);

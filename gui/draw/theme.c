@@ -25,7 +25,7 @@ static const WlTheme themes[] = {
         .load = 0xb3c6e0ff,
         .marker = 0x1c71d8ff,
         .tasks = {0x85b4f0ff, 0x64c6adff, 0xe5d67fff, 0xe89dc0ff, 0xb199e0ff, 0xa7e09bff,
-                  0x9fe1f1ff, 0x93ad66ff, 0xe3c9f0ff, 0x60a9bfff, 0xc49596ff, 0xbdb7a6ff},
+                  0x9fe1f1ff, 0x93ad66ff, 0xe3c9f0ff, 0x60a9bfff, 0xa7b5cbff, 0xc7b9a5ff},
         .dot_shade = 0.3,
     },
     {
@@ -52,7 +52,7 @@ static const WlTheme themes[] = {
         .load = 0x45597aff,
         .marker = 0x78aeedff,
         .tasks = {0x79a7e2ff, 0x57b9a1ff, 0xd8c972ff, 0xdb91b4ff, 0xa58bd4ff, 0x9bd38eff,
-                  0x92d4e4ff, 0x88a15bff, 0xd6bce3ff, 0x549db3ff, 0xb8898aff, 0xb1aa99ff},
+                  0x92d4e4ff, 0x88a15bff, 0xd6bce3ff, 0x549db3ff, 0x96a4bbff, 0xb1aa99ff},
         .dot_shade = 0.1,
     },
     {

@@ -133,6 +133,9 @@ WlExplanation *wl_explanation_ref(const WlExplanation *explanation);
 void wl_explanation_unref(WlExplanation *explanation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlExplanation, wl_explanation_unref)
 
+/* The WlRanges that its reason took, in order. As costly as explaining it again. */
+GArray *wl_explanation_reason_times(const WlExplanation *explanation);
+
 static inline WlTime wl_explanation_length(const WlExplanation *explanation)
 {
     return explanation->subject.end - explanation->subject.start;

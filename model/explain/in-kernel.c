@@ -36,7 +36,7 @@ const char *wl_phrase_kernel_code(WlWords *words, const WlExplanation *found)
 void wl_say_kernel_code(WlWords *words, const WlExplanation *found)
 {
     const char *code = wl_phrase_kernel_code(words, found);
-    if (code)
+    if (code && !(words->is_brief && found->subject.kind != WL_SUBJECT_TRACER))
         wl_say(words, _("The kernel was in %s."), code);
 }
 

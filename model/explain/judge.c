@@ -230,6 +230,8 @@ static WlTime hear_segment(Hearing *hearing, guint32 index)
             until = MIN(until, answer->piece.end);
             if (answer->claims) {
                 answer->piece.length += until - time;
+                if (judge == hearing->trial->watched)
+                    g_array_append_vals(hearing->trial->taken, &(WlRange){time, until}, 1);
                 break;
             }
         }
@@ -252,4 +254,13 @@ GArray *wl_trial_hear(WlTrial *trial, WlTime *examined_until)
     for (guint i = 0; i < totals->len; i++)
         g_array_append_vals(parts, totals->pdata[i], 1);
     return parts;
+}
+
+GArray *wl_explanation_reason_times(const WlExplanation *explanation)
+{
+    g_auto(WlTrial) trial = wl_trial(explanation);
+    trial.watched = explanation->judge;
+    trial.taken = g_array_new(FALSE, FALSE, sizeof(WlRange));
+    g_array_unref(wl_trial_hear(&trial, &(WlTime){0}));
+    return trial.taken;
 }

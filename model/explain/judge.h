@@ -17,6 +17,8 @@ typedef struct {
     WlPass *pass; /* See wl_trial_pass(). */
     GHashTable *memos;
     guint effort; /* In pieces. Reading the file adds to it, and the hearing ends at a bound. */
+    const WlJudge *watched; /* If set, the WlRanges that it takes are added to `taken`. */
+    GArray *taken;
 } WlTrial;
 
 struct WlJudge {
@@ -38,6 +40,8 @@ struct WlJudge {
     /* Says why the time was lost, and returns a headline, such as "behind sensor-fusion". */
     const char *(*tell)(WlWords *words, const WlExplanation *found);
     gboolean headline_continues; /* It reads on from "waited 5 ms", with no colon. */
+    /* What a figure says of the culprit, with %s for its name. Marked with N_(). */
+    const char *deed;
     /* Says what to change, with this case's names and numbers; or nothing, rather than a guess. */
     void (*advise)(WlWords *words, const WlExplanation *found);
     /* Says what else may be behind it, and what to record to find out. */

@@ -103,6 +103,8 @@ void wl_say_chain(WlWords *words, const WlExplanation *found)
 
 const char *wl_phrase_place(WlWords *words, const WlSleep *sleep)
 {
+    if (words->is_brief && sleep->call)
+        return wl_names_get(words->trace->names, sleep->call);
     g_autofree char *place = wl_describe_sleep(words->trace, sleep);
     return place ? wl_phrase(words, "%s", place) : NULL;
 }

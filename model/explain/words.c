@@ -4,8 +4,7 @@
 
 WlWords wl_words(const WlTrace *trace, WlNamer *namer)
 {
-    return (WlWords){trace, namer, g_string_new(NULL), g_ptr_array_new_with_free_func(g_free),
-                     FALSE};
+    return (WlWords){trace, namer, g_string_new(NULL), .phrases = g_ptr_array_new_with_free_func(g_free)};
 }
 
 void wl_words_clear(WlWords *words)

@@ -11,6 +11,7 @@ typedef struct {
     WlNamer *namer; /* May be NULL. */
     GString *text;  /* The sentences so far. */
     GPtrArray *phrases;
+    gboolean is_brief;  /* For a slide: no addresses, and none of the kernel's functions. */
     gboolean omits_ids; /* It speaks of all tasks of a name. */
 } WlWords;
 

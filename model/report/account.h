@@ -21,6 +21,8 @@ char *wl_tell_common_headline(const WlExplanation *explanation, WlNamer *namer);
 char *wl_tell_title(const WlExplanation *explanation, WlNamer *namer);
 /* What happened, and why. It may read a few thousand events from the file. */
 char *wl_tell_summary(const WlExplanation *explanation, WlNamer *namer);
+/* The same in few words, to follow the title on a slide. */
+char *wl_tell_gist(const WlExplanation *explanation, WlNamer *namer);
 /* What to change, or NULL if the trace suggests nothing. */
 char *wl_tell_remedy(const WlExplanation *explanation, WlNamer *namer);
 /* The circumstances, and what the trace cannot say. */
@@ -53,3 +55,5 @@ typedef struct {
 
 WlCaption wl_tell_task_caption(const WlExplanation *explanation, guint32 task, WlNamer *namer);
 WlCaption wl_tell_cpu_caption(const WlExplanation *explanation, int cpu, WlNamer *namer);
+/* The role is NULL unless the reason is one that the states of tasks and CPUs do not show. */
+WlCaption wl_tell_reason_caption(const WlExplanation *explanation, WlNamer *namer);

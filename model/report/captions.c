@@ -22,14 +22,15 @@ static const char *phrase_delay(WlWords *words, const WlExplanation *explanation
         return wl_phrase(words, _("waits in %s for %s"), own_site,
                          wl_phrase_task(words, next->task));
     if (next && link < explanation->main.depth)
-        return wl_phrase(words, _("cannot go on until %s wakes it"),
-                         wl_phrase_ranked(words, next->task, next->priority));
+        return wl_phrase(words, _("waits for %s"), wl_phrase_task(words, next->task));
     if (!part)
         return NULL;
     const char *length = wl_phrase_time(words, part->length);
     if (own_site && (part->kind == WL_PART_RUNNING || part->kind == WL_PART_ASLEEP ||
                      part->kind == WL_PART_BLOCKED))
         return wl_phrase(words, _("is held up in %s"), own_site);
+    if (part->judge && part->judge->names_parts && link == 0 && part->judge == explanation->judge)
+        return NULL; /* The row of the reason says it. */
     if (part->judge && part->judge->names_parts) {
         g_autofree char *label = wl_tell_part(explanation, part, words->namer);
         return wl_phrase(words, _("loses %s: %s"), length, label);
@@ -39,7 +40,7 @@ static const char *phrase_delay(WlWords *words, const WlExplanation *explanation
         return wl_phrase(words, _("is ready, but %s has CPU %d"), wl_phrase_task(words, part->task),
                          part->cpu);
     case WL_PART_RUNNING:
-        return wl_phrase(words, _("is busy for %s"), length);
+        return wl_phrase(words, _("runs for %s"), length);
     case WL_PART_ASLEEP:
         return wl_phrase(words, _("sleeps for %s"), length);
     case WL_PART_BLOCKED:
@@ -56,15 +57,16 @@ static char *describe_culprit(WlWords *words, const WlExplanation *explanation)
 {
     const char *who = wl_phrase_ranked(words, explanation->culprit, explanation->culprit_priority);
     const char *site = wl_phrase_site(words, explanation, WL_STACK_OF_CULPRIT);
+    const char *deed = explanation->judge->deed ? wl_phrase(words, _(explanation->judge->deed), who) : NULL;
+    if (deed)
+        return site ? g_strdup_printf(_("%s, in %s"), deed, site) : g_strdup(deed);
     if (site)
         return g_strdup_printf(_("%s spends this time in %s"), who, site);
     for (guint i = 0; i < explanation->parts->len; i++) {
         const WlPart *part = &g_array_index(explanation->parts, WlPart, i);
         if (part->task == explanation->culprit && part->cpu >= 0 &&
             part->judge == explanation->judge)
-            return g_strdup_printf(_("%s holds %s for %s of this time"), who,
-                                   wl_phrase_cpus(words, part),
-                                   wl_phrase_time(words, part->length));
+            return g_strdup_printf(_("%s takes %s"), who, wl_phrase_cpus(words, part));
     }
     g_autofree char *headline = wl_tell_headline(explanation, words->namer);
     return g_strdup_printf(_("%s: %s"), who, headline);
@@ -91,10 +93,18 @@ WlCaption wl_tell_task_caption(const WlExplanation *explanation, guint32 task, W
 WlCaption wl_tell_cpu_caption(const WlExplanation *explanation, int cpu, WlNamer *namer)
 {
     const WlPart *main = &explanation->main;
-    if (explanation->culprit != WL_NO_TASK || cpu != explanation->cpu || main->length == 0)
+    if (explanation->culprit != WL_NO_TASK || cpu != explanation->cpu || main->length == 0 || explanation->judge->names_parts)
         return (WlCaption){0};
     g_autofree char *label = wl_tell_part(explanation, main, namer);
     return (WlCaption){
         explanation->cause == WL_CAUSE_UNEXPLAINED ? wl_tell_reason(explanation) : _("Cause"),
-        g_strdup_printf(_("%s: %s"), label, wl_format_duration(main->length).text), TRUE};
+        g_steal_pointer(&label), TRUE};
+}
+
+WlCaption wl_tell_reason_caption(const WlExplanation *explanation, WlNamer *namer)
+{
+    if (explanation->main.length == 0 || !explanation->judge->names_parts)
+        return (WlCaption){0};
+    g_autofree char *label = wl_tell_part(explanation, &explanation->main, namer);
+    return (WlCaption){_("Cause"), g_steal_pointer(&label), TRUE};
 }

@@ -9,6 +9,7 @@ model_sources += files(
   'notes.c',
   'pool.c',
   'problem-words.c',
+  'settings-words.c',
   'summary.c',
   'verdict.c',
 )

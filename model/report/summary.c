@@ -260,6 +260,23 @@ char *wl_tell_summary(const WlExplanation *explanation, WlNamer *namer)
     return wl_words_take(&words);
 }
 
+char *wl_tell_gist(const WlExplanation *explanation, WlNamer *namer)
+{
+    const WlSubject *subject = &explanation->subject;
+    if (explanation->trace->timeless || subject->unfinished || explanation->uncertain ||
+        explanation->main.length == 0 || subject->kind == WL_SUBJECT_TRACER ||
+        subject->kind == WL_SUBJECT_SPAN)
+        return wl_tell_summary(explanation, namer);
+    g_auto(WlWords) words = wl_words(explanation->trace, namer);
+    words.is_brief = words.omits_ids = TRUE;
+    if (subject->period)
+        wl_say(&words, _("%s missed its period of %s."), wl_phrase_name(&words, subject->task),
+               wl_phrase_time(&words, subject->period));
+    say_reason(&words, explanation);
+    say_code(&words, explanation);
+    return wl_words_take(&words);
+}
+
 char *wl_tell_remedy(const WlExplanation *explanation, WlNamer *namer)
 {
     g_auto(WlWords) words = wl_words(explanation->trace, namer);
@@ -274,9 +291,7 @@ char *wl_tell_title(const WlExplanation *explanation, WlNamer *namer)
     g_auto(WlWords) words = wl_words(explanation->trace, namer);
     const char *name = wl_phrase_name(&words, subject->task),
                *why = say_reason(&words, explanation);
-    WlTime length = wl_explanation_length(explanation);
-    WlTime allowed = subject->deadline ? subject->deadline : subject->usual;
-    const char *took = wl_phrase_time(&words, length);
+    const char *took = wl_phrase(&words, "%s", wl_explanation_length_label(explanation, 3).text);
     if (subject->kind == WL_SUBJECT_WAIT && subject->latency == WL_LATENCY_TIMER)
         return g_strdup_printf(_("%s ran %s late: %s"), name, took, why);
     if (subject->kind == WL_SUBJECT_WAIT)
@@ -289,9 +304,11 @@ char *wl_tell_title(const WlExplanation *explanation, WlNamer *namer)
         g_autofree char *what = wl_tell_what(explanation, namer);
         return g_strdup_printf(_("%s: %s on CPU %d"), what, took, subject->cpu);
     }
-    if (allowed > 0 && length > allowed)
-        return g_strdup_printf(_("%s was %s late: %s"), name,
-                               wl_phrase_time(&words, length - allowed), why);
+    if (subject->kind == WL_SUBJECT_MARKER)
+        return g_strdup_printf(_("%s took %s for “%s”: %s"), name, took,
+                               phrase_marker(&words, subject), why);
+    if (subject->kind == WL_SUBJECT_CYCLE)
+        return g_strdup_printf(_("%s took %s for one cycle: %s"), name, took, why);
     return g_strdup_printf(subject->kind == WL_SUBJECT_SLEEP ? _("%s slept %s: %s")
                                                              : _("%s took %s: %s"),
                            name, took, why);

@@ -8,9 +8,13 @@
 #include "figures/sheet.h"
 #include "figures/wording.h"
 #include "report/account.h"
-#include "report/verdict.h"
+#include "report/problem-words.h"
+#include "report/settings-words.h"
 
-#define MOST_INCIDENTS 10
+#define MOST_PAGES_OF_PROBLEMS 8
+#define MOST_REMEDIES 5
+#define MOST_LESSER_PROBLEMS 40
+#define MOST_INSTANCES 6
 #define MOST_TASKS 20
 #define MOST_ROWS 16
 /* A4, in logical pixels. */
@@ -143,7 +147,86 @@ static void add_timeline(Report *report)
     }
 }
 
-static void add_summary(Report *report, const WlIncidents *incidents)
+static char *name_problem(const Report *report, const WlProblem *problem, guint number)
+{
+    g_autofree char *why = wl_mark_if_inferred(problem->worst,
+                                               wl_tell_common_headline(problem->worst, report->namer));
+    return g_strdup_printf(_("%u. %s: %s"), number,
+                           wl_shown_name(report->namer, WL_NAME_TASK, problem->task), why);
+}
+
+static char *count_problem(const WlProblems *problems, const WlProblem *problem)
+{
+    g_autofree char *frequency = wl_tell_frequency(problems, problem);
+    return problem->instances->len == 1
+               ? g_strdup_printf(_("%s, for %s."), frequency, wl_problem_longest_label(problem).text)
+               : g_strdup_printf(_("%s; up to %s, and %s in all."), frequency,
+                                 wl_problem_longest_label(problem).text,
+                                 wl_format_duration(problem->total).text);
+}
+
+static void add_conclusion(Report *report, const WlProblems *problems)
+{
+    add_heading(report, _("Conclusion"));
+    g_autofree char *verdict = wl_tell_problems(problems, report->namer);
+    add_sentence(report, verdict);
+    for (guint i = 0; i < MIN(problems->list->len, MOST_REMEDIES); i++) {
+        const WlProblem *problem = wl_problem(problems, i);
+        g_autofree char *name = name_problem(report, problem, i + 1);
+        g_autofree char *count = count_problem(problems, problem);
+        g_autofree char *remedy = wl_tell_remedy(problem->worst, report->namer);
+        g_autofree char *advice = g_strconcat(_("Remedy: "), remedy, NULL);
+        report->y += 6;
+        add_text(report, name, (WlType){.size = TEXT_SIZE + 1, .bold = TRUE}, 2);
+        add_text(report, count, (WlType){.size = TEXT_SIZE}, 2);
+        if (remedy)
+            add_sentence(report, advice);
+    }
+    const WlTrace *trace = problems->trace;
+    for (guint i = 0; i < trace->warnings->len; i++)
+        add_sentence(report, wl_shown_name(report->namer, WL_NAME_TEXT, trace->warnings->pdata[i]));
+}
+
+static void add_machine(Report *report)
+{
+    const WlSettings *settings = report->style->scene->trace->settings;
+    if (wl_settings_count(settings, WL_ABOUT_MACHINE) == 0)
+        return;
+    add_heading(report, _("The machine"));
+    const char *const *pairs;
+    wl_settings_nth(settings, WL_ABOUT_MACHINE, 0, &pairs);
+    g_autofree char *machine = wl_tell_settings(pairs);
+    add_sentence(report, machine);
+    if (wl_settings_count(settings, WL_ABOUT_CPU) == 0)
+        return;
+    const char *number = wl_settings_nth(settings, WL_ABOUT_CPU, 0, &pairs);
+    g_autofree char *cpu = wl_tell_settings(pairs);
+    g_autofree char *line = g_strdup_printf(_("CPU %s: %s"), number, cpu);
+    if (*cpu)
+        add_sentence(report, line);
+}
+
+static void add_lesser_problems(Report *report, const WlProblems *problems)
+{
+    static const double widths[] = {0.64, -0.1, -0.13, -0.13};
+    guint count = problems->list->len, end = MIN(count, MOST_REMEDIES + MOST_LESSER_PROBLEMS);
+    if (count <= MOST_REMEDIES)
+        return;
+    add_heading(report, _("Lesser problems"));
+    ADD_ROW(report, widths, TRUE, _("Problem"), _("Count"), _("Worst"), _("Total"));
+    for (guint i = MOST_REMEDIES; i < end; i++) {
+        const WlProblem *problem = wl_problem(problems, i);
+        g_autofree char *name = name_problem(report, problem, i + 1);
+        ADD_ROW(report, widths, FALSE, name, wl_format_count(problem->instances->len).text,
+                wl_problem_longest_label(problem).text, wl_format_duration(problem->total).text);
+    }
+    g_autofree char *text = g_strdup_printf(_("The worst %u of %u problems."), end, count);
+    report->y += 6;
+    if (end < count)
+        add_sentence(report, text);
+}
+
+static void add_head(Report *report)
 {
     const WlFigure *style = report->style;
     const WlTrace *trace = style->scene->trace;
@@ -158,36 +241,6 @@ static void add_summary(Report *report, const WlIncidents *incidents)
     add_sentence(report, facts);
     if (style->caption)
         add_text(report, style->caption, (WlType){TEXT_SIZE, FALSE, TRUE}, 6);
-
-    add_heading(report, _("Summary"));
-    g_autofree char *verdict = wl_tell_verdict(incidents, report->namer);
-    g_autofree char *summary =
-        incidents->worst ? wl_tell_summary(incidents->worst, report->namer) : NULL;
-    add_sentence(report, verdict);
-    if (summary)
-        add_sentence(report, summary);
-    g_autofree char *remedy = summary ? wl_tell_remedy(incidents->worst, report->namer) : NULL;
-    g_autofree char *advice = remedy ? g_strconcat(_("Remedy: "), remedy, NULL) : NULL;
-    if (advice)
-        add_sentence(report, advice);
-    for (guint i = 0; i < trace->warnings->len; i++)
-        add_sentence(report, wl_shown_name(report->namer, WL_NAME_TEXT, trace->warnings->pdata[i]));
-    static const double widths[] = {-0.05, -0.11, 0.22, 0.12, 0.2, 0.3};
-    if (incidents->list->len > 0)
-        ADD_ROW(report, widths, TRUE, "#", _("Took"), _("Task"), _("Priority"), _("What"),
-                _("Why"));
-    for (guint i = 0; i < incidents->list->len; i++) {
-        const WlExplanation *incident = wl_incident(incidents, i)->explanation;
-        g_autofree char *task =
-            wl_shown_task_title(report->namer, wl_trace_task(trace, incident->subject.task));
-        g_autofree char *what = wl_tell_what(incident, report->namer),
-                        *why = wl_mark_if_inferred(incident,
-                                                   wl_tell_headline(incident, report->namer));
-        ADD_ROW(report, widths, FALSE, wl_format_count(i + 1).text,
-                wl_explanation_length_label(incident, 3).text, task,
-                wl_format_priority(incident->priority).text, what, why);
-    }
-    add_timeline(report);
 }
 
 static WlLabel figure_of(const WlLatencyRow *row, WlTime value)
@@ -228,7 +281,6 @@ static void add_latency(Report *report, const WlIncidentOptions *options)
     const WlScene *scene = report->style->scene;
     if (wl_latency_advice(scene->trace, scene->kind))
         return;
-    start_page(report);
     add_heading(report, wl_latency_kind_label(scene->kind));
     add_latency_table(report, options);
     g_autoptr(WlSelection) tasks = wl_selection_of_ids(scene->trace, options->tasks);
@@ -242,10 +294,29 @@ static void add_latency(Report *report, const WlIncidentOptions *options)
     }
 }
 
-static void add_incident(Report *report, const WlExplanation *incident, guint number)
+static void add_instances(Report *report, const WlProblem *problem)
 {
+    static const double widths[] = {0.4, -0.2, -0.2, -0.2};
+    if (problem->instances->len == 1)
+        return;
+    add_heading(report, problem->instances->len > MOST_INSTANCES ? _("The longest times") : _("Each time"));
+    ADD_ROW(report, widths, TRUE, _("From (s)"), _("Thread"), _("CPU"), _("Took"));
+    for (guint i = 0; i < MIN(problem->instances->len, MOST_INSTANCES); i++) {
+        const WlInstance *instance = wl_instance(problem, i);
+        g_autofree char *pid = g_strdup_printf("%d", instance->pid);
+        ADD_ROW(report, widths, FALSE, wl_format_seconds(instance->subject.start, 6).text, pid,
+                instance->cpu < 0 ? "–" : wl_format_count(instance->cpu).text,
+                wl_instance_label(instance).text);
+    }
+}
+
+static void add_problem(Report *report, const WlProblems *problems, guint index)
+{
+    const WlProblem *problem = wl_problem(problems, index);
+    const WlExplanation *incident = problem->worst;
     start_page(report);
-    g_autofree char *name = g_strdup_printf(_("Incident %u"), number);
+    g_autofree char *count = count_problem(problems, problem);
+    g_autofree char *name = g_strdup_printf(_("Problem %u. %s"), index + 1, count);
     add_sentence(report, name);
     g_autoptr(WlFigure) figure = new_figure(report, NULL, NULL);
     wl_figure_show_incident(figure, incident);
@@ -261,6 +332,7 @@ static void add_incident(Report *report, const WlExplanation *incident, guint nu
         ADD_ROW(report, widths, FALSE, label, wl_format_duration(part->length).text,
                 wl_format_percent(100 * share, 1).text);
     }
+    add_instances(report, problem);
     g_auto(GStrv) notes = wl_tell_notes(incident, report->namer);
     if (*notes)
         add_heading(report, _("Also worth knowing"));
@@ -271,10 +343,10 @@ static void add_incident(Report *report, const WlExplanation *incident, guint nu
 GBytes *wl_report_encode(const WlFigure *style, const WlIncidentOptions *options, WlJob *job,
                          GError **error)
 {
-    WlIncidentOptions top = *options;
-    top.limit = MIN(top.limit, MOST_INCIDENTS);
-    g_autoptr(WlIncidents) incidents = wl_find_incidents(style->scene->trace, &top, job, error);
-    if (!incidents)
+    WlIncidentOptions all = *options;
+    all.limit = WL_MAX_INCIDENTS;
+    g_autoptr(WlProblems) problems = wl_find_problems(style->scene->trace, &all, job, error);
+    if (!problems)
         return NULL;
 
     g_autoptr(WlFigure) shortened = wl_figure_copy(style);
@@ -288,10 +360,16 @@ GBytes *wl_report_encode(const WlFigure *style, const WlIncidentOptions *options
     wl_sheet_init(&report.sheet, shortened);
     report.namer = report.sheet.canvas->namer;
     start_page(&report);
-    add_summary(&report, incidents);
+    add_head(&report);
+    add_conclusion(&report, problems);
+    add_machine(&report);
+    add_lesser_problems(&report, problems);
+    for (guint i = 0; i < MIN(problems->list->len, MOST_PAGES_OF_PROBLEMS); i++)
+        add_problem(&report, problems, i);
+    if (problems->list->len > 0)
+        start_page(&report);
+    add_timeline(&report);
     add_latency(&report, options);
-    for (guint i = 0; i < incidents->list->len; i++)
-        add_incident(&report, wl_incident(incidents, i)->explanation, i + 1);
     end_page(&report);
     wl_sheet_clear(&report.sheet);
     return wl_surface_finish(report.surface, bytes, error);

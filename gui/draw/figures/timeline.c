@@ -17,7 +17,7 @@
 #define RULER_HEIGHT 24.0
 #define TICK_SPACING 48.0
 #define LABEL_GAP 16.0
-#define MOST_STRETCH 1.7
+#define MOST_STRETCH 2.2
 #define PART_TEXT_SIZE 13.0
 #define LEAST_PART_WIDTH 300.0
 #define PART_MARGIN 6.0
@@ -28,7 +28,7 @@ static double heading_width_of(const WlScene *scene, WlCanvas *canvas, const WlR
 {
     if (row->source != 0)
         return WL_HEADING_WIDTH - HEADING_INDENT;
-    if (row->kind == &wl_cpu_row || g_str_equal(row->kind->name, "markers"))
+    if (row->kind == &wl_cpu_row || row->kind == &wl_reason_row || g_str_equal(row->kind->name, "markers"))
         return LEAST_HEADING_WIDTH;
     if (row->kind != &wl_task_row && row->kind != &wl_path_row &&
         row->kind->scope != WL_SCOPE_NAMED)
@@ -135,7 +135,7 @@ static gboolean can_stretch(const WlRow *row)
 {
     return row->source == 0 &&
            (row->kind == &wl_cpu_row || row->kind == &wl_task_row || row->kind == &wl_path_row ||
-            row->kind == &wl_latency_row || row->kind == &wl_tracer_row);
+            row->kind == &wl_latency_row || row->kind == &wl_tracer_row || row->kind == &wl_reason_row);
 }
 
 /* Bars take a little of the `spare` height, and the plot the rest. Returns the rows' bottom. */
@@ -213,7 +213,7 @@ static void paint_incident_ruler(const WlFrame *frame, const WlLayout *layout, W
         double width = wl_canvas_text_width(canvas, label, WL_TEXT_SMALL);
         wl_canvas_fill(canvas, (WlBox){x - 0.5, line.y + RULER_HEIGHT - 5, 1, 4},
                        frame->theme->sleeping);
-        if (x + width / 2 <= rows.x + rows.width)
+        if (x - width / 2 >= rows.x && x + width / 2 <= rows.x + rows.width)
             wl_canvas_text(canvas, (WlBox){x - width / 2, line.y, width, line.height}, label,
                            WL_TEXT_SMALL, frame->theme->dim_text);
     }

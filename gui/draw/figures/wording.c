@@ -99,7 +99,7 @@ char *wl_figure_own_caption(const WlFigure *figure, WlNamer *namer)
     if (figure->chart)
         return describe_chart(figure->chart, figure->look.style);
     if (figure->is_incident)
-        return wl_tell_summary(scene->focus, namer);
+        return wl_tell_gist(scene->focus, namer);
     return g_strdup(scene->trace->n_events == 0 ? wl_trace_advice(scene->trace) : "");
 }
 

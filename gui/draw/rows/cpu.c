@@ -90,7 +90,7 @@ static void label_bars(const WlFrame *frame, const GArray *wide, WlBox bars)
 }
 
 static void draw_interrupts(const WlFrame *frame, const WlCpu *cpu, WlInterruptLevel level,
-                            Parts parts)
+                            Parts parts, GArray *wide)
 {
     const WlTheme *theme = frame->theme;
     const WlColor colors[] = {theme->soft_interrupt, theme->hard_interrupt, theme->timer};
@@ -113,13 +113,31 @@ static void draw_interrupts(const WlFrame *frame, const WlCpu *cpu, WlInterruptL
             wl_canvas_fill(frame->canvas,
                            (WlBox){box.x, parts.bars.y, box.width, parts.bars.height},
                            wl_color_fade(theme->background, 0.4));
-            if (box.width < WL_MIN_LABELLED_WIDTH || box.height < 12)
-                continue;
-            g_autofree char *name =
-                wl_trace_interrupt_name(frame->trace, wl_span_payload(piece.value));
-            if (wl_canvas_text_width(frame->canvas, name, WL_TEXT_TINY) + 8 <= box.width)
-                wl_frame_label(frame, box, name, NULL, WL_TEXT_TINY, theme->text_on_strong);
+            if (box.width >= WL_MIN_LABELLED_WIDTH && box.height >= 12)
+                g_array_append_val(wide, piece);
         }
+    }
+}
+
+/* After all are drawn, so that none cuts through another's name. One that does not fit has none. */
+static void label_interrupts(const WlFrame *frame, const GArray *wide, WlBox strip)
+{
+    double taken_from = G_MAXDOUBLE, taken_to = 0;
+    for (guint i = wide->len; i-- > 0;) {
+        const WlPiece *piece = &g_array_index(wide, WlPiece, i);
+        guint32 id = wl_span_payload(piece->value);
+        g_autofree char *name = wl_trace_interrupt_name(frame->trace, id);
+        double width = wl_canvas_text_width(frame->canvas, name, WL_TEXT_TINY) + 8;
+        WlBox plate = {piece->x + (piece->width - width) / 2, strip.y, width, strip.height - 1};
+        gboolean is_hard = wl_trace_interrupt(frame->trace, id)->level == WL_INTERRUPT_HARD;
+        if (width > piece->width || (!is_hard && plate.x < taken_to && plate.x + width > taken_from))
+            continue;
+        taken_from = is_hard ? MIN(taken_from, piece->x) : taken_from;
+        taken_to = is_hard ? MAX(taken_to, piece->x + piece->width) : taken_to;
+        wl_canvas_fill(frame->canvas, plate,
+                       is_hard ? frame->theme->hard_interrupt : frame->theme->soft_interrupt);
+        wl_canvas_text(frame->canvas, plate, name, WL_TEXT_TINY | WL_TEXT_CENTER,
+                       frame->theme->text_on_strong);
     }
 }
 
@@ -134,8 +152,10 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     g_autoptr(GArray) wide = g_array_new(FALSE, FALSE, sizeof(WlPiece));
     if (has_bars)
         draw_bars(frame, cpu, parts.bars, wide);
+    g_autoptr(GArray) long_interrupts = g_array_new(FALSE, FALSE, sizeof(WlPiece));
     for (guint level = 0; level < WL_N_INTERRUPT_LEVELS; level++)
-        draw_interrupts(frame, cpu, level, parts);
+        draw_interrupts(frame, cpu, level, parts, long_interrupts);
+    label_interrupts(frame, long_interrupts, parts.interrupts);
     if (parts.bars.height >= 13)
         label_bars(frame, wide, parts.bars);
     wl_frame_blind(frame, &cpu->blind, has_bars ? parts.bars : parts.ticks, _("Events lost"));

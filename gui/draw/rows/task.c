@@ -6,6 +6,8 @@
 #include "kernel/sleeps.h"
 
 #define TICK_HEIGHT 3.0
+#define LEAST_MEAN_WIDTH 2.5
+#define DENSE_COLUMN 4.0
 
 static WlBox band(WlBox box, double height)
 {
@@ -144,6 +146,36 @@ static void draw_mixture(const WlFrame *frame, const WlTask *task, WlColor color
     }
 }
 
+static gboolean is_dense(const WlFrame *frame, const WlSteps *states)
+{
+    WlRange view = frame->viewport.view;
+    /* Before the first step, the index wraps around to one less than it. */
+    guint32 count = wl_steps_find(states, view.to) - wl_steps_find(states, view.from);
+    return count > frame->viewport.width / LEAST_MEAN_WIDTH;
+}
+
+/* Where states change every few pixels, wider columns show their shares and not a flicker. */
+static void draw_states(const WlFrame *frame, const WlTask *task, WlColor color, WlBox box)
+{
+    g_auto(WlFrame) coarse = {0};
+    if (is_dense(frame, &task->states)) {
+        WlCanvas grid = {.scale = MIN(1 / DENSE_COLUMN, 1 / frame->column_width), .theme = frame->theme};
+        wl_frame_init(&coarse, &grid, frame->scene, frame->viewport);
+        coarse.canvas = frame->canvas;
+        coarse.trace = frame->trace;
+        coarse.column_width = frame->viewport.width / coarse.n_columns;
+        frame = &coarse;
+    }
+    WlPiece piece;
+    for (WlSweep sweep = wl_sweep(frame, &task->states); wl_sweep_next(&sweep, &piece);) {
+        WlBox place = {piece.x, box.y, piece.width, box.height};
+        if (piece.is_mixed)
+            draw_mixture(frame, task, color, &piece, place);
+        else
+            draw_state(frame, task, &piece, place);
+    }
+}
+
 static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
 {
     const WlTask *task = wl_trace_task(frame->trace, row->id);
@@ -155,15 +187,8 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     gboolean has_states = frame->trace->contents & WL_HAS_SWITCH;
     WlBox states = {box.x, box.y + 5, box.width, MAX(box.height - 10 - TICK_HEIGHT, 4)};
     wl_frame_blind(frame, wl_task_blind(frame->trace, task), states, NULL);
-    WlPiece piece;
-    for (WlSweep sweep = wl_sweep(frame, &task->states);
-         has_states && wl_sweep_next(&sweep, &piece);) {
-        WlBox place = {piece.x, states.y, piece.width, states.height};
-        if (piece.is_mixed)
-            draw_mixture(frame, task, color, &piece, place);
-        else
-            draw_state(frame, task, &piece, place);
-    }
+    if (has_states)
+        draw_states(frame, task, color, states);
 
     g_autofree guint32 *counts = g_new0(guint32, frame->n_columns);
     wl_density_of_task(frame->trace, frame->filter, task, frame->edges, frame->n_columns, counts);

@@ -149,7 +149,7 @@ static gboolean take_suggestion(GtkWidget *paned, GdkFrameClock *clock, gpointer
     /* In a low window, the rows matter more than the words. */
     int least = (int)MIN(self->suggested_height * wl_timeline_zoom(self->timeline),
                          whole * (whole < LOW_HEIGHT ? 0.3 : 0.42));
-    gtk_paned_set_position(GTK_PANED(paned), CLAMP(needed, (int)(whole * 0.55), whole - least));
+    gtk_paned_set_position(GTK_PANED(paned), CLAMP(needed, (int)(MIN(whole * 0.62, whole - least)), whole - least));
     self->fitted_position = gtk_paned_get_position(GTK_PANED(paned));
     gtk_widget_add_tick_callback(timeline, reveal_rows, NULL, NULL);
     return G_SOURCE_REMOVE;

@@ -194,5 +194,6 @@ const WlJudge wl_cpu_quota_judge = {
     .claim = claim,
     .blame = blame,
     .tell = tell,
+    .deed = N_("%s has spent the CPU quota"),
     .advise = advise,
 };

@@ -111,6 +111,7 @@ const WlJudge wl_file_io_judge = {
     .claim = claim,
     .blame = blame,
     .tell = tell,
+    .deed = N_("%s keeps the disk busy"),
     .advise = advise,
     .doubt = doubt,
 };

@@ -48,5 +48,6 @@ const WlJudge wl_frozen_judge = {
     .claim = claim,
     .blame = blame,
     .tell = tell,
+    .deed = N_("%s freezes it"),
     .advise = advise,
 };

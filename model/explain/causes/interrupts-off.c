@@ -74,6 +74,7 @@ const WlJudge wl_interrupts_off_judge = {
     .claim = claim,
     .blame = blame,
     .tell = tell,
+    .deed = N_("%s runs with interrupts off"),
     .advise = wl_advise_parting,
     .doubt = doubt,
 };

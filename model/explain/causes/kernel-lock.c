@@ -71,6 +71,7 @@ const WlJudge wl_kernel_lock_judge = {
     .claim = claim,
     .blame = wl_blame_awaited,
     .tell = tell,
+    .deed = N_("%s holds the lock"),
     .advise = advise,
     .doubt = wl_doubt_sleep,
 };

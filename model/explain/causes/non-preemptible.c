@@ -103,6 +103,7 @@ const WlJudge wl_non_preemptible_judge = {
     .claim = claim,
     .blame = blame,
     .tell = tell,
+    .deed = N_("%s is in the kernel, and cannot be preempted"),
     .advise = advise,
     .doubt = doubt,
 };

@@ -73,5 +73,6 @@ const WlJudge wl_rt_throttling_judge = {
     .claim = claim,
     .blame = blame,
     .tell = tell,
+    .deed = N_("%s has spent the real-time budget"),
     .advise = advise,
 };

@@ -120,5 +120,6 @@ const WlJudge wl_stop_machine_judge = {
     .claim = claim,
     .blame = blame,
     .tell = tell,
+    .deed = N_("%s has all CPUs stopped"),
     .advise = advise,
 };

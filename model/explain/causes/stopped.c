@@ -83,6 +83,7 @@ const WlJudge wl_stopped_judge = {
     .claim = claim,
     .blame = blame,
     .tell = tell,
+    .deed = N_("%s sends the signal that stops it"),
     .advise = advise,
     .doubt = doubt,
 };

@@ -48,5 +48,6 @@ const WlJudge wl_user_lock_judge = {
     .claim = claim,
     .blame = wl_blame_awaited,
     .tell = tell,
+    .deed = N_("%s holds the lock"),
     .advise = advise,
 };

@@ -1,0 +1,53 @@
+/* For a figure of an incident: the very times that its reason took, which no state shows. */
+#include <glib/gi18n-lib.h>
+
+#include "frame.h"
+#include "report/account.h"
+
+#define MARGIN 6.0
+
+static void draw_stretch(const WlFrame *frame, WlRange range, WlBox box)
+{
+    WlBox bar = wl_frame_range_box(frame, range, box);
+    if (bar.width <= 0)
+        return;
+    wl_canvas_fill(frame->canvas, bar, frame->theme->selection);
+    wl_frame_label(frame, bar, wl_tell_reason(frame->scene->focus), NULL,
+                   WL_TEXT_SMALL | WL_TEXT_BOLD, frame->theme->text_on_strong);
+}
+
+static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
+{
+    wl_frame_heading(frame, heading, _("Time lost"), NULL, 0);
+    if (!frame->scene->focus)
+        return;
+    g_autoptr(GArray) ranges = wl_explanation_reason_times(frame->scene->focus);
+    WlBox bars = {box.x, box.y + MARGIN, box.width, box.height - 2 * MARGIN};
+    /* Every timer tick would otherwise cut a gap into it. */
+    WlTime hairline = wl_viewport_duration(&frame->viewport, 2);
+    for (guint i = 0; i < ranges->len;) {
+        WlRange range = g_array_index(ranges, WlRange, i);
+        WlTime covered = wl_range_length(range);
+        for (i++; i < ranges->len; i++) {
+            WlRange next = g_array_index(ranges, WlRange, i);
+            if (next.from - range.to > MIN(hairline, covered))
+                break;
+            range.to = next.to;
+            covered += wl_range_length(next);
+        }
+        draw_stretch(frame, range, bars);
+    }
+}
+
+static char *title(const WlTrace *trace, guint32 id)
+{
+    return g_strdup(_("Time lost"));
+}
+
+const WlRowClass wl_reason_row = {
+    .name = "reason",
+    .scope = WL_SCOPE_TRACE,
+    .title = title,
+    .height = 34,
+    .draw = draw,
+};
