@@ -17,6 +17,7 @@ subdir('totals')
 subdir('filter')
 subdir('plots')
 subdir('report')
+subdir('query')
 
 model_public = [base, gio, cc.find_library('m')]
 model = declare_dependency(

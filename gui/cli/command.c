@@ -161,7 +161,7 @@ WlExit wl_request_parse(WlRequest *request, const WlSyntax *syntax, char **argv)
         {"overlay", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->overlays,
          N_("Lay a script’s lines over the trace; may be repeated"), N_("FILE")},
         G_OPTION_ENTRY_NULL};
-    if (syntax->n_files == 1)
+    if (syntax->n_files == 1 || syntax->takes & WL_TAKES_OVERLAY)
         g_option_context_add_main_entries(context, overlay, GETTEXT_PACKAGE);
     if (syntax->entries)
         g_option_context_add_main_entries(context, syntax->entries, GETTEXT_PACKAGE);

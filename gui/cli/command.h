@@ -19,6 +19,7 @@ typedef enum {
     WL_TAKES_CPU = 1 << 3,
     WL_TAKES_NO_FILE = 1 << 4, /* FILE may be left out, and is then "". */
     WL_TAKES_FORCE = 1 << 5,
+    WL_TAKES_OVERLAY = 1 << 6, /* Goes without saying where FILE is the only operand. */
 } WlTakes;
 
 typedef struct {

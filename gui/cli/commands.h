@@ -12,3 +12,4 @@ WlExit wl_stats_command(char **argv);
 WlExit wl_compare_command(char **argv);
 WlExit wl_export_command(char **argv);
 WlExit wl_cut_command(char **argv);
+WlExit wl_query_command(char **argv);

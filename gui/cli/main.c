@@ -34,6 +34,7 @@ static const struct {
     {"explain", N_("FILE"), N_("Say why a thread was late"), wl_explain_command},
     {"stats", N_("FILE"), N_("Add up time by task, CPU, marker and more"), wl_stats_command},
     {"compare", N_("BEFORE AFTER"), N_("Compare the latency of two traces"), wl_compare_command},
+    {"query", N_("FILE SQL"), N_("Ask a question in SQL"), wl_query_command},
     {"export", N_("FILE -o OUT"), N_("Draw a figure"), wl_export_command},
     {"cut", N_("FILE -o OUT.dat"), N_("Save a range as a trace, or as Chrome JSON"),
      wl_cut_command},

@@ -16,6 +16,7 @@ cli_program = declare_dependency(
     'out-of-memory.c',
   'progress.c',
     'main.c',
+    'query.c',
     'settings.c',
   'stats.c',
     'table.c',

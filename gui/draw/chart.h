@@ -22,6 +22,23 @@ WlChart *wl_chart_ref(const WlChart *chart);
 void wl_chart_unref(WlChart *chart);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlChart, wl_chart_unref)
 
+/* What the `time` of a scatter plot's samples stands for. */
+typedef enum {
+    WL_ACROSS_TIME,
+    WL_ACROSS_DURATIONS,
+    WL_ACROSS_NUMBERS,
+    WL_ACROSS_NAMES, /* An index into the names. Each sample is a bar. */
+} WlChartAcross;
+
+/*
+ * For a plot of the user's own columns. Its axis then spans just the samples, and all its words may
+ * hold names from the trace. Takes `names`.
+ */
+void wl_chart_set_across(WlChart *chart, WlChartAcross across, const char *title, GStrv names);
+/* NULL unless that was called. */
+const char *wl_chart_across_title(const WlChart *chart, WlNamer *namer);
+gboolean wl_chart_has_bars(const WlChart *chart);
+
 #define WL_MAX_CHART_LAYERS 8
 
 /*

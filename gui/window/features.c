@@ -16,5 +16,6 @@ void wl_features_install(WlWindow *window)
     wl_incidents_install(window);
     wl_source_install(window);
     wl_flame_graph_install(window);
+    wl_query_page_install(window);
     wl_figures_install(window);
 }

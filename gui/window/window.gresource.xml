@@ -20,6 +20,8 @@
     <file>incidents/why-page.ui</file>
     <file>notes/note-entry.ui</file>
     <file>notes/notes-page.ui</file>
+    <file>query/answer-view.ui</file>
+    <file>query/query-page.ui</file>
     <file>record/dialog.ui</file>
     <file>record/event-page.ui</file>
     <file>record/run-page.ui</file>

@@ -44,6 +44,20 @@ static void fit_tail(WlChartAxes *axes, const WlChart *chart)
     axes->amounts.high = 1.3;
 }
 
+static WlRange view_of_samples(const WlChart *chart)
+{
+    WlRange view = {WL_TIME_MAX, WL_NO_TIME};
+    for (guint i = 0; i < chart->n_layers; i++) {
+        const WlSeries *samples = &chart->layers[i].samples;
+        view.from = MIN(view.from, samples->points[0].time);
+        view.to = MAX(view.to, samples->points[samples->length - 1].time);
+    }
+    WlTime margin = view.from == view.to && chart->across == WL_ACROSS_TIME
+                        ? WL_SECOND
+                        : wl_range_length(view) / 32 + 1;
+    return (WlRange){view.from - margin, view.to + margin};
+}
+
 WlChartAxes wl_chart_axes(const WlChart *chart, WlChartLook look, WlBox box)
 {
     double top =
@@ -69,6 +83,8 @@ WlChartAxes wl_chart_axes(const WlChart *chart, WlChartLook look, WlBox box)
     WlRange whole = wl_view_whole(chart->trace);
     WlRange view = {MAX(chart->range.from, whole.from), MIN(chart->range.to, whole.to)};
     axes.viewport = (WlViewport){wl_view_clamp(chart->trace, view), plot.x, plot.width};
+    if (chart->across_title)
+        axes.viewport.view = view_of_samples(chart);
     if (look.style == WL_CHART_HISTOGRAM)
         fit_histogram(&axes, chart);
     else if (look.style == WL_CHART_TAIL)
@@ -101,6 +117,36 @@ static void paint_times(const WlChartAxes *axes, WlCanvas *canvas)
     }
 }
 
+static void paint_across(const WlChart *chart, const WlChartAxes *axes, WlCanvas *canvas)
+{
+    if (chart->across == WL_ACROSS_TIME) {
+        paint_times(axes, canvas);
+    } else if (chart->across == WL_ACROSS_NAMES) {
+        for (guint i = 0; chart->names[i]; i++) {
+            const char *name = wl_chart_words(chart, canvas->namer, chart->names[i]);
+            WlBox slot = wl_chart_slot(chart, axes, i);
+            double width =
+                MIN(wl_canvas_text_width(canvas, name, WL_TEXT_SMALL) + 1, slot.width - 4);
+            wl_canvas_text(canvas,
+                           (WlBox){slot.x + (slot.width - width) / 2, slot.y + slot.height + 4,
+                                   width, WL_CHART_LINE},
+                           name, WL_TEXT_SMALL, canvas->theme->dim_text);
+        }
+    } else if ((double)MAX(-axes->viewport.view.from, axes->viewport.view.to) < LARGEST_EXACT) {
+        WlRange view = axes->viewport.view;
+        WlAxis axis = {FALSE,
+                       chart->across == WL_ACROSS_DURATIONS,
+                       (double)view.from,
+                       (double)view.to,
+                       axes->plot.x,
+                       axes->plot.width};
+        WlAxisTick ticks[WL_MAX_AXIS_TICKS];
+        for (guint i = wl_axis_ticks(&axis, LABEL_SPACING, ticks); i-- > 0;)
+            if (ticks[i].value >= view.from)
+                paint_tick_below(canvas, axes->plot, ticks[i].place, ticks[i].label.text);
+    }
+}
+
 static void paint_shares(const WlChartAxes *axes, WlCanvas *canvas)
 {
     double last = -G_MAXDOUBLE;
@@ -121,7 +167,7 @@ void wl_chart_axes_paint(const WlChart *chart, WlChartLook look, const WlChartAx
 {
     WlBox plot = axes->plot;
     if (look.style == WL_CHART_SCATTER) {
-        paint_times(axes, canvas);
+        paint_across(chart, axes, canvas);
         wl_axis_paint_left(&axes->values, canvas, plot);
     } else {
         WlAxisTick ticks[WL_MAX_AXIS_TICKS];

@@ -20,6 +20,13 @@ static inline double wl_chart_bin_edge(const WlChartAxes *axes, gint64 edge)
     return wl_axis_place(&axes->values, (double)edge + axes->bin_shift);
 }
 
+/* The column of the plot that belongs to one of the chart's names. */
+static inline WlBox wl_chart_slot(const WlChart *chart, const WlChartAxes *axes, gint64 index)
+{
+    double width = axes->plot.width / g_strv_length(chart->names);
+    return (WlBox){axes->plot.x + (double)index * width, axes->plot.y, width, axes->plot.height};
+}
+
 /* The chart has samples. */
 WlChartAxes wl_chart_axes(const WlChart *chart, WlChartLook look, WlBox box);
 void wl_chart_axes_paint(const WlChart *chart, WlChartLook look, const WlChartAxes *axes,

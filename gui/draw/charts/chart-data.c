@@ -30,6 +30,34 @@ WlChart *wl_chart_new_of_marker(const WlTrace *trace, WlName marker, WlRange ran
     return chart;
 }
 
+void wl_chart_set_across(WlChart *chart, WlChartAcross across, const char *title, GStrv names)
+{
+    chart->across = across;
+    chart->across_title = g_strdup(title);
+    chart->names = names;
+}
+
+const char *wl_chart_across_title(const WlChart *chart, WlNamer *namer)
+{
+    return wl_chart_words(chart, namer, chart->across_title);
+}
+
+gboolean wl_chart_has_bars(const WlChart *chart)
+{
+    return chart->across == WL_ACROSS_NAMES;
+}
+
+char *wl_chart_describe_sample(const WlChart *chart, const WlPoint *sample)
+{
+    WlLabel value = wl_chart_value_label(chart, sample->value, 4);
+    if (chart->across == WL_ACROSS_TIME)
+        return g_strdup_printf(_("%s at %s s"), value.text,
+                               wl_format_seconds(sample->time, 6).text);
+    WlLabel place = wl_plot_value_label(chart->across == WL_ACROSS_DURATIONS, sample->time, 4);
+    return g_strdup_printf(_("%s where %s is %s"), value.text, chart->across_title,
+                           wl_chart_has_bars(chart) ? chart->names[sample->time] : place.text);
+}
+
 WlChart *wl_chart_ref(const WlChart *chart)
 {
     return g_atomic_rc_box_acquire((WlChart *)chart);
@@ -51,6 +79,8 @@ static void clear_chart(gpointer data)
         clear_layer(&chart->layers[i]);
     wl_series_clear(&chart->others);
     g_free(chart->title);
+    g_free(chart->across_title);
+    g_strfreev(chart->names);
     wl_trace_unref(chart->trace);
 }
 
@@ -209,7 +239,7 @@ WlChart *wl_chart_of_latency(const WlTrace *trace, WlLatencyKind kind, const WlS
 char *wl_chart_title(const WlChart *chart, WlNamer *namer)
 {
     if (chart->title)
-        return g_strdup(chart->title);
+        return g_strdup(wl_chart_words(chart, namer, chart->title));
     const char *marker = wl_names_get(chart->trace->names, chart->marker);
     return g_strdup_printf(_("Span “%s”"), wl_shown_name(namer, WL_NAME_MARKER, marker));
 }

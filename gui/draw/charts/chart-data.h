@@ -19,6 +19,9 @@ struct WlChart {
     WlName marker;
     WlRange range;
     gboolean of_numbers;
+    WlChartAcross across;
+    char *across_title;
+    GStrv names;
     WlChartLayer layers[WL_MAX_CHART_LAYERS + 1]; /* The last only while one is added. */
     guint n_layers, n_others;
     WlSeries others; /* Of the `n_others` layers past the limit, until the chart is finished. */
@@ -30,3 +33,11 @@ static inline gboolean wl_chart_layer_is_named(const WlChartLayer *layer)
 {
     return layer->label || layer->task != WL_NO_TASK;
 }
+
+static inline const char *wl_chart_words(const WlChart *chart, WlNamer *namer, const char *words)
+{
+    return chart->across_title ? wl_shown_name(namer, WL_NAME_TEXT, words) : words;
+}
+
+/* "1.5 ms at 10.070000 s" */
+char *wl_chart_describe_sample(const WlChart *chart, const WlPoint *sample);

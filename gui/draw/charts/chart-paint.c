@@ -5,6 +5,7 @@
 #include "scatter.h"
 
 #define MOST_PLAIN_DOTS 2000
+#define WIDEST_BAR 56
 
 typedef struct {
     const WlChart *chart;
@@ -56,6 +57,22 @@ static void paint_scatter(const Painting *painting, guint layer)
         wl_canvas_dot(painting->canvas, wl_viewport_x(&axes->viewport, samples->points[i].time),
                       wl_axis_place(&axes->values, (double)samples->points[i].value), 2.2,
                       wl_color_fade(ink_of(painting, layer), 0.85));
+}
+
+static void paint_bars(const Painting *painting, guint layer)
+{
+    const WlSeries *samples = &painting->chart->layers[layer].samples;
+    const WlChartAxes *axes = &painting->axes;
+    double base = wl_axis_place(&axes->values, 0);
+    for (guint32 i = 0; i < samples->length; i++) {
+        WlBox slot = wl_chart_slot(painting->chart, axes, samples->points[i].time);
+        double end = wl_axis_place(&axes->values, (double)samples->points[i].value);
+        double width = MIN(slot.width * 0.7, WIDEST_BAR);
+        wl_canvas_fill(painting->canvas,
+                       (WlBox){slot.x + (slot.width - width) / 2, MIN(base - 1, end), width,
+                               MAX(fabs(base - end), 1)},
+                       painting->colors[layer]);
+    }
 }
 
 static void paint_histogram(const Painting *painting, guint layer)
@@ -178,7 +195,7 @@ static void paint_legend(const Painting *painting, WlBox line)
         const WlChartLayer *layer = &chart->layers[i];
         g_autofree char *label =
             layer->task == WL_NO_TASK
-                ? g_strdup(layer->label ? layer->label : "")
+                ? g_strdup(wl_chart_words(chart, canvas->namer, layer->label ? layer->label : ""))
                 : wl_shown_task_title(canvas->namer, wl_trace_task(chart->trace, layer->task));
         double room = (right - line.x) / (chart->n_layers - i);
         wl_canvas_fill_rounded(canvas, (WlBox){line.x, line.y + 4, 10, 10}, 3, painting->colors[i]);
@@ -202,8 +219,9 @@ void wl_chart_paint(const WlChart *chart, WlChartLook look, WlCanvas *canvas, Wl
             paint_legend(&painting, line);
         wl_chart_axes_paint(chart, look, &painting.axes, canvas);
         for (guint layer = chart->n_layers; layer-- > 0;)
-            painters[look.style](&painting, layer);
-        paint_levels(&painting);
+            (wl_chart_has_bars(chart) ? paint_bars : painters[look.style])(&painting, layer);
+        if (!chart->across_title)
+            paint_levels(&painting);
     }
     wl_canvas_unclip(canvas, outer);
 }

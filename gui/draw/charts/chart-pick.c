@@ -12,9 +12,7 @@ static char *describe_point(const WlChart *chart, const WlPoint *point)
 {
     g_autofree char *task =
         point->task == WL_NO_TASK ? NULL : wl_task_title(wl_trace_task(chart->trace, point->task));
-    g_autofree char *when =
-        g_strdup_printf(_("%s at %s s"), wl_chart_value_label(chart, point->value, 4).text,
-                        wl_format_seconds(point->time, 6).text);
+    g_autofree char *when = wl_chart_describe_sample(chart, point);
     return g_strjoin("\n", when, task, NULL);
 }
 
@@ -33,6 +31,22 @@ static char *pick_point(const WlChart *chart, const WlChartAxes *axes, double x,
         return NULL;
     wl_series_append(found, *nearest);
     return describe_point(chart, nearest);
+}
+
+static char *pick_bar(const WlChart *chart, const WlChartAxes *axes, double x, double y,
+                      WlSeries *found)
+{
+    for (guint i = 0; i < chart->n_layers && wl_box_holds(axes->plot, x, y); i++) {
+        for (guint32 p = 0; p < chart->layers[i].samples.length; p++) {
+            const WlPoint *point = &chart->layers[i].samples.points[p];
+            WlBox slot = wl_chart_slot(chart, axes, point->time);
+            if (wl_box_holds(slot, x, y)) {
+                wl_series_append(found, *point);
+                return describe_point(chart, point);
+            }
+        }
+    }
+    return NULL;
 }
 
 static char *pick_tail(const WlChart *chart, const WlChartAxes *axes, double x, double y,
@@ -116,6 +130,7 @@ char *wl_chart_pick(const WlChart *chart, WlChartLook look, WlBox box, double x,
     g_auto(WlSeries) unwanted = {0};
     if (look.style == WL_CHART_HISTOGRAM)
         return wl_box_holds(axes.plot, x, y) ? pick_bin(chart, &axes, x, found) : NULL;
-    return (look.style == WL_CHART_TAIL ? pick_tail : pick_point)(chart, &axes, x, y,
-                                                                  found ? found : &unwanted);
+    return (look.style == WL_CHART_TAIL ? pick_tail
+            : wl_chart_has_bars(chart)  ? pick_bar
+                                       : pick_point)(chart, &axes, x, y, found ? found : &unwanted);
 }

@@ -54,7 +54,7 @@ char *wl_figure_own_title(const WlFigure *figure, WlNamer *namer)
                            wl_shown_task(namer, wl_trace_task(scene->trace, worst->task)));
 }
 
-static char *describe_chart(const WlChart *chart, WlChartStyle style)
+static char *describe_chart(const WlChart *chart, WlChartStyle style, WlNamer *namer)
 {
     static const char *const captions[] = {
         [WL_CHART_SCATTER] = N_("Each sample, at the time when it began."),
@@ -64,6 +64,11 @@ static char *describe_chart(const WlChart *chart, WlChartStyle style)
     WlDistribution all = wl_chart_distribution(chart);
     if (all.count == 0)
         return g_strdup(_("There are no samples."));
+    if (wl_chart_across_title(chart, namer))
+        return g_strdup_printf(ngettext("%s row of a query, plotted against %s.",
+                                        "%s rows of a query, plotted against %s.", all.count),
+                               wl_format_count(all.count).text,
+                               wl_chart_across_title(chart, namer));
     return g_strdup_printf(
         ngettext("%s %s sample: median %s, 99th percentile %s, worst %s.",
                  "%s %s samples: median %s, 99th percentile %s, worst %s.", all.count),
@@ -76,7 +81,7 @@ char *wl_figure_own_caption(const WlFigure *figure, WlNamer *namer)
 {
     const WlScene *scene = figure->scene;
     if (figure->chart)
-        return describe_chart(figure->chart, figure->look.style);
+        return describe_chart(figure->chart, figure->look.style, namer);
     if (figure->is_incident)
         return wl_tell_summary(scene->focus, namer);
     return g_strdup(scene->trace->n_events == 0 ? wl_trace_advice(scene->trace) : "");

@@ -1,5 +1,6 @@
 #include "incidents/table-data.h"
 
+#include "base/compare.h"
 #include "base/decimals.h"
 #include "base/program.h"
 #include "base/text.h"
@@ -25,6 +26,29 @@ void wl_table_data_free(WlTableData *data)
     g_array_unref(data->targets);
     g_hash_table_unref(data->lower_bounds);
     g_free(data);
+}
+
+void wl_table_data_add_literal_column(WlTableData *data, const char *title, WlCellKind kind)
+{
+    gint64 copy = wl_table_data_text(data, title);
+    g_array_append_vals(data->columns, &(WlTableColumn){data->texts->pdata[copy], kind}, 1);
+    data->has_literal_titles = TRUE;
+}
+
+typedef union {
+    double real;
+    gint64 cell;
+} RealCell;
+
+/* -0.0 has the bits of an empty cell. */
+gint64 wl_real_cell(double real)
+{
+    return (RealCell){real == 0 ? 0 : real}.cell;
+}
+
+static double real_of(gint64 cell)
+{
+    return (RealCell){.cell = cell}.real;
 }
 
 gint64 wl_table_data_text(WlTableData *data, const char *text)
@@ -75,6 +99,11 @@ char *wl_table_data_format(const WlTableData *data, guint row, guint column)
         return g_strdup(wl_format_percent((double)value / 100, 2).text);
     case WL_CELL_RATE:
         return g_strdup(wl_format_decimal((double)value / 100, 2).text);
+    case WL_CELL_TIME:
+        return g_strdup_printf("%s s", wl_format_seconds(value, 9).text);
+    case WL_CELL_REAL:
+        return g_strdup(g_ascii_formatd((char[G_ASCII_DTOSTR_BUF_SIZE]){0}, G_ASCII_DTOSTR_BUF_SIZE,
+                                        "%.10g", real_of(value)));
     case WL_CELL_CHANGE:
         return g_strconcat(bound, value > 0 ? "+" : "", wl_format_duration(value).text, NULL);
     default:
@@ -90,8 +119,11 @@ int wl_table_data_compare(const WlTableData *data, guint row, guint other_row, g
         return CLAMP(g_ascii_strcasecmp(data->texts->pdata[left], data->texts->pdata[right]), -1,
                      1);
     /* The first click on a column of figures brings up the largest. */
-    int order = (left > right) - (left < right);
-    return kind == WL_CELL_NUMBER || kind == WL_CELL_PRIORITY ? order : -order;
+    int order = kind == WL_CELL_REAL && left != WL_EMPTY_CELL && right != WL_EMPTY_CELL
+                    ? WL_COMPARE(real_of(left), real_of(right))
+                    : WL_COMPARE(left, right);
+    return kind == WL_CELL_NUMBER || kind == WL_CELL_TIME || kind == WL_CELL_PRIORITY ? order
+                                                                                      : -order;
 }
 
 static void append_cell(GString *csv, const WlTableData *data, guint row, guint column)

@@ -13,6 +13,8 @@ typedef enum {
     WL_CELL_PRIORITY,
     WL_CELL_PERCENT, /* In hundredths, */
     WL_CELL_RATE,    /* and likewise. */
+    WL_CELL_TIME,
+    WL_CELL_REAL, /* From wl_real_cell(). */
 } WlCellKind;
 
 #define WL_EMPTY_CELL G_MININT64
@@ -35,12 +37,17 @@ typedef struct {
     GPtrArray *texts;
     GArray *targets;          /* WlRowTarget */
     GHashTable *lower_bounds; /* Indices into `cells`. */
+    gboolean has_literal_titles;
 } WlTableData;
 
 WlTableData *wl_table_data_new(const WlTableColumn *columns, guint count);
 void wl_table_data_free(WlTableData *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlTableData, wl_table_data_free)
 
+/* Before any row, and in a table with no other columns. A copy of the title is shown as it is. */
+void wl_table_data_add_literal_column(WlTableData *data, const char *title, WlCellKind kind);
+
+gint64 wl_real_cell(double real);
 /* The value of a cell that holds a copy of `text`. */
 gint64 wl_table_data_text(WlTableData *data, const char *text);
 /* `cells` has at least one value for each column. */

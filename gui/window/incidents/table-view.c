@@ -66,7 +66,8 @@ static void add_column(WlTableView *self, guint index)
     g_signal_connect(factory, "setup", G_CALLBACK(on_setup), column);
     g_signal_connect(factory, "bind", G_CALLBACK(on_bind), column);
 
-    g_autoptr(GtkColumnViewColumn) widget = gtk_column_view_column_new(_(own->title), factory);
+    g_autoptr(GtkColumnViewColumn) widget = gtk_column_view_column_new(
+        self->data->has_literal_titles ? own->title : _(own->title), factory);
     g_autoptr(GtkCustomSorter) sorter = gtk_custom_sorter_new(compare_items, column, NULL);
     gtk_column_view_column_set_sorter(widget, GTK_SORTER(sorter));
     gtk_column_view_column_set_expand(widget, column->is_text);
@@ -96,7 +97,9 @@ static gboolean have_same_columns(const WlTableData *a, const WlTableData *b)
         return FALSE;
     for (guint i = 0; i < a->columns->len; i++)
         if (!g_str_equal(g_array_index(a->columns, WlTableColumn, i).title,
-                         g_array_index(b->columns, WlTableColumn, i).title))
+                         g_array_index(b->columns, WlTableColumn, i).title) ||
+            g_array_index(a->columns, WlTableColumn, i).kind !=
+                g_array_index(b->columns, WlTableColumn, i).kind)
             return FALSE;
     return TRUE;
 }
@@ -144,7 +147,7 @@ static void start_revealing(WlTableView *self)
 void wl_table_view_take(WlTableView *self, WlTableData *data, const WlTableRecipe *recipe)
 {
     g_clear_pointer(&self->recipe, wl_table_recipe_free);
-    self->recipe = wl_table_recipe_copy(recipe);
+    self->recipe = recipe ? wl_table_recipe_copy(recipe) : NULL;
     wl_index_model_count_to(self->rows, 0);
     g_autoptr(WlTableData) old = self->data;
     self->data = data;

@@ -12,7 +12,10 @@
 #define WL_TYPE_TABLE_VIEW (wl_table_view_get_type())
 G_DECLARE_FINAL_TYPE(WlTableView, wl_table_view, WL, TABLE_VIEW, AdwBin)
 
-/* Takes `data`, which `recipe` made. The sort order stays if the columns do. */
+/*
+ * Takes `data`, which `recipe` made; that may be NULL unless the table is to be saved. The sort
+ * order stays if the columns do.
+ */
 void wl_table_view_take(WlTableView *self, WlTableData *data, const WlTableRecipe *recipe);
 const WlTableData *wl_table_view_data(WlTableView *self);
 /* Asks for a file, and writes the table there in the order shown. */

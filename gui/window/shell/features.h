@@ -20,3 +20,4 @@ void wl_events_install(WlWindow *window);
 void wl_figures_install(WlWindow *window);
 void wl_record_install(WlWindow *window);
 void wl_flame_graph_install(WlWindow *window);
+void wl_query_page_install(WlWindow *window);

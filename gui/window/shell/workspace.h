@@ -20,6 +20,7 @@ typedef enum {
     WL_PAGE_STATISTICS,
     WL_PAGE_PLOTS,
     WL_PAGE_FLAME_GRAPH,
+    WL_PAGE_QUERY,
     WL_N_PAGES,
 } WlPage;
 

@@ -8,7 +8,7 @@ typedef struct {
     gsize count;
 } Table;
 
-void wl_keys_bind(GtkWidget *widget, const WlKey *keys, gsize count)
+GtkEventController *wl_keys_bind(GtkWidget *widget, const WlKey *keys, gsize count)
 {
     GtkEventController *controller = gtk_shortcut_controller_new();
     for (gsize i = 0; i < count; i++) {
@@ -24,6 +24,7 @@ void wl_keys_bind(GtkWidget *widget, const WlKey *keys, gsize count)
         }
     }
     gtk_widget_add_controller(widget, controller);
+    return controller;
 }
 
 static GArray *listed_tables(void)

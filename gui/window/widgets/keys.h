@@ -10,7 +10,7 @@ typedef struct {
 } WlKey;
 
 /* The keys work while the focus is inside `widget`, unless the focused widget uses them itself. */
-void wl_keys_bind(GtkWidget *widget, const WlKey *keys, gsize count);
+GtkEventController *wl_keys_bind(GtkWidget *widget, const WlKey *keys, gsize count);
 /* `group` is untranslated. The table must be static. Listing it again changes nothing. */
 void wl_keys_list(const char *group, const WlKey *keys, gsize count);
 void wl_keys_show_window(GtkWindow *parent);

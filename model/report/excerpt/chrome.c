@@ -237,7 +237,7 @@ static void put_events(Output *output, const WlStream *stream, WlDecoder *decode
         wl_json_text(output->json, "task", task_name ? task_name : UNNAMED);
         wl_json_number(output->json, "pid", line.event.pid);
         wl_json_text(output->json, "text", line.text);
-        wl_json_event_fields(output->json, &line.event);
+        wl_json_event_fields(output->json, "fields", &line.event);
         end_args_and_entry(output);
     }
 }

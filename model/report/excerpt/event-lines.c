@@ -56,10 +56,10 @@ static void append_csv(GString *out, const WlEventLine *line)
     }
 }
 
-void wl_json_event_fields(WlJson *json, const WlEvent *event)
+void wl_json_event_fields(WlJson *json, const char *key, const WlEvent *event)
 {
     g_autoptr(GString) value = g_string_new(NULL);
-    wl_json_begin_object(json, "fields");
+    wl_json_begin_object(json, key);
     for (guint i = 0; i < event->type->fields->len; i++) {
         const WlField *field = &g_array_index(event->type->fields, WlField, i);
         gsize size;
@@ -90,7 +90,7 @@ static void append_json(GString *out, const WlEventLine *line)
     wl_json_text(json, "system", event->type->system);
     wl_json_text(json, "event", event->type->name);
     wl_json_text(json, "text", line->text);
-    wl_json_event_fields(json, event);
+    wl_json_event_fields(json, "fields", event);
     wl_json_end(json);
 }
 

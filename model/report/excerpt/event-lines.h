@@ -19,5 +19,5 @@ const WlLineFormat *wl_line_format_find(const char *name);
 gboolean wl_event_line_read(WlEventLine *line, const WlTrace *trace, WlDecoder *decoder,
                             WlEventRef ref);
 
-/* Adds "fields" to the open object. */
-void wl_json_event_fields(WlJson *json, const WlEvent *event);
+/* As an object. */
+void wl_json_event_fields(WlJson *json, const char *key, const WlEvent *event);
