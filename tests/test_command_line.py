@@ -9,7 +9,8 @@ import pytest
 from PIL import Image
 from support import WAKELINE, report, trace, wakeline
 
-COMMANDS = ["info", "events", "latency", "incidents", "explain", "stats", "compare", "export", "cut"]
+COMMANDS = ["info", "events", "latency", "incidents", "explain", "stats", "compare", "export", "cut",
+            "query"]
 
 
 @pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)], ids=str)

@@ -135,7 +135,7 @@ void wl_groups_free(WlGroups *self)
     g_free(self);
 }
 
-gboolean wl_groups_next(WlGroups *self, WlSqlRow *row)
+const WlValue *wl_groups_next(WlGroups *self, WlSqlRow *row)
 {
     for (; self->group < self->all->len; self->group++, self->offset = self->place = 0) {
         const Group *group = self->all->pdata[self->group];
@@ -147,7 +147,7 @@ gboolean wl_groups_next(WlGroups *self, WlSqlRow *row)
             self->place += (guint64)(byte & 0x7f) << shift;
         }
         wl_sql_row_set_place(row, self->place);
-        return self->scan->table->read(self->scan, row);
+        return group->keys;
     }
-    return FALSE;
+    return NULL;
 }

@@ -19,7 +19,8 @@ typedef struct WlGroups WlGroups;
  */
 WlGroups *wl_groups_new(WlSqlScan *scan, const WlOrderTerm *terms, guint n_terms);
 void wl_groups_free(WlGroups *self);
-gboolean wl_groups_next(WlGroups *self, WlSqlRow *row);
+/* Sets only the row's place. Returns its value for each term, or NULL past the last row. */
+const WlValue *wl_groups_next(WlGroups *self, WlSqlRow *row);
 
 /* Unique within the table, whatever the query. */
 static inline guint64 wl_sql_row_place(const WlSqlRow *row)

@@ -8,6 +8,7 @@
 #include "query/groups.h"
 
 #define FIRST_COLUMN 'A'
+#define MOST_COLUMNS 32
 
 typedef enum {
     BY_LANE,
@@ -29,7 +30,10 @@ typedef struct {
     gboolean has_row;
     guint lane;       /* BY_LANE */
     WlMerge merge;    /* BY_TIME: each lane stands just past its head. */
-    WlGroups *groups; /* BY_GROUP */
+    WlGroups *groups; /* BY_GROUP: a row is read only for a column that is not among its keys. */
+    const WlValue *keys;
+    guint8 key_of_column[MOST_COLUMNS]; /* From 1. */
+    gboolean is_unread;
 } Cursor;
 
 static int connect_table(sqlite3 *database, void *context, int argc, const char *const *argv,
@@ -191,9 +195,11 @@ static gboolean next_by_lane(Cursor *self)
 static int next_row(sqlite3_vtab_cursor *base)
 {
     Cursor *self = (Cursor *)base;
-    self->has_row = self->order == BY_GROUP  ? wl_groups_next(self->groups, &self->row)
-                    : self->order == BY_TIME ? next_by_time(self)
-                                             : next_by_lane(self);
+    self->is_unread = self->order == BY_GROUP;
+    if (self->order == BY_GROUP)
+        self->has_row = (self->keys = wl_groups_next(self->groups, &self->row)) != NULL;
+    else
+        self->has_row = self->order == BY_TIME ? next_by_time(self) : next_by_lane(self);
     return SQLITE_OK;
 }
 
@@ -210,16 +216,21 @@ static int begin_scan(sqlite3_vtab_cursor *base, int order, const char *plan, in
     scan->table->list(scan);
     self->order = order;
     self->lane = 0;
+    memset(self->key_of_column, 0, sizeof self->key_of_column);
     g_clear_pointer(&self->groups, wl_groups_free);
     if (order == BY_TIME) {
         begin_merge(self);
     } else if (order == BY_GROUP) {
         WlOrderTerm terms[WL_MAX_ORDER_TERMS];
         guint count = 0;
-        for (; *plan; plan += 2)
+        for (; *plan; plan += 2) {
             terms[count++] = (WlOrderTerm){&columns[plan[0] - FIRST_COLUMN], plan[1] == '-'};
+            self->key_of_column[plan[0] - FIRST_COLUMN] = count;
+        }
         self->groups = wl_groups_new(scan, terms, count);
     }
+    if (scan->context->file_changed)
+        return SQLITE_ERROR;
     if (scan->is_out_of_memory)
         return SQLITE_NOMEM;
     return wl_job_check(scan->context->job, NULL) ? next_row(base) : SQLITE_INTERRUPT;
@@ -233,6 +244,12 @@ static int is_at_end(sqlite3_vtab_cursor *base)
 static int read_cell(sqlite3_vtab_cursor *base, sqlite3_context *call, int index)
 {
     Cursor *self = (Cursor *)base;
+    if (self->key_of_column[index]) {
+        wl_sql_return(call, self->keys[self->key_of_column[index] - 1], FALSE);
+        return SQLITE_OK;
+    }
+    if (self->is_unread)
+        self->is_unread = !self->scan.table->read(&self->scan, &self->row);
     const WlSqlColumn *column = &self->scan.table->columns[index];
     wl_sql_return(call, column->get(&self->scan, &self->row),
                   (column->flags & WL_COLUMN_FLEETING) != 0);

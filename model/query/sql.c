@@ -181,12 +181,13 @@ const WlValue *wl_sql_next(WlSql *self, GError **error)
     WlSpeech speech = wl_speech_begin_plain();
     int status = sqlite3_step(self->statement);
     wl_speech_end(speech);
-    if (status == SQLITE_ROW)
-        for (guint i = 0; i < self->columns->len; i++)
-            self->row[i] = read_cell(self->statement, (int)i, self->texts->pdata[i]);
-    if (status != SQLITE_DONE && sqlite3_errcode(self->database) != SQLITE_ROW)
-        fail(self, error);
-    else if (status == SQLITE_ROW)
-        return self->row;
-    return NULL;
+    if (status != SQLITE_ROW) {
+        if (status != SQLITE_DONE)
+            fail(self, error);
+        return NULL;
+    }
+    for (guint i = 0; i < self->columns->len; i++)
+        self->row[i] = read_cell(self->statement, (int)i, self->texts->pdata[i]);
+    /* Reading a cell may take memory too. */
+    return sqlite3_errcode(self->database) != SQLITE_NOMEM || fail(self, error) ? self->row : NULL;
 }

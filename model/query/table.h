@@ -94,7 +94,7 @@ typedef struct {
 struct WlSqlTable {
     const char *name;
     const char *description;    /* Marked with N_(). */
-    const WlSqlColumn *columns; /* Up to one without a name. */
+    const WlSqlColumn *columns; /* At most 32, and then one without a name. */
     double rows_per_event;      /* A guess, for the order of joins. */
     gboolean has_task_lanes;
     gboolean has_sorted_lanes; /* By start, so that they can be merged. */

@@ -50,7 +50,7 @@ BLOCKS = [Block(block.name, commands) for block in ALL_BLOCKS
 RECORDING = [b for b in BLOCKS if not all(command.only_reads_traces for command in b.commands)]
 READING = [block for block in BLOCKS if block not in RECORDING]
 SUBCOMMANDS = {"info", "events", "latency", "incidents", "explain", "stats", "compare", "export",
-               "cut"}
+               "cut", "query"}
 
 
 def in_guest(test):
