@@ -124,16 +124,19 @@ def test_perfetto_gives_the_same_rows(tmp_path):
     path = tmp_path / "trace.txt"
     path.write_bytes(lzma.decompress((TRACES / "rt-same-priority.txt.xz").read_bytes()))
     # Perfetto has no run before a CPU's first switch, and no length for what is open at the end.
-    between_switches = """start_ns >= (select min(time_ns) from events e where event = 'sched_switch' and e.cpu = r.cpu)
-        and end_ns <= (select max(time_ns) from events e where event = 'sched_switch' and e.cpu = r.cpu)"""
+    between_switches = """end_ns > (select min(time_ns) from events e where event = 'sched_switch' and e.cpu = r.cpu)
+        and start_ns < (select max(time_ns) from events e where event = 'sched_switch' and e.cpu = r.cpu)"""
     pairs = {
         f"select start_ns, duration_ns, cpu, pid from runs r where {between_switches}":
             """select ts, dur, cpu, tid from sched s join thread using (utid) where tid != 0
             and ts < (select max(ts) from sched l where l.cpu = s.cpu)""",
-        "select start_ns, duration_ns, pid from waits where kind = 'wakeup'":
+        # It knows no sched_wakeup_new in text.
+        """select start_ns, duration_ns, pid from waits where kind = 'wakeup' and (start_ns, pid) not in
+        (select time_ns, field(id, 'pid') from events where event = 'sched_wakeup_new')""":
             """select ts, dur, tid from thread_state join thread using (utid)
             where state = 'R' and waker_utid is not null and dur >= 0""",
-        "select start_ns, pid, preempted_by_pid from waits where kind = 'preempt'":
+        """select start_ns, pid, preempted_by_pid from waits where kind = 'preempt'
+        and start_ns not in (select min(time_ns) from events where event = 'sched_switch' group by cpu)""":
             """select s.ts + s.dur, t.tid, u.tid from sched s join thread t using (utid)
             join sched n on n.cpu = s.cpu and n.ts = s.ts + s.dur join thread u on u.utid = n.utid
             where t.tid != 0 and s.end_state in ('R', 'R+')

@@ -56,12 +56,11 @@ def test_only_reading_is_allowed(sql, tmp_path):
     assert done.stdout == "" and done.stderr.startswith("wakeline: ") and not list(tmp_path.iterdir())
 
 
-@pytest.mark.skipif("b_sanitize = address" in (BUILD / "meson-private/cmd_line.txt").read_text(),
-                    reason="AddressSanitizer cannot start under a limit")
+@pytest.mark.skipif("sanitize" in BUILD.name, reason="ASan needs terabytes mapped")
 def test_an_endless_sort_stops_at_its_share_of_memory():
     def limit():
         resource.setrlimit(resource.RLIMIT_DATA, (300 << 20,) * 2)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8 << 20,) * 2)  # A temporary file would pass it.
     done = wakeline("query", SAMPLE, f"{COUNTING} select zeroblob(9000) || i from n order by -i", status=1,
                     preexec_fn=limit)
     assert "MB that it may take" in done.stderr

@@ -70,7 +70,8 @@ def copy(database, path, table, options):
 
 CASES = [*((SAMPLE, table, ("--from", "24.03", "--to", "24.4")) for table in TABLES if table != "uncertain_waits"),
          *((TRACES / "rt-dropped.dat", table, ()) for table in ("runs", "waits", "cycles", "uncertain_waits")),
-         *((TRACES / "renamed.dat.xz", table, ()) for table in ("tasks", "runs", "events"))]
+         *((TRACES / "renamed.dat.xz", table, ()) for table in ("tasks", "runs", "events")),
+         (TRACES / "rt-thread-exec.dat", "events", ())]
 
 
 @pytest.mark.parametrize("path, table, options", CASES, ids=[f"{case[0].stem}-{case[1]}" for case in CASES])

@@ -5,6 +5,7 @@
 #include "scatter.h"
 
 #define MOST_PLAIN_DOTS 2000
+#define FEW_DOTS 60
 #define WIDEST_BAR 56
 
 typedef struct {
@@ -46,16 +47,19 @@ static void paint_scatter(const Painting *painting, guint layer)
     const WlSeries *samples = &painting->chart->layers[layer].samples;
     const WlChartAxes *axes = &painting->axes;
     if (samples->length > MOST_PLAIN_DOTS ||
-        !wl_chart_layer_is_named(&painting->chart->layers[layer])) {
+        (!wl_chart_layer_is_named(&painting->chart->layers[layer]) &&
+         !painting->chart->across_title)) {
         const WlScene scene = {.trace = painting->chart->trace};
         g_auto(WlFrame) frame = {0};
         wl_frame_init(&frame, painting->canvas, &scene, axes->viewport);
         wl_scatter_paint(&frame, samples, &axes->values);
         return;
     }
+    double radius =
+        painting->chart->across_title && painting->chart->all.count <= FEW_DOTS ? 3.5 : 2.2;
     for (guint32 i = 0; i < samples->length; i++)
         wl_canvas_dot(painting->canvas, wl_viewport_x(&axes->viewport, samples->points[i].time),
-                      wl_axis_place(&axes->values, (double)samples->points[i].value), 2.2,
+                      wl_axis_place(&axes->values, (double)samples->points[i].value), radius,
                       wl_color_fade(ink_of(painting, layer), 0.85));
 }
 

@@ -161,6 +161,8 @@ void wl_table_view_take(WlTableView *self, WlTableData *data, const WlTableRecip
         for (guint i = 0; i < data->columns->len; i++)
             add_column(self, i);
         align_titles(self);
+        /* A user's own columns may be many, and scroll rather than shrink. */
+        gtk_scrollable_set_hscroll_policy(GTK_SCROLLABLE(self->view), data->has_literal_titles ? GTK_SCROLL_NATURAL : GTK_SCROLL_MINIMUM);
     }
     start_revealing(self);
     wl_index_model_count_to(self->rows, data->targets->len);

@@ -10,7 +10,6 @@
 #include "query/plot.h"
 #include "widgets/choosers.h"
 #include "widgets/delivery.h"
-#include "widgets/widgets.h"
 
 #define STALE_OPACITY 0.35
 

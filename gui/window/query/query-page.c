@@ -191,15 +191,13 @@ static void add_label(GtkWidget *box, const char *text, const char *css_class)
 
 static void list_tables(WlQueryPage *self)
 {
-    if (gtk_list_box_get_row_at_index(self->table_list, 0))
-        return;
     const WlSqlTable *table;
     for (guint i = 0; (table = wl_sql_table(i)); i++) {
         g_autoptr(GString) names = g_string_new(NULL);
         for (const WlSqlColumn *column = table->columns; column->name; column++)
             g_string_append_printf(names, "%s%s", column->name, column[1].name ? ", " : "");
         GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
-        add_label(box, table->name, "heading");
+        add_label(box, table->name, "table-name");
         add_label(box, _(table->description), "table-description");
         add_label(box, names->str, "table-columns");
         gtk_list_box_append(self->table_list, box);
@@ -231,7 +229,6 @@ static void wl_query_page_class_init(WlQueryPageClass *class)
     gtk_widget_class_bind_template_child(widget_class, WlQueryPage, answer);
     gtk_widget_class_bind_template_callback(widget_class, on_run_clicked);
     gtk_widget_class_bind_template_callback(widget_class, on_table_activated);
-    gtk_widget_class_bind_template_callback(widget_class, list_tables);
 }
 
 static void wl_query_page_init(WlQueryPage *self)
@@ -242,6 +239,7 @@ static void wl_query_page_init(WlQueryPage *self)
         gtk_text_buffer_create_tag(self->buffer, NULL, "underline", PANGO_UNDERLINE_ERROR, NULL);
     g_signal_connect_object(self->buffer, "changed", G_CALLBACK(clear_fault), self,
                             G_CONNECT_SWAPPED);
+    list_tables(self);
     g_autoptr(GMenu) menu = g_menu_new();
     for (guint i = 0; wl_sql_example(i); i++)
         wl_menu_add_literal(menu, _(wl_sql_example(i)->question), "query.ask",
