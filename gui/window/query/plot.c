@@ -54,7 +54,7 @@ static gboolean read_number(WlValue value, int exponent, gint64 *number)
         value = (WlValue){value.type ? WL_VALUE_REAL : WL_VALUE_NULL,
                           .real = wl_value_number(value) * pow(10, exponent)};
     /* Differences of two must fit, with room for margins. */
-    if (value.type == WL_VALUE_NULL || !(fabs(wl_value_number(value)) < (double)WL_TIME_MAX / 2))
+    if (value.type == WL_VALUE_NULL || !(fabs(wl_value_number(value)) < (double)G_MAXINT64 / 4))
         return FALSE;
     *number = wl_value_rounded(value);
     return TRUE;

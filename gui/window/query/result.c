@@ -65,7 +65,7 @@ static WlCellKind classify(const WlSqlResult *self, guint column)
             return WL_CELL_TEXT;
         has_numbers = TRUE;
         has_reals |= value.type == WL_VALUE_REAL;
-        fits_times &= fabs(wl_value_number(value)) < (double)WL_TIME_MAX;
+        fits_times &= fabs(wl_value_number(value)) < (double)G_MAXINT64 / 2;
     }
     const char *name = self->columns[column];
     if (has_numbers && fits_times && g_str_has_suffix(name, "_ns"))
