@@ -20,6 +20,7 @@ typedef enum {
     WL_TAKES_NO_FILE = 1 << 4, /* FILE may be left out, and is then "". */
     WL_TAKES_FORCE = 1 << 5,
     WL_TAKES_MORE_FILES = 1 << 6,
+    WL_TAKES_OVERLAY = 1 << 7, /* Goes without saying where FILE is the only operand. */
 } WlTakes;
 
 typedef struct {

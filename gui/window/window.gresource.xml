@@ -21,6 +21,8 @@
     <file>problems/instance-entry.ui</file>
     <file>problems/problem-entry.ui</file>
     <file>problems/problems-page.ui</file>
+    <file>query/answer-view.ui</file>
+    <file>query/query-page.ui</file>
     <file>record/dialog.ui</file>
     <file>record/event-page.ui</file>
     <file>record/run-page.ui</file>

@@ -6,6 +6,8 @@
 #include "scatter.h"
 
 #define MOST_PLAIN_DOTS 2000
+#define FEW_DOTS 60
+#define WIDEST_BAR 56
 
 typedef struct {
     const WlChart *chart;
@@ -48,17 +50,36 @@ static void paint_scatter(const Painting *painting, guint layer)
     const WlSeries *samples = &painting->chart->layers[layer].samples;
     const WlChartAxes *axes = &painting->axes;
     if (samples->length > MOST_PLAIN_DOTS ||
-        !wl_chart_layer_is_named(&painting->chart->layers[layer])) {
+        (!wl_chart_layer_is_named(&painting->chart->layers[layer]) &&
+         !painting->chart->across_title)) {
         const WlScene scene = {.trace = painting->chart->trace};
         g_auto(WlFrame) frame = {0};
         wl_frame_init(&frame, painting->canvas, &scene, axes->viewport);
         wl_scatter_paint(&frame, samples, &axes->values);
         return;
     }
+    double radius =
+        painting->chart->across_title && painting->chart->all.count <= FEW_DOTS ? 3.5 : 2.2;
     for (guint32 i = 0; i < samples->length; i++)
         wl_canvas_dot(painting->canvas, wl_viewport_x(&axes->viewport, samples->points[i].time),
-                      wl_axis_place(&axes->values, (double)samples->points[i].value), 2.2,
+                      wl_axis_place(&axes->values, (double)samples->points[i].value), radius,
                       wl_color_fade(ink_of(painting, layer), 0.85));
+}
+
+static void paint_bars(const Painting *painting, guint layer)
+{
+    const WlSeries *samples = &painting->chart->layers[layer].samples;
+    const WlChartAxes *axes = &painting->axes;
+    double base = wl_axis_place(&axes->values, 0);
+    for (guint32 i = 0; i < samples->length; i++) {
+        WlBox slot = wl_chart_slot(painting->chart, axes, samples->points[i].time);
+        double end = wl_axis_place(&axes->values, (double)samples->points[i].value);
+        double width = MIN(slot.width * 0.7, WIDEST_BAR);
+        wl_canvas_fill(painting->canvas,
+                       (WlBox){slot.x + (slot.width - width) / 2, MIN(base - 1, end), width,
+                               MAX(fabs(base - end), 1)},
+                       painting->colors[layer]);
+    }
 }
 
 static void paint_histogram(const Painting *painting, guint layer)
@@ -189,7 +210,7 @@ static char *name_layer(const WlChart *chart, const WlChartLayer *layer, WlNamer
     if (layer->task != WL_NO_TASK)
         return wl_shown_task_title(namer, wl_trace_task(chart->trace, layer->task));
     if (!chart->comparison)
-        return g_strdup(layer->label ? layer->label : "");
+        return g_strdup(wl_chart_words(chart, namer, layer->label ? layer->label : ""));
     g_autofree char *figures =
         tell_figures(chart, &layer->own, wl_chart_value_label(chart, layer->own.max, 3));
     return g_strdup_printf(_("%s: %s"), layer->label, figures);
@@ -224,8 +245,9 @@ void wl_chart_paint(const WlChart *chart, WlChartLook look, WlCanvas *canvas, Wl
             paint_legend(&painting, line);
         wl_chart_axes_paint(chart, look, &painting.axes, canvas);
         for (guint layer = chart->n_layers; layer-- > 0;)
-            painters[look.style](&painting, layer);
-        paint_levels(&painting);
+            (wl_chart_has_bars(chart) ? paint_bars : painters[look.style])(&painting, layer);
+        if (!chart->across_title)
+            paint_levels(&painting);
     }
     wl_canvas_unclip(canvas, outer);
 }

@@ -64,6 +64,7 @@ const WlJudge wl_hard_interrupt_judge = {
     .phases = WL_PHASE_RUNNING | WL_PHASES_LATE,
     .claim = claim,
     .blame = blame,
+    .deed = N_("%s brings on these interrupts"),
     .advise = advise,
     .tell = wl_tell_interrupt,
     .doubt = wl_doubt_interrupt,

@@ -54,6 +54,7 @@ const WlJudge wl_softirq_judge = {
     .phases = WL_PHASE_RUNNING | WL_PHASES_LATE,
     .claim = claim,
     .blame = blame,
+    .deed = N_("%s brings on this work"),
     .advise = advise,
     .tell = wl_tell_interrupt,
     .doubt = wl_doubt_interrupt,
