@@ -25,6 +25,7 @@ draw_sources = files(
   'rows/counter.c',
   'rows/cpu.c',
   'rows/cycles.c',
+  'rows/devices.c',
   'rows/duration-plot.c',
   'rows/kinds.c',
   'rows/latency.c',

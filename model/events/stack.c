@@ -147,6 +147,8 @@ static void read_callers(WlStackReader *reader, const WlEvent *event, const WlFi
         guint64 address = wl_load(event->record + at, step, event->type->swap);
         if (address == 0 || address == G_MAXUINT64 >> (64 - 8 * step))
             break;
+        if (address == WL_TRAMPOLINE_MARKER)
+            continue;
         WlStackFrame frame = name_address(reader, event, address);
         g_array_append_val(reader->frames, frame);
     }

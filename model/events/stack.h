@@ -10,6 +10,12 @@
 
 #include "trace.h"
 
+/* A sample of `perf record --off-cpu`. Its period is the nanoseconds spent off the CPU there. */
+#define WL_PERF_OFF_CPU_EVENT "offcpu-time"
+
+/* Stands in a kernel stack for code that ftrace generated, and is no frame. */
+#define WL_TRAMPOLINE_MARKER 0x7fffffff
+
 /* Texts are printable, and last as long as the WlStackReader. Equal texts are equal pointers. */
 typedef struct {
     const char *name;   /* "vfs_read"; without a symbol, "libc.so.6+0x2724a" or "0xffff8100". */

@@ -15,7 +15,7 @@
 WL_DEFINE_ROLES(entry_roles, "irq_handler_entry", "local_timer_entry", "reschedule_entry",
                 "call_function*_entry", "ipi_entry")
 /* The scheduler's and the timers' events always have interrupts off, so they prove nothing. */
-WL_DEFINE_ROLES(code_roles, "function", "funcgraph_*", "console", "print", "bprint")
+WL_DEFINE_ROLES(code_roles, "function", "funcgraph_*", "fgraph_*", "console", "print", "bprint")
 
 static int compare_times(gconstpointer a, gconstpointer b)
 {

@@ -25,8 +25,9 @@ static guint8 by_names(const WlEventType *type, const char *enter, const char *l
 
 static guint8 call_role(const WlEventType *type)
 {
-    return g_str_equal(type->name, "function")
-               ? WL_SPAN_EDGE_INSTANT
+    return g_str_equal(type->name, "function") ? WL_SPAN_EDGE_INSTANT
+           : g_str_equal(type->name, "fgraph_retaddr_entry")
+               ? WL_SPAN_EDGE_ENTER
                : by_names(type, "funcgraph_entry", "funcgraph_exit");
 }
 
@@ -65,11 +66,23 @@ static guint8 switch_role(const WlEventType *type)
     return g_str_equal(type->name, "sched_switch");
 }
 
+static guint8 off_cpu_sample_role(const WlEventType *type)
+{
+    return g_str_equal(type->name, WL_PERF_OFF_CPU_EVENT) ? WL_SPAN_EDGE_INSTANT
+                                                          : WL_SPAN_EDGE_IGNORED;
+}
+
 static guint8 sample_role(const WlEventType *type)
 {
-    return g_str_equal(type->system, "perf") && wl_event_type_has_stack(type)
+    return g_str_equal(type->system, "perf") && wl_event_type_has_stack(type) &&
+                   !off_cpu_sample_role(type)
                ? WL_SPAN_EDGE_INSTANT
                : WL_SPAN_EDGE_IGNORED;
+}
+
+gboolean wl_has_off_cpu_samples(const WlTrace *trace)
+{
+    return wl_count_events(trace, off_cpu_sample_role) > 0;
 }
 
 WlRoleFunc wl_span_roles(const WlTrace *trace, WlSpanSource source)
@@ -81,7 +94,8 @@ WlRoleFunc wl_span_roles(const WlTrace *trace, WlSpanSource source)
     if (source == WL_SPANS_SYSCALL &&
         wl_count_events(trace, named_syscall_role) >= wl_count_events(trace, raw_syscall_role))
         return named_syscall_role;
-    return roles[source];
+    return source == WL_SPANS_OFF_CPU && wl_has_off_cpu_samples(trace) ? off_cpu_sample_role
+                                                                       : roles[source];
 }
 
 static gpointer count_events(const WlTrace *trace, guint source)
@@ -178,15 +192,31 @@ static void demote_unpaired(const WlTrace *trace, WlSpanSource source, WlSpanPla
     }
 }
 
+/* Each kind of core has a PMU of its own: cpu_core/cycles/ and cpu_atom/cycles/ are one counter. */
+static const char *counter_of(const WlEventType *type)
+{
+    const char *slash = strchr(type->name, '/');
+    return slash ? slash : type->name;
+}
+
 /* Periods of different counters cannot be added, so only the commonest counter is used. */
 static void choose_counter(const WlTrace *trace, WlSpanPlan *plan)
 {
-    const WlEventType *chosen = NULL;
-    for (guint id = 0; id < trace->types->len; id++)
-        if (plan->kinds[id] && (!chosen || wl_trace_type(trace, id)->count > chosen->count))
-            chosen = wl_trace_type(trace, id);
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *chosen = NULL;
+    gsize most = 0;
+    for (guint id = 0; id < trace->types->len; id++) {
+        if (!plan->kinds[id])
+            continue;
+        const char *counter = counter_of(wl_trace_type(trace, id));
+        gsize count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, counter)) +
+                      wl_trace_type(trace, id)->count;
+        g_hash_table_insert(counts, (char *)counter, GSIZE_TO_POINTER(count));
+        chosen = count > most ? counter : chosen;
+        most = MAX(most, count);
+    }
     for (guint id = 0; chosen && id < trace->types->len; id++)
-        if (!g_str_equal(wl_trace_type(trace, id)->name, chosen->name))
+        if (!g_str_equal(counter_of(wl_trace_type(trace, id)), chosen))
             plan->kinds[id] = WL_SPAN_EDGE_IGNORED;
 }
 
@@ -232,7 +262,7 @@ const WlSpanPlan *wl_span_plan(const WlTrace *trace, WlSpanSource source)
 int wl_call_depth(const WlEvent *event)
 {
     gint64 depth;
-    if (!g_str_has_prefix(event->type->name, "funcgraph_") ||
+    if (!call_role(event->type) ||
         !wl_event_number(event, wl_event_type_find_field(event->type, "depth"), &depth))
         return -1;
     return (int)CLAMP(depth, 0, WL_MAX_NESTING - 1);
@@ -304,7 +334,7 @@ WlSpanEdge wl_read_span_edge(const WlSpanPlan *plan, WlPass *pass, WlEventRef re
         read_call(plan->trace, pass, &edge);
     else if (plan->source == WL_SPANS_SYSCALL)
         read_syscall(plan, pass, open, &edge);
-    else if (plan->source == WL_SPANS_SAMPLE)
+    else if (plan->source == WL_SPANS_SAMPLE || plan->source == WL_SPANS_OFF_CPU)
         read_sample(pass, event, &edge);
     else if (edge.kind != WL_SPAN_EDGE_LEAVE)
         edge.name = wl_pass_function(pass, "function");

@@ -23,7 +23,8 @@ typedef struct {
 /* What is the same for all events of a type. Owned by the trace. */
 typedef struct WlSpanPlan WlSpanPlan;
 
-/* Not for WL_SPANS_OFF_CPU, whose ends come from the scheduler's states. */
+/* Of `perf record --off-cpu`. Without them, WL_SPANS_OFF_CPU has no plan and goes by the states. */
+gboolean wl_has_off_cpu_samples(const WlTrace *trace);
 const WlSpanPlan *wl_span_plan(const WlTrace *trace, WlSpanSource source);
 /* `open` is the innermost span that the task is in, or NULL. */
 WlSpanEdge wl_read_span_edge(const WlSpanPlan *plan, WlPass *pass, WlEventRef ref,

@@ -30,6 +30,17 @@ static void append_value(GString *text, const WlEvent *event, const WlField *fie
     }
 }
 
+/* Since Linux 6.19, a system call's event may hold what an argument points at. */
+static void append_contents(GString *text, const WlEvent *event, const WlField *pointer)
+{
+    g_autofree char *name = g_strdup_printf("__%s_val", pointer->name);
+    const WlField *contents = wl_event_type_find_field(event->type, name);
+    if (!contents)
+        return;
+    wl_event_append_field(event, contents, g_string_append(text, " \""));
+    g_string_append_c(text, '"');
+}
+
 char *wl_span_fields(WlDecoder *decoder, WlEventRef ref)
 {
     /* What only serves to pair the events. */
@@ -49,6 +60,7 @@ char *wl_span_fields(WlDecoder *decoder, WlEventRef ref)
         if (!is_raw)
             g_string_append_printf(text, "%s=", field->name);
         append_value(text, &event, field);
+        append_contents(text, &event, field);
     }
     return g_string_free(text, text->len == 0);
 }

@@ -415,7 +415,7 @@ void wl_each_span(const WlTrace *trace, const WlSpanQuery *query, WlSpanSink sin
                  .data = data,
                  .on_local_clock = !trace->clock || g_str_equal(trace->clock, "local")};
     wl_job_begin_stage(query->job, 1, wl_span_events(trace, source));
-    if (source == WL_SPANS_OFF_CPU)
+    if (source == WL_SPANS_OFF_CPU && !wl_has_off_cpu_samples(trace))
         follow_switches(&walk);
     else
         pair_events(&walk, scanned);

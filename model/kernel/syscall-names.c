@@ -44,7 +44,7 @@ static const char x86_64_calls[] =
     "setns getcpu process_vm_readv process_vm_writev kcmp finit_module sched_setattr "
     "sched_getattr renameat2 seccomp getrandom memfd_create kexec_file_load bpf execveat "
     "userfaultfd membarrier mlock2 copy_file_range preadv2 pwritev2 pkey_mprotect pkey_alloc "
-    "pkey_free statx io_pgetevents rseq uretprobe ";
+    "pkey_free statx io_pgetevents rseq uretprobe uprobe ";
 
 static const char i386_calls[] =
     "restart_syscall exit fork read write open close waitpid creat link unlink execve chdir time "
@@ -187,7 +187,8 @@ static const char common_calls[] =
     "landlock_add_rule landlock_restrict_self memfd_secret process_mrelease futex_waitv "
     "set_mempolicy_home_node cachestat fchmodat2 map_shadow_stack futex_wake futex_wait "
     "futex_requeue statmount listmount lsm_get_self_attr lsm_set_self_attr lsm_list_modules mseal "
-    "setxattrat getxattrat listxattrat removexattrat open_tree_attr file_getattr file_setattr ";
+    "setxattrat getxattrat listxattrat removexattrat open_tree_attr file_getattr file_setattr "
+    "listns rseq_slice_yield ";
 
 static const struct {
     const char *calls, *own_calls;

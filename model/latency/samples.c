@@ -168,6 +168,22 @@ GArray *wl_split_by_cpu(const WlTrace *trace, const WlPoint *points, guint32 cou
     return split;
 }
 
+gboolean wl_trace_has_marker_spans(const WlTrace *trace)
+{
+    for (guint32 id = 0; id < trace->tasks->len; id++)
+        if (wl_trace_task(trace, id)->markers.n_levels +
+                wl_trace_task(trace, id)->async_markers.n_levels >
+            0)
+            return TRUE;
+    return FALSE;
+}
+
+const WlNest *wl_device_spans(const WlTrace *trace)
+{
+    const WlNest *nest = trace->n_cpus > 0 ? &wl_trace_task(trace, 0)->async_markers : NULL;
+    return nest && nest->n_levels > 0 ? nest : NULL;
+}
+
 gboolean wl_marker_is_frame(const WlTrace *trace, WlName name)
 {
     const char *text = wl_names_get(trace->names, name);

@@ -50,3 +50,6 @@ GArray *wl_split_by_cpu(const WlTrace *trace, const WlPoint *points, guint32 cou
 /* Whether a span of this name draws one frame of an Android application. */
 gboolean wl_marker_is_frame(const WlTrace *trace, WlName name);
 gboolean wl_trace_has_frames(const WlTrace *trace);
+gboolean wl_trace_has_marker_spans(const WlTrace *trace);
+/* The spans of GPU jobs and vblanks, or NULL. See trackers/pairs.h. */
+const WlNest *wl_device_spans(const WlTrace *trace);

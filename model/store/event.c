@@ -122,7 +122,8 @@ WlLabel wl_event_flags_text(const WlEvent *event)
         return label;
 #define BIT(flag) ((event->flags & WL_FLAG_##flag) != 0)
     label.text[0] = ".dbD"[BIT(IRQS_OFF) + 2 * BIT(BH_OFF)];
-    label.text[1] = ".npN"[BIT(NEED_RESCHED) + 2 * BIT(PREEMPT_RESCHED)];
+    label.text[1] =
+        ".npNlbLB"[BIT(NEED_RESCHED) + 2 * BIT(PREEMPT_RESCHED) + 4 * BIT(LAZY_RESCHED)];
     label.text[2] = ".shHzzZZ"[BIT(SOFTIRQ) + 2 * BIT(HARDIRQ) + 4 * BIT(NMI)];
 #undef BIT
     label.text[3] = ".123456789abcdef"[event->preempt_count & 15];

@@ -55,6 +55,7 @@ typedef struct {
 /* Bits of ftrace's common_flags, and one of ours. */
 typedef enum {
     WL_FLAG_IRQS_OFF = 0x01,
+    WL_FLAG_LAZY_RESCHED = 0x02,
     WL_FLAG_NEED_RESCHED = 0x04,
     WL_FLAG_HARDIRQ = 0x08,
     WL_FLAG_SOFTIRQ = 0x10,

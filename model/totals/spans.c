@@ -110,7 +110,7 @@ static void add_span(const WlSpan *span, const WlSpan *outer, WlPass *pass, gpoi
         wl_tally_add(&group->callers, wl_names_get(self->trace->names, span->caller));
     if (span->seen == WL_SEEN_INSTANT) {
         group->instants++;
-        if (self->source == WL_SPANS_SAMPLE)
+        if (self->source == WL_SPANS_SAMPLE || self->source == WL_SPANS_OFF_CPU)
             add_sample(self, span, pass);
         return;
     }
@@ -168,6 +168,8 @@ static void add_row(const Totals *self, WlName name, const Group *group, WlDecod
     }
     if (group->cut > 0)
         row->cells[CUT] = wl_stats_number((double)group->cut);
+    if (self->weight > 0 && self->source == WL_SPANS_OFF_CPU)
+        row->cells[OFF_CPU] = wl_stats_number(group->weight);
     if (self->weight > 0) {
         row->cells[SHARE] = wl_stats_number(100 * group->weight / self->weight);
         row->cells[WITHIN] = wl_stats_number((double)group->within);

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "trackers/marker-text.h"
+#include "trackers/pair-events.h"
 #include "trackers/state-letters.h"
 
 /* Fields that start with '?' are optional. Mentions of a task are pid, name, priority. */
@@ -25,8 +26,8 @@ static const struct {
     {"sched_pi_setprio", WL_FACT_BOOST, {"pid", "?comm", "newprio", "pid", NULL, "oldprio"}},
     {"irq_handler_entry", WL_FACT_HARD_ENTRY, {"irq", "?name"}},
     {"irq_handler_exit", WL_FACT_HARD_EXIT, {"irq"}},
-    {"ipi_entry", WL_FACT_HARD_ENTRY, {NULL}},
-    {"ipi_exit", WL_FACT_HARD_EXIT, {NULL}},
+    {"ipi_entry", WL_FACT_HARD_ENTRY, {NULL, "?reason"}},
+    {"ipi_exit", WL_FACT_HARD_EXIT, {NULL, "?reason"}},
     {"softirq_entry", WL_FACT_SOFT_ENTRY, {"vec"}},
     {"softirq_exit", WL_FACT_SOFT_EXIT, {"vec"}},
     {"hrtimer_start", WL_FACT_TIMER_START, {"hrtimer", "softexpires"}},
@@ -95,7 +96,7 @@ WlFactPlan wl_fact_plan(const WlEventType *type, WlNames *names)
         if (g_str_has_prefix(type->name, "ipi_"))
             plan.name = name_before_suffix(type, names);
     }
-    return plan;
+    return plan.kind == WL_FACT_NONE ? wl_pair_plan(type) : plan;
 }
 
 typedef struct {
@@ -134,7 +135,7 @@ static inline gint16 checked_priority(gint32 priority)
 
 static gboolean take_scattered_mention(const Source *source, int field, WlMention *mention)
 {
-    /* Since Linux 6.14, task_rename has no pid. */
+    /* In Linux 6.14 and some later ones, task_rename has no pid. */
     gint64 pid = source->event->pid, priority;
     if (source->fields[field] && !take_number(source, field, &pid))
         return FALSE;
@@ -193,7 +194,11 @@ static gboolean take_interrupt(const Source *source, const WlFactPlan *plan, WlF
     if (source->fields[0] && !take_number(source, 0, &number))
         return FALSE;
     fact->interrupt.number = (gint32)number;
-    fact->interrupt.name = plan->name ? plan->name : take_name(source, 1);
+    WlName name = take_name(source, 1);
+    fact->interrupt.name = name ? name : plan->name;
+    fact->interrupt.reason = 0;
+    if (plan->name && !name)
+        take_number(source, 1, (gint64 *)&fact->interrupt.reason);
     return TRUE;
 }
 
@@ -255,6 +260,7 @@ static gboolean take_details(const Source *source, const WlFactPlan *plan, WlFac
         return take_wake(source, fact);
     case WL_FACT_FORK:
     case WL_FACT_RENAME:
+        fact->detail = !source->fields[0];
         return take_mention(source, 0, &fact->task);
     case WL_FACT_EXEC:
     case WL_FACT_BOOST:
@@ -294,5 +300,7 @@ WlFactResult wl_fact_take(const WlFactPlan *plan, const WlEvent *event, WlNames 
         return WL_FACT_IRRELEVANT;
     if (plan->kind == WL_FACT_MARKER)
         return take_marker(&source, fact) ? WL_FACT_TAKEN : WL_FACT_IRRELEVANT;
+    if (plan->kind == WL_FACT_PAIR)
+        return wl_pair_take(plan, event, names, cache, fact) ? WL_FACT_TAKEN : WL_FACT_IRRELEVANT;
     return take_details(&source, plan, fact) ? WL_FACT_TAKEN : WL_FACT_UNREADABLE;
 }

@@ -17,8 +17,8 @@ typedef enum {
     WL_FACT_MIGRATE,    /* task, from `old_cpu` to CPU `detail` */
     WL_FACT_FORK,       /* task is the child */
     WL_FACT_EXEC,       /* task; other has its pid from before */
-    WL_FACT_RENAME,     /* task */
-    WL_FACT_BOOST,      /* task with its new priority; other has the old one */
+    WL_FACT_RENAME, /* task; with `detail` it is only the emitter, which may have named another */
+    WL_FACT_BOOST,  /* task with its new priority; other has the old one */
     WL_FACT_HARD_ENTRY, /* interrupt */
     WL_FACT_HARD_EXIT,
     WL_FACT_SOFT_ENTRY,
@@ -27,6 +27,7 @@ typedef enum {
     WL_FACT_TIMER_ENTRY, /* timer; its time is `now`; `detail` is set if function is a WlName */
     WL_FACT_TIMER_EXIT,
     WL_FACT_MARKER,       /* marker */
+    WL_FACT_PAIR,         /* pair; `detail` is its WlPairRole */
     WL_FACT_GAP_BEGIN,    /* After its event. */
     WL_FACT_GAP_END,      /* Before its event. */
     WL_FACT_STREAM_START, /* Before a stream's first event. */
@@ -63,6 +64,7 @@ typedef struct {
         struct {
             gint32 number;
             WlName name;
+            guint64 reason; /* Of an IPI: the address of its name in the kernel, or 0. */
         } interrupt;
         struct {
             guint64 address, function;
@@ -75,8 +77,19 @@ typedef struct {
             char phase;
             guint8 decimals;
         } marker;
+        struct {
+            guint64 keys[2];
+            WlName label;
+            gint32 process;
+        } pair;
     };
 } WlFact;
+
+/* If not, the buffer that holds it says nothing of who runs, and losing it leaves no CPU blind. */
+static inline gboolean wl_fact_is_of_scheduling(WlFactKind kind)
+{
+    return kind != WL_FACT_NONE && kind != WL_FACT_MARKER && kind != WL_FACT_PAIR;
+}
 
 static inline gboolean wl_fact_may_be_unpaired(const WlFact *fact)
 {
@@ -100,6 +113,7 @@ typedef struct {
     const WlField *fields[7];
     /* For each mention, where its name, pid and priority lie as the kernel packs them; or 0. */
     guint16 packed[2];
+    guint16 pair_role;
 } WlFactPlan;
 
 WlFactPlan wl_fact_plan(const WlEventType *type, WlNames *names);

@@ -1,5 +1,6 @@
 #include "trackers/interrupts.h"
 
+#include "events/decoder.h"
 #include "role.h"
 
 #define NONE G_MAXUINT32
@@ -21,6 +22,7 @@ typedef struct {
 
 typedef struct {
     guint32 hard[MAX_HARD_DEPTH];
+    gint32 lines[MAX_HARD_DEPTH]; /* The IRQ number whose exit ends each, or -1. */
     guint depth;
     Handler hard_handler;
     Soft soft;
@@ -36,7 +38,9 @@ struct WlInterrupts {
     Cpu *cpus;
     GHashTable *ids;       /* WlInterrupt to id */
     GHashTable *suspended; /* pid to Soft */
-    WlName softirq_names[10];
+    GHashTable *reasons;   /* The address of an IPI's reason to its WlName. */
+    WlDecoder *decoder;    /* NULL until such an address turns up. */
+    WlName softirq_names[10], ipi_line;
 };
 
 static const Handler no_handler = {NONE, {WL_NO_TIME, FALSE}, WL_NO_TIME};
@@ -81,6 +85,8 @@ WlInterrupts *wl_interrupts_new(WlTrace *trace, WlTimers *timers)
     self->timers = timers;
     self->ids = g_hash_table_new_full(hash_interrupt, equal_interrupts, g_free, NULL);
     self->suspended = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->reasons = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    self->ipi_line = wl_names_add(trace->names, "IPI", strlen("IPI"));
     for (gsize i = 0; i < G_N_ELEMENTS(softirqs); i++)
         self->softirq_names[i] = wl_names_add(trace->names, softirqs[i], strlen(softirqs[i]));
     self->cpus = g_new(Cpu, trace->n_cpus);
@@ -93,6 +99,8 @@ void wl_interrupts_free(WlInterrupts *self)
 {
     g_hash_table_unref(self->ids);
     g_hash_table_unref(self->suspended);
+    g_hash_table_unref(self->reasons);
+    g_clear_pointer(&self->decoder, wl_decoder_free);
     g_free(self->cpus);
     g_free(self);
 }
@@ -113,23 +121,52 @@ static void end_all(WlInterrupts *self, int cpu, WlTime time)
         show(self, cpu, level, time, NONE, 0);
 }
 
-static guint32 identify(WlInterrupts *self, WlInterruptLevel level, const WlFact *fact)
+/* A binary record only points at an IPI's reason. The event's text has it: "(Function call
+ * interrupts)". */
+static WlName name_of_reason(WlInterrupts *self, const WlTrackedEvent *event)
 {
-    WlInterrupt key = {level, fact->interrupt.number, fact->interrupt.name, 0};
+    const guint64 *address = &event->fact->interrupt.reason;
+    WlName name = GPOINTER_TO_UINT(g_hash_table_lookup(self->reasons, address));
+    if (name)
+        return name;
+    if (!self->decoder)
+        self->decoder = wl_decoder_new(self->trace);
+    WlEvent whole;
+    gboolean was_read =
+        wl_decoder_read(self->decoder, (WlEventRef){event->stream, event->fact->index}, &whole);
+    const char *text = was_read ? wl_decoder_text(self->decoder, &whole) : "";
+    gsize length = strcspn(text, ")");
+    /* A string that the file lacks is printed as its address. */
+    name = *text == '(' && strspn(text + 1, "0123456789abcdefx") + 1 < length
+               ? wl_names_add(self->trace->names, text + 1, length - 1)
+               : event->fact->interrupt.name;
+    g_hash_table_insert(self->reasons, g_memdup2(address, sizeof *address), GUINT_TO_POINTER(name));
+    return name;
+}
+
+static WlName name_of(WlInterrupts *self, const WlTrackedEvent *event)
+{
+    return event->fact->interrupt.reason ? name_of_reason(self, event)
+                                         : event->fact->interrupt.name;
+}
+
+static guint32 identify(WlInterrupts *self, WlInterruptLevel level, const WlTrackedEvent *event)
+{
+    WlInterrupt key = {level, event->fact->interrupt.number, name_of(self, event), 0};
     if (level == WL_INTERRUPT_SOFT && (guint)key.number < G_N_ELEMENTS(self->softirq_names))
         key.name = self->softirq_names[key.number];
     return intern(self, key);
 }
 
-/* The position on the stack of the interrupt that `fact` names, or -1. */
-static int find_hard(const WlInterrupts *self, const Cpu *cpu, const WlFact *fact)
+/* The position on the stack of the interrupt that `event` names, or -1. */
+static int find_hard(WlInterrupts *self, const Cpu *cpu, const WlTrackedEvent *event)
 {
-    for (int at = (int)cpu->depth - 1; at >= 0; at--) {
-        const WlInterrupt *open = wl_trace_interrupt(self->trace, cpu->hard[at]);
-        if (open->number == fact->interrupt.number &&
-            (open->number >= 0 || open->name == fact->interrupt.name))
+    gint32 line = event->fact->interrupt.number;
+    for (int at = (int)cpu->depth - 1; at >= 0; at--)
+        if (cpu->lines[at] == line &&
+            (line >= 0 ||
+             wl_trace_interrupt(self->trace, cpu->hard[at])->name == name_of(self, event)))
             return at;
-    }
     return -1;
 }
 
@@ -154,14 +191,33 @@ static void unwind_hard(WlInterrupts *self, int cpu_number, guint depth, WlTime 
          WL_INTERRUPT_RESUMED);
 }
 
+/* On ARM and RISC-V, ipi_entry lies inside an interrupt called IPI, and only says what that is for.
+ */
+static gboolean name_open_ipi(WlInterrupts *self, Cpu *cpu, const WlTrackedEvent *event)
+{
+    if (cpu->depth == 0 || event->fact->interrupt.number >= 0)
+        return FALSE;
+    guint32 *open = &cpu->hard[cpu->depth - 1];
+    WlSteps *track = &self->trace->cpus[event->cpu].interrupts[WL_INTERRUPT_HARD];
+    if (wl_trace_interrupt(self->trace, *open)->name != self->ipi_line ||
+        wl_steps_last(track, WL_INTERRUPT_NONE) != wl_span_value(WL_INTERRUPT_ENTERED, *open))
+        return FALSE;
+    *open = identify(self, WL_INTERRUPT_HARD, event);
+    track->values[track->length - 1] = wl_span_value(WL_INTERRUPT_ENTERED, *open);
+    return TRUE;
+}
+
 static void enter_hard(WlInterrupts *self, Cpu *cpu, const WlTrackedEvent *event)
 {
+    if (name_open_ipi(self, cpu, event))
+        return;
     /* An interrupt does not nest in itself: its exit is missing, so claim no more than was seen. */
-    int stale = find_hard(self, cpu, event->fact);
+    int stale = find_hard(self, cpu, event);
     if (stale >= 0 || cpu->depth == MAX_HARD_DEPTH)
         unwind_hard(self, event->cpu, MAX(stale, 0), cpu->last_fact);
 
-    guint32 id = identify(self, WL_INTERRUPT_HARD, event->fact);
+    guint32 id = identify(self, WL_INTERRUPT_HARD, event);
+    cpu->lines[cpu->depth] = event->fact->interrupt.number;
     cpu->hard[cpu->depth++] = id;
     cpu->exit_unseen = event->unpaired;
     cpu->maybe_open_since[WL_INTERRUPT_HARD] = WL_TIME_MAX;
@@ -176,8 +232,7 @@ static void show_already_begun(WlInterrupts *self, WlInterruptLevel level,
 {
     WlTime *since = &self->cpus[event->cpu].maybe_open_since[level];
     if (*since < event->time && !event->unpaired) {
-        show(self, event->cpu, level, *since, identify(self, level, event->fact),
-             WL_INTERRUPT_RESUMED);
+        show(self, event->cpu, level, *since, identify(self, level, event), WL_INTERRUPT_RESUMED);
         show(self, event->cpu, level, event->time, NONE, 0);
     }
     *since = WL_TIME_MAX;
@@ -185,7 +240,7 @@ static void show_already_begun(WlInterrupts *self, WlInterruptLevel level,
 
 static void exit_hard(WlInterrupts *self, Cpu *cpu, const WlTrackedEvent *event)
 {
-    int at = find_hard(self, cpu, event->fact);
+    int at = find_hard(self, cpu, event);
     if (at >= 0)
         unwind_hard(self, event->cpu, at, event->time);
     else
@@ -203,7 +258,7 @@ static void enter_soft(WlInterrupts *self, Cpu *cpu, const WlTrackedEvent *event
 {
     if (cpu->soft.id != NONE)
         end_soft(self, event->cpu, cpu->last_fact);
-    cpu->soft.id = identify(self, WL_INTERRUPT_SOFT, event->fact);
+    cpu->soft.id = identify(self, WL_INTERRUPT_SOFT, event);
     cpu->maybe_open_since[WL_INTERRUPT_SOFT] = WL_TIME_MAX;
     show(self, event->cpu, WL_INTERRUPT_SOFT, event->time, cpu->soft.id, WL_INTERRUPT_ENTERED);
     if (event->unpaired)

@@ -135,18 +135,28 @@ static gboolean add_reading(WlMarkers *self, const WlTrackedEvent *event, const 
     return TRUE;
 }
 
+void wl_markers_begin(WlMarkers *self, WlTask *task, WlTime time, WlName name)
+{
+    cut_at_blindness(self, &task->markers, time);
+    self->left_out += !wl_nest_begin(&task->markers, time, name);
+}
+
+void wl_markers_end(WlMarkers *self, WlTask *task, WlTime time, WlSpanClass how)
+{
+    cut_at_blindness(self, &task->markers, time);
+    wl_nest_end(&task->markers, time, how);
+}
+
 void wl_markers_feed(WlMarkers *self, const WlTrackedEvent *event, WlTask *writer)
 {
     const WlFact *fact = event->fact;
     const Key key = {fact->marker.value, fact->marker.name, fact->marker.pid};
     switch (fact->marker.phase) {
     case 'B':
-        cut_at_blindness(self, &writer->markers, event->time);
-        self->left_out += !wl_nest_begin(&writer->markers, event->time, key.name);
+        wl_markers_begin(self, writer, event->time, key.name);
         break;
     case 'E':
-        cut_at_blindness(self, &writer->markers, event->time);
-        wl_nest_end(&writer->markers, event->time, WL_SPAN_WHOLE);
+        wl_markers_end(self, writer, event->time, WL_SPAN_WHOLE);
         break;
     case 'S':
         begin_async(self, &key, event->time, writer);

@@ -8,5 +8,8 @@ typedef struct WlMarkers WlMarkers;
 WlMarkers *wl_markers_new(WlTrace *trace);
 void wl_markers_free(WlMarkers *self);
 void wl_markers_feed(WlMarkers *self, const WlTrackedEvent *event, WlTask *writer);
+/* As B| and E| do. */
+void wl_markers_begin(WlMarkers *self, WlTask *task, WlTime time, WlName name);
+void wl_markers_end(WlMarkers *self, WlTask *task, WlTime time, WlSpanClass how);
 /* Returns how many markers had to be left out, being too deep or too large. */
 guint64 wl_markers_finish(WlMarkers *self);

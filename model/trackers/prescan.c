@@ -90,8 +90,7 @@ static void choose_streams(WlPrescan *prescan, const WlTrace *trace, WlFactLog *
     g_ptr_array_set_size(prescan->duplicates, (int)trace->streams->len);
     prescan->used = g_new0(gboolean, trace->streams->len);
     for (guint type = 0; type < trace->types->len; type++)
-        if (plans[type].kind != WL_FACT_NONE && plans[type].kind != WL_FACT_MARKER &&
-            wl_trace_type(trace, type)->count > 0)
+        if (wl_fact_is_of_scheduling(plans[type].kind) && wl_trace_type(trace, type)->count > 0)
             for (guint cpu = 0; cpu < trace->n_cpus; cpu++)
                 choose_stream(prescan, trace, &trace->cpus[cpu], logs, type);
 
@@ -151,6 +150,15 @@ static void find_blind_stretches(const WlPrescan *prescan, WlTrace *trace)
         unite(own, &cpu->blind);
     }
     unite(all, &trace->blind);
+}
+
+void wl_find_losses(const WlTrace *trace, const char *buffer, WlSteps *track)
+{
+    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(WlRange));
+    for (guint id = 0; id < trace->streams->len; id++)
+        if (g_str_equal(wl_trace_stream(trace, id)->buffer, buffer))
+            add_gaps(trace, wl_trace_stream(trace, id), ranges);
+    unite(ranges, track);
 }
 
 void wl_add_blind_start(WlTrace *trace, guint cpu, WlTime until)

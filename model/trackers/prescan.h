@@ -18,3 +18,5 @@ void wl_prescan_clear(WlPrescan *prescan);
 
 /* For a CPU whose first events turn out to be missing, though the file marks no loss. */
 void wl_add_blind_start(WlTrace *trace, guint cpu, WlTime until);
+/* Fills `track` with 1 where any CPU lost events of this buffer, and 0 after. */
+void wl_find_losses(const WlTrace *trace, const char *buffer, WlSteps *track);

@@ -7,7 +7,7 @@
 #include "trackers/coverage.h"
 #include "trackers/event-merge.h"
 #include "trackers/markers.h"
-#include "trackers/scheduler.h"
+#include "trackers/pairs.h"
 
 /* With more tasks than this, most events would miss the CPU's cache, so tasks are prefetched. */
 #define TASKS_IN_CACHE 8192
@@ -24,6 +24,7 @@ typedef struct {
     WlPlacement *placement;
     WlScheduler *scheduler;
     WlMarkers *markers;
+    WlPairs *pairs;
 } Replay;
 
 static void begin(Replay *replay, const WlFactPlan *plans)
@@ -36,6 +37,7 @@ static void begin(Replay *replay, const WlFactPlan *plans)
     replay->placement = wl_placement_new(trace);
     replay->scheduler = wl_scheduler_new(&replay->pids, replay->interrupts, replay->placement);
     replay->markers = wl_markers_new(trace);
+    replay->pairs = wl_pairs_new(trace, replay->scheduler, replay->markers);
 
     for (guint id = 0; id < trace->streams->len; id++) {
         const GArray *execs = replay->logs[id]->thread_execs;
@@ -53,6 +55,8 @@ static void dispatch(Replay *replay, const WlTrackedEvent *event)
         WlTask *writer = wl_scheduler_emitter(replay->scheduler, event);
         if (writer)
             wl_markers_feed(replay->markers, event, writer);
+    } else if (kind == WL_FACT_PAIR) {
+        wl_pairs_feed(replay->pairs, event);
     } else {
         wl_interrupts_feed(replay->interrupts, event);
         wl_scheduler_feed(replay->scheduler, event);
@@ -124,6 +128,7 @@ static void finish(Replay *replay, GHashTable *saved_names)
     guint64 contradictions = wl_scheduler_finish(replay->scheduler);
     guint64 markers_left_out = wl_markers_finish(replay->markers);
     wl_pid_table_finish(&replay->pids, saved_names);
+    markers_left_out += wl_pairs_finish(replay->pairs);
     wl_find_partial_tasks(replay->trace, contradictions, replay->prescan.misses_switches);
     wl_placement_finish(replay->placement);
 
@@ -150,6 +155,7 @@ gboolean wl_replay(WlTrace *trace, WlFactLog *const *logs, const WlFactPlan *pla
         finish(&replay, saved_names);
     done = done && check_tasks(trace, error);
 
+    wl_pairs_free(replay.pairs);
     wl_markers_free(replay.markers);
     wl_scheduler_free(replay.scheduler);
     wl_placement_free(replay.placement);

@@ -4,15 +4,23 @@
 #include "trackers/prescan.h"
 #include "trackers/waits.h"
 
+/* A new name that a running task gave to itself or to another: its switch-out will tell. */
+typedef struct {
+    const WlTask *task;
+    WlTime time;
+    WlName name;
+} Renaming;
+
 struct WlScheduler {
     WlTrace *trace;
     WlPidTable *pids;
     WlInterrupts *interrupts;
     WlPlacement *placement;
     WlBoosts *boosts;
-    WlTask **current;  /* By CPU; NULL when not known. */
-    GArray *waits;     /* WlWaits by task id */
-    GHashTable *execs; /* The pid that a thread is going to take, to its own. */
+    WlTask **current;    /* By CPU; NULL when not known. */
+    Renaming *renamings; /* By CPU. */
+    GArray *waits;       /* WlWaits by task id */
+    GHashTable *execs;   /* The pid that a thread is going to take, to its own. */
     guint64 contradictions;
 };
 
@@ -25,6 +33,7 @@ WlScheduler *wl_scheduler_new(WlPidTable *pids, WlInterrupts *interrupts, WlPlac
     self->placement = placement;
     self->boosts = wl_boosts_new(self->trace);
     self->current = g_new0(WlTask *, self->trace->n_cpus);
+    self->renamings = g_new0(Renaming, self->trace->n_cpus);
     self->waits = g_array_new(FALSE, TRUE, sizeof(WlWaits));
     self->execs = g_hash_table_new(NULL, NULL);
     for (guint cpu = 0; cpu < self->trace->n_cpus; cpu++)
@@ -37,6 +46,7 @@ void wl_scheduler_free(WlScheduler *self)
     wl_boosts_free(self->boosts);
     g_hash_table_unref(self->execs);
     g_array_unref(self->waits);
+    g_free(self->renamings);
     g_free(self->current);
     g_free(self);
 }
@@ -274,6 +284,24 @@ static void reconcile(WlScheduler *self, const WlTrackedEvent *event)
     find_running(self, event->cpu, found, MAX(since, track->times[track->length - 1]));
 }
 
+static void rename_task(WlScheduler *self, const WlTrackedEvent *event)
+{
+    if (event->fact->detail)
+        self->renamings[event->cpu] =
+            (Renaming){wl_scheduler_emitter(self, event), event->time, event->fact->task.name};
+    else
+        resolve_task(self, event, &event->fact->task);
+}
+
+static void settle_renaming(Renaming *renaming, WlTask *leaving, WlName name)
+{
+    WlSteps *names = &leaving->names;
+    if (renaming->task == leaving && !leaving->is_idle && name && renaming->name == name &&
+        (names->length == 0 || names->times[names->length - 1] <= renaming->time))
+        wl_steps_change(names, renaming->time, name);
+    renaming->task = NULL;
+}
+
 static void switch_tasks(WlScheduler *self, const WlTrackedEvent *event)
 {
     const WlFact *fact = event->fact;
@@ -283,6 +311,8 @@ static void switch_tasks(WlScheduler *self, const WlTrackedEvent *event)
         reconcile(self, event);
         previous = self->current[event->cpu];
     }
+    if (G_UNLIKELY(self->renamings[event->cpu].task))
+        settle_renaming(&self->renamings[event->cpu], previous, fact->task.name);
     wl_task_note_mention(previous, &fact->task, event->time);
     /* If CPUs' clocks differ, the task may already have been seen to start on another. */
     if (wl_waits_runs_on(waits_of(self, previous), event->cpu))
@@ -478,7 +508,7 @@ void wl_scheduler_feed(WlScheduler *self, const WlTrackedEvent *event)
             take_over_pid(self, event, fact->task.pid, fact->other.pid);
         break;
     case WL_FACT_RENAME:
-        resolve_task(self, event, &fact->task);
+        rename_task(self, event);
         break;
     case WL_FACT_BOOST:
         boost(self, event);

@@ -27,6 +27,23 @@ def test_power_and_block_rows_show_unasked_and_answer(launch, tmp_path):
         until(lambda: not any(words in text for text in window.texts()), "the tooltip to go")
 
 
+def test_gpu_jobs_show_unasked_and_answer(launch, tmp_path):
+    path = tmp_path / "gpu.txt"
+    path.write_text("".join(f"   gfx-9     [000] .....  1.00{time}000: {name}: timeline=gfx context=4 seqno=1\n"
+                            for time, name in [(1, "amdgpu_sched_run_job"), (9, "dma_fence_signaled")]))
+    window = launch(path)
+    window.move(*window.place(1_005_000_000, {"kind": "devices"}, height=0.25))
+    window.read("gfx job")
+
+
+def test_spans_show_unasked_where_there_are_no_switches(launch, tmp_path):
+    (tmp_path / "lines").write_text("".join(f"{time} 0 7 B|7|mix\n{time + 400} 0 7 E\n" for time in (1000, 2000)))
+    window = launch(tmp_path / "lines")
+    assert "markers" in kinds(window.timeline())
+    window.click(text="Latency")
+    window.read("mix")
+
+
 def test_a_system_call_gives_its_result(launch, tmp_path):
     dat = Plant()
     dat.switch(1000, 0, IDLE, APP)

@@ -22,6 +22,7 @@ def play(tmp_path, machine, *calls):
 @pytest.mark.parametrize("machine, number, name", [
     ("x86_64", 257, "openat"), ("i686", 295, "openat"), ("aarch64", 56, "openat"),
     ("armv7l", 322, "openat"), ("riscv64", 259, "riscv_flush_icache"), ("aarch64", 435, "clone3"),
+    ("x86_64", 336, "uprobe"), ("x86_64", 470, "listns"), ("aarch64", 471, "rseq_slice_yield"),
     ("s390x", 257, "syscall_257"), ("x86_64", 1 << 40, f"syscall_{1 << 40}")])
 def test_each_machine(tmp_path, machine, number, name):
     dat, args = Plant(machine), (CWD, 0xBE001000 if machine in ("i686", "armv7l") else STACK_64)

@@ -9,6 +9,8 @@ KERNEL = {
                     "string next_comm; s32 next_tid; s32 next_prio;",
     "sched_waking": TASK, "irq_softirq_entry": "s32 vec;", "syscall_entry_read": "s32 fd;",
     "lttng_statedump_process_state": "s32 tid; string name;",
+    "sched_pi_setprio": "string comm; s32 tid; s32 oldprio; s32 newprio;",
+    "block_rq_issue": "s32 dev; s32 sector; s32 nr_sector; s32 rwbs;",
 }
 USER = {"lttng_ust_tracef:event": "string msg;"}
 METADATA = """/* CTF 1.8 */
@@ -23,17 +25,19 @@ clock {{ name = monotonic; freq = 1000000000; offset = {epoch}; absolute = true;
 typealias integer {{ size = 64; align = 8; signed = false; map = clock.monotonic.value; }} := stamp;
 stream {{ id = 0; event.header := struct {{ u32 id; stamp timestamp; }};
   packet.context := struct {{ stamp timestamp_begin; stamp timestamp_end; u64 content_size;
-    u64 packet_size; u64 packet_seq_num; u64 events_discarded; u32 cpu_id; }}; }};
+    u64 packet_size; u64 packet_seq_num; u64 events_discarded; u32 cpu_id; }}; {context} }};
 """
 
 
 class Ctf:
-    def __init__(self, folder, order="<", kinds=KERNEL, release="6.1.0"):
+    def __init__(self, folder, order="<", kinds=KERNEL, release="6.1.0", context=""):
+        """The values of `context`, such as "s32 vtid;", come before those of an event's fields."""
         self.folder, self.order, self.kinds = folder, order, kinds
         self.uuid = uuid.UUID(int=len(kinds))
         folder.mkdir(parents=True)
         (folder / "metadata").write_text(METADATA.format(
             uuid=self.uuid, order="le" if order == "<" else "be", epoch=EPOCH,
+            context=context and f"event.context := struct {{ {context} }};",
             tracer="lttng-modules" if kinds is KERNEL else "lttng-ust",
             release=f'kernel_release = "{release}";' * (kinds is KERNEL)) + "".join(
             f'event {{ name = "{name}"; id = {i}; stream_id = 0; fields := struct {{ {fields} }}; }};\n'

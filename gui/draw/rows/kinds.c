@@ -31,6 +31,7 @@
     X(cpu_calls)      \
     X(worst_case)     \
     X(tracer)         \
+    X(devices)        \
     X(block_latency)  \
     X(block_requests) \
     X(block_depth)    \

@@ -117,6 +117,7 @@ static void add_flags(GtkBox *box, const WlEvent *event)
         {WL_FLAG_IRQS_OFF, N_("Interrupts are off")},
         {WL_FLAG_BH_OFF, N_("Softirqs are off")},
         {WL_FLAG_NEED_RESCHED, N_("A reschedule is due")},
+        {WL_FLAG_LAZY_RESCHED, N_("A lazy reschedule is due")},
         {WL_FLAG_PREEMPT_RESCHED, N_("A preemption is due")},
     };
     if (event->flags & WL_FLAG_ABSENT)

@@ -2,6 +2,7 @@
 
 #include "incidents/pages.h"
 #include "kernel/tracers.h"
+#include "latency/samples.h"
 #include "shell/features.h"
 #include "widgets/choosers.h"
 
@@ -26,7 +27,7 @@ static void add_pages(WlWindow *window)
                               wl_incidents_page_new(document));
         wl_workspace_add_page(workspace, WL_PAGE_WHY, _("Why"), wl_why_page_new(document));
     }
-    if (has_states)
+    if (has_states || (!trace->timeless && wl_trace_has_marker_spans(trace)))
         wl_workspace_add_page(workspace, WL_PAGE_LATENCY, _("Latency"),
                               wl_latency_page_new(document));
     wl_workspace_add_page(workspace, WL_PAGE_STATISTICS, _("Statistics"),

@@ -83,15 +83,23 @@ static void list_quantities(WlLatencyPage *self)
     GArray *markers = g_array_new(FALSE, FALSE, sizeof(WlName));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     const GArray *kinds = wl_marker_kinds(trace);
+    guint chosen = wl_document_scene(self->document)->kind;
+    guint64 most = 0;
     for (guint i = 0; i < kinds->len && markers->len < MOST_MARKERS; i++) {
         WlName name = g_array_index(kinds, WlMarkerKind, i).name;
         if (name == WL_NO_NAME || !g_hash_table_add(seen, GUINT_TO_POINTER(name)))
             continue;
         g_array_append_val(markers, name);
+        /* Without switches there are no latencies, so the commonest marker is shown first. */
+        guint64 count = g_array_index(kinds, WlMarkerKind, i).count;
+        if (!(trace->contents & WL_HAS_SWITCH) && count > most) {
+            most = count;
+            chosen = PERIODS + markers->len;
+        }
         gtk_string_list_take(titles, wl_plotted_title(trace, WL_PLOT_MARKER, 0, name));
     }
     gtk_drop_down_set_model(self->quantity, G_LIST_MODEL(titles));
-    gtk_drop_down_set_selected(self->quantity, wl_document_scene(self->document)->kind);
+    gtk_drop_down_set_selected(self->quantity, chosen);
     self->markers = markers;
 }
 

@@ -26,6 +26,7 @@ static const struct {
     {"call_function_", "irq_vectors"},
     {"irq_work_", "irq_vectors"},
     {"funcgraph_", "ftrace"},
+    {"fgraph_", "ftrace"},
 };
 
 const char *wl_system_of(const char *event)

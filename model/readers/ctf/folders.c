@@ -11,6 +11,7 @@
 /* Someone may open their home folder. */
 #define MAX_FOLDERS 20000
 #define PACKET_MAGIC 0xc1fc1fc1
+#define METADATA_MAJOR_OFFSET 35
 #define COPY_SIZE 65536
 
 static GPtrArray *list(const char *folder, GFileTest kind)
@@ -75,9 +76,11 @@ static Host *read_host(const char *folder)
     g_autoptr(WlFile) file = wl_file_open(path, NULL);
     gsize size = file ? wl_file_read(file, 0, text, COPY_SIZE) : 0;
     /* LTTng gives its clock the id of the boot, which a container shares with its host. */
-    Host host = {find_quoted(text, size, "name = \"?monotonic\"?;\\s*uuid = "),
-                 find_quoted(text, size, "\\bhost(?:name)?\"? ?[=:] ?"),
-                 g_ptr_array_new_with_free_func(g_free)};
+    Host host = {
+        find_quoted(text, size,
+                    "(?:name = \"?monotonic\"?;\\s*uuid = |\"clock-class\",\\s*\"uid\": ?)"),
+        find_quoted(text, size, "\\bhost(?:name)?\"? ?[=:] ?"),
+        g_ptr_array_new_with_free_func(g_free)};
     return g_memdup2(&host, sizeof host);
 }
 
@@ -146,6 +149,20 @@ GStrv wl_ctf_split_by_host(const char *path)
             g_strv_builder_add(folders, folder ? folder : host->traces->pdata[n]);
     }
     return hosts->len > 1 ? g_strv_builder_end(folders) : NULL;
+}
+
+/* Its metadata is a JSON text sequence, which begins with a record separator. */
+gboolean wl_ctf_is_version_2(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "metadata", NULL);
+    g_autoptr(WlFile) file = wl_file_open(path, NULL);
+    guint8 head[METADATA_MAJOR_OFFSET + 1] = {0};
+    if (file)
+        wl_file_read(file, 0, head, sizeof head);
+    if (wl_load32(head, FALSE) == WL_CTF_METADATA_MAGIC ||
+        wl_load32(head, TRUE) == WL_CTF_METADATA_MAGIC)
+        return head[METADATA_MAJOR_OFFSET] == 2;
+    return *head == 0x1e;
 }
 
 GPtrArray *wl_ctf_list_streams(const char *folder)

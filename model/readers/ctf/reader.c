@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "readers/common/state-guess.h"
+#include "readers/ctf/boosts.h"
 #include "readers/ctf/child.h"
 #include "readers/ctf/folders.h"
 #include "readers/perf/names.h"
@@ -14,7 +15,6 @@
 
 /* Events come in order, so a round may be small enough to stay in the cache. */
 #define ROUND_SIZE (256 << 10)
-#define METADATA_MAGIC 0x75d11d57
 
 typedef struct {
     WlEventType *type;
@@ -22,6 +22,7 @@ typedef struct {
     /* With no pid field, the name is that of the task that emitted the event. */
     const WlField *name, *named_pid;
     const WlField *process, *thread;
+    const WlField *new_priority; /* Of LTTng's sched_pi_setprio. */
 } Type;
 
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
     WlSpool *spool;
     GArray *types;
     GPtrArray *buffers;
+    GHashTable *boosts;
     WlStateGuess state_guess;
     int last_named;
     guint64 n_events, n_without_cpu, n_impossible;
@@ -36,9 +38,9 @@ typedef struct {
 
 gboolean wl_ctf_recognise(const guint8 *head, gsize size)
 {
-    return size >= 8 &&
-           (memcmp(head, "/* CTF 1", 8) == 0 || wl_load32(head, FALSE) == METADATA_MAGIC ||
-            wl_load32(head, TRUE) == METADATA_MAGIC);
+    return size >= 8 && (memcmp(head, "/* CTF 1", 8) == 0 || memcmp(head, "\x1e{", 2) == 0 ||
+                         wl_load32(head, FALSE) == WL_CTF_METADATA_MAGIC ||
+                         wl_load32(head, TRUE) == WL_CTF_METADATA_MAGIC);
 }
 
 /* The kernel's trace, where there are several, speaks for the whole. */
@@ -84,6 +86,9 @@ static void take_type(Reading *reading, WlScanner *bytes)
     } else if (g_str_equal(type->name, "sched_process_fork")) {
         entry.thread = wl_event_type_find_field(type, "child_pid");
         entry.process = wl_event_type_find_field(type, "child_tgid");
+    } else if (g_str_equal(type->name, "sched_pi_setprio") &&
+               g_strcmp0(reading->builder->trace->format_detail, "lttng-modules") == 0) {
+        entry.new_priority = wl_event_type_find_field(type, "newprio");
     }
     entry.type = wl_spool_add_type(reading->spool, type);
     g_array_append_val(reading->types, entry);
@@ -107,6 +112,21 @@ static void name_task(Reading *reading, const Type *type, const WlEvent *event)
     if (name && wl_field_is_text(type->name) && pid != reading->last_named)
         wl_builder_name_task(reading->builder, (int)pid, (const char *)name, size);
     reading->last_named = (int)pid;
+}
+
+/* A copy of the record with the priority that ftrace would give, or NULL. */
+static guint8 *correct_boost(Reading *reading, const Type *type, const WlEvent *event)
+{
+    gint64 pid, before, told;
+    if (!wl_field_is_number(type->new_priority) ||
+        !wl_event_number(event, type->new_priority, &told) ||
+        !wl_event_number(event, wl_event_type_find_field(event->type, "pid"), &pid) ||
+        !wl_event_number(event, wl_event_type_find_field(event->type, "oldprio"), &before))
+        return NULL;
+    gint64 after = wl_ctf_boosts_follow(reading->boosts, (int)pid, event->pid, before, told);
+    guint8 *record = g_memdup2(event->record, event->size);
+    memcpy(record + type->new_priority->offset, &after, sizeof after);
+    return record;
 }
 
 static void take_event(Reading *reading, const WlCtfMessage *message, const guint8 *bytes)
@@ -143,6 +163,8 @@ static void take_event(Reading *reading, const WlCtfMessage *message, const guin
     if (type->thread && wl_event_number(&event, type->thread, &thread) &&
         wl_event_number(&event, type->process, &process))
         wl_trace_note_process(reading->builder->trace, thread, process);
+    g_autofree guint8 *corrected = type->new_priority ? correct_boost(reading, type, &event) : NULL;
+    event.record = corrected ? corrected : event.record;
     wl_spool_add(reading->spool, queue, &event, NULL, 0);
 }
 
@@ -212,7 +234,9 @@ static gboolean read_traces(WlBuilder *builder, const char *path, GError **error
     g_autoptr(WlSpool) spool = wl_spool_new(builder, ROUND_SIZE);
     g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(Type));
     g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(g_free);
-    Reading reading = {.builder = builder, .spool = spool, .types = types, .buffers = buffers};
+    g_autoptr(GHashTable) boosts = wl_ctf_boosts_new();
+    Reading reading = {
+        .builder = builder, .spool = spool, .types = types, .buffers = buffers, .boosts = boosts};
     builder->trace->format = g_strdup("CTF");
     g_auto(GStrv) hosts = wl_ctf_split_by_host(path);
     g_autofree char *all = hosts ? g_strjoinv(", ", hosts) : NULL;

@@ -30,6 +30,7 @@ enum {
     WL_DAT_OPTION_TSC2NSEC = 14,
     WL_DAT_OPTION_FIRST_PART = 16,
     WL_DAT_OPTION_TEXT_BUFFER = 22,
+    WL_DAT_OPTION_LAST_BOOT_INFO = 24,
 };
 
 /* A stretch of the file. */
@@ -74,6 +75,8 @@ typedef struct {
     gsize thread_options_size;
     const char *stats_buffer; /* While reading: whose statistics come next. */
     const char *kernel, *clock_name, *settings;
+    /* A buffer that outlasted a reboot, and its last_boot_info; or NULL. */
+    const char *last_boot_buffer, *last_boot_info;
     WlDatClock clock;
 
     gboolean index_damaged; /* Options or tables are cut off or make no sense. */
@@ -90,6 +93,18 @@ gboolean wl_dat_page_size_is_sane(guint64 size);
 guint8 *wl_dat_load(const WlDatFile *layout, WlDatPart part, gsize *size);
 /* Likewise, for a part that is a size, `size_bytes` wide, and then text. */
 char *wl_dat_load_text(const WlDatFile *layout, WlDatPartId part, gsize size_bytes);
+
+/* last-boot.c. How many of the buffers with events are from an earlier boot. */
+typedef enum {
+    WL_DAT_THIS_BOOT,
+    WL_DAT_EARLIER_BOOT,
+    WL_DAT_BOTH_BOOTS,
+} WlDatBoots;
+
+WlDatBoots wl_dat_boots(const WlDatFile *layout);
+/* These two tables, with the addresses of the boot that the events are from; or NULL. */
+char *wl_dat_load_kallsyms(const WlDatFile *layout);
+char *wl_dat_load_printk_formats(const WlDatFile *layout);
 
 /* Reads numbers at a moving offset, as WlScanner does in memory. */
 typedef struct {

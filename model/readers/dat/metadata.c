@@ -3,10 +3,11 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/text.h"
+#include "readers/dat/blk.h"
 
 static char *fetch_kallsyms(gpointer layout)
 {
-    return wl_dat_load_text(layout, WL_DAT_PART_KALLSYMS, 4);
+    return wl_dat_load_kallsyms(layout);
 }
 
 /* A 32-bit recorder can run on a 64-bit kernel, so only the page header knows the word size. */
@@ -89,14 +90,25 @@ void wl_dat_read_metadata(WlDatSource *source, WlBuilder *builder)
     source->ftrace = wl_ftrace_new(layout->big_endian, read_long_size(layout));
     read_formats(source, builder, WL_DAT_PART_FTRACE_FORMATS);
     read_formats(source, builder, WL_DAT_PART_EVENT_FORMATS);
+    wl_blk_add_format(source->ftrace, builder);
     if (source->ftrace->n_damaged > 0)
         wl_builder_warn(builder, _("Some of the file’s event formats are damaged."));
 
-    source->ftrace->printk_formats = wl_dat_load_text(layout, WL_DAT_PART_PRINTK, 4);
+    source->ftrace->printk_formats = wl_dat_load_printk_formats(layout);
     if (!source->ftrace->printk_formats && layout->parts[WL_DAT_PART_PRINTK].offset)
         wl_builder_warn(builder, _("The file’s trace_printk formats are damaged, so such messages "
                                    "have no text."));
-    if (!read_task_names(layout, builder))
+    WlDatBoots boots = wl_dat_boots(layout);
+    if (boots == WL_DAT_BOTH_BOOTS) {
+        g_autofree char *buffer = wl_printable(layout->last_boot_buffer);
+        wl_builder_warn(
+            builder,
+            _("The buffer “%s” is from an earlier boot than the others, so its times, tasks "
+              "and function names are wrong here. Extract it by itself."),
+            buffer);
+    }
+    /* The saved names are those of whoever has the same pids after the reboot. */
+    if (boots != WL_DAT_EARLIER_BOOT && !read_task_names(layout, builder))
         wl_builder_warn(builder, _("The file’s list of task names is damaged, so some tasks may "
                                    "have no name."));
 }

@@ -52,6 +52,18 @@ static void keep_thread_option(WlDatFile *layout, guint id, WlScanner payload)
     g_array_append_val(layout->thread_options, option);
 }
 
+/* "BUFFER:" and then the kernel's file, which has no addresses if the buffer is in use again. */
+static void read_last_boot_info(WlDatFile *layout, WlScanner payload)
+{
+    if (layout->last_boot_info ||
+        !g_strstr_len((const char *)payload.at, (gssize)payload.left, "\t[kernel]"))
+        return;
+    char *text =
+        g_string_chunk_insert_len(layout->strings, (const char *)payload.at, (gssize)payload.left);
+    layout->last_boot_buffer = strsep(&text, ":");
+    layout->last_boot_info = text;
+}
+
 void wl_dat_read_option(WlDatFile *layout, guint id, WlScanner payload)
 {
     if (payload.overrun)
@@ -88,6 +100,9 @@ void wl_dat_read_option(WlDatFile *layout, guint id, WlScanner payload)
     case WL_DAT_OPTION_GUEST:
     case WL_DAT_OPTION_TGIDS:
         keep_thread_option(layout, id, payload);
+        break;
+    case WL_DAT_OPTION_LAST_BOOT_INFO:
+        read_last_boot_info(layout, payload);
         break;
     case WL_DAT_OPTION_SETTINGS:
         if (!layout->settings)
@@ -132,7 +147,7 @@ static gboolean read_guest(WlTrace *trace, WlScanner option)
 
 gboolean wl_dat_describe_threads(const WlDatFile *layout, WlTrace *trace)
 {
-    gboolean is_sound = TRUE;
+    gboolean is_sound = TRUE, has_own_threads = wl_dat_boots(layout) != WL_DAT_EARLIER_BOOT;
     for (guint i = 0; i < layout->thread_options->len; i++) {
         WlDatThreadOption option = g_array_index(layout->thread_options, WlDatThreadOption, i);
         WlScanner payload = {(const guint8 *)option.payload, option.size, layout->swap, FALSE};
@@ -140,7 +155,7 @@ gboolean wl_dat_describe_threads(const WlDatFile *layout, WlTrace *trace)
             trace->recording_id = wl_scan_number(&payload, 8);
         else if (option.id == WL_DAT_OPTION_GUEST)
             is_sound &= read_guest(trace, payload);
-        else
+        else if (has_own_threads)
             is_sound &= read_process_ids(trace, option.payload);
     }
     return is_sound;

@@ -5,6 +5,7 @@
 #include "base/compare.h"
 #include "base/error.h"
 #include "readers/common/unwrap.h"
+#include "readers/dat/blk.h"
 #include "readers/dat/metadata.h"
 #include "readers/ftrace/printer.h"
 #include "readers/text/reader.h"
@@ -284,6 +285,7 @@ gboolean wl_dat_read(WlBuilder *builder, GError **error)
     if (!has_whole_symbols)
         wl_builder_warn(builder, _("The file’s kernel symbols are damaged, so functions are shown "
                                    "as addresses."));
+    wl_blk_settle_format(source->ftrace, builder);
     wl_ftrace_vet(source->ftrace, builder);
     const GArray *texts = source->layout.text_buffers;
     for (guint i = 0; i < texts->len; i++)

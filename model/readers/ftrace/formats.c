@@ -160,31 +160,22 @@ static void add_format(WlFtrace *ftrace, WlBuilder *builder, const char *system,
     g_array_index(ftrace->formats, WlFtraceFormat, type->id).text = text;
 }
 
-/* The blk tracer publishes no format. It records struct blk_io_trace, with the id 13. */
-static void add_blk_format(WlFtrace *ftrace, WlBuilder *builder)
+void wl_ftrace_set_format(WlFtrace *ftrace, WlBuilder *builder, char *text)
 {
-    enum {
-        USER_STACK_ID = 12,
-        BLK_ID
-    };
-    if (ftrace->types[BLK_ID] || !ftrace->types[USER_STACK_ID] ||
-        !g_str_equal(ftrace->types[USER_STACK_ID]->name, "user_stack"))
+    guint32 id = 0;
+    g_autoptr(WlEventType) parsed = parse_format(ftrace, "ftrace", text, &id);
+    WlEventType *type = (WlEventType *)ftrace->types[id];
+    if (!type) {
+        add_format(ftrace, builder, "ftrace", text);
         return;
-    add_format(
-        ftrace, builder, "ftrace",
-        g_strdup("name: blktrace\nID: 13\nformat:\n"
-                 "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
-                 "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
-                 "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
-                 "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n"
-                 "\tfield:u64 sector;\toffset:16;\tsize:8;\tsigned:0;\n"
-                 "\tfield:u32 bytes;\toffset:24;\tsize:4;\tsigned:0;\n"
-                 "\tfield:u32 action;\toffset:28;\tsize:4;\tsigned:0;\n"
-                 "\tfield:u32 pid;\toffset:32;\tsize:4;\tsigned:0;\n"
-                 "\tfield:u32 device;\toffset:36;\tsize:4;\tsigned:0;\n"
-                 "\tfield:s16 error;\toffset:44;\tsize:2;\tsigned:1;\n\n"
-                 "print fmt: \"device=%u,%u action=0x%x sector=%llu bytes=%u\", REC->device >> 20, "
-                 "REC->device & 0xfffff, REC->action, REC->sector, REC->bytes\n"));
+    }
+    GArray *fields = type->fields;
+    type->fields = parsed->fields;
+    parsed->fields = fields;
+    type->print_format = parsed->print_format;
+    WlFtraceFormat *format = &g_array_index(ftrace->formats, WlFtraceFormat, type->id);
+    g_free(format->text);
+    format->text = text;
 }
 
 void wl_ftrace_add_system(WlFtrace *ftrace, WlBuilder *builder, const char *system,
@@ -196,8 +187,6 @@ void wl_ftrace_add_system(WlFtrace *ftrace, WlBuilder *builder, const char *syst
         if (text)
             add_format(ftrace, builder, system, g_strndup((const char *)text, size));
     }
-    if (g_strcmp0(system, "ftrace") == 0)
-        add_blk_format(ftrace, builder);
 }
 
 void wl_ftrace_add_systems(WlFtrace *ftrace, WlBuilder *builder, WlScanner *scanner)

@@ -30,6 +30,8 @@ void wl_ftrace_add_system(WlFtrace *ftrace, WlBuilder *builder, const char *syst
                           WlScanner *scanner);
 /* Reads a u32 count of systems, each a name and what wl_ftrace_add_system() reads. */
 void wl_ftrace_add_systems(WlFtrace *ftrace, WlBuilder *builder, WlScanner *scanner);
+/* Takes a sound format of our own, in place of any with its id. No tracker may use that type. */
+void wl_ftrace_set_format(WlFtrace *ftrace, WlBuilder *builder, char *text);
 /* The number after `key` on the line of `text` that describes `field`, or 0. */
 guint wl_ftrace_field_attribute(const char *text, const char *field, const char *key);
 

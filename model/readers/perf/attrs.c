@@ -90,8 +90,9 @@ char *wl_perf_attr_name(const WlPerfAttr *attr)
     wl_perf_shorten_name(name);
     if (name->len > 0)
         return g_string_free(name, FALSE);
-    if (attr->kind == PERF_TYPE_HARDWARE && attr->config < G_N_ELEMENTS(hardware))
-        g_string_assign(name, hardware[attr->config]);
+    /* With several kinds of core, the upper half names the PMU. */
+    if (attr->kind == PERF_TYPE_HARDWARE && (guint32)attr->config < G_N_ELEMENTS(hardware))
+        g_string_assign(name, hardware[(guint32)attr->config]);
     else if (attr->kind == PERF_TYPE_SOFTWARE && attr->config < G_N_ELEMENTS(software))
         g_string_assign(name, software[attr->config]);
     else if (attr->kind == PERF_TYPE_TRACEPOINT)
@@ -151,6 +152,24 @@ static WlPerfAttr *attr_of_sample(const WlPerfAttrs *attrs, WlScanner body)
     return wl_perf_attrs_find(attrs, id);
 }
 
+static void scan_chain(WlScanner *body, WlPerfSample *sample)
+{
+    guint64 count = wl_scan_number(body, 8);
+    sample->n_frames = MIN(count, G_MAXUINT16);
+    sample->chain = wl_scan_bytes(body, 8 * (guint64)sample->n_frames);
+}
+
+/* Since perf 6.16, a BPF program writes the thread, the time off the CPU and the stack as raw data.
+ */
+static gboolean scan_off_cpu_data(WlScanner raw, WlPerfSample *sample)
+{
+    scan_tid(&raw, PERF_SAMPLE_TID, sample);
+    sample->period = wl_scan_number(&raw, 8);
+    scan_chain(&raw, sample);
+    sample->ip = !raw.overrun && sample->n_frames > 1 ? wl_load64(sample->chain + 8, raw.swap) : 0;
+    return !raw.overrun;
+}
+
 gboolean wl_perf_parse_sample(const WlPerfAttrs *attrs, WlScanner body, WlPerfSample *sample)
 {
     WlPerfAttr *attr = attr_of_sample(attrs, body);
@@ -167,17 +186,21 @@ gboolean wl_perf_parse_sample(const WlPerfAttrs *attrs, WlScanner body, WlPerfSa
     scan_word_if(&body, layout & PERF_SAMPLE_PERIOD, &sample->period);
     if (layout & PERF_SAMPLE_READ)
         skip_counter_values(&body, attr->read_format);
-    if (layout & PERF_SAMPLE_CALLCHAIN) {
-        guint64 count = wl_scan_number(&body, 8);
-        sample->n_frames = MIN(count, G_MAXUINT16);
-        sample->chain = wl_scan_bytes(&body, 8 * (guint64)sample->n_frames);
-    }
+    if (layout & PERF_SAMPLE_CALLCHAIN)
+        scan_chain(&body, sample);
     if (layout & PERF_SAMPLE_RAW) {
         sample->raw_size = wl_scan_number(&body, 4);
         sample->raw = wl_scan_bytes(&body, sample->raw_size);
     }
     if (attr->user_registers)
         sample->user = wl_scan_user_state(&body, attr->user_registers);
+    sample->is_total = attr->kind == PERF_TYPE_SOFTWARE && sample->time >= WL_PERF_TIME_OF_TOTALS &&
+                       sample->time != G_MAXUINT64;
+    sample->is_off_cpu = sample->is_total || (attr->kind == PERF_TYPE_SOFTWARE &&
+                                              g_strcmp0(attr->name, WL_PERF_OFF_CPU_EVENT) == 0);
+    if (sample->is_off_cpu && sample->raw)
+        return scan_off_cpu_data((WlScanner){sample->raw, sample->raw_size, body.swap, FALSE},
+                                 sample);
     return !body.overrun;
 }
 

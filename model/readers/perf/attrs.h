@@ -28,6 +28,8 @@ typedef struct {
     const guint8 *chain, *raw;
     guint32 n_frames, raw_size;
     WlUserState user; /* With --call-graph dwarf. */
+    gboolean is_off_cpu;
+    gboolean is_total; /* Of the time off the CPU in one stack; its own time means nothing. */
 } WlPerfSample;
 
 void wl_perf_attrs_init(WlPerfAttrs *attrs, gboolean swap);

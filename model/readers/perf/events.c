@@ -2,12 +2,14 @@
 #include <linux/perf_event.h>
 
 #include "base/limits.h"
+#include "readers/perf/names.h"
 #include "readers/perf/reading.h"
 
 #define NOT_RECORDED G_MAXUINT64
 #define MMAP_HAS_BUILD_ID (1 << 14)
 #define LOST_TO_A_FILTER (1 << 15)
 #define UPDATE_OF_NAME 2
+#define CONTEXT_USER_DEFERRED ((guint64)-640)
 
 static void add_field(WlEventType *type, const char *name, WlFieldKind kind)
 {
@@ -23,18 +25,28 @@ static const WlEventType *tracepoint_of(const WlPerfReading *reading, const WlPe
                : NULL;
 }
 
-static const WlEventType *sample_type_of(WlPerfReading *reading, WlPerfAttr *attr)
+static const WlEventType *add_sample_type(WlPerfReading *reading, const char *system,
+                                          const char *name)
 {
-    if (attr->type)
-        return attr->type;
-    g_autofree char *name = wl_perf_attr_name(attr);
-    gboolean is_tracepoint = attr->kind == PERF_TYPE_TRACEPOINT;
-    const char *colon = is_tracepoint ? strchr(name, ':') : NULL;
-    WlEventType *type = wl_event_type_new(is_tracepoint ? "" : "perf", colon ? colon + 1 : name);
+    WlEventType *type = wl_event_type_new(system, name);
     add_field(type, "ip", WL_FIELD_POINTER);
     add_field(type, "period", WL_FIELD_UNSIGNED);
     type->chain_form = WL_CHAIN_ADDRESSES;
-    return attr->type = wl_spool_add_type(reading->spool, type);
+    return wl_spool_add_type(reading->spool, type);
+}
+
+static const WlEventType *sample_type_of(WlPerfReading *reading, const WlPerfSample *sample)
+{
+    WlPerfAttr *attr = sample->attr;
+    if (sample->is_off_cpu && !reading->off_cpu_type)
+        reading->off_cpu_type = add_sample_type(reading, "perf", WL_PERF_OFF_CPU_EVENT);
+    if (sample->is_off_cpu || attr->type)
+        return sample->is_off_cpu ? reading->off_cpu_type : attr->type;
+    g_autofree char *name = wl_perf_attr_name(attr);
+    gboolean is_tracepoint = attr->kind == PERF_TYPE_TRACEPOINT;
+    const char *colon = is_tracepoint ? strchr(name, ':') : NULL;
+    return attr->type =
+               add_sample_type(reading, is_tracepoint ? "" : "perf", colon ? colon + 1 : name);
 }
 
 static void note_damage(WlPerfReading *reading)
@@ -50,7 +62,8 @@ static WlQueue *queue_of(WlPerfReading *reading, const WlPerfSample *sample)
         note_damage(reading);
         return NULL;
     }
-    return wl_spool_queue(reading->spool, "", sample->cpu == NOT_RECORDED ? 0 : sample->cpu);
+    return wl_spool_queue(reading->spool, sample->is_off_cpu ? WL_PERF_OFF_CPU_BUFFER : "",
+                          sample->cpu == NOT_RECORDED ? 0 : sample->cpu);
 }
 
 static void add_event(WlPerfReading *reading, WlQueue *queue, const WlPerfSample *sample,
@@ -59,22 +72,47 @@ static void add_event(WlPerfReading *reading, WlQueue *queue, const WlPerfSample
     if (sample->time == NOT_RECORDED)
         reading->builder->trace->timeless = TRUE;
     event->time = (WlTime)(sample->time == NOT_RECORDED ? reading->n_events : sample->time);
+    reading->latest = MAX(reading->latest, (guint64)event->time);
     reading->n_events++;
-    reading->n_without_cpu += sample->cpu == NOT_RECORDED;
+    reading->n_without_cpu += sample->cpu == NOT_RECORDED && !sample->is_total;
     wl_spool_add(reading->spool, queue, event, NULL, 0);
 }
 
 /* The highest values are not frames: they mark where kernel and user space begin. */
+static void add_frame(GArray *chain, guint64 address)
+{
+    if (address < (guint64)PERF_CONTEXT_MAX)
+        g_array_append_val(chain, address);
+}
+
+static void take_recorded_frames(WlPerfReading *reading, const WlPerfSample *sample)
+{
+    gboolean swap = reading->attrs.swap;
+    guint count = sample->chain ? sample->n_frames : 0;
+    gboolean has_cookie =
+        count >= 2 && wl_load64(sample->chain + 8 * (count - 2), swap) == CONTEXT_USER_DEFERRED;
+    g_array_set_size(reading->chain, 0);
+    for (guint i = 0; i < count - has_cookie; i++)
+        add_frame(reading->chain, wl_load64(sample->chain + 8 * i, swap));
+    const WlPerfDeferred *user =
+        has_cookie
+            ? wl_perf_find_deferred(reading, wl_load64(sample->chain + 8 * (count - 1), swap))
+            : NULL;
+    if (user && user->time <= WL_TIME_MAX && sample->time < user->time && !reading->has_read_ahead)
+        wl_processes_add_delay(reading->processes,
+                               wl_processes_outer_id(reading->processes, sample->tid),
+                               (WlTime)sample->time, (WlTime)user->time);
+    for (guint i = 0; user && i < user->count; i++)
+        add_frame(reading->chain, user->frames[i]);
+}
+
 static void take_chain(WlPerfReading *reading, const WlPerfSample *sample, gboolean needs_frame,
                        WlEvent *event)
 {
+    take_recorded_frames(reading, sample);
+    guint count = reading->chain->len;
     guint64 *frames =
-        (guint64 *)g_array_set_size(reading->chain, sample->n_frames + WL_MOST_USER_FRAMES)->data;
-    guint count = 0;
-    for (guint i = 0; sample->chain && i < sample->n_frames; i++) {
-        frames[count] = wl_load64(sample->chain + 8 * i, reading->attrs.swap);
-        count += frames[count] < (guint64)PERF_CONTEXT_MAX;
-    }
+        (guint64 *)g_array_set_size(reading->chain, count + WL_MOST_USER_FRAMES)->data;
     if (reading->has_read_ahead)
         count += wl_processes_unwind(
             reading->processes, wl_processes_outer_id(reading->processes, sample->tid),
@@ -85,13 +123,19 @@ static void take_chain(WlPerfReading *reading, const WlPerfSample *sample, gbool
     event->chain_size = 8 * count;
 }
 
-static void take_sample(WlPerfReading *reading, WlScanner body)
+static void take_sample(WlPerfReading *reading, WlScanner body, gboolean is_at_end)
 {
     WlPerfSample sample;
     if (!wl_perf_parse_sample(&reading->attrs, body, &sample)) {
         note_damage(reading);
         return;
     }
+    if (sample.is_total && !is_at_end) {
+        g_ptr_array_add(reading->totals, g_bytes_new(body.at, body.left));
+        return;
+    }
+    if (sample.is_total)
+        sample.time = reading->latest;
     WlQueue *queue = queue_of(reading, &sample);
     if (!queue)
         return;
@@ -114,12 +158,21 @@ static void take_sample(WlPerfReading *reading, WlScanner body)
             ((WlEventType *)tracepoint)->chain_form = WL_CHAIN_ADDRESSES;
     } else {
         reading->n_without_format += sample.attr->kind == PERF_TYPE_TRACEPOINT;
-        event.type = sample_type_of(reading, sample.attr);
+        event.type = sample_type_of(reading, &sample);
         event.pid = wl_processes_outer_id(reading->processes, sample.tid);
     }
     take_chain(reading, &sample, event.type != tracepoint, &event);
     if (event.type)
         add_event(reading, queue, &sample, &event);
+}
+
+void wl_perf_take_totals(WlPerfReading *reading)
+{
+    for (guint i = 0; i < reading->totals->len; i++) {
+        WlScanner body = {.swap = reading->attrs.swap};
+        body.at = g_bytes_get_data(reading->totals->pdata[i], &body.left);
+        take_sample(reading, body, TRUE);
+    }
 }
 
 static const WlEventType *switch_type(WlPerfReading *reading)
@@ -292,7 +345,7 @@ gboolean wl_perf_take_record(gpointer data, const WlPerfRecord *record)
     WlScanner body = record->body;
     switch (record->type) {
     case PERF_RECORD_SAMPLE:
-        take_sample(reading, body);
+        take_sample(reading, body, FALSE);
         break;
     case PERF_RECORD_EXIT:
     case PERF_RECORD_SWITCH:

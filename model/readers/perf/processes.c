@@ -20,9 +20,14 @@ typedef struct Stay {
     Space *space;
 } Stay;
 
+typedef struct {
+    WlTime time, later;
+    int pid;
+} Delay;
+
 struct WlProcesses {
     WlSymbols *symbols;
-    GArray *changes;
+    GArray *changes, *delays;
     GStringChunk *names;
     GHashTable *binaries, *aliases;
     GHashTable *stays; /* A thread id to its last Stay. */
@@ -86,10 +91,20 @@ guint wl_processes_unwind(const WlProcesses *self, int pid, WlTime time, const W
     return wl_unwind(state, find_mapping, &view, addresses);
 }
 
+static WlTime time_of_user_frames(const WlProcesses *self, int pid, WlTime time)
+{
+    const Delay *delays = (const Delay *)self->delays->data;
+    guint at = WL_BISECT(i, 0, self->delays->len, delays[i].time < time);
+    for (; at < self->delays->len && delays[at].time == time; at++)
+        if (delays[at].pid == pid)
+            return delays[at].later;
+    return time;
+}
+
 static void locate(gpointer data, int pid, gint64 time, guint64 address, WlLocation *found)
 {
     const WlProcesses *self = data;
-    View view = view_of(self, pid, time);
+    View view = view_of(self, pid, time_of_user_frames(self, pid, time));
     guint64 offset, linked;
     WlBinary *binary = find_mapping(&view, address, &offset);
     if (binary) {
@@ -126,6 +141,7 @@ WlProcesses *wl_processes_new(WlTrace *trace)
     self->symbols = trace->symbols = wl_symbols_new(fetch_kallsyms, self);
     wl_symbols_set_locator(self->symbols, locate);
     self->changes = g_array_new(FALSE, FALSE, sizeof(WlChange));
+    self->delays = g_array_new(FALSE, FALSE, sizeof(Delay));
     self->names = g_string_chunk_new(4096);
     self->binaries =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)wl_binary_free);
@@ -147,6 +163,7 @@ void wl_processes_free(WlProcesses *self)
     g_hash_table_unref(self->binaries);
     g_string_chunk_free(self->names);
     g_array_unref(self->changes);
+    g_array_unref(self->delays);
     g_free(self);
 }
 
@@ -173,6 +190,11 @@ WlBinary *wl_processes_add(WlProcesses *self, WlChange change)
     }
     g_array_append_val(self->changes, change);
     return change.binary;
+}
+
+void wl_processes_add_delay(WlProcesses *self, int pid, WlTime time, WlTime later)
+{
+    g_array_append_vals(self->delays, &(Delay){time, later, pid}, 1);
 }
 
 void wl_processes_add_alias(WlProcesses *self, int tid, int outer)
@@ -224,10 +246,12 @@ static void play(WlProcesses *self, WlChange *change)
 }
 
 WL_DEFINE_ASCENDING(compare_changes, WlChange, time)
+WL_DEFINE_ASCENDING(compare_delays, Delay, time)
 
 void wl_processes_finish(WlProcesses *self, WlBuilder *builder)
 {
     g_array_sort(self->changes, compare_changes);
+    g_array_sort(self->delays, compare_delays);
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < self->changes->len; i++) {
         WlChange *change = &g_array_index(self->changes, WlChange, i);

@@ -30,6 +30,8 @@ void wl_processes_free(WlProcesses *self);
 WlBinary *wl_processes_binary(WlProcesses *self, const char *path);
 /* In any order. A map's `name` is its file. */
 WlBinary *wl_processes_add(WlProcesses *self, WlChange change);
+/* The user frames of a sample were taken `later`, perhaps after an exec or a new map. */
+void wl_processes_add_delay(WlProcesses *self, int pid, WlTime time, WlTime later);
 /* perf in a container knows a thread as `tid`, and tracepoints as `outer`. */
 void wl_processes_add_alias(WlProcesses *self, int tid, int outer);
 int wl_processes_outer_id(const WlProcesses *self, int tid);

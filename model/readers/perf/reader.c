@@ -1,7 +1,6 @@
 #include "readers/perf/reader.h"
 
 #include <glib/gi18n-lib.h>
-#include <glib/gstdio.h>
 #include <linux/perf_event.h>
 
 #include "base/error.h"
@@ -66,8 +65,15 @@ static void read_features(WlPerfReading *reading, const WlFile *file, const guin
 
 static gboolean walk(WlPerfReading *reading, const WlFile *file, guint64 offset, guint64 end)
 {
-    return wl_perf_walk(&(WlPerfWalk){file, offset, end, reading->attrs.swap, reading->builder->job,
-                                      wl_perf_take_record, reading, &reading->error});
+    reading->records = (WlPerfWalk){file,
+                                    offset,
+                                    end,
+                                    reading->attrs.swap,
+                                    reading->builder->job,
+                                    wl_perf_take_record,
+                                    reading,
+                                    &reading->error};
+    return wl_perf_walk(&reading->records);
 }
 
 static gboolean has_stack_copies(const WlPerfAttrs *attrs)
@@ -101,39 +107,10 @@ static gboolean read_file_mode(WlPerfReading *reading, const WlFile *file, const
     if (*is_whole)
         read_features(reading, file, head + FEATURES_OFFSET, offset + size);
     guint64 end = *is_whole ? offset + size : file->size;
-    if (has_stack_copies(&reading->attrs) && !reading->is_folder)
+    if (has_stack_copies(&reading->attrs) && !reading->folder)
         read_ahead(reading, file, offset, end);
     *is_whole &= walk(reading, file, offset, end);
     return TRUE;
-}
-
-static char *path_of_threads_file(const char *folder, guint number)
-{
-    return g_strdup_printf("%s/data.%u", folder, number);
-}
-
-static guint64 size_of_threads_files(const char *folder)
-{
-    for (guint64 size = 0, i = 0;; i++) {
-        g_autofree char *path = path_of_threads_file(folder, i);
-        GStatBuf status;
-        if (g_stat(path, &status) != 0)
-            return size;
-        size += status.st_size;
-    }
-}
-
-static gboolean read_threads_files(WlPerfReading *reading, const char *folder)
-{
-    gboolean are_whole = TRUE;
-    for (guint i = 0; !reading->error && !wl_spool_has_failed(reading->spool); i++) {
-        g_autofree char *path = path_of_threads_file(folder, i);
-        if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            break;
-        g_autoptr(WlFile) file = wl_file_open(path, NULL);
-        are_whole &= file && walk(reading, file, 0, file->size);
-    }
-    return are_whole;
 }
 
 static void warn(const WlPerfReading *reading, gboolean is_whole)
@@ -174,6 +151,8 @@ static void clear_reading(WlPerfReading *reading)
     g_clear_error(&reading->error);
     wl_perf_switches_clear(&reading->switches);
     g_array_unref(reading->chain);
+    g_clear_pointer(&reading->deferred, g_hash_table_unref);
+    g_ptr_array_unref(reading->totals);
     wl_perf_attrs_clear(&reading->attrs);
     wl_spool_free(reading->spool);
 }
@@ -187,17 +166,19 @@ static gboolean read_perf(WlBuilder *builder, const char *folder, GError **error
     guint8 head[FILE_HEADER_SIZE] = {0};
     gsize head_size = wl_file_read(file, 0, head, sizeof head);
 
-    g_auto(WlPerfReading) reading = {.builder = builder,
-                                     .is_folder = folder != NULL,
-                                     .spool = wl_spool_new(builder, ROUND_SIZE),
-                                     .processes = wl_processes_new(trace),
-                                     .chain = g_array_new(FALSE, FALSE, sizeof(guint64))};
+    g_auto(WlPerfReading) reading = {
+        .builder = builder,
+        .folder = folder,
+        .totals = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+        .spool = wl_spool_new(builder, ROUND_SIZE),
+        .processes = wl_processes_new(trace),
+        .chain = g_array_new(FALSE, FALSE, sizeof(guint64))};
     reading.store = wl_spool_store(reading.spool);
     reading.store->extra = reading.processes;
     reading.store->free_extra = (GDestroyNotify)wl_processes_free;
     wl_perf_attrs_init(&reading.attrs, (*head == '2') != (G_BYTE_ORDER == G_BIG_ENDIAN));
     wl_job_begin_stage(builder->job, WL_READING_SHARE,
-                       file->size + (folder ? size_of_threads_files(folder) : 0));
+                       file->size + (folder ? wl_perf_size_of_threads_files(folder) : 0));
 
     gboolean is_pipe = wl_load64(head + 8, reading.attrs.swap) == PIPE_HEADER_SIZE,
              is_whole = FALSE;
@@ -207,7 +188,8 @@ static gboolean read_perf(WlBuilder *builder, const char *folder, GError **error
                 : head_size < sizeof head || !read_file_mode(&reading, file, head, &is_whole))
         return wl_fail(error, WL_ERROR_DAMAGED, _("The file is cut off or damaged in its header"));
     if (folder)
-        is_whole &= read_threads_files(&reading, folder);
+        is_whole &= wl_perf_walk_threads_files(reading.records, folder);
+    wl_perf_take_totals(&reading);
     if (reading.error) {
         g_propagate_error(error, g_steal_pointer(&reading.error));
         return FALSE;

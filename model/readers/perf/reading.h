@@ -15,9 +15,14 @@ typedef struct {
     WlProcesses *processes;
     /* Unwinding needs the maps, which may come later in the file; so they are read ahead. */
     gboolean has_read_ahead;
-    gboolean is_folder;
+    const char *folder; /* Of `perf record --threads`, or NULL. */
+    WlPerfWalk records; /* Those of the first file. */
     GArray *chain;
+    GHashTable *deferred; /* WlPerfDeferred; NULL until a sample refers to one. */
+    GPtrArray *totals;    /* GBytes: the off-CPU totals, which wait for the last event's time. */
+    guint64 latest;
     const WlEventType *switch_type; /* Of those made from switch records. */
+    const WlEventType *off_cpu_type;
     WlPerfSwitches switches;
 
     guint64 n_events, n_damaged, n_without_cpu, n_without_format;
@@ -39,7 +44,18 @@ enum {
 void wl_perf_read_feature(WlPerfReading *reading, guint64 feature, WlScanner bytes);
 void wl_perf_read_build_id(WlPerfReading *reading, const WlPerfRecord *record);
 
-/* events.c: a WlPerfWalk's `take`. */
+/* The user frames that samples in the kernel left to be taken at the return to user space. */
+typedef struct {
+    guint64 cookie, time, count;
+    guint64 frames[];
+} WlPerfDeferred;
+
+/* deferred.c: NULL if the file lacks them. The first call walks the whole file. */
+const WlPerfDeferred *wl_perf_find_deferred(WlPerfReading *reading, guint64 cookie);
+
+/* events.c: call after the last record. */
+void wl_perf_take_totals(WlPerfReading *reading);
+/* A WlPerfWalk's `take`. */
 gboolean wl_perf_take_record(gpointer data, const WlPerfRecord *record);
 /* Likewise, but only what happens to processes. */
 gboolean wl_perf_take_change(gpointer data, const WlPerfRecord *record);

@@ -1,5 +1,6 @@
 #include "readers/perf/records.h"
 
+#include <glib/gstdio.h>
 #include <linux/perf_event.h>
 #include <zstd.h>
 
@@ -154,4 +155,36 @@ gboolean wl_perf_walk(const WlPerfWalk *walk)
     ZSTD_freeDCtx(walker.zstd);
     g_free(walker.plain);
     return offset == walk->end && walker.plain_size == 0;
+}
+
+static char *path_of_threads_file(const char *folder, guint number)
+{
+    return g_strdup_printf("%s/data.%u", folder, number);
+}
+
+guint64 wl_perf_size_of_threads_files(const char *folder)
+{
+    for (guint64 size = 0, i = 0;; i++) {
+        g_autofree char *path = path_of_threads_file(folder, i);
+        GStatBuf status;
+        if (g_stat(path, &status) != 0)
+            return size;
+        size += status.st_size;
+    }
+}
+
+gboolean wl_perf_walk_threads_files(WlPerfWalk walk, const char *folder)
+{
+    gboolean are_whole = TRUE;
+    for (guint i = 0; !walk.error || !*walk.error; i++) {
+        g_autofree char *path = path_of_threads_file(folder, i);
+        if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            break;
+        g_autoptr(WlFile) file = wl_file_open(path, NULL);
+        walk.file = file;
+        walk.offset = 0;
+        walk.end = file ? file->size : 0;
+        are_whole &= file && wl_perf_walk(&walk);
+    }
+    return are_whole;
 }

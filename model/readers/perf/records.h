@@ -5,6 +5,9 @@
 #include "base/file.h"
 #include "base/job.h"
 
+/* The kernel's, since Linux 6.19: a cookie, a count and the user frames. */
+#define WL_PERF_RECORD_CALLCHAIN_DEFERRED 22
+
 /* The records that perf adds to the kernel's. */
 enum {
     WL_PERF_RECORD_ATTR = 64,
@@ -39,6 +42,9 @@ typedef struct {
 
 /* Unpacks compressed records. Returns FALSE if the data ends inside a record. */
 gboolean wl_perf_walk(const WlPerfWalk *walk);
+/* The same over each thread's file in a folder of `perf record --threads`. */
+gboolean wl_perf_walk_threads_files(WlPerfWalk walk, const char *folder);
+guint64 wl_perf_size_of_threads_files(const char *folder);
 /* `size` bytes of the file to free, in `scanner` too, which has overrun if they are not there. */
 guint8 *wl_perf_load(const WlFile *file, guint64 offset, guint64 size, gboolean swap,
                      WlScanner *scanner);

@@ -52,6 +52,7 @@ static const struct {
     {"task_rename", "oldcomm={oldcomm} newcomm={newcomm} oom_score_adj={oom_score_adj:d}"},
     {"irq_handler_entry", "irq={irq:d} name={name}"},
     {"irq_handler_exit", "irq={irq:d} ret={ret:w}"},
+    {"ipi_entry ipi_exit", "({reason})"},
     {"softirq_entry softirq_exit softirq_raise", "vec={vec:d}"},
     {"hrtimer_start",
      TIMER "function={function:f}{} expires={expires:d} softexpires={softexpires:d}"},
@@ -80,7 +81,7 @@ static const struct {
     {"function", "{ip:f}{} <-- {parent_ip:f}"},
     {"function", "{ip:f}{} <-{parent_ip:f}"},
     {"function", "{ip:f}{}"},
-    {"funcgraph_entry", "--> {func:f}{} ({depth:d})"},
+    {"funcgraph_entry fgraph_retaddr_entry", "--> {func:f}{} ({depth:d})"},
     {"funcgraph_exit", "<-- {func:f}{} ({depth:d}) (start: {calltime:x} end: {rettime:x})"},
     {"funcgraph_exit", "<-- {func:f}{} ({depth:d})"},
     {"kernel_stack user_stack", "{}"},
@@ -102,6 +103,10 @@ static const struct {
     {"nmi_noise", NOISE},
     {"sample_threshold", NOISE " interference {interference:d}"},
     {"sched_blocked_reason", "pid={pid:d} iowait={io_wait:d} caller={caller:f}{}"},
+    {"drm_sched_job_queue drm_sched_job_run",
+     "dev={dev}, fence={fence_context:d}:{fence_seqno:d}, ring={name}, job count:{job_count:d}, "
+     "hw job count:{hw_job_count:d}, client_id:{client_id:d}"},
+    {"drm_sched_job_done", "fence={fence_context:d}:{fence_seqno:d} signaled"},
     {"contention_begin", "{lock_addr:w} (flags={flags})"},
     {"hwlat", HWLAT " count:{count:d} nmi-total:{nmi_total_ts:d} nmi-count:{nmi_count:d}"},
     {"hwlat", HWLAT " count:{count:d}"},
@@ -177,7 +182,7 @@ static guint count_for_trackers(const WlCatalog *catalog, const Entry *entry,
 {
     g_autoptr(WlEventType) type = make_type(entry, pattern);
     WlFactKind kind = wl_fact_plan(type, wl_spool_store(catalog->spool)->trace->names).kind;
-    return kind != WL_FACT_NONE && kind != WL_FACT_MARKER ? type->fields->len : 0;
+    return wl_fact_is_of_scheduling(kind) ? type->fields->len : 0;
 }
 
 static gboolean lists(const char *events, const char *name)
@@ -219,7 +224,8 @@ static Layout *derive_layout(WlCatalog *catalog, Entry *entry, const char *text,
     g_autofree char *description = NULL;
     if (entry->n_derived >= MAX_DERIVED && !entry->n_essential)
         description = g_strdup("{}");
-    else if (g_str_has_prefix(entry->name, "sys_enter_") && !strchr(text + skip, '='))
+    else if (g_str_has_prefix(entry->name, "sys_enter_") &&
+             text[skip + strcspn(text + skip, ":=")] != '=')
         description = wl_pattern_derive_arguments(text + skip);
     else
         description = wl_pattern_derive(text + skip, entry->n_derived < 2);

@@ -22,10 +22,27 @@ static const char *find_key(const char *at)
     return at + (*at != '\0');
 }
 
+/* The kind of a value that the `fields` option printed, or 0. */
+static char kind_by_echo(const char *value, const char *end)
+{
+    guint64 number;
+    const char *word_end = value + strcspn(value, " ("), *at = word_end;
+    if (!wl_pattern_take_echo(&at, &number) || at != end)
+        return 0;
+    if (g_str_has_prefix(value, "0x"))
+        return word_end - value > 14 && (gint64)number < G_MININT32 ? 'p' : 'd';
+    if (memmem(value, word_end - value, "+0x", 3))
+        return 'f';
+    return *value == '(' || *value == '\'' ? 'd' : 0;
+}
+
 /* Long numbers with leading zeros are hashed pointers. */
 static char kind_of(const char *key, const char *value, const char *end, const char **after)
 {
     guint64 number;
+    char echoed = kind_by_echo(value, end);
+    if (echoed && (*value == '0' || !strstr(key, "comm")))
+        return echoed;
     *after = value + (*value == '-');
     if (strstr(key, "comm") || strstr(key, "name"))
         return 't';
@@ -87,18 +104,55 @@ char *wl_pattern_derive(const char *text, gboolean with_numbers)
     return g_string_free(out, FALSE);
 }
 
+static gboolean ends_argument(const char *at)
+{
+    return !*at || g_str_equal(at, ")") || (wl_take(&at, ", ") && key_length(at, ':'));
+}
+
+/* What an argument points at, since Linux 6.19: ` "/tmp/x"`, or ` (61:0a, ...) "a."...`. */
+static const char *describe_contents(GString *out, const char *key, const char *text)
+{
+    if (wl_starts_with(text, " (") && strchr(text, ')')) {
+        g_string_append(out, " ({})");
+        text = strchr(text, ')') + 1;
+    }
+    if (!wl_starts_with(text, " \""))
+        return text;
+    for (const char *quote = text + 1; (quote = strchr(quote + 1, '"'));) {
+        const char *end = quote + 1;
+        gboolean is_cut = wl_take(&end, "...");
+        if (ends_argument(end)) {
+            g_string_append_printf(out, " \"{__%s_val}\"%s", key, is_cut ? "..." : "");
+            return end;
+        }
+    }
+    return text;
+}
+
+/* Numbers are hexadecimal, with or without 0x. Beside constants or strings they are as in C. */
+static gboolean is_all_hexadecimal(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, ": ")); at += 2)
+        if (g_ascii_isupper(at[2]))
+            return FALSE;
+    return !strchr(text, '"');
+}
+
 char *wl_pattern_derive_arguments(const char *text)
 {
     GString *out = g_string_new(NULL);
-    guint64 value;
-    for (guint count = 0; count < MAX_KEYS && key_length(text, ':'); count++) {
-        int length = (int)key_length(text, ':');
-        const char *key = text;
-        text = wl_skip_blanks(text + length + 1);
-        if (!wl_take_hex(&text, &value))
+    char number_kind = is_all_hexadecimal(text) ? 'x' : 'n';
+    for (guint count = 0; count < MAX_KEYS / 2 && key_length(text, ':'); count++) {
+        g_autofree char *key = g_strndup(text, key_length(text, ':'));
+        const char *value = wl_skip_blanks(text + strlen(key) + 1);
+        if (!g_ascii_isxdigit(*value) && !g_ascii_isupper(*value))
             break;
-        g_string_append_printf(out, "%s%.*s: {%.*s:x}", count ? ", " : "", length, key, length,
-                               key);
+        g_string_append_printf(out, "%s%s: {%s:%c}", count ? ", " : "", key, key,
+                               g_ascii_isupper(*value) ? 'k' : number_kind);
+        text = describe_contents(out, key, value + strcspn(value, " \t,)"));
+        /* Some calls print an argument only where it matters, so the end must match too. */
+        if (!*text || g_str_equal(text, ")"))
+            return g_string_free(g_string_append(out, text), FALSE);
         if (!wl_take(&text, ", "))
             break;
     }

@@ -121,7 +121,8 @@ static gboolean read_named(WlTextReading *reading, const WlLineHead *head, const
             return wl_text_add_event(reading, head, "print", body, 0);
         break;
     case 'f':
-        if (wl_starts_with(key, "funcgraph_") && strchr(text, '|'))
+        if ((wl_starts_with(key, "funcgraph_") || wl_starts_with(key, "fgraph_")) &&
+            strchr(text, '|'))
             return wl_graph_read_body(reading, head, text);
         break;
     case 'k':
@@ -178,7 +179,8 @@ static gboolean read_typed(WlTextReading *reading, const WlLineHead *head, const
         *result = wl_text_add_event(reading, head, key, body, 0);
     } else if (end > body && *end == ':' && (!end[1] || wl_is_blank(end[1]))) {
         *result = read_named(reading, head, body, end);
-    } else if (wl_starts_with(body, "sys_") && *end == '(' && !strstr(end, " <-")) {
+    } else if (wl_starts_with(body, "sys_") && *end == '(' &&
+               (g_str_has_suffix(end, ")") || !strstr(end, " <-"))) {
         key = make_key(reading, "sys_enter_", body + 4, end);
         *result = wl_text_add_event(reading, head, key, body, end + 1 - body);
     } else if (wl_starts_with(body, "sys_") && wl_starts_with(end, " -> ")) {

@@ -1,4 +1,5 @@
 /* Lines that belong to the event above them: stack frames, and the rest of a message. */
+#include "events/stack.h"
 #include "readers/text/reading.h"
 #include "readers/text/scan.h"
 
@@ -30,6 +31,14 @@ static void add_unnamed_frame(WlTextReading *reading, guint64 address, const cha
     add_frame(reading, reading->key->str, reading->key->len, module, length);
 }
 
+/* As the kernel prints it, or as a number. */
+static gboolean is_trampoline(const char *frame)
+{
+    guint64 address;
+    return wl_starts_with(frame, "[FTRACE TRAMPOLINE]") ||
+           (wl_take_hex(&frame, &address) && address == WL_TRAMPOLINE_MARKER);
+}
+
 /* "name+0x1c/0x40 [module] <address>", "name (address)", "/lib/libc.so[+0x1c]" or "<address>" */
 static void read_ftrace_frame(WlTextReading *reading, const char *frame)
 {
@@ -39,7 +48,8 @@ static void read_ftrace_frame(WlTextReading *reading, const char *frame)
         add_unnamed_frame(reading, address, frame, offset - frame);
     } else if (*frame == '<' && wl_take_hex(&at, &address)) {
         add_unnamed_frame(reading, address, "", 0);
-    } else if (*frame && !g_str_equal(frame, "0") && !g_str_equal(frame, "0x0")) {
+    } else if (*frame && !g_str_equal(frame, "0") && !g_str_equal(frame, "0x0") &&
+               !is_trampoline(frame)) {
         const char *module = strstr(frame, " [");
         module = module ? module + 2 : "";
         add_frame(reading, frame, strcspn(frame, "+ \t"), module, strcspn(module, "] \t"));

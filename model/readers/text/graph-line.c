@@ -78,6 +78,11 @@ void wl_graph_parse_columns(const char *text, WlGraphLine *line)
     wl_graph_parse_duration(line);
 }
 
+gboolean wl_graph_opens_call(const char *text)
+{
+    return strstr(text, ") {") || strstr(text, "*/ {");
+}
+
 const char *wl_graph_end_of_name(const char *body)
 {
     const char *end = body;
@@ -87,7 +92,7 @@ const char *wl_graph_end_of_name(const char *body)
     if (end == body || !open || *open != '(')
         return NULL;
     return wl_take(&open, "();") || wl_take(&open, "() {") || strstr(open, ");") ||
-                   strstr(open, ") {")
+                   wl_graph_opens_call(open)
                ? end
                : NULL;
 }

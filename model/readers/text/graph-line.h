@@ -21,5 +21,7 @@ void wl_graph_parse_duration(WlGraphLine *line);
 gboolean wl_graph_parse_task(const char *start, const char *end, WlLineHead *head);
 /* One past the name in "name() {" or "name [module](arguments);"; NULL for any other text. */
 const char *wl_graph_end_of_name(const char *body);
+/* Whether a brace follows the call. trace-cmd may put the caller, as a comment, before it. */
+gboolean wl_graph_opens_call(const char *text);
 /* Whether the text is a call or a return. */
 gboolean wl_graph_recognise(const char *text);

@@ -162,7 +162,7 @@ static gboolean read_call(WlTextReading *reading, WlGraphLine *line, const char 
     const char *name = line->head.body, *comment = is_bare ? NULL : strstr(end, "/* ");
     if (!add_event(reading, line, FALSE, name, end - name, is_bare ? NULL : end))
         return FALSE;
-    if (is_bare ? end[2] != ';' : strstr(end, ") {") != NULL) {
+    if (is_bare ? end[2] != ';' : wl_graph_opens_call(end)) {
         memcpy(g_string_set_size(open_call(reading->graph, line), end - name)->str, name,
                end - name);
         return TRUE;

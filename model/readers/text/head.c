@@ -45,11 +45,12 @@ gboolean wl_head_take_flags(const char **at, WlLineHead *head)
     char irqs = letters[0];
     if (length < 4 || length > 8 || !wl_is_one_of(irqs, ".dDbX"))
         return FALSE;
-    char resched = letters[1]; /* b, B and L add a lazy request to n, N and p. */
+    char resched = letters[1];
     head->flags = (irqs == 'd' || irqs == 'D' ? WL_FLAG_IRQS_OFF : 0) |
                   (irqs == 'b' || irqs == 'D' ? WL_FLAG_BH_OFF : 0) |
                   (wl_is_one_of(resched, "nNbB") ? WL_FLAG_NEED_RESCHED : 0) |
                   (wl_is_one_of(resched, "pNLB") ? WL_FLAG_PREEMPT_RESCHED : 0) |
+                  (wl_is_one_of(resched, "lbLB") || letters[2] == 'L' ? WL_FLAG_LAZY_RESCHED : 0) |
                   context_flags(letters[2]) | context_flags(letters[3]);
     /* Older real-time kernels have a column for lazy rescheduling before the context. */
     head->preempt_count = depth_of(letters[length >= 7 ? 4 : 3]) |
@@ -85,6 +86,18 @@ static gboolean take_stamp(const char **at, WlLineHead *head)
     return wl_take(at, ":");
 }
 
+/* With -R, trace-cmd since 3.3 gives the flags as a number, and no preempt count. */
+static gboolean take_any_flags(const char **at, WlLineHead *head)
+{
+    guint64 flags;
+    if (!wl_take(at, "-0x"))
+        return wl_head_take_flags(at, head);
+    if (!wl_take_hex(at, &flags))
+        return FALSE;
+    head->flags = flags & 0xff;
+    return TRUE;
+}
+
 /* All from the pid on. */
 static gboolean parse_columns(const char *at, WlLineHead *head)
 {
@@ -103,8 +116,8 @@ static gboolean parse_columns(const char *at, WlLineHead *head)
             return FALSE;
         at = wl_skip_blanks(at);
         if (!wl_is_digit(*at))
-            wl_head_take_flags(&at, head);
-    } else if (!wl_take_decimal(&at, &head->cpu) || !wl_head_take_flags(&at, head)) {
+            take_any_flags(&at, head);
+    } else if (!wl_take_decimal(&at, &head->cpu) || !take_any_flags(&at, head)) {
         return FALSE;
     }
     at = wl_skip_blanks(at);
@@ -207,6 +220,7 @@ static gboolean take_perf_pid(const char **at, WlLineHead *head)
 static gboolean parse_perf_columns(const char *at, WlLineHead *head)
 {
     head->cpu = WL_NO_CPU_COLUMN;
+    head->time = WL_NO_TIME;
     if (!take_perf_pid(&at, head))
         return FALSE;
     head->process = *at == '/' ? head->pid : 0;
@@ -216,8 +230,12 @@ static gboolean parse_perf_columns(const char *at, WlLineHead *head)
         !((wl_take(&at, "-01") || wl_take_decimal(&at, &head->cpu)) && wl_take(&at, "]")))
         return FALSE;
     const char *stamp = at = wl_skip_blanks(at);
-    if (!wl_take_time(&at, WL_SECOND, &head->time) || at - stamp < 8 ||
-        !memchr(stamp, '.', at - stamp) || !wl_take(&at, ":"))
+    /* WL_PERF_TIME_OF_TOTALS, which is no time. */
+    if (wl_take(&at, "18446744069."))
+        at += strspn(at, "0123456789");
+    else if (!wl_take_time(&at, WL_SECOND, &head->time))
+        return FALSE;
+    if (at - stamp < 8 || !memchr(stamp, '.', at - stamp) || !wl_take(&at, ":"))
         return FALSE;
     head->body = wl_skip_blanks(at);
     return TRUE;

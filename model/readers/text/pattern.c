@@ -12,6 +12,7 @@ typedef struct {
     char *literal, *name;
     char kind;
     guint32 offset;
+    gboolean follows_key;
 } Step;
 
 struct WlPattern {
@@ -28,7 +29,7 @@ static void clear_step(gpointer step)
 static WlField field_of(const Step *step)
 {
     WlField field = {.name = step->name, .offset = step->offset, .size = 8};
-    if (strchr("twf", step->kind)) {
+    if (strchr("twfk", step->kind)) {
         field.kind = WL_FIELD_DYNAMIC_TEXT;
         field.size = 4;
     } else if (step->kind == 'a') {
@@ -38,7 +39,7 @@ static WlField field_of(const Step *step)
     } else if (step->kind == 'p') {
         field.kind = WL_FIELD_POINTER;
     } else {
-        field.kind = strchr("xv", step->kind) ? WL_FIELD_UNSIGNED : WL_FIELD_SIGNED;
+        field.kind = strchr("xvn", step->kind) ? WL_FIELD_UNSIGNED : WL_FIELD_SIGNED;
     }
     return field;
 }
@@ -50,7 +51,8 @@ WlPattern *wl_pattern_new(const char *description)
     g_array_set_clear_func(pattern->steps, clear_step);
     for (const char *at = description;;) {
         const char *open = strchrnul(at, '{'), *close = strchrnul(open, '}');
-        Step step = {g_strndup(at, open - at), NULL, 0, pattern->size};
+        Step step = {g_strndup(at, open - at), NULL, 0, pattern->size,
+                     open > at && open[-1] == '='};
         if (*close) {
             gboolean has_kind = close - open > 2 && close[-2] == ':';
             gsize length = close - open - (has_kind ? 3 : 1);
@@ -121,6 +123,44 @@ static gboolean take_signed(const char **at, guint64 *value)
     return TRUE;
 }
 
+gboolean wl_pattern_take_echo(const char **at, guint64 *value)
+{
+    const char *end = *at;
+    if (wl_take(&end, " [")) {
+        end += strcspn(end, "] ");
+        end += *end == ']';
+    }
+    wl_take(&end, " ");
+    if (!wl_take(&end, "(") || wl_starts_with(end, "0x") || !take_signed(&end, value) ||
+        !wl_take(&end, ")") || (*end && !wl_is_blank(*end)))
+        return FALSE;
+    *at = end;
+    return TRUE;
+}
+
+/* "0xf (15)", and for a single byte "(0)" or "'a'(97)". Only the decimal has the sign. */
+static gboolean take_echoed(const char **at, guint64 *value)
+{
+    const char *end = *at;
+    guint64 bits = 0;
+    gboolean is_hex = wl_starts_with(end, "0x") && wl_take_hex(&end, &bits);
+    if (!is_hex && end[0] == '\'' && end[1] && end[2] == '\'')
+        end += 3;
+    if ((!is_hex && *end != '(') || !wl_pattern_take_echo(&end, value) ||
+        (is_hex && (guint32)bits != (guint32)*value))
+        return FALSE;
+    *at = end;
+    return TRUE;
+}
+
+static gboolean take_c_number(const char **at, guint64 *value)
+{
+    if (!wl_is_digit(**at))
+        return FALSE;
+    *value = g_ascii_strtoull(*at, (char **)at, 0);
+    return TRUE;
+}
+
 static gboolean take_number(const char **at, char kind, guint64 *value)
 {
     guint64 minor;
@@ -133,6 +173,8 @@ static gboolean take_number(const char **at, char kind, guint64 *value)
             return FALSE;
         *value = *value << 20 | minor;
         return TRUE;
+    case 'n':
+        return take_c_number(at, value);
     case 's':
         return wl_take_time(at, WL_SECOND, (WlTime *)value);
     case 'c':
@@ -150,19 +192,31 @@ static gboolean take_number(const char **at, char kind, guint64 *value)
     }
 }
 
+static gboolean take_word(const Match *match, const Step *step, const char **at)
+{
+    const char *start = *at, *stops = step->kind == 'w'   ? " \t"
+                                      : step->kind == 'f' ? " \t()+/"
+                                                          : " \t,)";
+    const char *end = start + strcspn(start, stops);
+    *at = *end == '+' || *end == '/' ? end + strcspn(end, " \t()") : end;
+    store_text(match, step, start, end);
+    if (*at == start)
+        return FALSE;
+    if (step->follows_key)
+        wl_pattern_take_echo(at, &(guint64){0});
+    return TRUE;
+}
+
 static gboolean take_field(const Match *match, const Step *step, const char **at)
 {
-    if (step->kind == 'w' || step->kind == 'f') {
-        const char *start = *at,
-                   *end = start + strcspn(start, step->kind == 'f' ? " \t()+/" : " \t");
-        *at = *end == '+' || *end == '/' ? end + strcspn(end, " \t()") : end;
-        store_text(match, step, start, end);
-        return *at > start;
-    }
+    if (step->kind == 'w' || step->kind == 'f' || step->kind == 'k')
+        return take_word(match, step, at);
     guint count = step->kind == 'a' ? N_ARGUMENTS : 1;
     for (guint i = 0; i < count; i++) {
         guint64 value;
-        if ((i > 0 && !take_literal(at, ", ")) || !take_number(at, step->kind, &value))
+        if (i > 0 && !take_literal(at, ", "))
+            return FALSE;
+        if (!(step->follows_key && take_echoed(at, &value)) && !take_number(at, step->kind, &value))
             return FALSE;
         if (step->name)
             memcpy(match->record + step->offset + 8 * i, &value, sizeof value);

@@ -49,12 +49,20 @@ static gboolean read_sample(WlTextReading *reading, const WlLineHead *head, cons
                             const char *rest)
 {
     wl_perf_shorten_name(reading->key);
+    WlLineHead placed = *head;
+    if (head->time == WL_NO_TIME)
+        g_string_assign(reading->key, WL_PERF_OFF_CPU_EVENT);
+    if (g_str_equal(reading->key->str, WL_PERF_OFF_CPU_EVENT)) {
+        placed.buffer = WL_PERF_OFF_CPU_BUFFER;
+        placed.buffer_length = strlen(placed.buffer);
+        placed.time = head->time == WL_NO_TIME ? reading->extent.to : head->time;
+    }
     g_string_prepend(reading->key, "perf:");
     g_string_truncate(reading->text, 0);
     if (period)
         g_string_append_len(g_string_append(reading->text, "period="), period,
                             (gssize)strspn(period, "0123456789"));
-    if (!wl_text_add_event(reading, head, reading->key->str, reading->text->str, 0))
+    if (!wl_text_add_event(reading, &placed, reading->key->str, reading->text->str, 0))
         return FALSE;
     wl_text_read_perf_frame(reading, rest);
     return TRUE;
@@ -63,7 +71,7 @@ static gboolean read_sample(WlTextReading *reading, const WlLineHead *head, cons
 gboolean wl_text_read_perf_body(WlTextReading *reading, const WlLineHead *head)
 {
     const char *name = head->body, *period = NULL;
-    if (wl_take(&name, "PERF_RECORD_")) {
+    if (head->time != WL_NO_TIME && wl_take(&name, "PERF_RECORD_")) {
         if (wl_take(&name, "SWITCH") || g_str_has_prefix(name, "EXIT("))
             return read_switch(reading, head, name, *name == 'E');
         /* The others, such as maps and forks, only help to name things. */
@@ -80,6 +88,8 @@ gboolean wl_text_read_perf_body(WlTextReading *reading, const WlLineHead *head)
     g_string_append_len(g_string_truncate(reading->key, 0), name, end - 1 - name);
     if (!wl_perf_names_tracepoint(reading->key->str))
         return read_sample(reading, head, period, end);
+    if (head->time == WL_NO_TIME)
+        return FALSE;
     wl_perf_shorten_name(reading->key);
     if (g_str_equal(reading->key->str, "sched:sched_switch"))
         note_tracepoint(reading, head, end);

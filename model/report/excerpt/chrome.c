@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/program.h"
+#include "latency/samples.h"
 #include "report/excerpt/event-lines.h"
 #include "report/excerpt/excerpt.h"
 
@@ -265,6 +266,9 @@ static gboolean write_json(const WlExcerpt *excerpt, int fd, WlJob *job, GError 
     wl_job_begin_stage(job, 0.8, trace->n_cpus);
     for (guint cpu = 0; cpu < trace->n_cpus; cpu++, wl_job_advance(job, 1))
         put_cpu(&output, cpu);
+    const WlNest *devices = wl_device_spans(trace);
+    for (guint level = 0; devices && level < devices->n_levels; level++)
+        put_track(&output, PROCESS_CPUS, "GPU and displays", &devices->levels[level], name_marker);
     wl_job_begin_stage(job, 1, trace->tasks->len);
     for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++, wl_job_advance(job, 1))
         put_task(&output, wl_trace_task(trace, id));

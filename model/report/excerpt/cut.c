@@ -127,7 +127,7 @@ static gboolean put_event(Page *page, const WlEvent *event, const WlGap *gap, GE
 
 static gboolean is_graph(const WlEventType *type)
 {
-    return g_str_has_prefix(type->name, "funcgraph_");
+    return g_str_has_prefix(type->name, "funcgraph_") || g_str_has_prefix(type->name, "fgraph_");
 }
 
 static void note_event(Cut *cut, const WlEvent *event)
@@ -302,7 +302,7 @@ gboolean wl_excerpt_write_dat(const WlExcerpt *excerpt, int fd, WlJob *job, GErr
         return FALSE;
     const WlDatSource *source = wl_trace_source(trace, 0)->data;
     const WlFtrace *ftrace = source->ftrace;
-    g_autofree char *kallsyms = wl_dat_load_text(&source->layout, WL_DAT_PART_KALLSYMS, 4);
+    g_autofree char *kallsyms = wl_dat_load_kallsyms(&source->layout);
     g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
     g_autoptr(WlUsedSymbols) symbols = wl_used_symbols_new(kallsyms, WL_KALLSYMS);
     g_autoptr(WlUsedSymbols) strings =

@@ -16,6 +16,12 @@ typedef struct {
     FILE *out;
 } Decoding;
 
+/* CTF 2 needs version 1, which came with babeltrace 2.1. */
+static guint64 message_protocol(void)
+{
+    return MIN(bt_get_maximal_mip_version(), 1);
+}
+
 static void take_complaint(Decoding *decoding)
 {
     const bt_error *error = bt_current_thread_take_error();
@@ -106,7 +112,7 @@ static gboolean add_sink(Decoding *decoding, bt_graph *graph, const bt_port_outp
 
 static gboolean run(Decoding *decoding, const GPtrArray *folders)
 {
-    bt_graph *graph = bt_graph_create(0);
+    bt_graph *graph = bt_graph_create(message_protocol());
     g_autoptr(GPtrArray) groups = group_folders(decoding, folders);
     g_ptr_array_set_size(decoding->iterators, 0);
     guint n_sinks = 0;
@@ -128,7 +134,7 @@ static gboolean opens(Decoding *decoding, const char *folder)
 {
     g_autoptr(GPtrArray) folders = g_ptr_array_new();
     g_ptr_array_add(folders, (char *)folder);
-    bt_graph *graph = bt_graph_create(0);
+    bt_graph *graph = bt_graph_create(message_protocol());
     gboolean opened = add_source(decoding, graph, folders) != NULL;
     bt_graph_put_ref(graph);
     return opened;
@@ -193,8 +199,27 @@ static gboolean run_repaired(Decoding *decoding, const GPtrArray *folders, const
     return TRUE;
 }
 
+static gboolean check_versions(const GPtrArray *folders, FILE *out)
+{
+    for (guint i = 0; message_protocol() == 0 && i < folders->len; i++) {
+        if (!wl_ctf_is_version_2(folders->pdata[i]))
+            continue;
+        g_autofree char *failure =
+            g_strdup_printf(_("This trace is in CTF 2, which needs babeltrace 2.1 or later, and "
+                              "this machine has %u.%u. "
+                              "Install a newer libbabeltrace2, or record with “lttng create "
+                              "--trace-format=ctf-1.8”"),
+                            bt_version_get_major(), bt_version_get_minor());
+        wl_ctf_send_text(out, WL_CTF_FAILURE, failure);
+        return FALSE;
+    }
+    return TRUE;
+}
+
 void wl_ctf_decode(const GPtrArray *folders, const char *scratch, FILE *out)
 {
+    if (!check_versions(folders, out))
+        return;
     bt_logging_set_global_level(BT_LOGGING_LEVEL_NONE);
     g_setenv("LIBBABELTRACE2_DISABLE_PYTHON_PLUGINS", "1", TRUE);
     const bt_plugin *plugin = NULL;

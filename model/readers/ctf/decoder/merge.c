@@ -33,6 +33,8 @@ typedef struct {
     int *running; /* By CPU. LTTng's events do not say who caused them. */
     WlTime first_kernel_time;
     guint n_broken;
+    gint64 strangers; /* User-space events by a thread that the kernel was not running, less the
+                         rest. */
 } Merger;
 
 static WlTime time_of(const bt_clock_snapshot *snapshot)
@@ -210,8 +212,11 @@ static void send_event(Merger *merger, Port *port)
     port->cpu = message.cpu;
     send_gaps_before_event(merger, port);
     if (port->cpu < WL_MAX_CPUS) {
+        int running = merger->running[port->cpu];
         if (message.pid == WL_NO_PID)
-            message.pid = merger->running[port->cpu];
+            message.pid = running;
+        else if (port->tracer == WL_TRACER_LTTNG_USER && running != WL_NO_PID)
+            merger->strangers += message.pid == running ? -1 : 1;
         if (next_pid != WL_NO_PID)
             merger->running[port->cpu] = next_pid;
     }
@@ -236,7 +241,7 @@ void wl_ctf_merge(const GPtrArray *iterators, gboolean may_be_cut, FILE *out)
     g_autofree int *running = g_new(int, WL_MAX_CPUS);
     for (guint cpu = 0; cpu < WL_MAX_CPUS; cpu++)
         running[cpu] = WL_NO_PID;
-    Merger merger = {out, types, buffers, record, running, WL_TIME_MAX, 0};
+    Merger merger = {out, types, buffers, record, running, WL_TIME_MAX, 0, 0};
 
     g_autofree Port *ports = g_new(Port, iterators->len);
     g_autofree WlMergeHead *heads = g_new(WlMergeHead, iterators->len);
@@ -262,6 +267,11 @@ void wl_ctf_merge(const GPtrArray *iterators, gboolean may_be_cut, FILE *out)
             wl_merge_drop(&order);
         }
     }
+    if (merger.strangers > 0)
+        wl_ctf_send_text(
+            out, WL_CTF_WARNING,
+            _("The thread ids of the user-space events are not the kernel’s, as in a container, so "
+              "their spans are on the wrong threads. Record without the “vtid” context."));
     if (merger.n_broken > 0) {
         g_autofree char *warning = g_strdup_printf(
             _("Some streams are damaged, and end early. Streams: %u."), merger.n_broken);

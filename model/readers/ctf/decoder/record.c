@@ -88,6 +88,32 @@ static void append_numbers(GString *out, const bt_field *array, guint64 limit, g
             g_string_append_len(out, (const char *)&value, sizeof value);
 }
 
+/* The bits are those of lttng-modules' block.h, and the letters those of blk_fill_rwbs(). */
+static void append_request_letters(GString *out, guint64 mask)
+{
+    enum {
+        WRITE = 1 << 0,
+        DISCARD = 1 << 1,
+        READ = 1 << 2,
+        AHEAD = 1 << 3,
+        SYNC = 1 << 5,
+        META = 1 << 6,
+        SECURE = 1 << 7,
+        FLUSH = 1 << 8,
+        FUA = 1 << 9,
+        PREFLUSH = 1 << 10,
+    };
+    static const struct {
+        guint bits;
+        char letter;
+    } letters[] = {{PREFLUSH, 'F'}, {FLUSH, 'F'}, {WRITE, 'W'},  {DISCARD, 'D'},
+                   {READ, 'R'},     {0, 'N'},     {SECURE, 'E'}, {FUA, 'F'},
+                   {AHEAD, 'A'},    {SYNC, 'S'},  {META, 'M'}};
+    for (gsize i = 0; i < G_N_ELEMENTS(letters); i++)
+        if (letters[i].bits ? mask & letters[i].bits : !(mask & (WRITE | DISCARD | READ | FLUSH)))
+            g_string_append_c(out, letters[i].letter);
+}
+
 static guint64 number_of(const WlCtfMember *member, const bt_field *field)
 {
     return member->addend + (member->kind == WL_FIELD_SIGNED
@@ -99,7 +125,10 @@ static void fill_dynamic_slot(GString *record, gsize slot, const WlCtfMember *me
                               const bt_field *field)
 {
     gsize start = record->len;
-    if (member->is_string)
+    guint64 mask;
+    if (member->is_request_mask && wl_ctf_field_number(field, &mask))
+        append_request_letters(record, mask);
+    else if (member->is_string)
         g_string_append_len(record, bt_field_string_get_value(field),
                             (gssize)bt_field_string_get_length(field));
     else if (member->kind == WL_FIELD_DYNAMIC_ARRAY)

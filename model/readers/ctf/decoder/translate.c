@@ -148,6 +148,11 @@ static const char *name_member(const Naming *naming, const char *name, WlCtfMemb
     }
     if (g_str_equal(naming->name->str, "print") && g_str_equal(name, "msg"))
         return "buf";
+    if (naming->tracer == WL_TRACER_LTTNG_KERNEL && g_str_equal(name, "rwbs") &&
+        member->kind <= WL_FIELD_POINTER) {
+        member->kind = WL_FIELD_DYNAMIC_TEXT;
+        member->is_request_mask = TRUE;
+    }
     if (naming->tracer == WL_TRACER_LTTNG_KERNEL && g_str_equal(naming->system->str, "sched"))
         return name_scheduler_member(naming, name, member);
     return name;

@@ -37,6 +37,7 @@ typedef struct {
     gboolean is_kept; /* As a field. */
     WlFieldKind kind;
     gboolean is_string;
+    gboolean is_request_mask; /* LTTng's rwbs, which becomes ftrace's letters. */
     int addend;
 } WlCtfMember;
 
