@@ -17,13 +17,9 @@ def times_of_babeltrace(path):
     return sorted(int(a + b) for a, b in re.findall(r"^\[(\d+)\.(\d{9})\]", text, re.M))
 
 
-@pytest.mark.parametrize("name, total, switches", [
-    ("babeltrace/lttng-tracefile-rotation", 12305, 4687), ("tracevizlab/wget-kernel", 28383, 2563),
-    ("tc-test-traces/perf-taskset2", 1500, 562)])
-def test_events_are_those_of_babeltrace(name, total, switches):
-    info = report("info", trace(name))
-    assert (info["events"], info["event_counts"]["sched_switch"], info["warnings"]) == (
-        total, switches, [])
+@pytest.mark.parametrize("name", ["babeltrace/lttng-tracefile-rotation", "tracevizlab/wget-kernel",
+                                  "tc-test-traces/perf-taskset2"])
+def test_events_are_those_of_babeltrace(name):
     assert [event["time_ns"] for event in events(trace(name))] == times_of_babeltrace(trace(name))
 
 

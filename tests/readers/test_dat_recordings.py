@@ -13,12 +13,10 @@ COUNTS = {
     "stock-hackbench.dat": (970562, 75426), "stock-instances.dat": (7133, 499),
     "stock-funcgraph.dat": (33000, 265), "stock-function.dat": (830, 454),
     "stock-probes-syscalls.dat": (746, 213), "stock-stacks.dat": (832, 277),
-    "stock-block.dat": (2716, 729), "trappy/trace.dat": (525, 0),
-    "trappy/trace_stats.dat": (757, 755), "lisa/rtapp.dat": (7820, 1552),
-    "gpuvis/amdgpu_trace.dat": (53507, 43806), "langraph/trace.dat": (41400, 2255),
-    "hip24/pair/trace.dat": (11721, 0), "hip24/pair/trace-Salamander4.dat": (90029, 3835),
+    "stock-block.dat": (2716, 729),
 }
-BEYOND_TRACE_CMD = ("gpuvis", "hip24", "rt-instance-16k")
+# test_public_traces.py counts these.
+PUBLIC = ["trappy/trace.dat", "trappy/trace_stats.dat", "lisa/rtapp.dat", "langraph/trace.dat"]
 
 
 @pytest.mark.parametrize("name", COUNTS)
@@ -29,8 +27,8 @@ def test_counts(name):
     assert not [text for text in info["warnings"] if "damaged" in text]
 
 
-@pytest.mark.parametrize("name", [name for name in COUNTS if not name.startswith(BEYOND_TRACE_CMD)
-                                  and COUNTS[name][0] < 100000])
+@pytest.mark.parametrize("name", [name for name in COUNTS if name != "rt-instance-16k.dat"
+                                  and COUNTS[name][0] < 100000] + PUBLIC)
 def test_events_are_those_of_trace_cmd(name):
     assert sorted(squeezed(events(trace(name)))) == sorted(trace_cmd(trace(name)))
 

@@ -10,13 +10,6 @@ COUNTS = {
     "rt-wrapped.txt": (7426, 1246), "rt-timerlat.txt": (10621, 3564), "rt-osnoise.txt": (2, 0),
     "rt-wakeup_rt.txt": (18, 5), "stock-sched.perf.txt": (1151, 505),
     "stock-samples.perf.txt": (4513, 494), "stock-sysrq-z.dmesg.txt": (632, 312),
-    "trappy/trace_surfaceflinger.html": (2506, 715), "trappy/trace_not_raw.txt": (757, 755),
-    "lisa/trace.txt": (2941, 1856), "catapult/android_systrace.html": (31479, 11074),
-    "tc-incubator/atrace-test.txt": (4454, 2582), "tc-incubator/ftrace_syscalls.txt": (1052, 60),
-    "tc-incubator/trace-func-graph.txt": (199, 0), "panopticon/ftrace.txt": (348, 106),
-    "corakwue/trace2.txt": (13684, 0),
-    # As its header says: of its 3015 lines, 958 are leaf calls, which stand for two records each.
-    "packt-lkd/ping_ftrace_report.txt": (3973, 0),
 }
 
 
