@@ -1,10 +1,15 @@
 datadir = get_option('datadir')
 
 # In the build tree the programs look for these here.
-foreach name, target : {'docs': meson.project_source_root() / 'docs', 'locale': '../po', 'sample.dat': meson.current_source_dir() / 'sample.dat'}
+foreach name, target : {
+  'docs': meson.project_source_root() / 'docs',
+  'locale': '../po',
+  'sample.dat': meson.current_source_dir() / 'sample.dat',
+  'synth.c': meson.current_source_dir() / 'synth.c',
+}
   run_command('ln', '-sfn', target, meson.current_build_dir() / name, check: true)
 endforeach
-install_data('sample.dat', install_dir: datadir / 'wakeline')
+install_data('sample.dat', 'synth.c', install_dir: datadir / 'wakeline')
 install_subdir('examples', install_dir: datadir / 'doc/wakeline')
 
 policy = configure_file(

@@ -233,8 +233,12 @@ static void compose(const WlRequest *request, const Options *options, WlScene *s
         scene->view.from = CLAMP(range.from, whole.from, whole.to - WL_MIN_VIEW);
         scene->view.to = CLAMP(range.to, scene->view.from + WL_MIN_VIEW, whole.to);
     }
-    if (scene->rows->len == 0)
+    if (scene->rows->len == 0) {
         wl_scene_add_default_rows(scene, request->cpus);
+        /* Without switches, the threads' spans are what there is to see. */
+        if (!(scene->trace->contents & WL_HAS_SWITCH) && request->tasks->len == 0)
+            wl_scene_add_activity(scene);
+    }
     add_asked_cpus(request, scene);
     if (!options->plot)
         wl_scene_add_bare_tasks(scene, request->tasks);

@@ -4,6 +4,7 @@
 #include "incidents/stop.h"
 #include "kernel/scope.h"
 #include "kernel/tracers.h"
+#include "latency/samples.h"
 
 #define MAX_BOOSTS 10
 /* Fixed, so that the result does not depend on the number of threads. */
@@ -33,7 +34,7 @@ gboolean wl_is_recorder_s_doing(const WlExplanation *explanation)
 
 gboolean wl_trace_may_have_incidents(const WlTrace *trace)
 {
-    gboolean may = trace->contents & WL_HAS_SWITCH || (trace->contents & WL_HAS_MARKERS);
+    gboolean may = trace->contents & WL_HAS_SWITCH || wl_trace_has_marker_spans(trace);
     for (WlMeasure measure = 0; measure < WL_N_MEASURES; measure++)
         may |= wl_may_have_measure(trace, measure);
     return may && !trace->timeless;

@@ -2,6 +2,7 @@
 
 #include "incidents/incidents.h"
 #include "incidents/pages.h"
+#include "latency/samples.h"
 #include "shell/features.h"
 
 static void add_pages(WlWindow *window)
@@ -11,7 +12,7 @@ static void add_pages(WlWindow *window)
     const WlTrace *trace = wl_document_trace(document);
     if (wl_trace_may_have_incidents(trace))
         wl_workspace_add_page(workspace, WL_PAGE_WHY, _("Why"), wl_why_page_new(document));
-    if (trace->contents & WL_HAS_SWITCH && !trace->timeless)
+    if (!trace->timeless && (trace->contents & WL_HAS_SWITCH || wl_trace_has_marker_spans(trace)))
         wl_workspace_add_page(workspace, WL_PAGE_LATENCY, _("Latency"),
                               wl_latency_page_new(document));
     wl_workspace_add_page(workspace, WL_PAGE_STATISTICS, _("Statistics"),
