@@ -56,4 +56,4 @@ typedef struct {
 WlCaption wl_tell_task_caption(const WlExplanation *explanation, guint32 task, WlNamer *namer);
 WlCaption wl_tell_cpu_caption(const WlExplanation *explanation, int cpu, WlNamer *namer);
 /* The role is NULL unless the reason is one that the states of tasks and CPUs do not show. */
-WlCaption wl_tell_reason_caption(const WlExplanation *explanation, WlNamer *namer);
+WlCaption wl_tell_reason_caption(const WlExplanation *explanation);

@@ -57,7 +57,8 @@ static char *describe_culprit(WlWords *words, const WlExplanation *explanation)
 {
     const char *who = wl_phrase_ranked(words, explanation->culprit, explanation->culprit_priority);
     const char *site = wl_phrase_site(words, explanation, WL_STACK_OF_CULPRIT);
-    const char *deed = explanation->judge->deed ? wl_phrase(words, _(explanation->judge->deed), who) : NULL;
+    const char *deed =
+        explanation->judge->deed ? wl_phrase(words, _(explanation->judge->deed), who) : NULL;
     if (deed)
         return site ? g_strdup_printf(_("%s, in %s"), deed, site) : g_strdup(deed);
     if (site)
@@ -93,18 +94,21 @@ WlCaption wl_tell_task_caption(const WlExplanation *explanation, guint32 task, W
 WlCaption wl_tell_cpu_caption(const WlExplanation *explanation, int cpu, WlNamer *namer)
 {
     const WlPart *main = &explanation->main;
-    if (explanation->culprit != WL_NO_TASK || cpu != explanation->cpu || main->length == 0 || explanation->judge->names_parts)
+    if (explanation->culprit != WL_NO_TASK || cpu != explanation->cpu || main->length == 0 ||
+        main->kind == WL_PART_RUNNING || explanation->judge->names_parts)
         return (WlCaption){0};
     g_autofree char *label = wl_tell_part(explanation, main, namer);
-    return (WlCaption){
-        explanation->cause == WL_CAUSE_UNEXPLAINED ? wl_tell_reason(explanation) : _("Cause"),
-        g_steal_pointer(&label), TRUE};
+    return (WlCaption){explanation->cause == WL_CAUSE_UNEXPLAINED ? wl_tell_reason(explanation)
+                                                                  : _("Cause"),
+                       g_steal_pointer(&label), TRUE};
 }
 
-WlCaption wl_tell_reason_caption(const WlExplanation *explanation, WlNamer *namer)
+WlCaption wl_tell_reason_caption(const WlExplanation *explanation)
 {
     if (explanation->main.length == 0 || !explanation->judge->names_parts)
         return (WlCaption){0};
-    g_autofree char *label = wl_tell_part(explanation, &explanation->main, namer);
-    return (WlCaption){_("Cause"), g_steal_pointer(&label), TRUE};
+    return (WlCaption){_("Cause"),
+                       g_strdup_printf(_("%s: %s"), wl_tell_reason(explanation),
+                                       wl_format_duration(explanation->reason_time).text),
+                       TRUE};
 }

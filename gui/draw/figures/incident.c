@@ -11,7 +11,8 @@ static gboolean was_long_boosted(const WlExplanation *explanation, guint32 task)
 {
     for (guint i = 0; i < explanation->boosts->len; i++) {
         const WlBoost *boost = &g_array_index(explanation->boosts, WlBoost, i);
-        if (boost->task == task && boost->end - boost->start > wl_explanation_length(explanation) / 2)
+        if (boost->task == task &&
+            boost->end - boost->start > wl_explanation_length(explanation) / 2)
             return TRUE;
     }
     return FALSE;
@@ -37,15 +38,15 @@ static gboolean matters(const WlExplanation *explanation, const WlRow *row)
     /* The tasks' own rows tell a short chain better. */
     if (row->kind == &wl_path_row)
         return explanation->main.depth > 1;
-    return row->kind == &wl_task_row ? is_in_chain(explanation, row->id) : row->kind == &wl_tracer_row;
+    return row->kind == &wl_task_row ? is_in_chain(explanation, row->id)
+                                     : row->kind == &wl_tracer_row;
 }
 
 /* Whether what else the CPU did is part of the story. */
 static gboolean is_about_cpu(const WlExplanation *explanation)
 {
     WlPartKind kind = explanation->main.kind;
-    return explanation->cpu >= 0 && kind != WL_PART_RUNNING && kind != WL_PART_ASLEEP &&
-           kind != WL_PART_BLOCKED;
+    return kind != WL_PART_RUNNING && kind != WL_PART_ASLEEP && kind != WL_PART_BLOCKED;
 }
 
 /* A tracer's sample that the scheduler's events do not account for has no victim or culprit. */
@@ -71,11 +72,14 @@ static void stage_cast(WlScene *scene, const WlExplanation *explanation)
     for (guint i = scene->rows->len; i-- > 0;)
         if (!matters(explanation, scene->rows->pdata[i]))
             g_ptr_array_remove_index(scene->rows, i);
-    WlCaption reason = wl_tell_reason_caption(explanation, NULL);
+    WlCaption reason = wl_tell_reason_caption(explanation);
     g_free(reason.deed);
     if (reason.role)
         wl_scene_add_row(scene, &wl_reason_row, 0);
-    if (is_about_cpu(explanation))
+    /* Beside a victim that is alone, it shows that nobody else was at fault. */
+    if (explanation->cpu >= 0 &&
+        (is_about_cpu(explanation) ||
+         (explanation->chain->len < 2 && explanation->main.kind == WL_PART_RUNNING)))
         add_cpu(scene, explanation->cpu);
 }
 
@@ -112,7 +116,7 @@ WlCaption wl_incident_caption(const WlScene *scene, const WlRow *row, WlNamer *n
     if (is_bare_sample(scene->trace, scene->focus))
         return (WlCaption){0};
     if (row->kind == &wl_reason_row)
-        return wl_tell_reason_caption(scene->focus, namer);
+        return wl_tell_reason_caption(scene->focus);
     if (wl_row_is_primary(row, &wl_task_row))
         return wl_tell_task_caption(scene->focus, row->id, namer);
     return wl_row_is_primary(row, &wl_cpu_row)

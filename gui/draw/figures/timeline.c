@@ -17,7 +17,7 @@
 #define RULER_HEIGHT 24.0
 #define TICK_SPACING 48.0
 #define LABEL_GAP 16.0
-#define MOST_STRETCH 2.2
+#define MOST_STRETCH 2.4
 #define PART_TEXT_SIZE 13.0
 #define LEAST_PART_WIDTH 300.0
 #define PART_MARGIN 6.0
@@ -28,7 +28,8 @@ static double heading_width_of(const WlScene *scene, WlCanvas *canvas, const WlR
 {
     if (row->source != 0)
         return WL_HEADING_WIDTH - HEADING_INDENT;
-    if (row->kind == &wl_cpu_row || row->kind == &wl_reason_row || g_str_equal(row->kind->name, "markers"))
+    if (row->kind == &wl_cpu_row || row->kind == &wl_reason_row ||
+        g_str_equal(row->kind->name, "markers"))
         return LEAST_HEADING_WIDTH;
     if (row->kind != &wl_task_row && row->kind != &wl_path_row &&
         row->kind->scope != WL_SCOPE_NAMED)
@@ -135,7 +136,7 @@ static gboolean can_stretch(const WlRow *row)
 {
     return row->source == 0 &&
            (row->kind == &wl_cpu_row || row->kind == &wl_task_row || row->kind == &wl_path_row ||
-            row->kind == &wl_latency_row || row->kind == &wl_tracer_row || row->kind == &wl_reason_row);
+            row->kind == &wl_latency_row || row->kind == &wl_tracer_row);
 }
 
 /* Bars take a little of the `spare` height, and the plot the rest. Returns the rows' bottom. */

@@ -2,19 +2,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "frame.h"
-#include "report/account.h"
 
-#define MARGIN 6.0
-
-static void draw_stretch(const WlFrame *frame, WlRange range, WlBox box)
-{
-    WlBox bar = wl_frame_range_box(frame, range, box);
-    if (bar.width <= 0)
-        return;
-    wl_canvas_fill(frame->canvas, bar, frame->theme->selection);
-    wl_frame_label(frame, bar, wl_tell_reason(frame->scene->focus), NULL,
-                   WL_TEXT_SMALL | WL_TEXT_BOLD, frame->theme->text_on_strong);
-}
+#define BAR_HEIGHT 12.0
 
 static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox box)
 {
@@ -22,7 +11,7 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
     if (!frame->scene->focus)
         return;
     g_autoptr(GArray) ranges = wl_explanation_reason_times(frame->scene->focus);
-    WlBox bars = {box.x, box.y + MARGIN, box.width, box.height - 2 * MARGIN};
+    WlBox bars = {box.x, box.y + (box.height - BAR_HEIGHT) / 2, box.width, BAR_HEIGHT};
     /* Every timer tick would otherwise cut a gap into it. */
     WlTime hairline = wl_viewport_duration(&frame->viewport, 2);
     for (guint i = 0; i < ranges->len;) {
@@ -35,7 +24,9 @@ static void draw(const WlRow *row, const WlFrame *frame, WlBox heading, WlBox bo
             range.to = next.to;
             covered += wl_range_length(next);
         }
-        draw_stretch(frame, range, bars);
+        WlBox bar = wl_frame_range_box(frame, range, bars);
+        if (bar.width > 0)
+            wl_canvas_fill(frame->canvas, bar, frame->theme->selection);
     }
 }
 
@@ -48,6 +39,6 @@ const WlRowClass wl_reason_row = {
     .name = "reason",
     .scope = WL_SCOPE_TRACE,
     .title = title,
-    .height = 34,
+    .height = 28,
     .draw = draw,
 };

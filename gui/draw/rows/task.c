@@ -6,8 +6,10 @@
 #include "kernel/sleeps.h"
 
 #define TICK_HEIGHT 3.0
-#define LEAST_MEAN_WIDTH 2.5
-#define DENSE_COLUMN 4.0
+#define LEAST_MEAN_WIDTH 3.0
+#define STATES_IN_COLUMN 24
+#define NARROWEST_COLUMN 3.0
+#define WIDEST_COLUMN 10.0
 
 static WlBox band(WlBox box, double height)
 {
@@ -122,13 +124,17 @@ static void draw_mixture(const WlFrame *frame, const WlTask *task, WlColor color
         wl_piece_share(piece, WL_STATE_WOKEN) + wl_piece_share(piece, WL_STATE_PREEMPTED);
     gboolean is_blind =
         waiting > 0 && wl_task_is_in_doubt(frame->trace, task, piece->range.from, piece->range.to);
+    /* The colour of a hairline would glare in a wide column. */
+    double paleness = box.width >= NARROWEST_COLUMN - 0.5 ? 0.3 : 0;
     struct {
         double share, least, height;
         WlColor color;
     } layers[] = {
-        {waiting, 1, 0, is_blind ? theme->unknown : theme->waiting},
+        {waiting, 1, 0,
+         is_blind ? theme->unknown : wl_color_mix(theme->waiting, theme->background, paleness)},
         {wl_piece_share(piece, WL_STATE_RUNNING), 5, 0, color},
-        {wl_piece_share(piece, WL_STATE_BLOCKED), 1, 0, theme->blocked},
+        {wl_piece_share(piece, WL_STATE_BLOCKED), 1, 0,
+         wl_color_mix(theme->blocked, theme->background, paleness)},
     };
     double total = 0;
     for (gsize i = 0; i < G_N_ELEMENTS(layers); i++)
@@ -146,20 +152,23 @@ static void draw_mixture(const WlFrame *frame, const WlTask *task, WlColor color
     }
 }
 
-static gboolean is_dense(const WlFrame *frame, const WlSteps *states)
+/* The mean, of the states in view. */
+static double width_of_state(const WlFrame *frame, const WlSteps *states)
 {
     WlRange view = frame->viewport.view;
     /* Before the first step, the index wraps around to one less than it. */
     guint32 count = wl_steps_find(states, view.to) - wl_steps_find(states, view.from);
-    return count > frame->viewport.width / LEAST_MEAN_WIDTH;
+    return frame->viewport.width / MAX(count, 1);
 }
 
 /* Where states change every few pixels, wider columns show their shares and not a flicker. */
 static void draw_states(const WlFrame *frame, const WlTask *task, WlColor color, WlBox box)
 {
     g_auto(WlFrame) coarse = {0};
-    if (is_dense(frame, &task->states)) {
-        WlCanvas grid = {.scale = MIN(1 / DENSE_COLUMN, 1 / frame->column_width), .theme = frame->theme};
+    double width = width_of_state(frame, &task->states);
+    if (width < LEAST_MEAN_WIDTH) {
+        double column = CLAMP(width * STATES_IN_COLUMN, NARROWEST_COLUMN, WIDEST_COLUMN);
+        WlCanvas grid = {.scale = MIN(1 / column, 1 / frame->column_width), .theme = frame->theme};
         wl_frame_init(&coarse, &grid, frame->scene, frame->viewport);
         coarse.canvas = frame->canvas;
         coarse.trace = frame->trace;

@@ -17,6 +17,9 @@ struct _WlSourcePane {
 
 G_DEFINE_FINAL_TYPE(WlSourcePane, wl_source_pane, GTK_TYPE_BOX)
 
+/* Files that were unpacked together differ by this much. */
+#define COPYING_SECONDS 5
+
 typedef struct {
     char *trace_path, *file;
     int line;
@@ -42,8 +45,8 @@ static gpointer read_file(gpointer input, WlJob *job)
                                 : g_build_filename(folder, request->file, NULL);
     struct stat trace;
     request->excerpt = wl_source_excerpt_read(path, request->line);
-    request->is_newer =
-        stat(request->trace_path, &trace) == 0 && request->excerpt->modified > trace.st_mtime;
+    request->is_newer = stat(request->trace_path, &trace) == 0 &&
+                        request->excerpt->modified > trace.st_mtime + COPYING_SECONDS;
     return request;
 }
 

@@ -78,5 +78,6 @@ const WlJudge wl_fair_server_judge = {
     .claim = claim,
     .blame = blame,
     .tell = tell,
+    .deed = N_("%s is given the CPU by the fair server"),
     .advise = advise,
 };

@@ -64,7 +64,7 @@ const WlJudge wl_waiting_for_task_judge = {
     .claim = claim,
     .blame = wl_blame_awaited,
     .tell = tell,
-    .deed = N_("%s is the one that it waits for"),
+    .deed = N_("%s keeps it waiting"),
     .advise = advise,
     .doubt = wl_doubt_sleep,
 };
