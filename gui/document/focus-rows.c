@@ -4,6 +4,8 @@
 /* About what a window of the default size shows of the rows that scroll. */
 #define HEIGHT_IN_VIEW 330
 #define MOST_LEVELS_BETWEEN 2
+/* From the victim's row to the culprit's, so that a low window shows both. */
+#define MOST_HEIGHT_BETWEEN 136
 
 static void stage_task(WlScene *scene, guint32 task)
 {
@@ -54,6 +56,28 @@ static gboolean has_deep_spans(const WlTrace *trace, guint32 id)
     return task->markers.n_levels + task->async_markers.n_levels > MOST_LEVELS_BETWEEN;
 }
 
+/* Drops the new rows of kernel calls above the culprit's, from the last, until it is near enough.
+ */
+static void bring_culprit_near(WlScene *scene, guint first, guint32 culprit)
+{
+    guint end = 0;
+    if (!g_ptr_array_find(scene->rows, wl_scene_find_row(scene, scene->kinds->task, culprit), &end))
+        return;
+    double height = 0;
+    for (guint i = first; i < end; i++)
+        height += wl_row_primary_task(scene->rows->pdata[i]) == WL_NO_TASK
+                      ? 0
+                      : ((const WlRow *)scene->rows->pdata[i])->height;
+    for (guint i = end; i-- > first && height > MOST_HEIGHT_BETWEEN;) {
+        const WlRow *row = scene->rows->pdata[i];
+        if (!row->kind->data || row->kind == scene->kinds->cycles ||
+            row->kind->scope != WL_SCOPE_TASK)
+            continue;
+        height -= row->height;
+        g_ptr_array_remove_index(scene->rows, i);
+    }
+}
+
 void wl_focus_stage(WlScene *scene, const WlExplanation *focus)
 {
     wl_scene_set_focus(scene, focus);
@@ -80,5 +104,6 @@ void wl_focus_stage(WlScene *scene, const WlExplanation *focus)
     stage_task(scene, focus->culprit);
     if (focus->waker_kind == WL_WAKER_TASK)
         stage_task(scene, focus->waker);
+    bring_culprit_near(scene, kept, focus->culprit);
     wl_scene_stage_new_rows(scene, kept, focus->cpu);
 }

@@ -19,7 +19,8 @@ static double top_height(WlLayoutOptions options)
 static gboolean stretches(const WlScene *scene, const WlRow *row)
 {
     const WlRowClass *kind = row->kind;
-    if (row->collapsed || kind == &wl_trace_row)
+    /* Beside one delay, the plot has few points to show. */
+    if (row->collapsed || kind == &wl_trace_row || (kind == &wl_latency_row && scene->plots_victim))
         return FALSE;
     return kind == &wl_cpu_row
                ? row->height == kind->natural_height(wl_scene_trace_of(scene, row->source), row->id)
@@ -36,7 +37,10 @@ static double place_rows(WlLayout *layout, const WlScene *scene, gboolean pinned
         if (row->pinned != pinned)
             continue;
         double height = (int)(wl_row_shown_height(row) * squeeze *
-                              (stretch != 1 && stretches(scene, row) ? stretch : 1));
+                              (stretch != 1 && stretches(scene, row) &&
+                                       (stretch > 1 || row->kind != &wl_path_row)
+                                   ? stretch
+                                   : 1));
         WlPlacedRow placed = {row,
                               {layout->bounds.x, y, layout->viewport.x - layout->bounds.x, height},
                               {layout->viewport.x, y, layout->viewport.width, height}};

@@ -77,6 +77,7 @@ static gboolean seems_to_leave(const WlTrace *trace, const WlTask *task, guint32
     guint32 first = wl_steps_find(track, from);
     const WlTask *occupant = wl_trace_task(trace, wl_span_payload(track->values[first]));
     if (!(trace->contents & WL_HAS_MIGRATE) &&
+        !wl_settings_was_enabled(trace->settings, "sched_migrate_task") &&
         wl_span_class(states->values[step]) == WL_STATE_PREEMPTED &&
         g_str_has_prefix(occupant->name, "migration/"))
         return TRUE;
@@ -120,6 +121,15 @@ static guint mark_tasks_on_unrecorded_cpus(const WlPlacement *self)
     return count;
 }
 
+/* The recorder notes how each CPU that is online is set up. */
+static gboolean was_offline(const WlTrace *trace, guint cpu)
+{
+    for (guint other = 0; other < trace->n_cpus; other++)
+        if (wl_settings_get_of(trace->settings, WL_ABOUT_CPU, (int)other, "siblings"))
+            return !wl_settings_get_of(trace->settings, WL_ABOUT_CPU, (int)cpu, "siblings");
+    return FALSE;
+}
+
 void wl_placement_finish(WlPlacement *self)
 {
     WlTrace *trace = self->trace;
@@ -133,7 +143,7 @@ void wl_placement_finish(WlPlacement *self)
     }
 
     for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
-        if (trace->cpus[cpu].is_recorded)
+        if (trace->cpus[cpu].is_recorded || was_offline(trace, cpu))
             continue;
         trace->has_silent_cpus = TRUE;
         trace->has_unrecorded_cpus |= wl_settings_left_out_cpu(trace->settings, cpu);

@@ -106,8 +106,12 @@ static WlColor draw_state(const WlFrame *frame, const Stretch *stretch, WlBox ba
         wl_canvas_fill(canvas, bar, wl_theme_task_color(theme, stretch->first->owner));
         return theme->text_on_task;
     case WL_STATE_WOKEN:
-        wl_canvas_fill(canvas, bar, theme->waiting_fill);
-        wl_canvas_outline(canvas, bar, MIN(1, bar.width), theme->waiting);
+        /* Many outlines side by side would be one glaring smear. */
+        wl_canvas_fill(canvas, bar,
+                       wl_color_mix(theme->waiting_fill, theme->waiting,
+                                    bar.width < 2 * SLIVER_WIDTH ? 0.35 : 0));
+        if (bar.width >= 2 * SLIVER_WIDTH)
+            wl_canvas_outline(canvas, bar, 1, theme->waiting);
         return theme->waiting_text;
     case WL_STATE_BLOCKED:
         wl_canvas_fill(canvas, bar, theme->blocked);

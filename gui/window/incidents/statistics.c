@@ -40,6 +40,7 @@ static WlTableData *tabulate_tasks(const WlQuery *query)
         {N_("Unknown"), WL_CELL_DURATION},
     };
     WlTableData *data = wl_table_data_new(columns, G_N_ELEMENTS(columns));
+    data->n_optional = 4;
     g_autoptr(GArray) rows = wl_task_stats(query->trace, NULL, query->kind, query->range);
     for (guint i = 0; i < rows->len; i++) {
         const WlTaskStats *row = &g_array_index(rows, WlTaskStats, i);

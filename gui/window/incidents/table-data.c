@@ -79,6 +79,14 @@ static WlCellKind kind_of(const WlTableData *data, guint column)
     return g_array_index(data->columns, WlTableColumn, column).kind;
 }
 
+gboolean wl_table_data_shows(const WlTableData *data, guint column)
+{
+    gboolean shows = column + data->n_optional < data->columns->len;
+    for (guint row = 0; !shows && row < data->targets->len; row++)
+        shows = cell_at(data, row, column) != 0;
+    return shows;
+}
+
 char *wl_table_data_format(const WlTableData *data, guint row, guint column)
 {
     gint64 value = cell_at(data, row, column);

@@ -37,6 +37,7 @@ typedef struct {
     GPtrArray *texts;
     GArray *targets;          /* WlRowTarget */
     GHashTable *lower_bounds; /* Indices into `cells`. */
+    guint n_optional; /* This many columns at the end are shown only if some cell is not 0. */
     gboolean has_literal_titles;
 } WlTableData;
 
@@ -55,6 +56,7 @@ void wl_table_data_add_row(WlTableData *data, const gint64 *cells, WlRowTarget t
 /* Shows a cell of the last row after “≥”. */
 void wl_table_data_mark_lower_bound(WlTableData *data, guint column);
 
+gboolean wl_table_data_shows(const WlTableData *data, guint column);
 char *wl_table_data_format(const WlTableData *data, guint row, guint column);
 int wl_table_data_compare(const WlTableData *data, guint row, guint other_row, guint column);
 

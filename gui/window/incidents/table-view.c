@@ -162,7 +162,14 @@ void wl_table_view_take(WlTableView *self, WlTableData *data, const WlTableRecip
             add_column(self, i);
         align_titles(self);
         /* A user's own columns may be many, and scroll rather than shrink. */
-        gtk_scrollable_set_hscroll_policy(GTK_SCROLLABLE(self->view), data->has_literal_titles ? GTK_SCROLL_NATURAL : GTK_SCROLL_MINIMUM);
+        gtk_scrollable_set_hscroll_policy(GTK_SCROLLABLE(self->view), data->has_literal_titles
+                                                                          ? GTK_SCROLL_NATURAL
+                                                                          : GTK_SCROLL_MINIMUM);
+    }
+    for (guint i = 0; i < data->columns->len; i++) {
+        g_autoptr(GtkColumnViewColumn) column =
+            g_list_model_get_item(gtk_column_view_get_columns(self->view), i);
+        gtk_column_view_column_set_visible(column, wl_table_data_shows(data, i));
     }
     start_revealing(self);
     wl_index_model_count_to(self->rows, data->targets->len);

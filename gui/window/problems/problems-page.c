@@ -186,6 +186,18 @@ static void refill(WlProblemsPage *self)
     select_focused(self, !self->problems->trace);
 }
 
+/* An empty list is not worth its room. */
+static void show_activity(WlProblemsPage *self)
+{
+    WlWorkspace *workspace = wl_workspace_of(GTK_WIDGET(self));
+    if (workspace && self->problems->list->len == 0 &&
+        gtk_widget_get_child_visible(GTK_WIDGET(self))) {
+        wl_workspace_tell(workspace, gtk_label_get_text(self->verdict));
+        wl_workspace_show_page(workspace, WL_PAGE_TASKS);
+    }
+    wl_document_show_activity(self->document);
+}
+
 /* The view is left alone if the user, a session or the command line has already chosen one. */
 static void show_worst(WlProblemsPage *self)
 {
@@ -193,7 +205,7 @@ static void show_worst(WlProblemsPage *self)
     if (wl_document_scene(self->document)->focus)
         return;
     if (problems->list->len == 0 || problems->healthy)
-        wl_document_show_activity(self->document);
+        show_activity(self);
     else if (wl_document_has_chosen_view(self->document))
         wl_document_set_focus(self->document, wl_problem(problems, 0)->worst);
     else

@@ -149,7 +149,11 @@ static gboolean take_suggestion(GtkWidget *paned, GdkFrameClock *clock, gpointer
     /* In a low window, the rows matter more than the words. */
     int least = (int)MIN(self->suggested_height * wl_timeline_zoom(self->timeline),
                          whole * (whole < LOW_HEIGHT ? 0.3 : 0.42));
-    gtk_paned_set_position(GTK_PANED(paned), CLAMP(needed, (int)(MIN(whole * 0.62, whole - least)), whole - least));
+    /* An explanation is a few lines, while a table uses all the height that it gets. */
+    double share =
+        gtk_stack_get_visible_child(self->bottom_pages) == self->pages[WL_PAGE_WHY] ? 0.64 : 0.4;
+    gtk_paned_set_position(GTK_PANED(paned),
+                           CLAMP(needed, (int)(MIN(whole * share, whole - least)), whole - least));
     self->fitted_position = gtk_paned_get_position(GTK_PANED(paned));
     gtk_widget_add_tick_callback(timeline, reveal_rows, NULL, NULL);
     return G_SOURCE_REMOVE;
@@ -203,6 +207,14 @@ static void show_notices(WlWorkspace *self, const WlScene *scene)
         g_string_append(text, wl_trace_advice(trace));
     gtk_label_set_text(self->notice_text, g_strchomp(text->str));
     gtk_widget_set_visible(self->notice, text->len > 0);
+}
+
+void wl_workspace_tell(WlWorkspace *self, const char *text)
+{
+    if (*gtk_label_get_text(self->notice_text))
+        return;
+    gtk_label_set_text(self->notice_text, text);
+    gtk_widget_set_visible(self->notice, TRUE);
 }
 
 static void on_notice_closed(WlWorkspace *self)

@@ -39,6 +39,8 @@ void wl_workspace_arrange(WlWorkspace *self);
 GtkWidget *wl_workspace_page(WlWorkspace *self, WlPage page);
 /* Brings it to the front, if it is there. */
 void wl_workspace_show_page(WlWorkspace *self, WlPage page);
+/* Says it in the strip above the timeline, unless that has something to say already. */
+void wl_workspace_tell(WlWorkspace *self, const char *text);
 /* A strip across the workspace, above the timeline. */
 void wl_workspace_add_bar(WlWorkspace *self, GtkWidget *bar);
 gpointer wl_workspace_bar(WlWorkspace *self, GType type);

@@ -188,7 +188,7 @@ static void show_entry(WlTaskList *self, GtkWidget *entry)
         return;
     WlTaskLine line = g_array_index(self->shown, WlTaskLine, position);
     WlTime value = (line.is_process ? self->totals : self->figures)[line.task];
-    WlLabel figure = value < 0 ? (WlLabel){"–"} : wl_format_duration(value);
+    WlLabel figure = value >= 0 ? wl_format_duration(value) : (WlLabel){""};
     if (g_hash_table_contains(self->lower_bounds,
                               GUINT_TO_POINTER(2 * line.task + line.is_process)))
         figure = wl_format_lower_bound(value, 3);
@@ -324,6 +324,8 @@ static void on_search_activate(WlTaskList *self)
 
 static void on_changed(WlTaskList *self, WlChange what)
 {
+    if (what & WL_CHANGE_ACTIVITY)
+        gtk_drop_down_set_selected(self->order, BY_RUN_TIME);
     if (what & WL_CHANGE_KIND)
         sort(self);
 }
@@ -340,6 +342,11 @@ GtkWidget *wl_task_list_new(WlDocument *document)
         gtk_no_selection_new(G_LIST_MODEL(g_object_ref(self->model)));
     gtk_list_view_set_model(self->list, GTK_SELECTION_MODEL(selection));
     self->is_stale = TRUE;
+    /* Without switches there are no figures to sort by. */
+    if (!(wl_document_trace(document)->contents & WL_HAS_SWITCH)) {
+        gtk_drop_down_set_selected(self->order, BY_NAME);
+        gtk_widget_set_visible(gtk_widget_get_parent(GTK_WIDGET(self->order)), FALSE);
+    }
     g_signal_connect_after(self, "map", G_CALLBACK(on_map), NULL);
     return GTK_WIDGET(self);
 }
