@@ -85,6 +85,7 @@ static void add_timeline(JsonBuilder *json, WlTimeline *timeline)
     add_pair(json, "marks", scene->marks[0], scene->marks[1]);
     MEMBER(int, "cursor", scene->cursor);
     MEMBER(string, "kind", wl_latency_kind_name(scene->kind));
+    MEMBER(int, "instances", scene->instances ? scene->instances->len : 0);
     if (scene->focus) {
         const WlSubject *subject = &scene->focus->subject;
         MEMBER(string, "focus_task", wl_trace_task(scene->trace, subject->task)->name);
