@@ -123,12 +123,15 @@ static gboolean finish_check(WlSetup *setup, GStrv words, GError **error)
 
 static gboolean finish_record(WlSetup *setup, GStrv command, GError **error)
 {
+    if (*command && setup->attach)
+        return wl_fail_usage(error, _("--attach takes the place of a command"));
     if (!*command && !setup->save_preset &&
-        (setup->only_command || setup->user || setup->marker_fd))
+        ((setup->only_command && !setup->attach) || setup->user || setup->marker_fd))
         return wl_fail_usage(error, _("-F, --user and --marker-fd need a command"));
     if (*command && (setup->extract || setup->save_preset))
         return wl_fail_usage(error, _("--extract and --save-preset run no command"));
-    return setup->output || wl_setup_set(setup, "output", "trace.dat", error);
+    return setup->output ||
+           wl_setup_set(setup, "output", setup->n_catches ? "catches" : "trace.dat", error);
 }
 
 gboolean wl_arguments_parse(char **argv, WlSetup *setup, GStrv *command, GError **error)

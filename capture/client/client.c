@@ -1,5 +1,6 @@
 #include "client/client.h"
 
+#include "client/catches.h"
 #include "client/output.h"
 #include "client/user-probes.h"
 #include "client/workload.h"
@@ -20,6 +21,7 @@ typedef struct {
     const WlReport *report;
     GPtrArray *probes; /* WlUserProbe */
     WlOutput output;
+    WlCatches *catches; /* instead of `output` */
     WlWorkload workload;
     WlFd scratch, channel;
     pid_t server;
@@ -41,6 +43,7 @@ static void clear_client(Client *client)
 {
     g_clear_pointer(&client->probes, g_ptr_array_unref);
     wl_output_clear(&client->output);
+    g_clear_pointer(&client->catches, wl_catches_free);
     wl_workload_clear(&client->workload);
     wl_close(&client->scratch);
     wl_close(&client->channel);
@@ -88,7 +91,11 @@ static void send_request(const Client *client, WlMessageType request)
         const WlUserProbe *probe = client->probes->pdata[i];
         wl_channel_send(client->channel, WL_MESSAGE_BINARY, probe->definition, probe->binary);
     }
-    if (request == WL_MESSAGE_RECORD) {
+    if (client->catches) {
+        /* Only now, or a forked server would hold our end too, and not see us die. */
+        g_auto(WlFd) stream = wl_catches_open_stream(client->catches);
+        wl_channel_send(client->channel, WL_MESSAGE_OUTPUT, "", stream);
+    } else if (request == WL_MESSAGE_RECORD) {
         wl_channel_send(client->channel, WL_MESSAGE_OUTPUT, "", client->output.fd);
         wl_channel_send(client->channel, WL_MESSAGE_SCRATCH, "", client->scratch);
     }
@@ -146,6 +153,7 @@ static void converse(Client *client, WlMessageType request, int stop_signals)
         SIGNALS,
         INPUT,
         CHILDREN,
+        CATCHES,
         N_SOURCES
     };
     g_auto(WlFd) children = open_child_signal();
@@ -157,7 +165,7 @@ static void converse(Client *client, WlMessageType request, int stop_signals)
     };
     for (;;) {
         struct signalfd_siginfo signal_info;
-        if (poll(sources, N_SOURCES, -1) < 0)
+        if (wl_catches_poll(client->catches, sources, N_SOURCES) < 0)
             continue;
         if (sources[SIGNALS].revents || sources[INPUT].revents) {
             sources[SIGNALS].fd = sources[INPUT].fd = -1;
@@ -198,19 +206,29 @@ static WlExit run_server(Client *client, WlMessageType request, int stop_signals
     return WIFEXITED(status) ? WEXITSTATUS(status) : WL_EXIT_FAILED;
 }
 
+static gboolean open_output(Client *client)
+{
+    const WlSetup *setup = client->setup;
+    if (setup->n_catches && !wl_setup_trace_takes_stdout(setup))
+        return (client->catches = wl_catches_new(setup, client->report, &client->error)) != NULL;
+    return wl_output_open_trace(&client->output, setup, client->report, &client->error) &&
+           (client->scratch = wl_output_open_scratch(&client->output, &client->error)) >= 0;
+}
+
 WlExit wl_client_record(const WlSetup *setup, GStrv command, const WlReport *report)
 {
     g_auto(Client) client = new_client(setup, report);
     g_auto(WlFd) stop_signals = wl_stop_signals_open();
     if (!wl_workload_init(&client.workload, command, setup, &client.error) ||
         !(client.probes = wl_user_probes_resolve(setup, report, &client.error)) ||
-        !wl_output_open_trace(&client.output, setup, report, &client.error) ||
-        (client.scratch = wl_output_open_scratch(&client.output, &client.error)) < 0 ||
-        !start_server(&client))
+        !open_output(&client) || !start_server(&client))
         return wl_report_error(report, client.error);
 
     WlExit status = run_server(&client, WL_MESSAGE_RECORD, stop_signals);
-    if (!client.saved)
+    if (client.catches)
+        wl_catches_finish(client.catches, client.saved, stop_signals,
+                          client.error ? NULL : &client.error);
+    else if (!client.saved)
         wl_output_keep_partial(&client.output, report);
     else if (!client.error)
         wl_output_commit(&client.output, report, &client.error);

@@ -1,5 +1,7 @@
 #include "client/output.h"
 
+#include "client/account.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,27 +13,29 @@
 /* With less, even what the kernel's buffers hold at the end may not fit. */
 #define ENOUGH_ROOM (16 << 20)
 
-static gboolean id_from_environment(const char *variable, guint64 *id)
-{
-    const char *text = g_getenv(variable);
-    return text && g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT32 - 1, id, NULL);
-}
-
 /* A file system without owners refuses, and then there is nothing to put right. */
 static gboolean give_to_sudo_caller(int fd)
 {
-    guint64 uid, gid;
-    return geteuid() == 0 && id_from_environment("SUDO_UID", &uid) &&
-           id_from_environment("SUDO_GID", &gid) && fchown(fd, uid, gid) == 0;
+    g_auto(WlAccount) caller = {0};
+    return wl_account_of_sudo_caller(&caller) && fchown(fd, caller.uid, caller.gid) == 0;
 }
 
 /* Private, since a trace shows kernel addresses and what every user was doing. */
-static WlFd create(char *template)
+WlFd wl_output_create(char *template)
 {
     WlFd fd = g_mkstemp_full(template, O_RDWR | O_CLOEXEC, 0600);
     if (fd >= 0)
         give_to_sudo_caller(fd);
     return fd;
+}
+
+gboolean wl_output_make_folder(const char *path)
+{
+    if (mkdir(path, 0700) != 0)
+        return FALSE;
+    g_auto(WlFd) fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    give_to_sudo_caller(fd);
+    return TRUE;
 }
 
 /* Fails if what has the name now must stay. Sets whether it must be kept under another. */
@@ -75,7 +79,7 @@ static gboolean open_path(WlOutput *output, GError **error)
         output->fd = open(output->path, O_WRONLY | O_CLOEXEC);
     } else if (check_name(output, &keeps, error)) {
         g_autofree char *partial = g_strconcat(output->path, ".part-XXXXXX", NULL);
-        if ((output->fd = create(partial)) >= 0)
+        if ((output->fd = wl_output_create(partial)) >= 0)
             output->partial = g_steal_pointer(&partial);
     } else {
         return FALSE;
@@ -107,7 +111,7 @@ gboolean wl_output_open_trace(WlOutput *output, const WlSetup *setup, const WlRe
     if (room >= ENOUGH_ROOM || room_in(g_get_tmp_dir()) < ENOUGH_ROOM)
         return TRUE;
     g_autofree char *elsewhere = g_build_filename(g_get_tmp_dir(), "wakeline-XXXXXX.dat", NULL);
-    WlFd fd = create(elsewhere);
+    WlFd fd = wl_output_create(elsewhere);
     if (fd < 0)
         return TRUE;
     g_autofree char *size = g_format_size(room);
@@ -133,8 +137,8 @@ WlFd wl_output_open_scratch(const WlOutput *output, GError **error)
     return fd;
 }
 
-/* Fails with EEXIST. Some file systems, such as NFS, cannot do this in one step. */
-static gboolean rename_to_free(const char *from, const char *to)
+/* Some file systems, such as NFS, cannot do this in one step. */
+gboolean wl_output_rename_to_free(const char *from, const char *to)
 {
     struct stat file;
     if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
@@ -153,7 +157,7 @@ static char *move_aside(const char *path)
     int stem = (int)(strlen(path) - (g_str_has_suffix(path, ".dat") ? strlen(".dat") : 0));
     for (guint number = 1;; number++) {
         g_autofree char *name = g_strdup_printf("%.*s-%u%s", stem, path, number, path + stem);
-        if (rename_to_free(path, name))
+        if (wl_output_rename_to_free(path, name))
             return g_steal_pointer(&name);
         if (errno != EEXIST)
             return NULL;
@@ -164,7 +168,7 @@ static char *move_aside(const char *path)
 static gboolean bring_home(WlOutput *output)
 {
     g_autofree char *partial = g_strconcat(output->path, ".part-XXXXXX", NULL);
-    g_auto(WlFd) fd = create(partial);
+    g_auto(WlFd) fd = wl_output_create(partial);
     off_t offset = 0;
     gssize size = -1;
     while (fd >= 0 && (size = sendfile(fd, output->fd, &offset, G_MAXINT32)) > 0)

@@ -30,6 +30,12 @@ gboolean wl_output_commit(WlOutput *output, const WlReport *report, GError **err
 /* After a failure: leaves what was written, if anything, under the partial name, and says so. */
 void wl_output_keep_partial(WlOutput *output, const WlReport *report);
 
+/* These two are private, and under sudo the caller's. They fail with errno set. */
+WlFd wl_output_create(char *template);
+gboolean wl_output_make_folder(const char *path);
+/* Fails with EEXIST if the name is taken. */
+gboolean wl_output_rename_to_free(const char *from, const char *to);
+
 /* Removes the file unless it was committed or kept. */
 void wl_output_clear(WlOutput *output);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlOutput, wl_output_clear)

@@ -1,10 +1,10 @@
 #include "client/workload.h"
 
+#include "client/account.h"
 #include "common/channel.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,35 +17,13 @@
 #define GRACE_US 200000
 #define PATIENCE_US 2000000
 
-typedef struct {
-    uid_t uid;
-    gid_t gid;
-} Account;
-
-/* Reads /etc/passwd itself, since a static program has no name service. A number works too. */
-static gboolean find_account(const char *user, Account *account)
-{
-    g_autofree char *passwd = NULL;
-    g_file_get_contents("/etc/passwd", &passwd, NULL, NULL);
-    g_auto(GStrv) lines = wl_split(passwd ? passwd : "", "\n");
-    for (GStrv line = lines; *line; line++) {
-        g_auto(GStrv) fields = g_strsplit(*line, ":", 5);
-        if (g_strv_length(fields) == 5 &&
-            (g_str_equal(fields[0], user) || g_str_equal(fields[2], user))) {
-            *account = (Account){strtoul(fields[2], NULL, 10), strtoul(fields[3], NULL, 10)};
-            return TRUE;
-        }
-    }
-    return FALSE;
-}
-
 gboolean wl_workload_init(WlWorkload *workload, GStrv argv, const WlSetup *setup, GError **error)
 {
-    Account account;
+    g_auto(WlAccount) account = {0};
     workload->argv = argv;
     if (!*argv)
         return TRUE;
-    if (setup->user && !find_account(setup->user, &account))
+    if (setup->user && !wl_account_find(setup->user, &account))
         return wl_fail_run(error, _("there is no user \"%s\" in /etc/passwd"), setup->user);
     workload->program = g_find_program_in_path(argv[0]);
     return workload->program ||
@@ -57,30 +35,32 @@ gboolean wl_workload_init(WlWorkload *workload, GStrv argv, const WlSetup *setup
  * needs root; without it the command could not open them anyway. */
 static void redirect_top_level(const char *buffer_dir)
 {
-    static const struct {
-        const char *mount, *dir;
-    } places[] = {{"/sys/kernel/tracing", "/sys/kernel/tracing"},
-                  {"/sys/kernel/debug", "/sys/kernel/debug/tracing"}};
+    static const char *const usual_places[] = {"/sys/kernel/tracing", "/sys/kernel/debug/tracing"};
     static const char *const files[] = {"trace_marker", "trace_marker_raw", "tracing_on"};
-
-    if (!strstr(buffer_dir, "/instances/") || unshare(CLONE_NEWNS) != 0)
+    const char *instances = strstr(buffer_dir, "/instances/");
+    g_autofree char *tracefs = instances ? g_strndup(buffer_dir, instances - buffer_dir) : NULL;
+    /* Without MS_SLAVE, our mounts would spread to everyone. */
+    if (!tracefs || unshare(CLONE_NEWNS) != 0 ||
+        mount(NULL, tracefs, NULL, MS_REC | MS_SLAVE, NULL) != 0)
         return;
-    for (guint i = 0; i < G_N_ELEMENTS(places); i++) {
-        if (mount(NULL, places[i].mount, NULL, MS_REC | MS_SLAVE, NULL) != 0)
-            continue; /* Our mounts would spread to everyone. */
-        for (guint j = 0; j < G_N_ELEMENTS(files); j++) {
-            g_autofree char *ours = g_build_filename(buffer_dir, files[j], NULL);
-            g_autofree char *theirs = g_build_filename(places[i].dir, files[j], NULL);
-            mount(ours, theirs, NULL, MS_BIND, NULL);
-        }
+    for (guint i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *ours = g_build_filename(buffer_dir, files[i], NULL);
+        g_autofree char *theirs = g_build_filename(tracefs, files[i], NULL);
+        mount(ours, theirs, NULL, MS_BIND, NULL);
     }
+    /* The folder in debugfs is covered and never entered, which would make the kernel mount tracefs
+     * there and log that as deprecated. Older programs then find ours, and log nothing either. */
+    if (mount(NULL, "/sys", NULL, MS_REC | MS_SLAVE, NULL) != 0)
+        return;
+    for (guint i = 0; i < G_N_ELEMENTS(usual_places); i++)
+        if (!g_str_equal(usual_places[i], tracefs))
+            mount(tracefs, usual_places[i], NULL, MS_BIND | MS_REC, NULL);
 }
 
 static gboolean become(const char *user)
 {
-    Account account;
-    return find_account(user, &account) && setgroups(0, NULL) == 0 && setgid(account.gid) == 0 &&
-           setuid(account.uid) == 0;
+    g_auto(WlAccount) account = {0};
+    return wl_account_find(user, &account) && wl_account_become(&account);
 }
 
 static void arrange_descriptors(const WlSetup *setup, int marker_fd)

@@ -27,7 +27,11 @@ static gboolean write_some(int fd, GString *text, WlTime patience)
             size = 0;
             break;
         }
-        size = write(fd, text->str + done, MIN(text->len - done, PIPE_BUF));
+        /* Whole lines where possible, since both halves of the recorder write here. */
+        const char *from = text->str + done;
+        gsize most = MIN(text->len - done, PIPE_BUF);
+        const char *end = memrchr(from, '\n', most);
+        size = write(fd, from, end ? (gsize)(end + 1 - from) : most);
         done += MAX(size, 0);
     }
     g_string_erase(text, 0, size < 0 ? -1 : (gssize)done);

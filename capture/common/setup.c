@@ -150,6 +150,17 @@ gboolean wl_setup_get_cpus(const WlSetup *setup, cpu_set_t *cpus)
     return chosen;
 }
 
+WlKind wl_setup_get_kind(const WlSetup *setup)
+{
+    static const char *const names[] = {"wakeup", "runqueue", "preempt", "timer", "cycle"};
+    if (!setup->kind)
+        return setup->span ? WL_KIND_SPAN : WL_KIND_WAKEUP;
+    for (WlKind kind = 0; kind < G_N_ELEMENTS(names); kind++)
+        if (g_str_equal(setup->kind, names[kind]))
+            return kind;
+    return WL_KIND_UNKNOWN;
+}
+
 gboolean wl_setup_is_flight(const WlSetup *setup)
 {
     return setup->flight || setup->stop_over_ns || setup->stop_marker;
@@ -216,13 +227,28 @@ gboolean wl_setup_validate(const WlSetup *setup, GError **error)
         {setup->children && !setup->only_command && !setup->pids->len, N_("-c needs -F or -P")},
         {setup->tasks->len && !setup->stop_over_ns && !setup->json,
          N_("--task goes with --stop-over; -P limits what is traced")},
+        {wl_setup_get_kind(setup) == WL_KIND_UNKNOWN,
+         N_("--kind takes wakeup, runqueue, preempt, timer or cycle")},
+        {setup->kind && setup->span, N_("--kind and --span do not go together")},
+        {(setup->kind || setup->span) && !setup->stop_over_ns && !setup->json,
+         N_("--kind and --span say what --stop-over measures")},
+        {wl_setup_get_kind(setup) == WL_KIND_CYCLE && !setup->tasks->len,
+         N_("--kind cycle needs --task, since any busy program has long cycles")},
+        {setup->n_catches && !setup->stop_over_ns && !setup->stop_marker,
+         N_("--catch needs --stop-over or --stop-marker, to know a spike")},
+        {setup->n_catches > 10000, N_("--catch keeps at most 10000")},
+        {setup->n_catches && setup->bpftrace_program,
+         N_("--catch and --bpftrace do not go together")},
+        {setup->on_catch && (!setup->n_catches || wl_setup_trace_takes_stdout(setup)),
+         N_("--on-catch needs --catch, with a folder")},
         {setup->sample_rate > 20000, N_("--sample-rate is at most 20000")},
         {setup->counter_interval_ns < 100000, N_("--counter-interval is at least 100us")},
         {(setup->instance || setup->consume) && !setup->extract,
          N_("--instance and --consume go with --extract")},
         {setup->instance && (strchr(setup->instance, '/') || *setup->instance == '.'),
          N_("--instance takes a name, not a path")},
-        {setup->extract && (says_what_or_when(setup) || setup->print || setup->pids->len),
+        {setup->extract &&
+             (says_what_or_when(setup) || setup->print || setup->pids->len || setup->attach),
          N_("--extract saves a buffer as it is, and takes no settings for tracing")},
         {setup->force && setup->no_clobber, N_("--force and --no-clobber do not go together")},
         {setup->print && setup->json, N_("--print and --json do not go together")},

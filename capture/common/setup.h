@@ -53,8 +53,8 @@ typedef struct {
     gint64 buffer_kb, graph_depth, counter_interval_ns, sample_rate;
     gboolean all_stacks, blocking_stacks, user_stacks, only_command, children, tgids, top_level;
 
-    gint64 duration_ns, stop_over_ns;
-    char *stop_marker;
+    gint64 duration_ns, stop_over_ns, n_catches, attach;
+    char *stop_marker, *kind, *span, *on_catch;
     gboolean flight;
 
     char *output, *save_preset, *user, *ssh_host, *ssh_command, *remote_recorder, *instance;
@@ -65,6 +65,17 @@ typedef struct {
     gboolean list_events, list_fields, list_functions, list_presets, list_tracers, overhead;
     char *search;
 } WlSetup;
+
+/* What --stop-over measures. */
+typedef enum {
+    WL_KIND_WAKEUP,
+    WL_KIND_RUNQUEUE,
+    WL_KIND_PREEMPT,
+    WL_KIND_TIMER,
+    WL_KIND_CYCLE,
+    WL_KIND_SPAN,
+    WL_KIND_UNKNOWN,
+} WlKind;
 
 extern const WlSetting wl_settings[]; /* ends with a NULL key */
 
@@ -83,6 +94,7 @@ gboolean wl_setup_validate(const WlSetup *setup, GError **error);
 /* The CPUs to trace. Returns FALSE, with every CPU set, if the user chose none. */
 gboolean wl_setup_get_cpus(const WlSetup *setup, cpu_set_t *cpus);
 
+WlKind wl_setup_get_kind(const WlSetup *setup);
 gboolean wl_setup_is_flight(const WlSetup *setup);
 gboolean wl_setup_trace_takes_stdout(const WlSetup *setup);
 /* Where JSON lines and listings go. */

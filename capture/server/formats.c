@@ -2,7 +2,6 @@
 
 #include "server/events.h"
 
-#include <linux/blktrace_api.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,40 +45,42 @@ static guint16 learn(WlFormats *formats, const char *event)
     return id;
 }
 
-/* The blk tracer publishes no format. Its records are a struct blk_io_trace whose first two words
- * the common fields replace, and its id follows that of user_stack. */
-static void describe_blk_tracer(WlFormats *formats)
+/* `rest` follows the common fields, which are the same in every format. */
+static void add_own_format(WlFormats *formats, guint16 id, const char *event, const char *rest)
 {
-    g_autofree char *tracer = wl_kernel_read_value(formats->dir, "current_tracer");
-    guint16 user_stack = g_str_equal(tracer, "blk") ? learn(formats, "ftrace/user_stack") : 0;
-    if (!user_stack)
-        return;
-    const char *model = formats->known[user_stack]->text;
-    const char *common = strstr(model, "format:\n"), *end = common ? strstr(common, "\n\n") : NULL;
-    if (!end)
-        return;
+    g_autofree char *text = g_strdup_printf(
+        "name: %s\nID: %u\nformat:\n"
+        "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+        "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+        "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
+        "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n%s",
+        strchr(event, '/') + 1, id, rest);
+    add_format(formats, id, event, text);
+}
+
+/* The blk tracer publishes no format. Its records are a struct blk_io_trace or, in newer kernels,
+ * blk_io_trace2, whose first two words the common fields replace. Where the first has the CPU, the
+ * second has the device, whose major number is never 0. */
+static void describe_blk_record(WlFormats *formats, const char *record)
+{
+    static const struct {
+        const char *name;
+        guint offset[2], size[2];
+    } fields[] = {
+        {"time", {8, 8}, {8, 8}},     {"sector", {16, 16}, {8, 8}}, {"bytes", {24, 24}, {4, 4}},
+        {"action", {28, 32}, {4, 8}}, {"pid", {32, 28}, {4, 4}},    {"device", {36, 40}, {4, 4}},
+        {"cpu", {40, 44}, {4, 4}},    {"error", {44, 48}, {2, 2}},  {"pdu_len", {46, 50}, {2, 2}},
+    };
+    guint layout = wl_load_number(record + 40, 4) >> 20 != 0;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "name: blktrace\nID: %d\n%.*s\n\n", user_stack + 1, (int)(end - common),
-                    common);
-#define ADD_FIELD(name)                                                                          \
-    g_string_append_printf(text, "\tfield:u%zu " #name ";\toffset:%zu;\tsize:%zu;\tsigned:0;\n", \
-                           8 * sizeof record.name, offsetof(struct blk_io_trace, name),          \
-                           sizeof record.name)
-    struct blk_io_trace record;
-    ADD_FIELD(time);
-    ADD_FIELD(sector);
-    ADD_FIELD(bytes);
-    ADD_FIELD(action);
-    ADD_FIELD(pid);
-    ADD_FIELD(device);
-    ADD_FIELD(cpu);
-    ADD_FIELD(error);
-    ADD_FIELD(pdu_len);
-#undef ADD_FIELD
-    g_string_append(text, "\nprint fmt: \"%u,%u action=0x%x sector=%llu bytes=%u error=%u\", "
+    for (guint i = 0; i < G_N_ELEMENTS(fields); i++)
+        g_string_append_printf(text, "\tfield:u%u %s;\toffset:%u;\tsize:%u;\tsigned:0;\n",
+                               8 * fields[i].size[layout], fields[i].name, fields[i].offset[layout],
+                               fields[i].size[layout]);
+    g_string_append(text, "\nprint fmt: \"%u,%u action=0x%llx sector=%llu bytes=%u error=%u\", "
                           "REC->device >> 20, REC->device & 0xfffff, REC->action, REC->sector, "
                           "REC->bytes, REC->error\n");
-    add_format(formats, user_stack + 1, "ftrace/blktrace", text->str);
+    add_own_format(formats, formats->blk_id, "ftrace/blktrace", text->str);
 }
 
 static void read_page_layout(WlFormats *formats)
@@ -96,6 +97,7 @@ WlFormats *wl_formats_new(const char *buffer_dir, const GPtrArray *events)
 {
     WlFormats *formats = g_new(WlFormats, 1);
     *formats = (WlFormats){.dir = g_strdup(buffer_dir),
+                           .last_boot = wl_last_boot_read(buffer_dir),
                            .tep = tep_alloc(),
                            .known = g_new0(WlFormat *, N_IDS),
                            .parsed = g_new0(WlFormat *, N_IDS)};
@@ -111,7 +113,10 @@ WlFormats *wl_formats_new(const char *buffer_dir, const GPtrArray *events)
         g_autofree char *event = g_strconcat("ftrace/", *name, NULL);
         learn(formats, event);
     }
-    describe_blk_tracer(formats);
+    /* In every kernel its id follows that of user_stack. */
+    g_autofree char *tracer = wl_kernel_read_value(buffer_dir, "current_tracer");
+    guint16 user_stack = g_str_equal(tracer, "blk") ? learn(formats, "ftrace/user_stack") : 0;
+    formats->blk_id = user_stack ? user_stack + 1 : 0;
     /* Now, since a module takes its formats along when it is unloaded. */
     for (guint i = 0; events && i < events->len; i++)
         learn(formats, events->pdata[i]);
@@ -130,6 +135,7 @@ void wl_formats_free(WlFormats *formats)
         }
     }
     tep_free(formats->tep);
+    g_clear_pointer(&formats->last_boot, wl_last_boot_free);
     g_mutex_clear(&formats->lock);
     g_free(formats->known);
     g_free(formats->parsed);
@@ -190,6 +196,8 @@ const WlFormat *wl_formats_get(WlFormats *formats, const void *record)
     if (format)
         return format;
     g_mutex_lock(&formats->lock);
+    if (id && id == formats->blk_id)
+        describe_blk_record(formats, record);
     format = parse(formats, id);
     g_mutex_unlock(&formats->lock);
     return format;
@@ -210,14 +218,8 @@ guint16 wl_formats_invent(WlFormats *formats, const char *event, const char *res
     guint16 id = G_MAXINT16;
     while (formats->known[id])
         id--;
-    g_autofree char *text = g_strdup_printf(
-        "name: %s\nID: %u\nformat:\n"
-        "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
-        "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
-        "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
-        "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n%s",
-        strchr(event, '/') + 1, id, rest);
-    add_format(formats, id, event, text);
+    add_own_format(formats, id, event, rest);
+    parse(formats, id);
     return id;
 }
 
@@ -227,8 +229,9 @@ struct kbuffer *wl_formats_new_page_walker(const WlFormats *formats)
                          tep_is_bigendian() ? KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
 }
 
-void wl_formats_save(const WlFormats *formats, WlDatWriter *writer)
+void wl_formats_save(WlFormats *formats, WlDatWriter *writer)
 {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&formats->lock);
     g_autofree char *page = wl_kernel_read(formats->dir, "events/header_page");
     g_autofree char *event = wl_kernel_read(formats->dir, "events/header_event");
     wl_dat_writer_set_blob(writer, WL_DAT_HEADER_PAGE, page, strlen(page));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernel/kernel.h"
+#include "server/last-boot.h"
 
 #include "dat-writer/dat-writer.h"
 #include <event-parse.h>
@@ -20,6 +21,7 @@ typedef struct {
 
 typedef struct {
     char *dir;
+    WlLastBoot *last_boot; /* NULL if the buffer's events are of this boot */
     guint page_size;
     guint long_size; /* the kernel's, which may exceed ours */
     struct tep_handle *tep;
@@ -27,6 +29,7 @@ typedef struct {
     GMutex lock;
     WlFormat **known, **parsed; /* by id */
     gboolean knows_all;
+    guint16 blk_id; /* 0 unless the blk tracer runs */
 } WlFormats;
 
 /* `events` are the "system/name" that are likely to occur. */
@@ -41,7 +44,7 @@ const WlFormat *wl_formats_get_by_name(WlFormats *formats, const char *event);
 guint16 wl_formats_invent(WlFormats *formats, const char *event, const char *rest);
 
 struct kbuffer *wl_formats_new_page_walker(const WlFormats *formats);
-void wl_formats_save(const WlFormats *formats, WlDatWriter *writer);
+void wl_formats_save(WlFormats *formats, WlDatWriter *writer);
 
 /* Numbers of 1, 2, 4 or 8 bytes, in this machine's order, at any alignment. */
 static inline guint64 wl_load_number(const void *at, guint size)
@@ -68,6 +71,14 @@ void wl_store_number(void *at, guint size, guint64 value);
 static inline guint64 wl_load_field(const void *record, const struct tep_format_field *field)
 {
     return wl_load_number((const guint8 *)record + field->offset, field->size);
+}
+
+#define WL_IN_HARD_IRQ 0x08
+#define WL_IN_INTERRUPT 0x58 /* hard, soft or non-maskable */
+
+static inline guint wl_record_flags(const void *record)
+{
+    return ((const guint8 *)record)[2];
 }
 
 /* The thread that was running: common_pid has had this place in every kernel. */

@@ -76,9 +76,11 @@ void wl_provenance_note_rest(const WlRecording *recording)
         note_number(recording, "stop_over_ns", recording->setup->stop_over_ns);
     if (recording->stop != WL_STOP_LATENCY && recording->stop != WL_STOP_MARKER)
         return;
-    WlTrigger trigger = wl_watch_get_trigger(recording->watch);
-    note_number(recording, "trigger_pid", trigger.pid);
-    note_number(recording, "trigger_ns", trigger.time);
-    if (trigger.duration)
-        note_number(recording, "trigger_duration_ns", trigger.duration);
+    const WlMeasured *trigger = &recording->trigger;
+    note_number(recording, "trigger_pid", trigger->pid);
+    note_number(recording, "trigger_ns", (gint64)trigger->start_ns);
+    if (!trigger->duration_ns)
+        return;
+    note_number(recording, "trigger_duration_ns", (gint64)trigger->duration_ns);
+    note(recording, "trigger_kind", recording->setup->span ? "span" : recording->setup->kind);
 }

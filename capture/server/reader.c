@@ -16,6 +16,7 @@
 
 typedef struct {
     guint n_events; /* known once it has been watched */
+    guint n_taken;  /* by wl_reader_split() */
     guint64 data[];
 } Page;
 
@@ -27,6 +28,7 @@ typedef struct {
     Page *spare;
     GQueue unwatched, ring;
     guint64 n_evicted, n_missed_before_ring;
+    guint64 n_evicted_at_split, n_dropped;
     guint64 first_saved_ns;
     WlUsage usage;
     /* The last round: */
@@ -126,27 +128,34 @@ static gboolean open_cpu(const WlReader *reader, Cpu *cpu, GError **error)
            wl_fail_errno(error, _("cannot open %s"), path);
 }
 
+static WlReader *new_reader(WlFormats *formats, WlReadMode mode, guint n_cpus)
+{
+    WlReader *reader = g_new(WlReader, 1);
+    *reader = (WlReader){.formats = formats,
+                         .mode = mode,
+                         .n_cpus = n_cpus,
+                         .cpus = g_new(Cpu, n_cpus),
+                         .helpers_done = g_async_queue_new()};
+    for (guint i = 0; i < n_cpus; i++) {
+        reader->cpus[i] =
+            (Cpu){.index = i, .fd = -1, .walker = wl_formats_new_page_walker(formats)};
+        wl_usage_init(&reader->cpus[i].usage);
+    }
+    return reader;
+}
+
 WlReader *wl_reader_new(WlFormats *formats, WlDatBuffer *buffer, WlReadMode mode, guint64 ring_kb,
                         GError **error)
 {
     guint n_cpus = wl_kernel_count_cpus(formats->dir);
     guint n_working = MIN(n_cpus, (guint)sysconf(_SC_NPROCESSORS_ONLN));
-    g_autoptr(WlReader) reader = g_new(WlReader, 1);
-    *reader = (WlReader){.formats = formats,
-                         .buffer = buffer,
-                         .mode = mode,
-                         .ring_pages = MAX(ring_kb * 1024 / formats->page_size, 2),
-                         .cpus = g_new0(Cpu, n_cpus),
-                         .n_threads = (n_working + WL_CPUS_PER_READER - 1) / WL_CPUS_PER_READER,
-                         .helpers_done = g_async_queue_new()};
-    while (reader->n_cpus < n_cpus) {
-        Cpu *cpu = &reader->cpus[reader->n_cpus];
-        cpu->index = reader->n_cpus++;
-        cpu->walker = wl_formats_new_page_walker(formats);
-        wl_usage_init(&cpu->usage);
-        if (!open_cpu(reader, cpu, error))
+    g_autoptr(WlReader) reader = new_reader(formats, mode, n_cpus);
+    reader->buffer = buffer;
+    reader->ring_pages = MAX(ring_kb * 1024 / formats->page_size, 2);
+    reader->n_threads = (n_working + WL_CPUS_PER_READER - 1) / WL_CPUS_PER_READER;
+    for (guint i = 0; i < n_cpus; i++)
+        if (!open_cpu(reader, &reader->cpus[i], error))
             return NULL;
-    }
     if (reader->n_threads > 1 &&
         !(reader->helpers = g_thread_pool_new(help, reader, reader->n_threads - 1, TRUE, error)))
         return NULL;
@@ -254,20 +263,37 @@ void wl_reader_mark_watched(WlReader *reader, guint index, guint n_events)
     g_queue_push_tail(&cpu->ring, page);
 }
 
+static guint count_pages_from(const Cpu *cpu, guint64 time_ns, guint most)
+{
+    guint count = 0;
+    /* A page begins with its time. */
+    for (const GList *item = cpu->ring.tail;
+         item && count < most && ((Page *)item->data)->data[0] >= time_ns; item = item->prev)
+        count++;
+    return count;
+}
+
 static void trim_ring(const WlReader *reader, Cpu *cpu, guint64 keep_from_ns)
 {
-    guint limit = reader->ring_pages;
-    /* A page begins with its time. */
-    for (const GList *item = cpu->ring.tail; item && limit < MAX_RING_GROWTH * reader->ring_pages &&
-                                             ((Page *)item->data)->data[0] >= keep_from_ns;
-         item = item->prev)
-        limit++;
+    guint limit = reader->ring_pages +
+                  count_pages_from(cpu, keep_from_ns, (MAX_RING_GROWTH - 1) * reader->ring_pages);
     while (cpu->ring.length > limit) {
         g_autofree Page *oldest = g_queue_pop_head(&cpu->ring);
+        guint n_events = oldest->n_events - oldest->n_taken;
         kbuffer_load_subbuffer(cpu->walker, oldest->data);
-        cpu->n_missed_before_ring += oldest->n_events + MAX(kbuffer_missed_events(cpu->walker), 0);
-        cpu->n_evicted += oldest->n_events;
+        cpu->n_missed_before_ring +=
+            n_events + (oldest->n_taken ? 0 : MAX(kbuffer_missed_events(cpu->walker), 0));
+        cpu->n_evicted += n_events;
     }
+}
+
+gboolean wl_reader_is_crowded(const WlReader *reader, guint64 keep_from_ns)
+{
+    guint most = (MAX_RING_GROWTH - 2) * reader->ring_pages;
+    for (const Cpu *cpu = reader->cpus; cpu < reader->cpus + reader->n_cpus; cpu++)
+        if (count_pages_from(cpu, keep_from_ns, most) == most)
+            return TRUE;
+    return FALSE;
 }
 
 void wl_reader_trim_rings(WlReader *reader, guint64 keep_from_ns)
@@ -281,19 +307,121 @@ guint64 wl_reader_count_evicted(const WlReader *reader, guint cpu)
     return reader->cpus[cpu].n_evicted;
 }
 
-/* Marks the ring's first page as the kernel would, so that readers know the CPU was blind. */
-static void mark_wrapped(const WlReader *reader, const Cpu *cpu, Page *page)
+/* As the kernel would. `missed` is negative if their number is not known. */
+static void end_page(const WlReader *reader, Page *page, guint length, gint64 missed)
 {
-    guint width = reader->formats->long_size;
+    guint width = reader->formats->long_size, end = COMMIT_OFFSET + width + length;
     guint8 *bytes = (guint8 *)page->data;
-    kbuffer_load_subbuffer(cpu->walker, bytes);
-    guint64 missed = cpu->n_missed_before_ring + MAX(kbuffer_missed_events(cpu->walker), 0);
-    guint length = kbuffer_subbuffer_size(cpu->walker), end = COMMIT_OFFSET + width + length;
-    gboolean has_room = end + width <= reader->formats->page_size && missed <= G_MAXINT;
-    if (has_room)
+    gboolean has_count =
+        missed > 0 && missed <= G_MAXINT && end + width <= reader->formats->page_size;
+    if (has_count)
         wl_store_number(bytes + end, width, missed);
     wl_store_number(bytes + COMMIT_OFFSET, width,
-                    length | EVENTS_MISSED | (has_room ? MISSED_COUNT_STORED : 0));
+                    length | (missed ? EVENTS_MISSED : 0) | (has_count ? MISSED_COUNT_STORED : 0));
+}
+
+/* Marks the ring's first page, so that readers know the CPU was blind. */
+static void mark_wrapped(const WlReader *reader, const Cpu *cpu, Page *page)
+{
+    kbuffer_load_subbuffer(cpu->walker, page->data);
+    end_page(reader, page, kbuffer_subbuffer_size(cpu->walker),
+             (gint64)cpu->n_missed_before_ring + MAX(kbuffer_missed_events(cpu->walker), 0));
+}
+
+/* Copies the events up to that time that no earlier part took. The page itself stays as it is,
+ * since the watch may be in the middle of it. Returns whether it has later ones. */
+static gboolean copy_events(const WlReader *reader, Cpu *cpu, Page *page, guint64 until_ns,
+                            GQueue *to)
+{
+    unsigned long long time_ns, base_ns = MIN(page->data[0], until_ns);
+    guint count = 0, from = 0, end = 0;
+    kbuffer_load_subbuffer(cpu->walker, page->data);
+    int missed = page->n_taken ? 0 : kbuffer_missed_events(cpu->walker);
+    void *record = kbuffer_read_event(cpu->walker, &time_ns);
+    for (; record && (count < page->n_taken || time_ns <= until_ns);
+         record = kbuffer_next_event(cpu->walker, &time_ns)) {
+        end = kbuffer_curr_index(cpu->walker) + kbuffer_curr_size(cpu->walker);
+        if (++count == page->n_taken) {
+            from = end;
+            base_ns = time_ns;
+        }
+    }
+    page->n_taken = count;
+    /* A loss before a later event may reach back into this part, so an empty page says that. */
+    if (end > from || missed) {
+        guint head = COMMIT_OFFSET + reader->formats->long_size;
+        Page *copy = g_malloc0(sizeof(Page) + reader->formats->page_size);
+        copy->data[0] = base_ns;
+        memcpy((char *)copy->data + head, (char *)page->data + head + from, end - from);
+        end_page(reader, copy, end - from, end > from ? missed : -1);
+        g_queue_push_tail(to, copy);
+    }
+    return record != NULL;
+}
+
+static void split_cpu(const WlReader *reader, Cpu *cpu, guint64 until_ns, GQueue *to)
+{
+    for (Page *page; (page = g_queue_peek_head(&cpu->ring));) {
+        const Page *next = g_queue_peek_nth(&cpu->ring, 1);
+        if (next && next->data[0] <= until_ns && !page->n_taken)
+            g_queue_push_tail(to, g_queue_pop_head(&cpu->ring));
+        else if (copy_events(reader, cpu, page, until_ns, to))
+            return;
+        else
+            g_free(g_queue_pop_head(&cpu->ring));
+    }
+    for (GList *item = cpu->unwatched.head;
+         item && !copy_events(reader, cpu, item->data, until_ns, to);)
+        item = item->next;
+}
+
+static void align_rings(WlReader *reader, guint64 needed_from_ns)
+{
+    guint64 from_ns = 0;
+    for (Cpu *cpu = reader->cpus; cpu < reader->cpus + reader->n_cpus; cpu++)
+        if (cpu->n_missed_before_ring && cpu->ring.head)
+            from_ns = MAX(from_ns, ((Page *)cpu->ring.head->data)->data[0]);
+    if (!from_ns || from_ns >= needed_from_ns)
+        return;
+    for (Cpu *cpu = reader->cpus; cpu < reader->cpus + reader->n_cpus; cpu++) {
+        GQueue older = G_QUEUE_INIT;
+        split_cpu(reader, cpu, from_ns, &older);
+        g_queue_clear_full(&older, g_free);
+        cpu->n_missed_before_ring = 0;
+        cpu->n_evicted_at_split = cpu->n_evicted;
+    }
+}
+
+WlReader *wl_reader_split(WlReader *reader, guint64 needed_from_ns, guint64 until_ns)
+{
+    align_rings(reader, needed_from_ns);
+    WlReader *part = new_reader(reader->formats, WL_READ_RING, reader->n_cpus);
+    for (guint i = 0; i < reader->n_cpus; i++) {
+        Cpu *cpu = &reader->cpus[i], *to = &part->cpus[i];
+        WlBufferStats stats = {0};
+        wl_kernel_add_stats(reader->formats->dir, i, &stats);
+        split_cpu(reader, cpu, until_ns, &to->ring);
+        to->n_evicted = cpu->n_evicted - cpu->n_evicted_at_split;
+        to->n_dropped = stats.dropped - MIN(cpu->n_dropped, stats.dropped);
+        to->n_missed_before_ring = to->ring.length ? cpu->n_missed_before_ring : 0;
+        cpu->n_evicted_at_split = cpu->n_evicted;
+        cpu->n_dropped = stats.dropped;
+        cpu->n_missed_before_ring -= to->n_missed_before_ring;
+    }
+    return part;
+}
+
+guint64 wl_reader_get_size(const WlReader *part)
+{
+    guint64 n_pages = 0;
+    for (guint i = 0; i < part->n_cpus; i++)
+        n_pages += part->cpus[i].ring.length;
+    return n_pages * part->formats->page_size;
+}
+
+guint64 wl_reader_count_dropped(const WlReader *part, guint cpu)
+{
+    return part->cpus[cpu].n_dropped;
 }
 
 static void save_queue(const WlReader *reader, Cpu *cpu, GQueue *pages)
@@ -313,6 +441,12 @@ void wl_reader_finish(WlReader *reader, WlUsage *usage)
         }
         wl_usage_merge(usage, &cpu->usage);
     }
+}
+
+void wl_reader_finish_part(WlReader *part, WlDatBuffer *buffer, WlUsage *usage)
+{
+    part->buffer = buffer;
+    wl_reader_finish(part, usage);
 }
 
 guint64 wl_reader_get_first_time(const WlReader *reader, guint cpu)

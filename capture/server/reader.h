@@ -41,6 +41,19 @@ void wl_reader_mark_watched(WlReader *reader, guint index, guint n_events);
  * size, up to a limit: a wait is certain only if every CPU's events cover all of it. */
 void wl_reader_trim_rings(WlReader *reader, guint64 keep_from_ns);
 
+/* Whether those pages come near that limit. */
+gboolean wl_reader_is_crowded(const WlReader *reader, guint64 keep_from_ns);
+
+/* Takes the events up to `until_ns` out of the ring. They must have been watched. The result reads
+ * nothing, and may go to another thread. Where rings have wrapped, it begins when all CPUs have
+ * events, if that is before `needed_from_ns`. */
+WlReader *wl_reader_split(WlReader *reader, guint64 needed_from_ns, guint64 until_ns);
+/* For such a part: the memory that it holds, wl_reader_finish(), and the events that the kernel
+ * could not store since the part before. */
+guint64 wl_reader_get_size(const WlReader *part);
+void wl_reader_finish_part(WlReader *part, WlDatBuffer *buffer, WlUsage *usage);
+guint64 wl_reader_count_dropped(const WlReader *part, guint cpu);
+
 /* The last round, which reads up to one whole buffer from each CPU. */
 gboolean wl_reader_read_to_end(WlReader *reader, GError **error);
 

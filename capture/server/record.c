@@ -1,10 +1,13 @@
 /* One recording, from setting up to saving. */
+#include "server/catcher.h"
 #include "server/machine.h"
 #include "server/provenance.h"
 #include "server/tracers.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 
 #define ROUND_NS 100000000
 #define PROGRESS_NS 200000000
@@ -13,6 +16,7 @@
 
 static void clear_recording(WlRecording *recording)
 {
+    g_clear_pointer(&recording->catcher, wl_catcher_free);
     g_clear_pointer(&recording->user_stacks, wl_user_stacks_free);
     g_clear_pointer(&recording->bpftrace, wl_bpftrace_free);
     g_clear_pointer(&recording->counters, wl_counters_free);
@@ -49,10 +53,12 @@ static gboolean prepare_reading(WlRecording *recording, GError **error)
 
     /* Room for the metadata, and for what is in the buffers when the disk turns out to be full. */
     guint64 per_cpu_kb = 256 + setup->buffer_kb / 2;
-    wl_dat_writer_reserve(file->writer, 1024 * (2048 + per_cpu_kb * file->n_cpus));
+    if (!setup->n_catches)
+        wl_dat_writer_reserve(file->writer, 1024 * (2048 + per_cpu_kb * file->n_cpus));
     recording->reader =
         wl_reader_new(file->formats, wl_trace_file_add_pages(file), mode, setup->buffer_kb, error);
-    if (!recording->reader)
+    if (!recording->reader ||
+        (setup->n_catches && !(recording->catcher = wl_catcher_new(recording, error))))
         return FALSE;
     if (wl_tracer_follows_functions(setup->tracer))
         hide_from_function_tracer(recording->session);
@@ -90,6 +96,11 @@ static gboolean is_on(const char *buffer_dir)
     return *state != '0';
 }
 
+static gboolean attached_has_ended(const WlSetup *setup)
+{
+    return setup->attach && kill((pid_t)setup->attach, 0) != 0 && errno == ESRCH;
+}
+
 static gboolean start(WlRecording *recording, GError **error)
 {
     const WlRequest *request = recording->request;
@@ -101,8 +112,11 @@ static gboolean start(WlRecording *recording, GError **error)
     if (answer.type != WL_MESSAGE_START)
         return wl_fail_run(error, _("stopped before the recording began"));
 
-    gint64 command;
-    if (!g_ascii_string_to_signed(answer.text, 10, recording->setup->only_command ? 1 : 0, G_MAXINT,
+    gint64 command = recording->setup->attach;
+    if (attached_has_ended(recording->setup))
+        return wl_fail_run(error, _("there is no process %jd"), command);
+    if (!command &&
+        !g_ascii_string_to_signed(answer.text, 10, recording->setup->only_command ? 1 : 0, G_MAXINT,
                                   &command, NULL))
         return wl_fail_run(error, _("there is no process %s"), answer.text);
     if (recording->user_stacks &&
@@ -126,13 +140,30 @@ static gboolean start(WlRecording *recording, GError **error)
     return TRUE;
 }
 
+static gboolean on_spike(gpointer owner, const WlMeasured *spike)
+{
+    WlRecording *recording = owner;
+    if (recording->catcher) {
+        wl_catcher_add(recording->catcher, spike);
+        return TRUE;
+    }
+    recording->trigger = *spike;
+    recording->stop = spike->duration_ns ? WL_STOP_LATENCY : WL_STOP_MARKER;
+    return FALSE;
+}
+
 static WlStop look(WlRecording *recording)
 {
-    static const WlStop reasons[] = {[WL_WATCH_NOTHING] = WL_STOP_NOT_YET,
-                                     [WL_WATCH_LATENCY] = WL_STOP_LATENCY,
-                                     [WL_WATCH_MARKER] = WL_STOP_MARKER,
-                                     [WL_WATCH_NO_READER] = WL_STOP_REQUEST};
-    return recording->watch ? reasons[wl_watch_advance(recording->watch)] : WL_STOP_NOT_YET;
+    if (!recording->watch)
+        return WL_STOP_NOT_YET;
+    gboolean is_read = wl_watch_advance(recording->watch, on_spike, recording);
+    /* The ring keeps the start of the spike, or of whatever may yet turn out to be one. */
+    wl_reader_trim_rings(recording->reader,
+                         recording->catcher ? wl_catcher_settle(recording->catcher)
+                         : recording->stop == WL_STOP_LATENCY
+                             ? recording->trigger.start_ns
+                             : wl_watch_get_oldest_open(recording->watch, 0).start_ns);
+    return recording->stop || is_read ? recording->stop : WL_STOP_REQUEST;
 }
 
 static gboolean was_turned_off(WlRecording *recording)
@@ -163,6 +194,10 @@ static WlStop run_round(WlRecording *recording, gboolean was_woken)
 {
     guint n_pages = 0;
     watch_tasks(recording);
+    if (attached_has_ended(recording->setup))
+        return WL_STOP_REQUEST;
+    if (recording->catcher && !wl_catcher_check(recording->catcher, &recording->failure))
+        return WL_STOP_FAILURE;
     if (recording->bpftrace && !wl_bpftrace_read(recording->bpftrace, &recording->failure))
         return WL_STOP_FAILURE;
     if (!recording->reader || recording->kernel_keeps_ring)
@@ -227,14 +262,46 @@ static gboolean collect(WlRecording *recording, GError **error)
         return wl_trace_file_add_text(recording->file, G_MAXUINT64, error);
 
     wl_reader_read_to_end(recording->reader, recording->failure ? NULL : &recording->failure);
-    /* The spike may be among the last events, and is the better reason then. */
-    WlStop found = look(recording);
-    if (found == WL_STOP_LATENCY || found == WL_STOP_MARKER)
-        recording->stop = found;
+    look(recording); /* The spike may be among the last events, and is the better reason then. */
     wl_reader_finish(recording->reader, &recording->file->usage);
     if (recording->bpftrace)
         wl_bpftrace_save(recording->bpftrace, recording->start_ns, recording->end_ns);
     return TRUE;
+}
+
+static void report_end(const WlRecording *recording)
+{
+    if (recording->setup->json)
+        wl_recording_report_progress(recording, recording->end_ns);
+    wl_recording_report_summary(recording);
+}
+
+static gboolean save_trace(WlRecording *recording, GError **error)
+{
+    WlTraceFile *file = recording->file;
+    wl_machine_note(file->settings, recording->steal_at_start);
+    if (!collect(recording, error))
+        return FALSE;
+    /* STOPPED ends the command, so its threads' settings are read first. */
+    wl_tasks_note(recording->tasks, file->usage.tasks, file->settings);
+    wl_channel_send(recording->request->channel, WL_MESSAGE_STOPPED, "", -1);
+
+    if (recording->user_stacks)
+        wl_user_stacks_save(recording->user_stacks, file, recording->reader, WL_ALL_TIME);
+    wl_provenance_note_rest(recording);
+    report_end(recording);
+    return wl_trace_file_save(file, recording->reader, error);
+}
+
+static gboolean save_last_catches(WlRecording *recording, GError **error)
+{
+    wl_reader_read_to_end(recording->reader, recording->failure ? NULL : &recording->failure);
+    look(recording);
+    wl_catcher_finish(recording->catcher);
+    wl_channel_send(recording->request->channel, WL_MESSAGE_STOPPED, "", -1);
+    report_end(recording);
+    wl_channel_send(recording->request->channel, WL_MESSAGE_SAVED, "", -1);
+    return wl_catcher_check(recording->catcher, error);
 }
 
 gboolean wl_record(const WlRequest *request, GError **error)
@@ -254,20 +321,7 @@ gboolean wl_record(const WlRequest *request, GError **error)
     recording.end_ns = wl_now_ns();
     recording.hits_at_end = wl_probes_count(recording.session);
     wl_placement_give_up(&recording.placement);
-    wl_machine_note(recording.file->settings, recording.steal_at_start);
-    if (!collect(&recording, error))
-        return FALSE;
-    /* STOPPED ends the command, so its threads' settings are read first. */
-    wl_tasks_note(recording.tasks, recording.file->usage.tasks, recording.file->settings);
-    wl_channel_send(request->channel, WL_MESSAGE_STOPPED, "", -1);
-
-    if (recording.user_stacks)
-        wl_user_stacks_save(recording.user_stacks, recording.reader);
-    wl_provenance_note_rest(&recording);
-    if (recording.setup->json)
-        wl_recording_report_progress(&recording, recording.end_ns);
-    wl_recording_report_summary(&recording);
-    if (!wl_trace_file_save(recording.file, recording.reader, error))
+    if (!(recording.catcher ? save_last_catches : save_trace)(&recording, error))
         return FALSE;
     return !recording.failure || wl_fail_run(error, _("%s ends early: %s"), recording.setup->output,
                                              recording.failure->message);

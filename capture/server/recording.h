@@ -22,6 +22,8 @@ typedef enum {
 
 const char *wl_stop_name(WlStop stop);
 
+typedef struct WlCatcher WlCatcher;
+
 typedef struct {
     const WlRequest *request;
     const WlSetup *setup;
@@ -30,6 +32,7 @@ typedef struct {
     WlTraceFile *file;
     WlReader *reader; /* NULL for a tracer that keeps its worst case */
     WlWatch *watch;
+    WlCatcher *catcher;
     WlCounters *counters;
     WlBpftrace *bpftrace;
     WlUserStacks *user_stacks;
@@ -42,7 +45,8 @@ typedef struct {
     gboolean top_level_was_on;
     gint64 start_ns, end_ns;
     WlStop stop;
-    GError *failure; /* ends the recording early, which is saved all the same */
+    WlMeasured trigger; /* with WL_STOP_LATENCY or WL_STOP_MARKER */
+    GError *failure;    /* ends the recording early, which is saved all the same */
 } WlRecording;
 
 void wl_recording_report_start(const WlRecording *recording, gboolean has_command);

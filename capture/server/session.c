@@ -225,8 +225,9 @@ static gboolean set_pids(WlSession *session, int command, GError **error)
             if (!add_threads(session->pids, *id, error))
                 return FALSE;
     }
-    if (setup->only_command)
-        g_array_append_val(session->pids, command);
+    g_autofree char *command_id = g_strdup_printf("%d", command);
+    if (setup->only_command && !add_threads(session->pids, command_id, error))
+        return FALSE;
     if (session->pids->len == 0)
         return TRUE;
 

@@ -27,6 +27,7 @@ enum {
 static const char *const controllers[] = {"cpu", "memory"};
 
 struct WlTasks {
+    GMutex lock;
     WlSettings *known;
     GHashTable *fresh_cgroups; /* the folders that need not be read again */
     GQueue pending[2];         /* for the first look and the second */
@@ -84,6 +85,7 @@ WlTasks *wl_tasks_new(void)
         (WlTasks){.known = wl_settings_new(),
                   .fresh_cgroups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                   .newest_pid = read_newest_pid()};
+    g_mutex_init(&tasks->lock);
     find_cgroup_mounts(tasks);
     return tasks;
 }
@@ -96,6 +98,7 @@ void wl_tasks_free(WlTasks *tasks)
         g_queue_clear_full(&tasks->pending[look], g_free);
     for (guint i = 0; i < N_CONTROLLERS; i++)
         g_free(tasks->mounts[i]);
+    g_mutex_clear(&tasks->lock);
     g_free(tasks);
 }
 
@@ -220,7 +223,7 @@ void wl_tasks_add(WlTasks *tasks, int pid)
 gboolean wl_tasks_poll(WlTasks *tasks)
 {
     WlTime now = wl_now_ns();
-    if (now < tasks->next_poll)
+    if (now < tasks->next_poll || !g_mutex_trylock(&tasks->lock))
         return FALSE;
     tasks->next_poll = now + FIRST_LOOK;
     if (wl_settings_count(tasks->known, WL_ABOUT_TASK) > MAX_REMEMBERED) {
@@ -246,11 +249,13 @@ gboolean wl_tasks_poll(WlTasks *tasks)
     for (int pid = MAX(tasks->newest_pid, newest - MAX_PENDING) + 1; pid <= newest; pid++)
         wl_tasks_add(tasks, pid);
     tasks->newest_pid = newest;
+    g_mutex_unlock(&tasks->lock);
     return n_reads > 0;
 }
 
 void wl_tasks_note(WlTasks *tasks, GHashTable *pids, WlSettings *settings)
 {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tasks->lock);
     GHashTableIter iter;
     g_hash_table_remove_all(tasks->fresh_cgroups);
     g_hash_table_iter_init(&iter, pids);

@@ -17,5 +17,5 @@ void wl_tasks_add(WlTasks *tasks, int pid);
 /* To be called in every round. Returns whether it has read any task. */
 gboolean wl_tasks_poll(WlTasks *tasks);
 
-/* Adds the tasks whose thread ids are keys of `pids` to `settings`. */
+/* Adds the tasks whose thread ids are keys of `pids` to `settings`. Any thread may. */
 void wl_tasks_note(WlTasks *tasks, GHashTable *pids, WlSettings *settings);

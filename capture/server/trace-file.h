@@ -3,6 +3,7 @@
 
 #include "server/reader.h"
 #include "server/server.h"
+#include "server/symbols.h"
 #include "store/settings.h"
 
 typedef struct {
@@ -10,6 +11,8 @@ typedef struct {
     char *tracefs, *clock;
     guint n_cpus;
     WlFormats *formats;
+    WlKernelSymbols *symbols;
+    gboolean is_sibling;
     WlDatWriter *writer;
     WlUsage usage;
     WlSettings *settings;
@@ -18,6 +21,8 @@ typedef struct {
 /* `events` may be NULL. */
 WlTraceFile *wl_trace_file_new(const WlRequest *request, const char *tracefs,
                                const char *buffer_dir, const GPtrArray *events);
+/* Another file of the same buffer, which borrows the first one's formats and symbols. */
+WlTraceFile *wl_trace_file_new_sibling(const WlTraceFile *first, const WlRequest *request);
 void wl_trace_file_free(WlTraceFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlTraceFile, wl_trace_file_free)
 
@@ -27,5 +32,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlTraceFile, wl_trace_file_free)
 WlDatBuffer *wl_trace_file_add_pages(WlTraceFile *file);
 gboolean wl_trace_file_add_text(WlTraceFile *file, guint64 max_events, GError **error);
 
-/* Writes the file and tells the client. `reader` may be NULL. */
+/* `reader` may be NULL. */
+gboolean wl_trace_file_write(WlTraceFile *file, const WlReader *reader, GError **error);
+/* The same, and tells the client. */
 gboolean wl_trace_file_save(WlTraceFile *file, const WlReader *reader, GError **error);

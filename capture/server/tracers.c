@@ -233,6 +233,10 @@ gboolean wl_tracer_enable(WlSession *session, GError **error)
         return FALSE;
     if (!name)
         return TRUE;
+    /* Newer kernels change this by themselves once the tracer's thread runs. */
+    g_autofree char *mode = wl_kernel_read_choice(session->tracefs, "hwlat_detector/mode");
+    if (family_of(name) == HARDWARE && *mode)
+        wl_undo_add_write(session->undo, session->tracefs, "hwlat_detector/mode", mode);
     /* Even in an instance: the tracer must end before the global settings are restored. */
     wl_undo_add_write(session->undo, session->dir, "current_tracer", "nop");
     if (!wl_kernel_write(session->dir, "current_tracer", name, WL_WRITE_REPLACE)) {

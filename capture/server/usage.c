@@ -3,12 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dat-writer/used-symbols.h"
-
-/* Fields that hold heap addresses can be as many as the events. At this many, every symbol is
- * kept instead. */
-#define MAX_ADDRESSES 200000
-
 void wl_usage_init(WlUsage *usage)
 {
     *usage =
@@ -25,7 +19,7 @@ void wl_usage_clear(WlUsage *usage)
 static void add_address(WlUsage *usage, guint64 address)
 {
     if (address && !g_hash_table_contains(usage->addresses, &address) &&
-        g_hash_table_size(usage->addresses) < MAX_ADDRESSES)
+        g_hash_table_size(usage->addresses) < WL_MAX_ADDRESSES)
         g_hash_table_add(usage->addresses, g_memdup2(&address, sizeof address));
 }
 
@@ -50,26 +44,27 @@ static void add_name(WlUsage *usage, const WlFormat *sched_switch, const char *r
         g_hash_table_insert(usage->tasks, pid, g_strndup(name, sched_switch->prev_comm->size));
 }
 
-static void add_task(WlUsage *usage, int pid)
+static void add_task(WlUsage *usage, const WlFormats *formats, int pid)
 {
     usage->last_pid = pid;
     if (!g_hash_table_contains(usage->tasks, GINT_TO_POINTER(pid)))
-        g_hash_table_insert(usage->tasks, GINT_TO_POINTER(pid),
-                            usage->has_switches ? NULL : read_status(pid, "Name:\t"));
+        g_hash_table_insert(
+            usage->tasks, GINT_TO_POINTER(pid),
+            usage->has_switches || formats->last_boot ? NULL : read_status(pid, "Name:\t"));
 }
 
 static void add_record(WlUsage *usage, WlFormats *formats, const char *record, guint size)
 {
     usage->n_events++;
     if (wl_record_pid(record) != usage->last_pid)
-        add_task(usage, wl_record_pid(record));
+        add_task(usage, formats, wl_record_pid(record));
     const WlFormat *format = wl_formats_get(formats, record);
     if (!format)
         return;
     if (format->prev_pid && format->prev_comm)
         add_name(usage, format, record);
     if (format->woken_pid) /* A task that is woken needs its name saved, even if it never runs. */
-        add_task(usage, (int)wl_load_field(record, format->woken_pid));
+        add_task(usage, formats, (int)wl_load_field(record, format->woken_pid));
     guint width = formats->long_size;
     for (guint i = 0; i < format->address_offsets->len; i++) {
         guint offset = g_array_index(format->address_offsets, guint, i);
@@ -122,27 +117,6 @@ void wl_usage_merge(WlUsage *usage, WlUsage *from)
     wl_usage_init(from);
 }
 
-void wl_usage_save_symbols(const WlUsage *usage, WlDatWriter *writer, const WlReport *report)
-{
-    if (g_hash_table_size(usage->addresses) == 0)
-        return;
-    g_autofree char *kallsyms = wl_kernel_read("/proc", "kallsyms");
-    g_autoptr(WlUsedSymbols) symbols = wl_used_symbols_new(kallsyms, WL_KALLSYMS);
-    if (wl_used_symbols_is_empty(symbols))
-        wl_report_warning(report,
-                          _("/proc/kallsyms shows no addresses, so kernel functions have no "
-                            "names. Record as root, with sysctl kernel.kptr_restrict=1"));
-
-    GHashTableIter iter;
-    g_hash_table_iter_init(&iter, usage->addresses);
-    for (gpointer address; g_hash_table_iter_next(&iter, &address, NULL);)
-        wl_used_symbols_note(symbols, *(guint64 *)address);
-
-    gboolean keeps_all = g_hash_table_size(usage->addresses) >= MAX_ADDRESSES;
-    g_autoptr(GString) text = keeps_all ? g_string_new(kallsyms) : wl_used_symbols_text(symbols);
-    wl_dat_writer_set_blob(writer, WL_DAT_KALLSYMS, text->str, text->len);
-}
-
 /* pid -> the rest of its line. */
 static GHashTable *read_pid_table(const char *tracefs, const char *file)
 {
@@ -157,9 +131,20 @@ static GHashTable *read_pid_table(const char *tracefs, const char *file)
     return table;
 }
 
-GHashTable *wl_usage_read_saved_names(const char *tracefs)
+const char *wl_live_names_get(WlLiveNames *names, int pid)
 {
-    return read_pid_table(tracefs, "saved_cmdlines");
+    gpointer key = GINT_TO_POINTER(pid);
+    if (!names->by_pid)
+        names->by_pid = read_pid_table(names->tracefs, "saved_cmdlines");
+    if (pid != 0 && !g_hash_table_contains(names->by_pid, key))
+        g_hash_table_insert(names->by_pid, key, wl_kernel_read_task(pid, "comm"));
+    const char *name = pid ? g_hash_table_lookup(names->by_pid, key) : "<idle>";
+    return *name ? name : "<...>";
+}
+
+void wl_live_names_clear(WlLiveNames *names)
+{
+    g_clear_pointer(&names->by_pid, g_hash_table_unref);
 }
 
 /* Appends "pid value", from the first source that has a value. */
@@ -174,7 +159,7 @@ static void add_line(GString *text, int pid, const char *saved, const char *seen
 void wl_usage_save_tasks(const WlUsage *usage, const char *tracefs, gboolean with_tgids,
                          WlDatWriter *writer)
 {
-    g_autoptr(GHashTable) names = wl_usage_read_saved_names(tracefs);
+    g_autoptr(GHashTable) names = read_pid_table(tracefs, "saved_cmdlines");
     g_autoptr(GHashTable) tgids = with_tgids ? read_pid_table(tracefs, "saved_tgids") : NULL;
     g_autoptr(GString) name_lines = g_string_new(NULL);
     g_autoptr(GString) tgid_lines = g_string_new(NULL);
@@ -190,4 +175,15 @@ void wl_usage_save_tasks(const WlUsage *usage, const char *tracefs, gboolean wit
     wl_dat_writer_set_blob(writer, WL_DAT_SAVED_CMDLINES, name_lines->str, name_lines->len);
     if (tgids)
         wl_dat_writer_add_option(writer, WL_DAT_OPTION_TGIDS, tgid_lines->str, tgid_lines->len + 1);
+}
+
+void wl_usage_save_switched_tasks(const WlUsage *usage, WlDatWriter *writer)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, usage->tasks);
+    for (gpointer pid, seen; g_hash_table_iter_next(&iter, &pid, &seen);)
+        if (GPOINTER_TO_INT(pid) > 0 && seen)
+            add_line(lines, GPOINTER_TO_INT(pid), NULL, seen, NULL);
+    wl_dat_writer_set_blob(writer, WL_DAT_SAVED_CMDLINES, lines->str, lines->len);
 }

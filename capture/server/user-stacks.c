@@ -15,11 +15,11 @@
 #define TEXT_OFFSET 16
 
 struct WlUserStacks {
-    WlTraceFile *file;
+    guint16 types[WL_STACKS_LOST];
+    gboolean has_warned;
     clockid_t clock;
     pid_t unwinder;
     WlFd socket;
-    guint64 end_ns;
 };
 
 static gboolean find_clock(const char *name, clockid_t *clock)
@@ -51,7 +51,15 @@ static G_GNUC_NORETURN void become_unwinder(const WlTraceFile *file, clockid_t c
 
 WlUserStacks *wl_user_stacks_new(WlTraceFile *file, GError **error)
 {
-    WlUserStacks self = {.file = file};
+    static const char *const events[] = {"wakeline/switch_frames", "wakeline/waking_frames",
+                                         "perf/cpu_clock"};
+    static const char fields[] =
+        "\tfield:u32 period;\toffset:8;\tsize:4;\tsigned:0;\n"
+        "\tfield:__data_loc char[] frames;\toffset:12;\tsize:4;\tsigned:0;\n\n"
+        "print fmt: \"\\n%s\", __get_str(frames)\n";
+    WlUserStacks self = {0};
+    for (guint kind = 0; kind < WL_STACKS_LOST; kind++)
+        self.types[kind] = wl_formats_invent(file->formats, events[kind], fields);
     int ends[2];
     if (!find_clock(file->clock, &self.clock)) {
         wl_fail_run(error, _("--user-stacks needs the clock mono, mono_raw, boot or tai"));
@@ -91,8 +99,8 @@ void wl_user_stacks_stop(WlUserStacks *self)
 {
     struct timespec now;
     clock_gettime(self->clock, &now);
-    self->end_ns = now.tv_sec * WL_SECOND + now.tv_nsec;
-    shutdown(self->socket, SHUT_WR);
+    const WlStackRequest request = {.stop_ns = now.tv_sec * WL_SECOND + now.tv_nsec};
+    send(self->socket, &request, sizeof request, MSG_NOSIGNAL);
 }
 
 static void add_event(WlEventPages *pages, guint16 type, guint32 period,
@@ -107,45 +115,42 @@ static void add_event(WlEventPages *pages, guint16 type, guint32 period,
 }
 
 /* Returns the number lost, or -1 if the unwinder ended early. */
-static gint64 save_events(WlUserStacks *self, const WlReader *reader)
+static gint64 save_events(WlUserStacks *self, WlTraceFile *file, const WlReader *reader,
+                          WlRange range)
 {
-    static const char *const events[] = {"wakeline/switch_frames", "wakeline/waking_frames",
-                                         "perf/cpu_clock"};
-    static const char fields[] =
-        "\tfield:u32 period;\toffset:8;\tsize:4;\tsigned:0;\n"
-        "\tfield:__data_loc char[] frames;\toffset:12;\tsize:4;\tsigned:0;\n\n"
-        "print fmt: \"\\n%s\", __get_str(frames)\n";
-    WlTraceFile *file = self->file;
-    guint16 types[WL_STACKS_LOST];
-    for (guint kind = 0; kind < WL_STACKS_LOST; kind++)
-        types[kind] = wl_formats_invent(file->formats, events[kind], fields);
     g_autoptr(WlEventPages) pages = wl_event_pages_new(file, "user-stacks");
     WlStackMessage message;
+    send(self->socket, &(WlStackRequest){.range = range}, sizeof(WlStackRequest), MSG_NOSIGNAL);
     for (gssize length; (length = receive(self, &message, sizeof message) -
                                   (gssize)offsetof(WlStackMessage, frames)) >= 0;) {
         if (message.kind >= WL_STACKS_LOST)
             return (gint64)MIN(message.time_ns, G_MAXINT64);
-        if (message.cpu < file->n_cpus && message.time_ns <= self->end_ns &&
+        if (message.cpu < file->n_cpus &&
             message.time_ns >= wl_reader_get_first_time(reader, message.cpu))
-            add_event(pages, types[message.kind], WL_SECOND / file->request->setup->sample_rate,
-                      &message, length);
+            add_event(pages, self->types[message.kind],
+                      WL_SECOND / file->request->setup->sample_rate, &message, length);
     }
+    shutdown(self->socket, SHUT_RDWR); /* A late answer must not pass for the next one. */
     return -1;
 }
 
-void wl_user_stacks_save(WlUserStacks *self, const WlReader *reader)
+void wl_user_stacks_save(WlUserStacks *self, WlTraceFile *file, const WlReader *reader,
+                         WlRange range)
 {
-    const WlRequest *request = self->file->request;
-    WlSettings *settings = self->file->settings;
-    gint64 n_lost = save_events(self, reader);
+    const WlRequest *request = file->request;
+    WlSettings *settings = file->settings;
+    gint64 n_lost = save_events(self, file, reader, range);
     g_autofree char *unwinder = g_strdup_printf("%d", self->unwinder);
     wl_settings_set(settings, WL_ABOUT_TASK, unwinder, "recorder", "1");
     wl_settings_set_number(settings, WL_ABOUT_RECORDING, "", "sample_rate",
                            request->setup->sample_rate);
     wl_settings_set_number(settings, WL_ABOUT_RECORDING, "", "lost_stacks", n_lost);
+    if (!n_lost || self->has_warned)
+        return;
+    self->has_warned = TRUE;
     if (n_lost < 0)
         wl_report_warning(&request->report, _("the process that takes user stacks ended early"));
-    else if (n_lost > 0)
+    else
         wl_report_warning(&request->report,
                           ngettext("%jd user stack was lost. Raise -b, or follow fewer threads",
                                    "%jd user stacks were lost. Raise -b, or follow fewer threads",

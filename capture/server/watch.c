@@ -1,6 +1,7 @@
 #include "server/watch.h"
 
 #define POINT_NS 10000000
+#define POINTS_IN_A_LINE 28
 #define PRINT_PATIENCE (20 * WL_MILLISECOND) /* in each round */
 
 /* The next event of one CPU. */
@@ -19,16 +20,15 @@ struct WlWatch {
     WlReader *reader;
     guint n_cpus;
     Cursor *cursors;
-    WlWatchFinding finding;
-    WlTrigger trigger;
+    guint64 time_ns, n_events;
+    gboolean has_stopped;
 
     WlMeter *meter; /* NULL if latency cannot be measured */
-    WlMeasuredWait worst;
-    GArray *points; /* WlMeasuredWait */
+    WlMeasured worst;
+    GArray *points; /* WlMeasured */
     const WlFormat *marker;
     const struct tep_format_field *marker_text;
-    GHashTable *names; /* pid -> name, for printing; read afresh in each round */
-    const char *tracefs;
+    WlLiveNames names; /* read afresh in each round */
 };
 
 gboolean wl_watch_is_needed(const WlSetup *setup)
@@ -39,7 +39,7 @@ gboolean wl_watch_is_needed(const WlSetup *setup)
 static void prepare_printing(WlWatch *watch)
 {
     g_autofree char *symbols = wl_kernel_read("/proc", "kallsyms");
-    g_autofree char *strings = wl_kernel_read(watch->tracefs, "printk_formats");
+    g_autofree char *strings = wl_kernel_read(watch->names.tracefs, "printk_formats");
     tep_parse_kallsyms(watch->formats->tep, symbols);
     tep_parse_printk_formats(watch->formats->tep, strings);
 }
@@ -48,9 +48,6 @@ WlWatch *wl_watch_new(const WlSession *session, WlFormats *formats, WlReader *re
                       GError **error)
 {
     const WlSetup *setup = session->setup;
-    WlMeter *meter = wl_meter_new(session, formats, setup->stop_over_ns ? error : NULL);
-    if (!meter && setup->stop_over_ns)
-        return NULL;
     guint n_cpus = wl_reader_get_n_cpus(reader);
     WlWatch *watch = g_new(WlWatch, 1);
     *watch = (WlWatch){.setup = setup,
@@ -59,16 +56,19 @@ WlWatch *wl_watch_new(const WlSession *session, WlFormats *formats, WlReader *re
                        .reader = reader,
                        .n_cpus = n_cpus,
                        .cursors = g_new0(Cursor, n_cpus),
-                       .meter = meter,
-                       .points = g_array_new(FALSE, FALSE, sizeof(WlMeasuredWait)),
+                       .points = g_array_new(FALSE, FALSE, sizeof(WlMeasured)),
                        .marker = wl_formats_get_by_name(formats, "ftrace/print"),
-                       .tracefs = session->tracefs};
+                       .names.tracefs = session->tracefs};
     for (guint cpu = 0; cpu < n_cpus; cpu++)
         watch->cursors[cpu].walker = wl_formats_new_page_walker(formats);
     if (watch->marker && watch->marker->event)
         watch->marker_text = tep_find_field(watch->marker->event, "buf");
     if (setup->print)
         prepare_printing(watch);
+    watch->meter =
+        wl_meter_new(session, formats, &watch->names, setup->stop_over_ns ? error : NULL);
+    if (!watch->meter && setup->stop_over_ns)
+        g_clear_pointer(&watch, wl_watch_free);
     return watch;
 }
 
@@ -110,17 +110,6 @@ static void step(WlWatch *watch, guint cpu)
     }
 }
 
-static const char *name_of(WlWatch *watch, int pid)
-{
-    gpointer key = GINT_TO_POINTER(pid);
-    if (!watch->names)
-        watch->names = wl_usage_read_saved_names(watch->tracefs);
-    if (pid != 0 && !g_hash_table_contains(watch->names, key))
-        g_hash_table_insert(watch->names, key, wl_kernel_read_task(pid, "comm"));
-    const char *name = pid ? g_hash_table_lookup(watch->names, key) : "<idle>";
-    return *name ? name : "<...>";
-}
-
 static void print_event(WlWatch *watch, guint cpu, const WlFormat *format)
 {
     const Cursor *cursor = &watch->cursors[cpu];
@@ -135,26 +124,21 @@ static void print_event(WlWatch *watch, guint cpu, const WlFormat *format)
     tep_print_event(watch->formats->tep, &text, &record, "%s", TEP_PRINT_INFO);
     trace_seq_terminate(&text);
     wl_report_line(watch->report, "%16s-%-7d [%03u] %llu.%09llu: %s: %s",
-                   name_of(watch, wl_record_pid(cursor->record)), wl_record_pid(cursor->record),
-                   cpu, cursor->time_ns / 1000000000, cursor->time_ns % 1000000000,
-                   format->event->name, g_strchomp(text.buffer));
+                   wl_live_names_get(&watch->names, wl_record_pid(cursor->record)),
+                   wl_record_pid(cursor->record), cpu, cursor->time_ns / 1000000000,
+                   cursor->time_ns % 1000000000, format->event->name, g_strchomp(text.buffer));
     trace_seq_destroy(&text);
 }
 
-static void add_wait(WlWatch *watch, const WlMeasuredWait *wait)
+static void add_wait(WlWatch *watch, const WlMeasured *wait)
 {
     if (!watch->worst.pid || wait->duration_ns > watch->worst.duration_ns)
         watch->worst = *wait;
-    if (watch->setup->stop_over_ns && wait->duration_ns > (guint64)watch->setup->stop_over_ns) {
-        watch->finding = WL_WATCH_LATENCY;
-        watch->trigger = (WlTrigger){wait->pid, wait->start_ns, wait->duration_ns};
-    }
     if (!watch->setup->json)
         return;
 
     GArray *points = watch->points;
-    WlMeasuredWait *last =
-        points->len ? &g_array_index(points, WlMeasuredWait, points->len - 1) : NULL;
+    WlMeasured *last = points->len ? &g_array_index(points, WlMeasured, points->len - 1) : NULL;
     if (!last || (last->start_ns + last->duration_ns) / POINT_NS !=
                      (wait->start_ns + wait->duration_ns) / POINT_NS)
         g_array_append_val(points, *wait);
@@ -169,77 +153,80 @@ static gboolean has_stop_text(const WlWatch *watch, const Cursor *cursor)
                                          watch->setup->stop_marker);
 }
 
-static void look_at(WlWatch *watch, guint cpu)
+static void look_at(WlWatch *watch, guint cpu, WlSpikeHandler handler, gpointer owner)
 {
+    const WlSetup *setup = watch->setup;
     const Cursor *cursor = &watch->cursors[cpu];
-    const WlFormat *format = wl_formats_get(watch->formats, cursor->record);
-    WlMeasuredWait wait;
-    if (!format || !format->event)
+    const WlLiveEvent event = {wl_formats_get(watch->formats, cursor->record), cursor->record,
+                               kbuffer_event_size(cursor->walker), cpu, (WlTime)cursor->time_ns};
+    watch->time_ns = MAX(watch->time_ns, cursor->time_ns);
+    watch->n_events++;
+    if (!event.format || !event.format->event)
         return;
-    if (watch->setup->print)
-        print_event(watch, cpu, format);
-    if (watch->meter && wl_meter_add(watch->meter, format, cursor->record, cursor->time_ns, &wait))
-        add_wait(watch, &wait);
-    if (watch->setup->stop_marker && format == watch->marker && watch->marker_text &&
-        has_stop_text(watch, cursor)) {
-        watch->finding = WL_WATCH_MARKER;
-        watch->trigger = (WlTrigger){wl_record_pid(cursor->record), cursor->time_ns, 0};
+    if (setup->print)
+        print_event(watch, cpu, event.format);
+    WlMeasured ended[2];
+    guint count = watch->meter ? wl_meter_add(watch->meter, &event, ended) : 0;
+    for (guint i = 0; i < count && !watch->has_stopped; i++) {
+        add_wait(watch, &ended[i]);
+        if (setup->stop_over_ns && ended[i].duration_ns > (guint64)setup->stop_over_ns)
+            watch->has_stopped = !handler(owner, &ended[i]);
+    }
+    if (!watch->has_stopped && setup->stop_marker && event.format == watch->marker &&
+        watch->marker_text && has_stop_text(watch, cursor)) {
+        WlMeasured marker = {cursor->time_ns, 0, wl_record_pid(cursor->record), {0}};
+        g_strlcpy(marker.name, wl_live_names_get(&watch->names, marker.pid), sizeof marker.name);
+        watch->has_stopped = !handler(owner, &marker);
     }
 }
 
-/* The start of the spike, or of any wait that may yet turn out to be one. */
-static guint64 earliest_of_interest(const WlWatch *watch)
-{
-    if (watch->finding == WL_WATCH_LATENCY)
-        return watch->worst.start_ns;
-    return watch->setup->stop_over_ns ? wl_meter_get_oldest_start(watch->meter) : G_MAXUINT64;
-}
-
-WlWatchFinding wl_watch_advance(WlWatch *watch)
+gboolean wl_watch_advance(WlWatch *watch, WlSpikeHandler handler, gpointer owner)
 {
     guint64 horizon_ns = wl_reader_get_horizon(watch->reader);
-    for (guint cpu = 0; !watch->finding && cpu < watch->n_cpus; cpu++)
+    for (guint cpu = 0; !watch->has_stopped && cpu < watch->n_cpus; cpu++)
         load_page(watch, cpu);
-    while (!watch->finding) {
+    while (!watch->has_stopped) {
         const Cursor *first = NULL;
         for (const Cursor *c = watch->cursors; c < watch->cursors + watch->n_cpus; c++)
             if (c->record && (!first || c->time_ns < first->time_ns))
                 first = c;
         if (!first || first->time_ns > horizon_ns)
             break;
-        look_at(watch, first - watch->cursors);
+        look_at(watch, first - watch->cursors, handler, owner);
         step(watch, first - watch->cursors);
     }
-    wl_reader_trim_rings(watch->reader, earliest_of_interest(watch));
-    g_clear_pointer(&watch->names, g_hash_table_unref);
-    if (watch->setup->print && !wl_report_flush(watch->report, PRINT_PATIENCE) && !watch->finding)
-        watch->finding = WL_WATCH_NO_READER;
-    return watch->finding;
+    wl_live_names_clear(&watch->names);
+    return !watch->setup->print || wl_report_flush(watch->report, PRINT_PATIENCE);
 }
 
-WlTrigger wl_watch_get_trigger(const WlWatch *watch)
+guint64 wl_watch_get_time(const WlWatch *watch)
 {
-    return watch->trigger;
+    return watch->time_ns;
 }
 
-const WlMeasuredWait *wl_watch_get_worst(const WlWatch *watch)
+guint64 wl_watch_count_events(const WlWatch *watch)
+{
+    return watch->n_events;
+}
+
+WlMeasured wl_watch_get_oldest_open(const WlWatch *watch, guint64 since_ns)
+{
+    return watch->setup->stop_over_ns ? wl_meter_get_oldest(watch->meter, since_ns)
+                                      : (WlMeasured){.start_ns = G_MAXUINT64};
+}
+
+const WlMeasured *wl_watch_get_worst(const WlWatch *watch)
 {
     return watch->worst.pid ? &watch->worst : NULL;
 }
 
-void wl_wait_to_json(const WlMeasuredWait *wait, const char *key, WlJson *json)
+gboolean wl_watch_take_points(WlWatch *watch, WlJson *json)
 {
-    wl_json_begin_object(json, key);
-    wl_json_number(json, "start_ns", wait->start_ns);
-    wl_json_number(json, "duration_ns", wait->duration_ns);
-    wl_json_number(json, "pid", wait->pid);
-    wl_json_text(json, "name", wait->name);
-    wl_json_end(json);
-}
-
-void wl_watch_take_points(WlWatch *watch, WlJson *json)
-{
-    for (guint i = 0; i < watch->points->len; i++)
-        wl_wait_to_json(&g_array_index(watch->points, WlMeasuredWait, i), NULL, json);
-    g_array_set_size(watch->points, 0);
+    guint count = MIN(watch->points->len, POINTS_IN_A_LINE);
+    for (guint i = 0; i < count; i++) {
+        wl_json_begin_object(json, NULL);
+        wl_measured_add_to_json(&g_array_index(watch->points, WlMeasured, i), json);
+        wl_json_end(json);
+    }
+    return g_array_remove_range(watch->points, 0, count)->len > 0;
 }

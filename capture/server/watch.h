@@ -1,10 +1,9 @@
 /* Looks at the events as they come, merged in time order: prints them, measures latencies, and
- * finds the reason to stop a flight recorder. */
+ * finds spikes. */
 #pragma once
 
 #include "server/meter.h"
 #include "server/reader.h"
-#include "store/settings.h"
 
 typedef struct WlWatch WlWatch;
 
@@ -13,23 +12,22 @@ WlWatch *wl_watch_new(const WlSession *session, WlFormats *formats, WlReader *re
                       GError **error);
 void wl_watch_free(WlWatch *watch);
 
-typedef enum {
-    WL_WATCH_NOTHING,
-    WL_WATCH_LATENCY, /* the wait of wl_watch_get_worst() is over the limit */
-    WL_WATCH_MARKER,
-    WL_WATCH_NO_READER, /* no one reads what --print writes */
-} WlWatchFinding;
+/* Returns whether to go on. A marker of --stop-marker is a spike with no duration. */
+typedef gboolean (*WlSpikeHandler)(gpointer owner, const WlMeasured *spike);
 
-/* Goes on to the reader's horizon. After a finding it goes no further, ever. */
-WlWatchFinding wl_watch_advance(WlWatch *watch);
+/* Goes on to the reader's horizon. Once the handler has said no it goes no further, ever. Returns
+ * FALSE if no one reads what --print writes. */
+gboolean wl_watch_advance(WlWatch *watch, WlSpikeHandler handler, gpointer owner);
 
-/* What the finding was, if a latency or a marker. */
-WlTrigger wl_watch_get_trigger(const WlWatch *watch);
+/* The time of the last event that it has looked at, and how many those are. */
+guint64 wl_watch_get_time(const WlWatch *watch);
+guint64 wl_watch_count_events(const WlWatch *watch);
+/* What may yet turn out to be a spike; see wl_meter_get_oldest(). */
+WlMeasured wl_watch_get_oldest_open(const WlWatch *watch, guint64 since_ns);
 
-/* NULL if no wait has been measured. */
-const WlMeasuredWait *wl_watch_get_worst(const WlWatch *watch);
+/* NULL if nothing has been measured. */
+const WlMeasured *wl_watch_get_worst(const WlWatch *watch);
 
-/* Adds to the open array the worst wait of every 10 ms since the last call. */
-void wl_watch_take_points(WlWatch *watch, WlJson *json);
-
-void wl_wait_to_json(const WlMeasuredWait *wait, const char *key, WlJson *json);
+/* Adds to the open array the worst of every 10 ms since the last call, as many as keep a line short
+ * enough to be written at once. Returns whether more are left. */
+gboolean wl_watch_take_points(WlWatch *watch, WlJson *json);

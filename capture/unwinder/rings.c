@@ -97,8 +97,9 @@ static gboolean open_kind(WlRings *self, struct perf_event_attr attr, WlStackKin
 {
     /* Not the idle task, the recorder, or a task that an interrupt happened to hit. */
     g_autofree char *filter = g_strdup_printf(
-        "common_pid != 0 && common_pid != %d && common_pid != %d && !(common_flags & 0x58)",
-        getpid(), getppid());
+        "common_pid != 0 && common_pid != %d && common_pid != %d && !(common_flags & 0x58)%s",
+        getpid(), getppid(),
+        self->job->setup->n_catches ? " && COMM != \"" WL_SAVER_THREAD "\"" : "");
     attr.inherit = thread > 0;
     int fd = open_event(&attr, thread, ring->cpu);
     guint64 id;

@@ -120,14 +120,18 @@ static char *describe(const Stack *stack, WlSymbols *kernel)
     return g_string_free(text, FALSE);
 }
 
-gsize wl_stacks_take(WlStacks *self, WlSymbols *kernel, WlStackMessage *message)
+gsize wl_stacks_take(WlStacks *self, WlRange range, WlSymbols *kernel, WlStackMessage *message)
 {
-    const Taken *taken = (const Taken *)self->taken.head;
-    if (!taken)
+    const Taken *taken;
+    for (; (taken = (const Taken *)self->taken.head); drop_oldest(self)) {
+        memcpy(message, taken->head, sizeof taken->head);
+        if ((WlTime)message->time_ns >= range.from)
+            break;
+    }
+    if (!taken || (WlTime)message->time_ns > range.to)
         return 0;
     Stack *stack = taken->link.data;
     stack->text = stack->text ? stack->text : describe(stack, kernel);
-    memcpy(message, taken->head, sizeof taken->head);
     gsize length = g_strlcpy(message->frames, stack->text, sizeof message->frames);
     drop_oldest(self);
     return sizeof taken->head + length;

@@ -17,5 +17,6 @@ WlStacks *wl_stacks_new(gboolean is_flight);
 /* `head` has no text yet. */
 gboolean wl_stacks_add(WlStacks *self, const WlStackMessage *head, const WlPlace *places,
                        guint count);
-/* Takes out the oldest. Returns the size to send, or 0 when none is left. */
-gsize wl_stacks_take(WlStacks *self, WlSymbols *kernel, WlStackMessage *message);
+/* Takes out the oldest in `range`, and drops those before. Returns the size to send, or 0 when none
+ * is left. */
+gsize wl_stacks_take(WlStacks *self, WlRange range, WlSymbols *kernel, WlStackMessage *message);

@@ -14,6 +14,7 @@
 
 #define ROUND_MS 100
 #define MOST_KERNEL_FRAMES 48
+#define STACKS_BETWEEN_ROUNDS 1024
 #define NOBODY 65534
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     WlStacks *stacks;
     GPtrArray *waiting; /* WlPerfRecords that others may yet precede */
     guint64 n_lost;
+    WlTime stop_ns; /* 0 while it takes stacks */
 } Unwinder;
 
 /* Root's programs may lie where no one else can read, so for root that one right is kept. */
@@ -52,24 +54,28 @@ static int process_of(int thread)
 }
 
 /* A process id stands for all its threads. */
+static void add_threads(GArray *threads, int chosen)
+{
+    g_autofree char *dir = g_strdup_printf("/proc/%d", chosen);
+    g_auto(GStrv) all = wl_kernel_list_dir(dir, "task");
+    g_array_append_val(threads, chosen);
+    for (GStrv one = all; process_of(chosen) == chosen && *one; one++) {
+        int thread = (int)wl_settings_number(*one, 0);
+        g_array_append_vals(threads, &thread, thread != chosen);
+    }
+}
+
 static GArray *list_threads(const WlSetup *setup, int command)
 {
     GArray *threads = g_array_new(FALSE, FALSE, sizeof(int));
     for (guint i = 0; i < setup->pids->len; i++) {
         g_auto(GStrv) ids = wl_split(setup->pids->pdata[i], ",");
-        for (GStrv id = ids; *id; id++) {
-            int chosen = (int)wl_settings_number(*id, 0);
-            g_autofree char *dir = g_build_filename("/proc", *id, NULL);
-            g_auto(GStrv) all = wl_kernel_list_dir(dir, "task");
-            g_array_append_val(threads, chosen);
-            for (GStrv one = all; process_of(chosen) == chosen && *one; one++) {
-                int thread = (int)wl_settings_number(*one, 0);
-                g_array_append_vals(threads, &thread, thread != chosen);
-            }
-        }
+        for (GStrv id = ids; *id; id++)
+            add_threads(threads, (int)wl_settings_number(*id, 0));
     }
     /* Beside -P a command only sets the length of the recording, unless it has -F. */
-    g_array_append_vals(threads, &command, command && (threads->len == 0 || setup->only_command));
+    if (command && (threads->len == 0 || setup->only_command))
+        add_threads(threads, command);
     return threads;
 }
 
@@ -129,11 +135,11 @@ static int compare_records(gconstpointer a, gconstpointer b)
 }
 
 /* A thread may map a file on one CPU and be sampled on another, so the rings are merged. */
-static void run_round(Unwinder *self, gboolean is_last)
+static void run_round(Unwinder *self)
 {
     struct timespec now;
     clock_gettime(self->job->clock, &now);
-    guint64 horizon_ns = is_last ? G_MAXUINT64 : (guint64)(now.tv_sec * WL_SECOND + now.tv_nsec);
+    guint64 horizon_ns = now.tv_sec * WL_SECOND + now.tv_nsec;
     wl_rings_read(self->rings, self->waiting);
     g_ptr_array_sort(self->waiting, compare_records);
     guint done = 0;
@@ -151,17 +157,40 @@ static void run_round(Unwinder *self, gboolean is_last)
     g_ptr_array_remove_range(self->waiting, 0, done);
 }
 
-static void run_until_stopped(Unwinder *self, int server)
+static void send_stacks(Unwinder *self, WlRange range, WlSymbols *kernel, int server)
+{
+    WlStackMessage message;
+    range.to = self->stop_ns ? MIN(range.to, self->stop_ns) : range.to;
+    for (gsize size, count = 1; (size = wl_stacks_take(self->stacks, range, kernel, &message));
+         count++) {
+        if (send(server, &message, size, MSG_NOSIGNAL) < 0)
+            return;
+        if (count % STACKS_BETWEEN_ROUNDS == 0)
+            run_round(self);
+    }
+    message = (WlStackMessage){self->n_lost, .kind = WL_STACKS_LOST};
+    send(server, &message, offsetof(WlStackMessage, frames), MSG_NOSIGNAL);
+    self->n_lost = 0;
+}
+
+static void serve(Unwinder *self, WlSymbols *kernel, int server)
 {
     g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
     g_array_append_vals(sources, &(struct pollfd){server, POLLIN, 0}, 1);
     wl_rings_add_sources(self->rings, sources);
-    for (struct pollfd *all = (struct pollfd *)sources->data; !all[0].revents;) {
-        poll(all, sources->len, ROUND_MS);
-        run_round(self, FALSE);
+    for (struct pollfd *all = (struct pollfd *)sources->data;;) {
+        WlStackRequest request = {0};
+        poll(all, self->stop_ns ? 1 : sources->len, ROUND_MS);
+        if (all[0].revents && recv(server, &request, sizeof request, 0) != sizeof request)
+            return;
+        if (request.stop_ns) {
+            self->stop_ns = request.stop_ns;
+            wl_rings_stop(self->rings);
+        }
+        run_round(self);
+        if (all[0].revents && !request.stop_ns)
+            send_stacks(self, request.range, kernel, server);
     }
-    wl_rings_stop(self->rings);
-    run_round(self, TRUE);
 }
 
 static char *hand_over(gpointer text)
@@ -182,11 +211,5 @@ void wl_unwinder_run(const WlUnwinderJob *job, int server)
     const char *answer = start(&self, command, &error) ? "" : error->message;
     if (send(server, answer, strlen(answer) + 1, MSG_NOSIGNAL) < 0 || error)
         return;
-    run_until_stopped(&self, server);
-    WlStackMessage message;
-    for (gsize size; (size = wl_stacks_take(self.stacks, kernel, &message));)
-        if (send(server, &message, size, MSG_NOSIGNAL) < 0)
-            return;
-    message = (WlStackMessage){self.n_lost, .kind = WL_STACKS_LOST};
-    send(server, &message, offsetof(WlStackMessage, frames), MSG_NOSIGNAL);
+    serve(&self, kernel, server);
 }

@@ -1,12 +1,13 @@
 /*
  * The process that takes user stacks. It opens perf's events as root, gives up its rights, and only
- * then reads programs. Copies of stack memory never leave it: it hands back names, at the end.
+ * then reads programs. Copies of stack memory never leave it: it hands back names.
  *
  *     server                       unwinder
  *     the command's pid, or 0  ->
  *                              <-  an error, or an empty text
- *     (shuts down its side)    ->
+ *     a WlStackRequest         ->
  *                              <-  a WlStackMessage for each stack, then one of WL_STACKS_LOST
+ *     and so on
  */
 #pragma once
 
@@ -15,12 +16,19 @@
 #include <time.h>
 
 #define WL_MOST_FRAME_TEXT 4000
+/* The server's thread that asks while the recording goes on. Its own stacks are not taken. */
+#define WL_SAVER_THREAD "wakeline-saver"
+
+typedef struct {
+    WlTime stop_ns; /* If not 0: take no stacks after this time. That gets no answer. */
+    WlRange range;  /* Else: send these, and drop the earlier ones. */
+} WlStackRequest;
 
 typedef enum {
     WL_STACK_AT_SWITCH,
     WL_STACK_AT_WAKING,
     WL_STACK_SAMPLED,
-    WL_STACKS_LOST, /* `time_ns` is their number. */
+    WL_STACKS_LOST, /* `time_ns` is their number, since the last answer. */
 } WlStackKind;
 
 /* It is sent up to the end of its text. */

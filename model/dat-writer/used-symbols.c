@@ -72,3 +72,9 @@ GString *wl_used_symbols_text(const WlUsedSymbols *symbols)
     }
     return text;
 }
+
+void wl_used_symbols_forget_uses(WlUsedSymbols *symbols)
+{
+    for (guint i = 0; i < symbols->lines->len; i++)
+        g_array_index(symbols->lines, Line, i).is_used = FALSE;
+}

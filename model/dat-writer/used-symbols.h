@@ -18,3 +18,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlUsedSymbols, wl_used_symbols_free)
 gboolean wl_used_symbols_is_empty(const WlUsedSymbols *symbols);
 void wl_used_symbols_note(WlUsedSymbols *symbols, guint64 address);
 GString *wl_used_symbols_text(const WlUsedSymbols *symbols);
+/* Takes back every wl_used_symbols_note(), for the next file. */
+void wl_used_symbols_forget_uses(WlUsedSymbols *symbols);

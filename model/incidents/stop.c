@@ -111,6 +111,23 @@ static gboolean find_before_marker(const WlTrace *trace, const WlTask *task, WlT
     return cycle || any;
 }
 
+static gboolean find_span(const WlNest *nest, const WlTask *task, WlTime start, WlSubject *subject)
+{
+    for (const WlSteps *track = nest->levels; track < nest->levels + nest->n_levels; track++) {
+        guint32 step = wl_steps_find(track, start);
+        if (step == WL_NO_STEP || track->times[step] != start ||
+            wl_span_class(track->values[step]) != WL_SPAN_WHOLE)
+            continue;
+        *subject = (WlSubject){.task = task->id,
+                               .start = start,
+                               .end = wl_steps_end(track, step),
+                               .kind = WL_SUBJECT_MARKER,
+                               .marker = wl_span_payload(track->values[step])};
+        return TRUE;
+    }
+    return FALSE;
+}
+
 static gboolean find_by_trigger(const WlTrace *trace, const GArray *suspects, WlSubject *subject)
 {
     WlTrigger trigger;
@@ -121,8 +138,20 @@ static gboolean find_by_trigger(const WlTrace *trace, const GArray *suspects, Wl
         return FALSE;
     if (trigger.duration == 0)
         return find_before_marker(trace, task, trigger.time, suspects, subject);
-    return wl_subject_at(trace, task, trigger.time + trigger.duration / 2, subject) &&
-           subject->kind == WL_SUBJECT_WAIT;
+    const char *name = wl_settings_get(trace->settings, WL_ABOUT_RECORDING, "", "trigger_kind");
+    WlTime middle = trigger.time + trigger.duration / 2;
+    WlLatencyKind kind;
+    WlWait wait;
+    if (g_strcmp0(name, "span") == 0)
+        return find_span(&task->markers, task, trigger.time, subject) ||
+               find_span(&task->async_markers, task, trigger.time, subject);
+    if (name && wl_latency_kind_parse(name, &kind) &&
+        wl_wait_at_time(trace, task, middle, kind, &wait)) {
+        *subject = wl_subject_of_certain_part(&wait, kind);
+        subject->usual = kind == WL_LATENCY_CYCLE ? wl_cycles_of(trace, task)->usual : 0;
+        return subject->end > subject->start;
+    }
+    return wl_subject_at(trace, task, middle, subject) && subject->kind == WL_SUBJECT_WAIT;
 }
 
 gboolean wl_find_stop(const WlTrace *trace, const GArray *suspects, WlSuspect *stop)

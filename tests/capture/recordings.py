@@ -1,5 +1,6 @@
 """Runs the recorder's cases in a guest, and reads what they leave, with trace-cmd as the judge."""
 import json
+import os
 import re
 import subprocess
 from collections import namedtuple
@@ -10,13 +11,20 @@ from support import BUILD, ROOT
 
 RECORDER = BUILD / "wakeline-record"
 WORKLOAD = BUILD / "tests" / "capture" / "workload"
+# tools/check-newest sets this to Debian 13's tools, and the guests then boot the newest kernels.
+NEWEST_ROOT = os.environ.get("WAKELINE_NEWEST_ROOT")
 
 Event = namedtuple("Event", "task pid cpu ns name text")
-EVENT = re.compile(r"(?:[\w-]+: )? *(.*?)-(\d+) +\[(\d+)\] *([\d.]+): (\w+): *(.*)")
+EVENT = re.compile(r"(?:[\w-]+: )? *(.*?)-(\d+) +\[(\d+)\](?: [A-Za-z.][\w.]{4})? *(\d+\.?\d*): (\w+): *(.*)")
 
 
 def trace_cmd(*args):
-    done = subprocess.run(["trace-cmd", *map(str, args)], capture_output=True, encoding="utf-8",
+    program = ["trace-cmd"]
+    if NEWEST_ROOT:
+        libraries = f"{NEWEST_ROOT}/usr/lib/x86_64-linux-gnu"
+        program = [f"{libraries}/ld-linux-x86-64.so.2", "--library-path", libraries,
+                   f"{NEWEST_ROOT}/usr/bin/trace-cmd"]
+    done = subprocess.run([*program, *map(str, args)], capture_output=True, encoding="utf-8",
                           errors="replace")
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -34,6 +42,13 @@ def read_events(path):
         elif line.startswith("\t=> ") or events and events[-1].name.endswith("_frames"):
             events[-1] = events[-1]._replace(text=f"{events[-1].text}\n{line}")
     return events
+
+
+def read_settings(path):
+    """By kind and name."""
+    text = path.read_bytes().partition(b"wakeline-settings 1\n")[2].partition(b"\0")[0]
+    rows = [list(map(unquote, line.split("\t"))) for line in text.decode().splitlines()]
+    return {(kind, name): dict(pair.split("=", 1) for pair in pairs) for kind, name, *pairs in rows}
 
 
 class Case:
@@ -63,10 +78,7 @@ class Case:
 
     @property
     def settings(self):
-        """By kind and name."""
-        text = self.dat.read_bytes().partition(b"wakeline-settings 1\n")[2].partition(b"\0")[0]
-        rows = [list(map(unquote, line.split("\t"))) for line in text.decode().splitlines()]
-        return {(kind, name): dict(pair.split("=", 1) for pair in pairs) for kind, name, *pairs in rows}
+        return read_settings(self.dat)
 
     def tasks_with(self, key):
         return {int(name) for (kind, name), values in self.settings.items()
@@ -93,14 +105,16 @@ class Case:
 
 
 class Guest:
-    def __init__(self, folder, kernel, cpus, *args, cases=None):
+    def __init__(self, folder, kernel, cpus, *args, cases=None, threads="single", build=BUILD, options=()):
         self.folder = folder
         script = Path(__file__).parent / "guest" / f"{cases or kernel}.sh"
-        command = " ".join("'{}'".format(word) for word in (script, BUILD, *args))
-        shares = ["--ro", ROOT] + ([] if BUILD.is_relative_to(ROOT) else ["--ro", BUILD])
+        command = " ".join("'{}'".format(word) for word in (script, build, *args))
+        if NEWEST_ROOT:
+            kernel = {"stock": "new", "rt": "new-rt"}[kernel]
+        shares = ["--ro", ROOT] + ([] if build.is_relative_to(ROOT) else ["--ro", build])
         done = subprocess.run(
             [ROOT / "tools" / "guest-run", "--kernel", kernel, "--cpus", str(cpus), "--threads",
-             "single", "--timeout", "800", *shares, folder, command],
+             threads, "--timeout", "800", *shares, *options, folder, command],
             capture_output=True, text=True)
         print(done.stdout)
         assert done.returncode == 0, done.stderr

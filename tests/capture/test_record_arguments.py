@@ -57,6 +57,11 @@ def test_help_warns_that_d_is_not_trace_cmds(recorder):
     ("--set osnoise/../tracing_on=1", "--set takes"),
     ("--extract -e sched", "takes no settings"),
     ("--extract --instance ../x", "not a path"),
+    ("--catch 3", "needs --stop-over or --stop-marker"),
+    ("--stop-over 1ms --kind late", "--kind takes"),
+    ("--stop-over 1ms --kind cycle", "needs --task"),
+    ("--stop-over 1ms --kind timer --span x", "do not go together"),
+    ("--stop-over 1ms --on-catch true", "needs --catch"),
     ("--kprobe 'a\n-:b'", "one line"),
 ])
 def test_wrong_usage(recorder, tmp_path, args, message):
@@ -121,6 +126,7 @@ def test_a_saved_preset_is_listed_and_the_command_line_overrides_it(recorder, tm
     ("[Wakeline Preset]\nversion=2\n", "needs a newer Wakeline"),
     ("[Other]\nversion=1\n", "no [Wakeline Preset] group"),
     ("[Wakeline Preset]\nversion=1\noutput=elsewhere.dat\n", "not a setting that presets hold"),
+    ("[Wakeline Preset]\nversion=1\non-catch=true\n", "not a setting that presets hold"),
     ("[Wakeline Preset]\nversion=1\nbuffer-size=\x1b[2J\n", r'not "\x1b[2J"'),
     ("\0\1\2", "bad.preset"),
 ])
@@ -189,4 +195,73 @@ def test_a_failed_transfer_keeps_the_old_file(recorder, fake_ssh, tmp_path):
     (partial,) = tmp_path.glob("out.dat.part-*")
     assert ((tmp_path / "out.dat").read_text(), partial.read_text()) == (TRACE, "half")
     assert partial.name in done.stderr and "\x1b" not in done.stderr
-    assert "copy the static build" in recorder(*fake_ssh("exit 127"), status=1).stderr
+
+
+@pytest.mark.parametrize("status", [126, 127])
+def test_an_arm64_machine_without_a_recorder_is_told_what_to_copy(recorder, fake_ssh, status):
+    script = f'[ "$4" = "uname -m" ] && echo aarch64 || exit {status}'
+    said = recorder(*fake_ssh(script), status=1).stderr
+    assert "board (aarch64)" in said and "--remote-recorder ./wakeline-record" in said
+    assert "    tools/build-arm64 wakeline-record\n    scp wakeline-record board:\n" in said
+
+
+def sends(*durations):
+    """A remote recorder's stream. Each trace is its duration, as text."""
+    return "".join(rf"printf 'wakeline-catch-1 {len(str(ns))} 0 1 5 {ns} 7 a%%1B\n{ns}';"
+                   for ns in durations)
+
+
+def catching(fake_ssh, script, keep=2):
+    return *fake_ssh(script), "-o", "out", "--catch", keep, "--stop-over", "1ns", "--json"
+
+
+def test_remote_catches_are_ranked_here_and_an_earlier_runs_stay(recorder, fake_ssh, tmp_path):
+    done = recorder(*catching(fake_ssh, sends(30, 10, 20, 20, 5)))
+    messages = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [m.get("duration_ns") for m in messages] == [30, 10, 20, None]
+    assert messages[2]["replaces"] == messages[1]["file"] and messages[3]["catches"] == 2
+    recorder(*catching(fake_ssh, sends(1, 2, 3), keep=1))
+    assert sorted(path.read_text() for path in (tmp_path / "out").iterdir()) == ["20", "3", "30"]
+
+
+def test_a_catch_that_was_changed_is_not_removed(recorder, fake_ssh, tmp_path):
+    script = sends(1) + "until grep -qs mine out/catch*; do sleep 0.01; done;" + sends(2)
+    recorder(*catching(fake_ssh, script, keep=1), "--on-catch", """sh -c 'echo mine >>"$0"'""")
+    assert sorted(path.read_text() for path in (tmp_path / "out").iterdir()) == ["1mine\n", "2mine\n"]
+
+
+def test_a_catch_outlives_the_command_that_runs_for_it(recorder, fake_ssh, tmp_path):
+    hook = """sh -c 'until [ -e sent ]; do sleep 0.01; done; cat "$0" >>seen; exit 3'"""
+    script = sends(1, 2, 3) + "until grep -qsx 3 out/catch*; do sleep 0.01; done; touch sent"
+    script = script.replace(sends(2), "until ls out/catch* >&2; do sleep 0.01; done;" + sends(2))
+    done = recorder(*catching(fake_ssh, script, keep=1), "--on-catch", hook)
+    assert (tmp_path / "seen").read_text() == "13" and done.stdout.count("code 3") == 2
+    assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["3"]
+
+
+@pytest.mark.parametrize("tail, message", [
+    ("printf 'wakeline-catch-1 9 0 1 5 2 7 a\\nhalf'", "in the middle of a catch"),
+    ("echo Welcome", "no catch"),
+    ("head -c 300 /dev/zero", "no catch"),
+    ("echo wakeline-catch-1 -1 0 1 5 2 7 a", "no catch"),
+])
+def test_a_damaged_stream_keeps_the_whole_catches(recorder, fake_ssh, tmp_path, tail, message):
+    assert message in recorder(*catching(fake_ssh, sends(8) + tail), status=1).stdout
+    assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["8"]
+
+
+def test_a_catch_that_does_not_fit_costs_no_other(fake_ssh, tmp_path):
+    script = "echo wakeline-catch-1 90000 0 1 5 9 7 a; head -c 90000 /dev/zero;" + sends(4)
+    done = subprocess.run(["prlimit", "--fsize=1000", RECORDER, *map(str, catching(fake_ssh, script))],
+                          capture_output=True, text=True, cwd=tmp_path)
+    assert done.returncode == 1 and "1 catch could not be saved" in done.stdout
+    assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["4"]
+
+
+def test_catching_nothing_leaves_nothing_and_mistakes_show_at_once(recorder, fake_ssh, tmp_path):
+    args = catching(fake_ssh, "touch ran")
+    assert "no such program" in recorder(*args, "--on-catch", "no-such-program", status=1).stdout
+    assert "as the folder" in recorder(*args, "-o", "ssh", status=1).stdout
+    assert not (tmp_path / "ran").exists()
+    assert json.loads(recorder(*args).stdout)["catches"] == 0
+    assert not (tmp_path / "out").exists()

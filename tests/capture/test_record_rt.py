@@ -245,7 +245,8 @@ def test_the_flight_recorder_saves_the_ring_on_a_signal(guest):
 
 def test_function_graph_keeps_to_its_function_depth_and_command(guest):
     entries = guest("graph").events("funcgraph_entry")
-    assert {e.text for e in entries} == {
+    renamed_since = {"--> getname_flags (1)": "--> getname (1)", "--> do_file_open (1)": "--> do_filp_open (1)"}
+    assert {renamed_since.get(e.text, e.text) for e in entries} == {
         "--> do_sys_openat2 (0)", "--> getname (1)", "--> do_filp_open (1)"}
     assert len({e.pid for e in entries}) == 1
 
@@ -367,3 +368,9 @@ def test_closed_standard_streams_do_not_spoil_the_trace(guest):
 def test_a_copy_of_a_running_buffer_ends_where_its_header_says(guest):
     info = report("info", guest("extract-moving").dat)
     assert info["events"] > 0 and not any("header counts" in text for text in info["warnings"])
+
+
+def test_attach_ends_with_the_process(guest):
+    case = guest("attach")
+    assert case.settings["recording", ""]["stop"] == "request"
+    assert [e.task for e in case.events("sched_process_exit")] == ["sleep"]

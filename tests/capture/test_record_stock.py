@@ -5,7 +5,7 @@ import subprocess
 from collections import Counter
 
 import pytest
-from recordings import WORKLOAD, Guest
+from recordings import NEWEST_ROOT, WORKLOAD, Guest, read_events
 from support import ROOT, wakeline
 
 pytestmark = [pytest.mark.guest, pytest.mark.xdist_group("guest"), pytest.mark.timeout(900)]
@@ -55,7 +55,8 @@ def test_listings(guest):
 def test_overhead_counts_the_events_of_each_loop(guest):
     case = guest("overhead")
     (machine,) = case.messages("machine")
-    assert machine["virtual"] and machine["kernel"].startswith("6.1.") and "QEMU" in machine["cpu"]
+    assert machine["virtual"] and "QEMU" in machine["cpu"]
+    assert machine["kernel"].startswith("6.1.") != bool(NEWEST_ROOT)
     loops = {m["loop"]: m for m in case.messages("overhead")}
     # An entry and an exit for one system call, and for four.
     assert loops["getppid"]["events_per_pass"] == pytest.approx(2, abs=0.05)
@@ -118,8 +119,9 @@ def test_the_machines_state_is_saved_and_shown(guest):
         "cpu_quota_ns": 400_000_000, "cpu_period_ns": 500_000_000, "cpu_weight": 70,
         "memory_high": 512 << 20, "memory_max": "max"}.items()
     assert "/unused" not in shown["cgroups"]
+    preemption, rt_runtime_ns = ("lazy", 10**9) if NEWEST_ROOT else ("voluntary", 950_000_000)
     assert shown["machine"].items() >= {
-        "preemption": "voluntary", "rt_runtime_ns": 950_000_000, "rt_period_ns": 10**9}.items()
+        "preemption": preemption, "rt_runtime_ns": rt_runtime_ns, "rt_period_ns": 10**9}.items()
     assert shown["cpus"]["2"].items() >= {"siblings": "2", "steal_ns": 0}.items()
     assert shown["irqs"]["4"]["affinity"] == "0-3"
     assert re.search(r"Cgroup /shop .*cpu quota 400\sms", wakeline("info", case.dat).stdout)
@@ -163,7 +165,7 @@ def test_function_tracer_keeps_to_its_functions_and_pid(guest):
 def test_kprobes(guest):
     case = guest("probes")
     assert any('path="/dev/loop0"' in e.text for e in case.events("open"))
-    assert all("arg1=0x" in e.text for e in case.events("__do_sys_getppid_ret"))
+    assert all(re.search(r"arg1=(0x|[1-9])", e.text) for e in case.events("__do_sys_getppid_ret"))
     assert len(case.events("loop_queue_rq")) == 7
     assert len(case.events("dummy_setup")) == 1
     assert any("dummy is not loaded" in m["message"] for m in case.messages("warning"))
@@ -298,3 +300,12 @@ def test_the_windows_death_ends_the_recording_and_saves_it(guest):
     case.dat = guest.folder / "orphan.dat"
     assert seen(guest, "dies")["running"] >= 3  # The recorder's two halves, and the command.
     assert case.events("sched_switch")
+
+
+def test_catches_come_over_ssh_each_with_its_own_user_stacks(guest):
+    case = guest("ssh-catch")
+    first, second = map(read_events, sorted((guest.folder / "ssh-catch").iterdir()))
+    assert case.summary["spikes"] == 3 and first[-1].ns < second[0].ns
+    for number, events in enumerate([first, second], 1):
+        assert [e.text.split()[-1] for e in events if e.name == "print"] == [str(number)]
+        assert any("nanosleep" in e.text for e in events if e.name == "switch_frames")

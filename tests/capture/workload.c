@@ -3,6 +3,8 @@
  *     calls N       calls request(1..N) and getppid(), and fires the USDT probe shop:order
  *     faults N      touches N fresh pages on CPU 1
  *     spike MS      "victim" wakes every 2 ms on CPU 1; after a second "hog" holds it up for MS
+ *     spikes N FILE "victim" wakes every 5 ms, and marks each period, in FILE too. In every
+ *                   30th, "hog" and "peer" take turns to delay it by 2.0 to 3.9 ms
  *     hold          stays in poll() on CPU 1 while "victim" wakes there every millisecond
  *     bpf           runs a BPF program that calls bpf_trace_printk("n=%d", 42)
  *     threads       a second thread calls getppid()
@@ -11,6 +13,7 @@
  */
 #define _SDT_HAS_SEMAPHORES 1
 
+#include <fcntl.h>
 #include <linux/bpf.h>
 #include <poll.h>
 #include <pthread.h>
@@ -45,7 +48,7 @@ static void become(const char *name, int rt_priority)
 {
     cpu_set_t cpus;
     CPU_ZERO(&cpus);
-    CPU_SET(1, &cpus);
+    CPU_SET(sysconf(_SC_NPROCESSORS_ONLN) > 1, &cpus);
     const struct sched_param priority = {rt_priority};
     if (prctl(PR_SET_NAME, name) != 0 || sched_setaffinity(0, sizeof cpus, &cpus) != 0 ||
         sched_setscheduler(0, rt_priority ? SCHED_FIFO : SCHED_OTHER, &priority) != 0) {
@@ -54,11 +57,16 @@ static void become(const char *name, int rt_priority)
     }
 }
 
-static long now_ms(void)
+static long now_us(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+    return time.tv_sec * 1000000 + time.tv_nsec / 1000;
+}
+
+static long now_ms(void)
+{
+    return now_us() / 1000;
 }
 
 static void *hog(void *ms)
@@ -88,6 +96,56 @@ static void spike(long ms)
     become("victim", 50);
     for (long end = now_ms() + 30000; now_ms() < end;)
         usleep(2000);
+}
+
+enum {
+    PERIOD_US = 5000,
+    PERIODS_APART = 30
+};
+
+typedef struct {
+    long start_us, first, n;
+} Plan;
+
+static void sleep_until(long us)
+{
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
+                    &(struct timespec){us / 1000000, us % 1000000 * 1000}, NULL);
+}
+
+static void *plant(void *data)
+{
+    const Plan *plan = data;
+    become(plan->first ? "peer" : "hog", plan->first ? 50 : 80);
+    for (long i = plan->first; i < plan->n; i += 2) {
+        long due_us = plan->start_us + (i + 1) * PERIODS_APART * PERIOD_US;
+        sleep_until(due_us - PERIOD_US / 5);
+        while (now_us() < due_us + 2000 + (19 + 7 * i) % 20 * 100)
+            continue;
+    }
+    pause(); /* Its exit would delay the victim further. */
+    return NULL;
+}
+
+static void spikes(long n, const char *other_path)
+{
+    const char *path = getenv("WAKELINE_MARKER");
+    const int markers[] = {open(path ? path : "/dev/null", O_WRONLY), open(other_path, O_WRONLY)};
+    long start_us = now_us() + 10L * PERIOD_US;
+    Plan plans[] = {{start_us, 0, n}, {start_us, 1, n}};
+    pthread_t thread;
+    for (int i = 0; i < 2; i++)
+        pthread_create(&thread, NULL, plant, &plans[i]);
+    sleep_until(start_us - PERIOD_US);
+    become("victim", 50);
+    for (long period = 0; period < (n + 1) * PERIODS_APART; period++) {
+        for (int i = 0; i < 2; i++)
+            dprintf(markers[i], "B|%d|period %ld", getpid(), period);
+        sleep_until(start_us + period * PERIOD_US);
+        for (int i = 0; i < 2; i++)
+            dprintf(markers[i], "E|%d", getpid());
+    }
+    _exit(0);
 }
 
 static void faults(long n)
@@ -198,6 +256,8 @@ int main(int argc, char **argv)
         count(n);
     else if (strcmp(mode, "spike") == 0)
         spike(n);
+    else if (strcmp(mode, "spikes") == 0)
+        spikes(n, argc > 3 ? argv[3] : "/dev/null");
     else if (strcmp(mode, "faults") == 0)
         faults(n);
     else

@@ -62,7 +62,8 @@ run own-program wakeline-record record -o ./program -- ./program calls 1
 cp fits.dat again.dat
 record again --extract
 run namespace unshare -pf --mount-proc wakeline-record record -o namespace.dat -F -- workload calls 1
-run whole-namespace unshare -pf --mount-proc wakeline-record record -o whole-namespace.dat -d 0.1
+run whole-namespace unshare -pf --mount-proc wakeline-record record -o whole-namespace.dat \
+  --preset scheduler -d 0.1
 echo 0 >/sys/devices/system/cpu/cpu1/online
 note_state
 record offline --cpus 1 -d 0.1
@@ -87,10 +88,15 @@ record stop-marker --preset none --stop-marker xrun -d 20 --json -- sh -c \
 record cyclictest-break -e sched_switch --flight --json -- \
   cyclictest -q -t1 -p50 -i1000 -D20 -b1 --tracemark
 
+sleep 100 &
+end_attached() { kill "$attached"; }
+attached=$!
+while_recording attach end_attached --attach $attached -F -e sched_process_exit -d 20
+
 fill_ring() { workload calls 3000 && kill -USR1 "$client"; }
 while_recording ring fill_ring -e sys_enter_getppid --flight -b 8
 
-record graph -p function_graph -l 'do_sys_openat2' -l 'getname*' -l do_filp_open \
+record graph -p function_graph -l 'do_sys_openat2' -l 'getname*' -l 'do_fil?_open' \
   -g do_sys_openat2 --max-graph-depth 2 -F -- workload calls 1
 for tracer in wakeup wakeup_rt; do
   record $tracer -p $tracer -O nofunction-trace --json -- chrt -f 50 sleep 0.1
@@ -123,4 +129,5 @@ note_state
 run caller /usr/bin/python3 -BS "${0%/*}/caller.py"
 run shared-folder wakeline-record record -o "$results/shared-folder.dat" -e sched_switch -- sleep 0.1
 record shared-option --preset none -O func_stack_trace -d 0.01
-run closed-streams sh -c 'wakeline-record record -o closed-streams.dat --json -d 0.3 <&- >&- 2>&-'
+run closed-streams sh -c 'wakeline-record record -o closed-streams.dat --json -e sched_switch \
+  -d 0.3 <&- >&- 2>&-'
