@@ -24,6 +24,8 @@
     <file>record/event-page.ui</file>
     <file>record/run-page.ui</file>
     <file>record/setup-page.ui</file>
+    <file>record/spike-group.ui</file>
+    <file>record/target-group.ui</file>
     <file>shell/welcome.ui</file>
     <file>shell/window.ui</file>
     <file>shell/workspace.ui</file>

@@ -1,11 +1,13 @@
 """The Record dialog, as far as its command line and presets. Recording is in guest/window.py."""
+import json
 import shlex
 import shutil
+import subprocess
 
 import pytest
-from desktop import until
+from desktop import middle, until
 from recordings import RECORDER
-from support import BUILD
+from support import BUILD, trace
 from test_record_arguments import VERSION_1, settings
 from window.dialogs import type_path
 
@@ -14,6 +16,7 @@ GUARD = """#!/bin/sh
 echo "$*" >>"$0.log"
 case "$*" in
   "check --translate --json --presets" | "record --translate --json --force --save-preset "*) exec {} "$@" ;;
+  *--catch*) cat "$0.first"; read -r _; exec cat "$0.last" ;;
 esac
 exit 1
 """
@@ -33,6 +36,11 @@ def dialog(launch, tmp_path):
     window.click(text="Record…")
     window.read("why a thread ran late")
     return window
+
+
+def scroll(dialog, notches):
+    dialog.move(*middle(dialog.find(type="AdwPreferencesPage")["box"]))
+    dialog.wheel(notches)
 
 
 def fill(dialog, field, text):
@@ -78,6 +86,7 @@ def test_opening_lists_only_presets_and_suggests_a_free_name(dialog, tmp_path):
 
 def test_spaces_and_quotes_survive_in_the_copied_command_line(dialog, tmp_path):
     fill(dialog, "output", "~/it's a \"b\".dat")
+    dialog.click(id="launch_button")
     fill(dialog, "command", "./run \"it's\" 'a  b' ''")
     start = ["--preset", "latency", "-o", f"{tmp_path}/it's a \"b\".dat", "--"]
     assert words(dialog) == [*start, "./run", "it's", "a  b", ""]
@@ -91,14 +100,57 @@ def test_spaces_and_quotes_survive_in_the_copied_command_line(dialog, tmp_path):
 
 
 def test_a_wrong_field_is_explained_and_blocks_start(dialog):
-    for field, text, problem in [("duration", "soon", "number of seconds"),
-                                 ("command", "echo 'a", "quote that is not closed"),
-                                 ("threshold", "500", "must have a unit")]:
-        fill(dialog, field, text)
+    dialog.click(id="launch_button")
+    pick(dialog, "mode", "Stop at the First")
+    fields = [("duration", "soon", "1", "number of seconds"), ("threshold", "500", "1 ms", "have a unit"),
+              ("command", "echo 'a", "echo a", "quote that is not closed")]
+    for field, wrong, right, problem in fields:
+        fill(dialog, field, wrong)
         assert problem in dialog.find(id="command_line")["text"]
         dialog.find(id="start_button", sensitive=False)
-        fill(dialog, field, "")
-        dialog.find(id="start_button", sensitive=True)
+        fill(dialog, field, right)
+    dialog.find(id="start_button", sensitive=True)
+
+
+def test_a_running_program_is_picked_from_a_list(dialog):
+    with subprocess.Popen(["zq-server"], executable="cat", stdin=subprocess.PIPE) as server:
+        dialog.click(id="running_button")
+        dialog.read("Choose a running program")
+        dialog.click(id="process")
+        dialog.click(type="GtkSearchEntry")
+        dialog.type("zq-s")
+        dialog.click(text=f"zq-server ({server.pid})")
+        dialog.read(f"--attach {server.pid}")
+
+
+def test_catches_are_listed_as_they_come_and_explained(dialog, tmp_path):
+    """The stand-in for the recorder plays its messages."""
+    folder = tmp_path / "catches"
+    pick(dialog, "mode", "Catch Every One")
+    fill(dialog, "threshold", "1,5 ms")
+    pick(dialog, "kind", "Cycle")
+    dialog.read("Type the task")
+    fill(dialog, "task", "victim")
+    fill(dialog, "on_catch", "gzip -k")
+    assert words(dialog)[2:] == ["--stop-over", "1500us", "--kind", "cycle", "--task", "victim",
+                                 "--catch", "10", "--on-catch", "gzip -k", "-o", str(folder)]
+
+    def play(part, *messages):
+        (tmp_path / f"bin/wakeline-record.{part}").write_text("".join(f"{json.dumps(m)}\n" for m in messages))
+
+    def caught(name, what, replaces=None):
+        return {"type": "caught", "file": str(folder / name), "what": what, "replaces": replaces}
+    folder.mkdir()
+    shutil.copy(trace("catch.dat"), folder / "3.dat")
+    play("first", {"type": "started"}, caught("1.dat", "mild"), caught("2.dat", "<b>unread"),
+         caught("3.dat", "late", str(folder / "1.dat")), {"type": "progress", "spikes": 17, "latency": []})
+    play("last", {"type": "saved", "file": str(folder), "catches": 2})
+    dialog.click(id="start_button")
+    assert "victim" in dialog.read("behind hog")
+    dialog.find(id="size", text="17")
+    assert "<b>unread" in dialog.texts() and "mild" not in dialog.texts()
+    dialog.click(id="stop_button")
+    until(lambda: not dialog.find_all(type="WlRecordDialog"), "the dialog to close")
 
 
 def test_user_stacks_have_a_switch_and_a_rate(dialog, tmp_path):
@@ -125,8 +177,10 @@ def test_user_stacks_have_a_switch_and_a_rate(dialog, tmp_path):
 def test_settings_become_a_preset(dialog, tmp_path):
     pick(dialog, "preset", "Scheduler")
     fill(dialog, "duration", "2,5")
+    pick(dialog, "mode", "Stop at the First")
     fill(dialog, "threshold", "0.5 ms")
     fill(dialog, "task", "audio <b>")
+    scroll(dialog, -30)
     pick(dialog, "tracer", "function")
     fill(dialog, "functions", "vfs_* ksys_read")
     pick(dialog, "add_probe", "Kernel Function Return")

@@ -40,7 +40,7 @@ static const char *title_of(WlRecordDialog *self)
     case WL_RUN_STOPPING:
         return _("Stopping…");
     case WL_RUN_SAVED:
-        return _("Trace Saved");
+        return wl_run_page_catches(self->run) ? _("Catches Saved") : _("Trace Saved");
     default:
         return _("Record a Trace");
     }
@@ -56,6 +56,7 @@ static void update_header(WlRecordDialog *self)
     gtk_widget_set_visible(self->back_button, !in_setup && !running);
     gtk_widget_set_visible(self->stop_button, running && state != WL_RUN_STARTING);
     gtk_widget_set_visible(self->done_button, shows(self, self->run) && state == WL_RUN_SAVED);
+    gtk_button_set_label(GTK_BUTTON(self->done_button), wl_run_page_catches(self->run) ? _("_Show Problems") : _("_Show Trace"));
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.start",
                                   in_setup && wl_setup_page_arguments(self->setup));
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.stop", state == WL_RUN_RECORDING);
@@ -93,7 +94,7 @@ static void on_state_changed(WlRecordDialog *self)
     update_header(self);
     if (state == WL_RUN_RECORDING)
         gtk_widget_grab_focus(self->stop_button);
-    else if (state == WL_RUN_FAILED)
+    else if (state == WL_RUN_FAILED || state == WL_RUN_CAUGHT_NOTHING)
         gtk_widget_grab_focus(self->back_button);
     else if (state == WL_RUN_CANCELLED)
         show_page(self, self->setup);
@@ -111,7 +112,7 @@ static void run(WlRecordDialog *self, gboolean may_replace)
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     show_page(self, self->run);
     wl_run_page_start(self->run, (const char *const *)arguments,
-                      wl_setup_page_threshold(self->setup));
+                      wl_setup_page_spikes(self->setup));
 }
 
 static void replace(WlRecordDialog *self)
@@ -125,7 +126,8 @@ static void start(GtkWidget *widget, const char *action, GVariant *parameter)
     WlRecordDialog *self = WL_RECORD_DIALOG(widget);
     g_free(self->output);
     self->output = wl_setup_page_output(self->setup);
-    if (!g_file_test(self->output, G_FILE_TEST_EXISTS)) {
+    /* Catches replace nothing. */
+    if (wl_spike_group_catches(wl_setup_page_spikes(self->setup)) || !g_file_test(self->output, G_FILE_TEST_EXISTS)) {
         run(self, FALSE);
         return;
     }

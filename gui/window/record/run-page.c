@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "record/live-plot.h"
 #include "record/recorder.h"
+#include "record/catch-list.h"
 #include "widgets/widgets.h"
 
 #define OUTPUT_KEPT 16384
@@ -13,16 +14,17 @@ struct _WlRunPage {
     AdwBin parent;
     GtkStack *stack;
     AdwStatusPage *failure;
-    GtkLabel *elapsed, *size, *lost, *worst, *notice, *failure_details;
+    GtkLabel *elapsed, *size, *size_caption, *lost, *measure, *worst, *notice, *failure_details;
     WlLivePlot *plot;
-    GtkWidget *output_group;
+    WlCatchList *catch_list;
+    GtkWidget *catch_group, *output_group;
     GtkTextView *output_view;
 
     WlRecorder *recorder;
     WlRunState state;
-    gboolean started, saved, output_is_new;
+    gboolean catches, started, saved, output_is_new;
     WlTime start, now, longest;
-    gint64 bytes, lost_events;
+    gint64 bytes, lost_events, spikes;
     char *longest_task;
     guint refresh;
     GString *output, *notices;
@@ -93,7 +95,8 @@ static void refresh(WlRunPage *self)
                                         self->longest_task)
                       : g_strdup("");
     gtk_label_set_text(self->elapsed, elapsed);
-    gtk_label_set_text(self->size, size);
+    gtk_label_set_text(self->size, self->catches ? wl_format_count(self->spikes).text : size);
+    gtk_label_set_text(self->size_caption, self->catches ? _("Spikes") : _("Size"));
     gtk_label_set_text(self->worst, worst);
     gtk_label_set_text(self->lost, wl_format_count(self->lost_events).text);
     wl_set_css_class(GTK_WIDGET(self->lost), "error", self->lost_events > 0);
@@ -112,6 +115,7 @@ static void note_progress(WlRunPage *self, JsonObject *message)
 {
     self->now = wl_message_number(message, "elapsed_ns");
     self->lost_events = wl_message_number(message, "lost_events");
+    self->spikes = wl_message_number(message, "spikes");
     if (!self->refresh)
         self->refresh = g_idle_add_full(G_PRIORITY_LOW, refresh_when_idle, self, NULL);
 }
@@ -149,7 +153,12 @@ static void on_message(gpointer owner, const char *type, JsonObject *message)
         g_free(self->summary);
         self->summary = g_strdup(wl_message_text(message, "message"));
         set_state(self, WL_RUN_STOPPING);
+    } else if (g_str_equal(type, "caught")) {
+        self->catches = TRUE; /* A preset may have asked for it. */
+        gtk_widget_set_visible(self->catch_group, TRUE);
+        wl_catch_list_add(self->catch_list, message);
     } else if (g_str_equal(type, "saved")) {
+        self->catches = json_object_has_member(message, "catches");
         self->saved = TRUE;
         g_free(self->file);
         self->file = g_strdup(wl_message_text(message, "file"));
@@ -183,21 +192,29 @@ static void on_finished(gpointer owner, const char *error)
     refresh(self);
     if (!self->started)
         show_failure(self);
-    set_state(self, self->saved ? WL_RUN_SAVED : WL_RUN_FAILED);
+    gboolean is_empty = self->saved && self->catches && wl_catch_list_count(self->catch_list) == 0;
+    if (is_empty && self->summary)
+        add_notice(self, self->summary);
+    set_state(self, is_empty ? WL_RUN_CAUGHT_NOTHING : self->saved ? WL_RUN_SAVED : WL_RUN_FAILED);
 }
 
-void wl_run_page_start(WlRunPage *self, const char *const *arguments, WlTime threshold)
+void wl_run_page_start(WlRunPage *self, const char *const *arguments, WlSpikeGroup *spikes)
 {
     static const WlRecorderListener listener = {on_message, on_output, on_finished};
     self->started = self->saved = self->output_is_new = FALSE;
-    self->now = self->longest = self->bytes = self->lost_events = 0;
+    self->now = self->longest = self->bytes = self->lost_events = self->spikes = 0;
+    self->catches = wl_spike_group_catches(spikes);
+    wl_catch_list_clear(self->catch_list);
+    gtk_widget_set_visible(self->catch_group, self->catches);
+    gtk_widget_set_vexpand(GTK_WIDGET(self->plot), !self->catches);
+    gtk_label_set_text(self->measure, wl_spike_group_measure(spikes));
     g_clear_pointer(&self->summary, g_free);
     g_string_truncate(self->output, 0);
     g_string_truncate(self->notices, 0);
     gtk_widget_set_visible(self->output_group, FALSE);
     gtk_widget_set_visible(GTK_WIDGET(self->notice), FALSE);
     gtk_widget_remove_css_class(GTK_WIDGET(self->notice), "has-error");
-    wl_live_plot_reset(self->plot, threshold);
+    wl_live_plot_reset(self->plot, wl_spike_group_threshold(spikes));
     refresh(self);
     gtk_stack_set_visible_child_name(self->stack, "starting");
     set_state(self, WL_RUN_STARTING);
@@ -215,6 +232,11 @@ void wl_run_page_stop(WlRunPage *self)
 WlRunState wl_run_page_state(WlRunPage *self)
 {
     return self->state;
+}
+
+gboolean wl_run_page_catches(WlRunPage *self)
+{
+    return self->catches;
 }
 
 gboolean wl_run_page_has_notice(WlRunPage *self)
@@ -251,12 +273,17 @@ static void wl_run_page_class_init(WlRunPageClass *class)
     G_OBJECT_CLASS(class)->finalize = wl_run_page_finalize;
     wl_class_add_signal(class, "state-changed");
     g_type_ensure(WL_TYPE_LIVE_PLOT);
+    g_type_ensure(WL_TYPE_CATCH_LIST);
     gtk_widget_class_set_template_from_resource(widget, WL_RESOURCES "/record/run-page.ui");
     gtk_widget_class_bind_template_child(widget, WlRunPage, stack);
     gtk_widget_class_bind_template_child(widget, WlRunPage, failure);
     gtk_widget_class_bind_template_child(widget, WlRunPage, failure_details);
     gtk_widget_class_bind_template_child(widget, WlRunPage, elapsed);
     gtk_widget_class_bind_template_child(widget, WlRunPage, size);
+    gtk_widget_class_bind_template_child(widget, WlRunPage, size_caption);
+    gtk_widget_class_bind_template_child(widget, WlRunPage, measure);
+    gtk_widget_class_bind_template_child(widget, WlRunPage, catch_group);
+    gtk_widget_class_bind_template_child(widget, WlRunPage, catch_list);
     gtk_widget_class_bind_template_child(widget, WlRunPage, lost);
     gtk_widget_class_bind_template_child(widget, WlRunPage, worst);
     gtk_widget_class_bind_template_child(widget, WlRunPage, notice);

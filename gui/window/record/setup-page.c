@@ -8,6 +8,7 @@
 #include "record/command-line.h"
 #include "record/preset-row.h"
 #include "record/probe-list.h"
+#include "record/target-group.h"
 #include "record/tracer-row.h"
 #include "widgets/choosers.h"
 #include "widgets/typed-time.h"
@@ -18,12 +19,13 @@
 
 struct _WlSetupPage {
     AdwBin parent;
+    WlTargetGroup *target;
+    WlSpikeGroup *spikes;
     WlPresetRow *preset;
     AdwComboRow *tracer;
     WlProbeList *probes;
     GtkMenuButton *add_probe;
-    GtkEditable *functions, *devices, *duration, *threshold, *task, *command, *output, *cpus,
-        *buffer, *sample_rate;
+    GtkEditable *functions, *devices, *duration, *output, *cpus, *buffer, *sample_rate;
     GtkSwitch *user_stacks;
     GtkLabel *event_count, *command_line;
     GtkWidget *last_group;
@@ -34,25 +36,14 @@ struct _WlSetupPage {
     GStrv settings;  /* The options that a preset can hold; NULL while one is wrong. */
     GStrv arguments; /* `settings`, then the file and the command. */
     char *suggested_output;
+    gboolean saves_folder;
 };
 
 G_DEFINE_FINAL_TYPE(WlSetupPage, wl_setup_page, ADW_TYPE_BIN)
 
-typedef struct {
-    GStrvBuilder *words;
-    const char *problem; /* With the first field that is wrong. */
-} Reading;
-
-static gboolean judge(Reading *reading, GtkEditable *field, gboolean valid, const char *problem)
-{
-    wl_set_css_class(GTK_WIDGET(field), "error", !valid);
-    if (!valid && !reading->problem)
-        reading->problem = problem;
-    return valid;
-}
-
 /* A field that does not apply is hidden and left out. Returns how many words it holds. */
-static guint read_words(Reading *reading, GtkEditable *field, gboolean applies, const char *option)
+static guint read_words(WlReading *reading, GtkEditable *field, gboolean applies,
+                        const char *option)
 {
     gtk_widget_set_visible(GTK_WIDGET(field), applies);
     g_auto(GStrv) words = g_strsplit_set(gtk_editable_get_text(field), " ,", -1);
@@ -66,21 +57,22 @@ static guint read_words(Reading *reading, GtkEditable *field, gboolean applies, 
     return count;
 }
 
-static void read_stacks(WlSetupPage *self, Reading *reading)
+static void read_stacks(WlSetupPage *self, WlReading *reading)
 {
     gboolean is_on = gtk_switch_get_active(self->user_stacks);
     gtk_widget_set_visible(GTK_WIDGET(self->sample_rate), is_on);
     if (!is_on)
         return;
     g_autofree char *rate = wl_entry_text(self->sample_rate);
-    judge(reading, self->sample_rate,
-          !*rate || g_ascii_string_to_signed(rate, 10, 1, HIGHEST_SAMPLE_RATE, NULL, NULL),
-          _("The samples per second must be a whole number from 1 to 20000."));
+    wl_reading_check(reading, self->sample_rate,
+                     !*rate ||
+                         g_ascii_string_to_signed(rate, 10, 1, HIGHEST_SAMPLE_RATE, NULL, NULL),
+                     _("The samples per second must be a whole number from 1 to 20000."));
     g_strv_builder_add_many(reading->words, "--user-stacks", *rate ? "--sample-rate" : NULL, rate,
                             NULL);
 }
 
-static void read_tracer(WlSetupPage *self, Reading *reading)
+static void read_tracer(WlSetupPage *self, WlReading *reading)
 {
     const char *tracer = wl_tracer_row_name(self->tracer);
     gboolean is_blk = g_str_equal(tracer, "blk");
@@ -89,60 +81,39 @@ static void read_tracer(WlSetupPage *self, Reading *reading)
     read_words(reading, self->functions, g_str_has_prefix(tracer, "function"),
                g_str_equal(tracer, "function") ? "-l" : "-g");
     guint devices = read_words(reading, self->devices, is_blk, "--block-device");
-    judge(reading, self->devices, devices || !is_blk, _("The blk tracer needs a device."));
+    wl_reading_check(reading, self->devices, devices || !is_blk,
+                     _("The blk tracer needs a device."));
 }
 
-static void read_limits(WlSetupPage *self, Reading *reading)
+static void read_limits(WlSetupPage *self, WlReading *reading)
 {
     g_autofree char *cpus = wl_entry_text(self->cpus), *buffer = wl_entry_text(self->buffer);
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(guint32));
-    judge(reading, self->cpus, !*cpus || wl_parse_cpu_list(cpus, list),
-          _("The CPUs must be a list, such as 1,4-7."));
-    judge(reading, self->buffer,
-          !*buffer || g_ascii_string_to_signed(buffer, 10, 1, G_MAXINT, NULL, NULL),
-          _("The buffer must be a whole number of kilobytes."));
+    wl_reading_check(reading, self->cpus, !*cpus || wl_parse_cpu_list(cpus, list),
+                     _("The CPUs must be a list, such as 1,4-7."));
+    wl_reading_check(reading, self->buffer,
+                     !*buffer || g_ascii_string_to_signed(buffer, 10, 1, G_MAXINT, NULL, NULL),
+                     _("The buffer must be a whole number of kilobytes."));
     if (*cpus)
         g_strv_builder_add_many(reading->words, "--cpus", cpus, NULL);
     if (*buffer)
         g_strv_builder_add_many(reading->words, "-b", buffer, NULL);
 }
 
-WlTime wl_setup_page_threshold(WlSetupPage *self)
-{
-    g_autofree char *text = wl_with_decimal_point(gtk_editable_get_text(self->threshold));
-    WlTime threshold;
-    return wl_parse_duration(text, &threshold) ? threshold : 0;
-}
-
-static char *format_threshold(WlTime time)
-{
-    if (time % WL_MILLISECOND == 0)
-        return g_strdup_printf("%" G_GINT64_FORMAT "ms", time / WL_MILLISECOND);
-    if (time % WL_MICROSECOND == 0)
-        return g_strdup_printf("%" G_GINT64_FORMAT "us", time / WL_MICROSECOND);
-    return g_strdup_printf("%" G_GINT64_FORMAT "ns", time);
-}
-
-static void read_stops(WlSetupPage *self, Reading *reading)
+static void read_duration(WlSetupPage *self, WlReading *reading)
 {
     g_autofree char *seconds = wl_with_decimal_point(gtk_editable_get_text(self->duration));
-    g_autofree char *typed_threshold = wl_entry_text(self->threshold),
-                    *task = wl_entry_text(self->task);
-    WlTime duration, threshold = wl_setup_page_threshold(self);
-    judge(reading, self->duration,
-          !*seconds || (wl_parse_seconds(seconds, &duration) && duration > 0),
-          _("The duration must be a number of seconds."));
-    judge(reading, self->threshold, !*typed_threshold || threshold > 0,
-          _("The latency must have a unit, as in 500 us or 2 ms."));
-    gtk_widget_set_visible(GTK_WIDGET(self->task), *typed_threshold != '\0');
+    WlTime duration;
+    wl_reading_check(reading, self->duration,
+                     !*seconds || (wl_parse_seconds(seconds, &duration) && duration > 0),
+                     _("The duration must be a number of seconds."));
     if (*seconds)
         g_strv_builder_add_many(reading->words, "-d", seconds, NULL);
-    if (threshold <= 0)
-        return;
-    g_autofree char *limit = format_threshold(threshold);
-    g_strv_builder_add_many(reading->words, "--stop-over", limit, NULL);
-    if (*task)
-        g_strv_builder_add_many(reading->words, "--task", task, NULL);
+}
+
+WlSpikeGroup *wl_setup_page_spikes(WlSetupPage *self)
+{
+    return self->spikes;
 }
 
 char *wl_setup_page_output(WlSetupPage *self)
@@ -152,14 +123,19 @@ char *wl_setup_page_output(WlSetupPage *self)
                                         : g_canonicalize_filename(text, NULL);
 }
 
-static void read_run(WlSetupPage *self, Reading *reading)
+static void read_run(WlSetupPage *self, WlReading *reading)
 {
-    g_autofree char *output = wl_setup_page_output(self), *command = wl_entry_text(self->command);
-    judge(reading, self->output, !g_file_test(output, G_FILE_TEST_IS_DIR),
-          _("The trace needs a file name."));
-    g_strv_builder_add_many(reading->words, "-o", output, *command ? "--" : NULL, NULL);
-    judge(reading, self->command, !*command || wl_command_line_split(command, reading->words),
-          _("The command has a quote that is not closed."));
+    g_autofree char *output = wl_setup_page_output(self);
+    gboolean is_folder = g_file_test(output, G_FILE_TEST_IS_DIR);
+    if (self->saves_folder)
+        wl_reading_check(reading, self->output,
+                         is_folder || !g_file_test(output, G_FILE_TEST_EXISTS),
+                         _("The catches need a folder, and this is a file."));
+    else
+        wl_reading_check(reading, self->output, !is_folder, _("The trace needs a file name."));
+    wl_spike_group_read_command(self->spikes, reading);
+    g_strv_builder_add_many(reading->words, "-o", output, NULL);
+    wl_target_group_read(self->target, reading);
 }
 
 static void show_command_line(WlSetupPage *self, const char *problem)
@@ -180,14 +156,15 @@ static void update(WlSetupPage *self)
     g_clear_pointer(&self->settings, g_strfreev);
     g_clear_pointer(&self->arguments, g_strfreev);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    Reading reading = {.words = words};
+    WlReading reading = {.words = words};
     g_strv_builder_add_many(words, "--preset", wl_preset_row_name(self->preset), NULL);
     wl_event_page_add_arguments(self->events, words);
     read_stacks(self, &reading);
     read_tracer(self, &reading);
     wl_probe_list_add_arguments(self->probes, words);
     read_limits(self, &reading);
-    read_stops(self, &reading);
+    read_duration(self, &reading);
+    wl_spike_group_read_settings(self->spikes, &reading);
     g_auto(GStrv) settings = g_strv_builder_end(words);
     if (!reading.problem)
         self->settings = g_strdupv(settings);
@@ -215,13 +192,14 @@ static void on_preset_changed(WlSetupPage *self)
 /* What is left in the fields would be added to the new preset. */
 static void clear_settings(WlSetupPage *self)
 {
-    GtkEditable *fields[] = {self->functions, self->devices, self->duration, self->threshold,
-                             self->task,      self->cpus,    self->buffer,   self->sample_rate};
+    GtkEditable *fields[] = {self->functions, self->devices, self->duration,
+                             self->cpus,      self->buffer,  self->sample_rate};
     for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
         gtk_editable_set_text(fields[i], "");
     gtk_switch_set_active(self->user_stacks, FALSE);
     adw_combo_row_set_selected(self->tracer, 0);
     wl_probe_list_clear(self->probes);
+    wl_spike_group_clear(self->spikes);
     wl_event_page_reset(self->events);
 }
 
@@ -235,27 +213,42 @@ static void set_output(gpointer owner, const char *path)
     gtk_editable_set_text(WL_SETUP_PAGE(owner)->output, valid);
 }
 
+/* Unless the user has chosen a name. */
 static void suggest_output(WlSetupPage *self)
 {
-    g_autofree char *here = g_get_current_dir(), *path = NULL;
+    if (self->suggested_output &&
+        !g_str_equal(self->suggested_output, gtk_editable_get_text(self->output)))
+        return;
+    g_autofree char *here = g_get_current_dir();
     const char *folder = access(here, W_OK) == 0 ? here : g_get_home_dir();
-    path = g_build_filename(folder, "trace.dat", NULL);
+    const char *stem = self->saves_folder ? "catches" : "trace";
+    const char *ending = self->saves_folder ? "" : ".dat";
+    g_autofree char *path = g_strconcat(folder, "/", stem, ending, NULL);
     for (guint number = 2; g_file_test(path, G_FILE_TEST_EXISTS); number++) {
-        g_autofree char *name = g_strdup_printf("trace-%u.dat", number);
         g_free(path);
-        path = g_build_filename(folder, name, NULL);
+        path = g_strdup_printf("%s/%s-%u%s", folder, stem, number, ending);
     }
     set_output(self, path);
     g_free(self->suggested_output);
     self->suggested_output = g_strdup(gtk_editable_get_text(self->output));
 }
 
+static void on_spikes_changed(WlSetupPage *self)
+{
+    if (self->events && self->saves_folder != wl_spike_group_catches(self->spikes)) {
+        self->saves_folder = !self->saves_folder;
+        adw_preferences_row_set_title(ADW_PREFERENCES_ROW(self->output),
+                                      self->saves_folder ? _("Save in This Folder") : _("Save As"));
+        suggest_output(self);
+    }
+    update(self);
+}
+
 void wl_setup_page_refresh(WlSetupPage *self)
 {
     wl_preset_row_reload(self->preset);
-    if (!self->suggested_output ||
-        g_str_equal(self->suggested_output, gtk_editable_get_text(self->output)))
-        suggest_output(self);
+    wl_target_group_refresh(self->target);
+    suggest_output(self);
 }
 
 void wl_setup_page_attach(WlSetupPage *self, WlEventPage *events)
@@ -290,8 +283,11 @@ static void choose_output(GtkWidget *widget, const char *action, GVariant *param
 {
     g_autofree char *path = wl_setup_page_output(WL_SETUP_PAGE(widget));
     g_autofree char *name = g_filename_display_basename(path);
-    wl_choose_file_to_save(GTK_WINDOW(gtk_widget_get_root(widget)), _("Save the Trace As"), name,
-                           set_output, widget);
+    GtkWindow *window = GTK_WINDOW(gtk_widget_get_root(widget));
+    if (WL_SETUP_PAGE(widget)->saves_folder)
+        wl_choose_folder(window, _("Save the Catches In"), set_output, widget);
+    else
+        wl_choose_file_to_save(window, _("Save the Trace As"), name, set_output, widget);
 }
 
 static void add_probe(GtkWidget *widget, const char *action, GVariant *option)
@@ -335,6 +331,8 @@ static void wl_setup_page_class_init(WlSetupPageClass *class)
     G_OBJECT_CLASS(class)->dispose = wl_setup_page_dispose;
     G_OBJECT_CLASS(class)->finalize = wl_setup_page_finalize;
     wl_class_add_signal(class, "changed");
+    g_type_ensure(WL_TYPE_TARGET_GROUP);
+    g_type_ensure(WL_TYPE_SPIKE_GROUP);
     g_type_ensure(WL_TYPE_PRESET_ROW);
     g_type_ensure(WL_TYPE_PROBE_LIST);
     gtk_widget_class_set_template_from_resource(widget, WL_RESOURCES "/record/setup-page.ui");
@@ -345,9 +343,8 @@ static void wl_setup_page_class_init(WlSetupPageClass *class)
     gtk_widget_class_bind_template_child(widget, WlSetupPage, functions);
     gtk_widget_class_bind_template_child(widget, WlSetupPage, devices);
     gtk_widget_class_bind_template_child(widget, WlSetupPage, duration);
-    gtk_widget_class_bind_template_child(widget, WlSetupPage, threshold);
-    gtk_widget_class_bind_template_child(widget, WlSetupPage, task);
-    gtk_widget_class_bind_template_child(widget, WlSetupPage, command);
+    gtk_widget_class_bind_template_child(widget, WlSetupPage, spikes);
+    gtk_widget_class_bind_template_child(widget, WlSetupPage, target);
     gtk_widget_class_bind_template_child(widget, WlSetupPage, output);
     gtk_widget_class_bind_template_child(widget, WlSetupPage, cpus);
     gtk_widget_class_bind_template_child(widget, WlSetupPage, buffer);
@@ -359,6 +356,7 @@ static void wl_setup_page_class_init(WlSetupPageClass *class)
     gtk_widget_class_bind_template_child(widget, WlSetupPage, last_row);
     gtk_widget_class_bind_template_child(widget, WlSetupPage, toasts);
     gtk_widget_class_bind_template_callback(widget, update);
+    gtk_widget_class_bind_template_callback(widget, on_spikes_changed);
     gtk_widget_class_bind_template_callback(widget, on_preset_changed);
     gtk_widget_class_bind_template_callback(widget, clear_settings);
     gtk_widget_class_install_action(widget, "setup.copy", NULL, copy);

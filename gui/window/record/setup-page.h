@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/units.h"
+#include "record/spike-group.h"
 #include "record/event-page.h"
 
 #define WL_TYPE_SETUP_PAGE (wl_setup_page_get_type())
@@ -18,5 +19,4 @@ void wl_setup_page_set_last_summary(WlSetupPage *self, const char *summary);
 const char *const *wl_setup_page_arguments(WlSetupPage *self);
 /* An absolute path. */
 char *wl_setup_page_output(WlSetupPage *self);
-/* 0 if there is none. */
-WlTime wl_setup_page_threshold(WlSetupPage *self);
+WlSpikeGroup *wl_setup_page_spikes(WlSetupPage *self);

@@ -63,6 +63,7 @@ def refused(window):
 def records(window):
     TRACE.write_text("old")
     os.chown(TRACE, 65534, 65534)
+    window.click(id="launch_button")
     fill(window, "command", COMMAND)
     fill(window, "output", TRACE.name)
     before = authorisations()
@@ -102,9 +103,7 @@ def recorders():
 
 def dies(window):
     fill(window, "command", "sleep 999")
-    window.key("Tab", "Tab", "ctrl+a")  # The file's row has scrolled out of sight.
-    window.type("orphan.dat")
-    window.find(id="output", value="orphan.dat")
+    fill(window, "output", "orphan.dat")
     window.click(id="start_button")
     window.read("Worst: ")
     running = recorders()
