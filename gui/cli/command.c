@@ -159,7 +159,7 @@ WlExit wl_request_parse(WlRequest *request, const WlSyntax *syntax, char **argv)
     g_auto(Texts) texts = {0};
     const GOptionEntry overlay[] = {
         {"overlay", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->overlays,
-         N_("Lay a script’s lines over the trace; may be repeated"), N_("FILE")},
+         N_("Lay a script’s lines or Chrome JSON over the trace; may be repeated"), N_("FILE")},
         G_OPTION_ENTRY_NULL};
     if (syntax->n_files == 1)
         g_option_context_add_main_entries(context, overlay, GETTEXT_PACKAGE);

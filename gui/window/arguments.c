@@ -134,7 +134,7 @@ static WlOpening *add_opening(GPtrArray *openings, const Arguments *arguments, c
     return opening;
 }
 
-/* Each trace gets a window, while a script's lines go over the first trace. */
+/* Each trace gets a window, while a script's lines and Chrome JSON go over the first trace. */
 static GPtrArray *make_openings(const Arguments *arguments)
 {
     GPtrArray *openings = g_ptr_array_new_with_free_func((GDestroyNotify)wl_opening_free);
@@ -144,7 +144,7 @@ static GPtrArray *make_openings(const Arguments *arguments)
         (lists[0] ? g_strv_length(lists[0]) : 0) + (lists[1] ? g_strv_length(lists[1]) : 0);
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++) {
         for (GStrv path = lists[i]; path && *path; path++) {
-            if (count > 1 && wl_is_file_of_script_lines(*path))
+            if (count > 1 && wl_is_overlay_file(*path))
                 g_ptr_array_add(scripts, *path);
             else
                 add_opening(openings, arguments, *path);

@@ -63,6 +63,7 @@ window_sources = files(
   'sessions/reload.c',
   'sessions/sessions.c',
   'sessions/traces.c',
+  'shell/archive-chooser.c',
   'shell/first-view.c',
   'shell/opening.c',
   'shell/outline-view.c',

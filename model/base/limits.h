@@ -26,5 +26,9 @@
 /* Bytes of text: in one line, and before the first event. */
 #define WL_MAX_LINE_SIZE WL_LIMIT(1u << 20, 2048u)
 #define WL_MAX_PREAMBLE_SIZE WL_LIMIT(64u << 20, 4096u)
+/* Writers in a Perfetto trace. */
+#define WL_MAX_SEQUENCES WL_LIMIT(262144, 64)
+/* Files and folders in a zip or tar archive. */
+#define WL_MAX_ARCHIVE_ENTRIES WL_LIMIT(100000, 16)
 /* Seconds for which libbabeltrace2 may find nothing before it counts as stuck. */
 #define WL_MAX_CTF_SILENCE 60

@@ -1,5 +1,6 @@
 #include "readers/load.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <malloc.h>
@@ -7,47 +8,84 @@
 #include "base/error.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "readers/archive/archive.h"
+#include "readers/archive/path.h"
+#include "readers/chrome/reader.h"
 #include "readers/common/unwrap.h"
 #include "readers/ctf/reader.h"
 #include "readers/dat/reader.h"
 #include "readers/foreign.h"
 #include "readers/part.h"
 #include "readers/perf/reader.h"
+#include "readers/perfetto/reader.h"
+#include "readers/text/dialect.h"
 #include "readers/text/reader.h"
 
 #define HEAD_SIZE 4096
 
-/* Text, which has no signature, is what remains. */
-static const struct {
+typedef struct {
+    const char *name;
     gboolean (*recognise)(const guint8 *head, gsize size);
     gboolean (*read)(WlBuilder *builder, GError **error);
-} formats[] = {
-    {wl_dat_recognise, wl_dat_read},
-    {wl_perf_recognise, wl_perf_read},
-    {wl_ctf_recognise, wl_ctf_read},
+} Format;
+
+/* Text, which has no signature, is what remains. */
+static const Format formats[] = {
+    {"trace.dat", wl_dat_recognise, wl_dat_read},
+    {"perf.data", wl_perf_recognise, wl_perf_read},
+    {"CTF", wl_ctf_recognise, wl_ctf_read},
+    {"Perfetto", wl_perfetto_recognise, wl_perfetto_read},
+    {"Chrome JSON", wl_chrome_recognise, wl_chrome_read},
 };
 
-gboolean wl_file_holds_script_lines(const WlFile *file)
+static const Format *find_format(const WlFile *file)
 {
     guint8 head[HEAD_SIZE];
     gsize size = wl_file_read(file, 0, head, sizeof head);
     for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
         if (formats[i].recognise(head, size))
-            return FALSE;
-    return wl_text_holds_script_lines(file);
+            return &formats[i];
+    return NULL;
+}
+
+/* NULL if it is no trace by itself. */
+static const char *name_format(const WlFile *file)
+{
+    const Format *format = find_format(file);
+    if (!format)
+        return !wl_archive_recognise(file) && wl_dialect_find(file, &(WlDialect){0}) ? _("Text")
+                                                                                     : NULL;
+    return format->read != wl_ctf_read &&
+                   (format->read != wl_chrome_read || wl_chrome_has_events(file))
+               ? format->name
+               : NULL;
+}
+
+gboolean wl_file_is_overlay(const WlFile *file)
+{
+    const Format *format = find_format(file);
+    if (format)
+        return format->read == wl_chrome_read && wl_chrome_has_events(file);
+    guint8 head[HEAD_SIZE];
+    return wl_chrome_recognise(head, wl_unwrap_head(file, head, sizeof head)) ||
+           (!wl_archive_recognise(file) && wl_text_holds_script_lines(file));
 }
 
 /* One of the files named, opened but not read. */
 typedef struct {
     const char *path;
+    char *on_disk;
     WlFile *file; /* NULL for a folder. */
+    WlUnpacked unpacked;
     GPtrArray *warnings;
 } Input;
 
 static void clear_input(gpointer data)
 {
     Input *input = data;
+    g_free(input->on_disk);
     g_clear_pointer(&input->file, wl_file_free);
+    wl_unpacked_clear(&input->unpacked);
     g_ptr_array_unref(input->warnings);
 }
 
@@ -58,14 +96,31 @@ static gboolean blame(const Input *input, GError **error)
     return FALSE;
 }
 
+static gboolean unpack(Input *input, guint64 packed_size, WlJob *job, GError **error)
+{
+    const char *rest = input->path + strlen(input->on_disk);
+    g_autofree char *member = g_canonicalize_filename(rest + strspn(rest, "/"), "/");
+    if (!wl_archive_recognise(input->file))
+        return !*rest || wl_fail(error, WL_ERROR_NOT_FOUND, "%s", g_strerror(ENOTDIR));
+    g_autoptr(WlFile) archive = g_steal_pointer(&input->file);
+    WlUnpacking unpacking = {input->on_disk,  member[1] ? member + 1 : NULL,
+                             packed_size,     name_format,
+                             input->warnings, job};
+    gboolean done = wl_archive_unpack(archive, &unpacking, &input->unpacked, error);
+    input->file = g_steal_pointer(&input->unpacked.file);
+    return done;
+}
+
 static gboolean open_input(Input *input, WlJob *job, GError **error)
 {
     if (!g_str_equal(input->path, "-") && g_file_test(input->path, G_FILE_TEST_IS_DIR))
         return TRUE;
-    input->file = wl_file_open(input->path, error);
-    if (!input->file || !wl_unwrap(&input->file, input->warnings, job, error))
+    input->file = wl_file_open(input->on_disk, error);
+    guint64 packed_size = input->file ? input->file->size : 0;
+    if (!input->file || !wl_unwrap(&input->file, input->warnings, job, error) ||
+        !unpack(input, packed_size, job, error))
         return FALSE;
-    return input->file->size > 0 ||
+    return !input->file || input->file->size > 0 ||
            wl_fail(error, WL_ERROR_NOT_A_TRACE, _("The file is empty, so it is not a trace"));
 }
 
@@ -75,20 +130,48 @@ static gboolean read_folder(WlBuilder *builder, GError **error)
                                                           : wl_ctf_read_folder(builder, error);
 }
 
+static void hide_scratch_folder(const Input *input, char **message)
+{
+    g_autofree char *archive = wl_printable(input->on_disk);
+    GString *text = g_string_new(*message);
+    g_string_replace(text, input->unpacked.scratch->path, archive, 0);
+    g_free(*message);
+    *message = g_string_free(text, FALSE);
+}
+
+/* The readers of folders go by the trace's path. */
+static gboolean read_unpacked_folder(WlBuilder *builder, const Input *input, GError **error)
+{
+    WlTrace *trace = builder->trace;
+    char *path = trace->path;
+    trace->path = input->unpacked.folder;
+    gboolean done = read_folder(builder, error);
+    trace->path = path;
+    for (guint i = 0; i < trace->warnings->len; i++)
+        hide_scratch_folder(input, (char **)&trace->warnings->pdata[i]);
+    if (!done && error)
+        hide_scratch_folder(input, &(*error)->message);
+    return done;
+}
+
 static gboolean read_base(WlBuilder *builder, Input *input, GError **error)
 {
     for (guint i = 0; i < input->warnings->len; i++)
         wl_builder_warn(builder, "%s", (const char *)input->warnings->pdata[i]);
+    if (input->unpacked.folder)
+        return read_unpacked_folder(builder, input, error);
     if (!input->file)
         return read_folder(builder, error);
 
     const WlFile *file = builder->trace->file = g_steal_pointer(&input->file);
+    const Format *format = find_format(file);
+    if (format)
+        return format->read(builder, error);
+    if (wl_archive_recognise(file))
+        return wl_fail(error, WL_ERROR_UNSUPPORTED,
+                       _("This is an archive within an archive. Unpack the outer one first"));
     guint8 head[HEAD_SIZE];
-    gsize size = wl_file_read(file, 0, head, sizeof head);
-    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (formats[i].recognise(head, size))
-            return formats[i].read(builder, error);
-    const char *advice = size ? wl_foreign_advice(head, size) : NULL;
+    const char *advice = wl_foreign_advice(head, wl_file_read(file, 0, head, sizeof head));
     if (advice)
         return wl_fail(error, WL_ERROR_UNSUPPORTED, "%s", advice);
     gboolean done = wl_text_read(builder, file, error);
@@ -104,7 +187,8 @@ static gboolean read_overlay(WlBuilder *builder, const Input *input, GError **er
     for (guint i = 0; i < input->warnings->len; i++)
         wl_builder_warn(builder, "%s", (const char *)input->warnings->pdata[i]);
     g_autofree char *name = g_path_get_basename(input->path);
-    if (!wl_text_read_overlay(builder, input->file, name, error))
+    if (!(find_format(input->file) ? wl_chrome_read_overlay
+                                   : wl_text_read_overlay)(builder, input->file, name, error))
         return FALSE;
     g_autofree char *path = wl_printable(input->path);
     for (guint i = first; i < warnings->len; i++) {
@@ -114,18 +198,18 @@ static gboolean read_overlay(WlBuilder *builder, const Input *input, GError **er
     return TRUE;
 }
 
-/* The one that is not a script's lines; if all are, the first. */
+/* The one that cannot be laid over another; if all can, the first. */
 static Input *choose_base(GArray *inputs, GError **error)
 {
     Input *base = NULL;
     for (guint i = 0; inputs->len > 1 && i < inputs->len; i++) {
         Input *input = &g_array_index(inputs, Input, i);
-        if (input->file && wl_file_holds_script_lines(input->file))
+        if (input->file && wl_file_is_overlay(input->file))
             continue;
         if (base) {
             wl_fail(error, WL_ERROR_UNSUPPORTED,
-                    _("Only a script’s lines, “NANOSECONDS CPU THREAD TEXT”, can be laid over "
-                      "another trace"));
+                    _("Only Chrome JSON and a script’s lines, “NANOSECONDS CPU THREAD TEXT”, can "
+                      "be laid over another trace"));
             blame(input, error);
             return NULL;
         }
@@ -138,7 +222,7 @@ static WlTrace *read_inputs(GArray *inputs, Input *base, WlRange part, WlJob *jo
 {
     g_autoptr(WlBuilder) builder = wl_builder_new(base->path, job);
     for (guint i = 0; i < inputs->len; i++)
-        wl_inputs_add(builder->trace, g_array_index(inputs, Input, i).path);
+        wl_inputs_add(builder->trace, g_array_index(inputs, Input, i).on_disk);
     wl_part_choose(builder, part);
     gboolean done = read_base(builder, base, error) || blame(base, error);
     for (guint i = 0; done && i < inputs->len; i++) {
@@ -185,7 +269,8 @@ static WlTrace *load(const char *const *paths, WlRange part, WlJob *job, GError 
     g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(Input));
     g_array_set_clear_func(inputs, clear_input);
     for (; *paths; paths++) {
-        Input input = {*paths, NULL, g_ptr_array_new_with_free_func(g_free)};
+        Input input = {*paths, wl_path_on_disk(*paths),
+                       .warnings = g_ptr_array_new_with_free_func(g_free)};
         gboolean opened = open_input(&input, job, error) || blame(&input, error);
         g_array_append_val(inputs, input);
         if (!opened)

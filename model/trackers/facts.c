@@ -29,7 +29,7 @@ static const struct {
     {"ipi_exit", WL_FACT_HARD_EXIT, {NULL}},
     {"softirq_entry", WL_FACT_SOFT_ENTRY, {"vec"}},
     {"softirq_exit", WL_FACT_SOFT_EXIT, {"vec"}},
-    {"hrtimer_start", WL_FACT_TIMER_START, {"hrtimer", "softexpires"}},
+    {"hrtimer_start", WL_FACT_TIMER_START, {"hrtimer", "softexpires", "?function"}},
     {"hrtimer_expire_entry", WL_FACT_TIMER_ENTRY, {"hrtimer", "now", "?function"}},
     {"hrtimer_expire_exit", WL_FACT_TIMER_EXIT, {NULL}},
     {"print", WL_FACT_MARKER, {"buf"}},

@@ -11,6 +11,7 @@ typedef struct {
     guint32 id;
     WlDue due;
     WlTime unpaired_since; /* WL_NO_TIME when its exit will be seen. */
+    gboolean may_be_hard;  /* Its events have no flags. */
 } Handler;
 
 /* With PREEMPT_RT a softirq runs in a task, and leaves the CPU and comes back with it. */
@@ -39,7 +40,7 @@ struct WlInterrupts {
     WlName softirq_names[10];
 };
 
-static const Handler no_handler = {NONE, {WL_NO_TIME, FALSE}, WL_NO_TIME};
+static const Handler no_handler = {NONE, {WL_NO_TIME, FALSE}, WL_NO_TIME, FALSE};
 
 static guint hash_interrupt(gconstpointer data)
 {
@@ -221,8 +222,9 @@ static void enter_handler(WlInterrupts *self, Cpu *cpu, const WlTrackedEvent *ev
     WlInterrupt key = {WL_INTERRUPT_TIMER, -1, fact->detail ? fact->timer.function : WL_NO_NAME,
                        fact->detail ? 0 : fact->timer.function};
     Handler *handler = in_hard(cpu, fact->context) ? &cpu->hard_handler : &cpu->soft.handler;
-    *handler = (Handler){intern(self, key), wl_timers_expire(self->timers, event),
-                         event->unpaired ? event->time : WL_NO_TIME};
+    *handler =
+        (Handler){intern(self, key), wl_timers_expire(self->timers, event),
+                  event->unpaired ? event->time : WL_NO_TIME, fact->context == WL_CONTEXT_UNKNOWN};
     show(self, event->cpu, WL_INTERRUPT_TIMER, event->time, handler->id, WL_INTERRUPT_ENTERED);
     if (event->unpaired)
         show(self, event->cpu, WL_INTERRUPT_TIMER, event->time, NONE, 0);
@@ -313,11 +315,18 @@ gboolean wl_interrupts_claim_wake(WlInterrupts *self, const WlTrackedEvent *even
     WlContext context = event->fact->context;
     gboolean hard = in_hard(cpu, context);
 
-    Handler *slot = hard ? &cpu->hard_handler : &cpu->soft.handler, handler = *slot;
+    /* In Perfetto's traces only the waking has flags, and the timer's interrupt is seldom there. */
+    gboolean is_misfiled = cpu->depth == 0 && cpu->soft.handler.may_be_hard;
+    Handler *slot = hard && !is_misfiled ? &cpu->hard_handler : &cpu->soft.handler, handler = *slot;
     if (handler.unpaired_since != WL_NO_TIME) {
         *slot = no_handler;
         if (context == WL_CONTEXT_TASK || event->time - handler.unpaired_since > HANDLER_REACH)
             handler = no_handler;
+    }
+
+    if (handler.id != NONE) {
+        WlDue timeout = wl_timers_take_timeout(self->timers, event);
+        handler.due = handler.due.time == WL_NO_TIME ? timeout : handler.due;
     }
 
     guint32 id = handler.id;

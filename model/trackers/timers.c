@@ -6,6 +6,7 @@
 #include "trackers/timers.h"
 
 #define SAME_CLOCK (WL_SECOND / 2)
+#define TIMEOUT_FUNCTION "hrtimer_wakeup"
 #define MAX_CLOCKS 64
 #define SAMPLES_FOR_DRIFT 50
 
@@ -21,9 +22,16 @@ typedef struct {
     gint64 due;
 } Timer;
 
+typedef struct {
+    WlTime time; /* WL_NO_TIME unless it was a timeout's. */
+    gint64 now;
+} Expiry;
+
 struct WlTimers {
     const WlTrace *trace;
-    GHashTable *by_address;
+    GHashTable *by_address, *timeouts; /* The second by the pid that set them. */
+    WlName timeout_function;
+    Expiry *last_expiries; /* By CPU. */
     Clock clocks[MAX_CLOCKS];
     guint n_clocks;
 };
@@ -56,6 +64,10 @@ WlTimers *wl_timers_new(WlTrace *trace, WlFactLog *const *logs, guint n_logs)
     WlTimers *timers = g_new0(WlTimers, 1);
     timers->trace = trace;
     timers->by_address = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    timers->timeouts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    timers->timeout_function =
+        wl_names_add(trace->names, TIMEOUT_FUNCTION, strlen(TIMEOUT_FUNCTION));
+    timers->last_expiries = g_new0(Expiry, trace->n_cpus);
     for (guint i = 0; i < n_logs; i++)
         for (guint s = 0; s < logs[i]->clock_samples->len; s++)
             add_sample(timers, g_array_index(logs[i]->clock_samples, WlClockSample, s));
@@ -70,12 +82,22 @@ WlTimers *wl_timers_new(WlTrace *trace, WlFactLog *const *logs, guint n_logs)
 void wl_timers_free(WlTimers *timers)
 {
     g_hash_table_unref(timers->by_address);
+    g_hash_table_unref(timers->timeouts);
+    g_free(timers->last_expiries);
     g_free(timers);
+}
+
+static gboolean is_timeout(const WlTimers *timers, const WlFact *fact)
+{
+    return fact->detail && fact->timer.function == timers->timeout_function;
 }
 
 void wl_timers_start(WlTimers *timers, const WlTrackedEvent *event)
 {
     const WlFact *fact = event->fact;
+    if (is_timeout(timers, fact) && event->pid > 0)
+        g_hash_table_insert(timers->timeouts, GINT_TO_POINTER(event->pid),
+                            g_memdup2(&(Timer){0, event->time, fact->timer.time}, sizeof(Timer)));
     if (fact->timer.address == 0)
         return;
     Timer *timer = g_hash_table_lookup(timers->by_address, &fact->timer.address);
@@ -88,25 +110,41 @@ void wl_timers_start(WlTimers *timers, const WlTrackedEvent *event)
     timer->due = fact->timer.time;
 }
 
-WlDue wl_timers_expire(WlTimers *timers, const WlTrackedEvent *event)
+static WlDue take_due(WlTimers *timers, Timer *timer, Expiry expiry)
 {
     const WlDue unknown = {WL_NO_TIME, FALSE};
-    Timer *timer = g_hash_table_lookup(timers->by_address, &event->fact->timer.address);
     if (!timer || timer->started == WL_NO_TIME)
         return unknown;
     WlTime started = timer->started;
     timer->started = WL_NO_TIME;
 
-    gint64 now = event->fact->timer.time;
+    gint64 now = expiry.now;
     if ((guint64)now > WL_TIME_MAX || timer->due < 0 || timer->due > now)
         return unknown;
-    const Clock *clock = find_clock(timers, event->time - now);
+    const Clock *clock = find_clock(timers, expiry.time - now);
     if (!clock)
         return unknown;
     WlTime due = timer->due + clock->offset;
     return (WlDue){
-        .time = CLAMP(due, timers->trace->start, event->time),
+        .time = CLAMP(due, timers->trace->start, expiry.time),
         .doubtful =
-            due < timers->trace->start || wl_trace_is_blind(timers->trace, started, event->time),
+            due < timers->trace->start || wl_trace_is_blind(timers->trace, started, expiry.time),
     };
+}
+
+WlDue wl_timers_expire(WlTimers *timers, const WlTrackedEvent *event)
+{
+    const WlFact *fact = event->fact;
+    Expiry expiry = {event->time, fact->timer.time};
+    timers->last_expiries[event->cpu] = is_timeout(timers, fact) ? expiry : (Expiry){WL_NO_TIME, 0};
+    return take_due(timers, g_hash_table_lookup(timers->by_address, &fact->timer.address), expiry);
+}
+
+WlDue wl_timers_take_timeout(WlTimers *timers, const WlTrackedEvent *waking)
+{
+    Expiry expiry = timers->last_expiries[waking->cpu];
+    gpointer pid = GINT_TO_POINTER(waking->fact->task.pid);
+    return take_due(timers,
+                    expiry.time == WL_NO_TIME ? NULL : g_hash_table_lookup(timers->timeouts, pid),
+                    expiry);
 }

@@ -3,6 +3,7 @@
 #include "arrange.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "readers/archive/path.h"
 #include "readers/load.h"
 #include "session/format.h"
 
@@ -15,7 +16,7 @@ static WlTrace *load_trace(const WlSessionTrace *stored, WlJob *job, GError **er
     g_auto(GStrv) paths = g_strv_builder_end(builder);
     for (GStrv path = paths; *path; path++) {
         /* A pipe or a device that a session names could be read for ever. */
-        if (g_file_test(*path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+        if (wl_path_test(*path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
             continue;
         g_autofree char *shown = wl_printable(*path);
         wl_fail(error, WL_ERROR_NOT_FOUND,

@@ -3,20 +3,36 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "readers/archive/path.h"
 #include "session/format.h"
 
 #define MOST_OVERLAYS 64
 
+/* By its name, or that of the archive that it was in. `path` is canonical. */
+static char *find_beside(const char *folder, const char *path)
+{
+    g_autofree char *start = g_strdup(path);
+    GFileTest test = G_FILE_TEST_EXISTS;
+    for (char *slash; (slash = strrchr(start, '/')) && slash[1]; *slash = '\0') {
+        g_autofree char *place = g_canonicalize_filename(slash + 1, folder);
+        if (g_file_test(place, test))
+            return g_strconcat(place, path + strlen(start), NULL);
+        test = G_FILE_TEST_IS_REGULAR;
+    }
+    return NULL;
+}
+
 char *wl_session_locate(const char *folder, const char *relative, const char *absolute)
 {
-    g_autofree char *name = g_path_get_basename(absolute);
-    const char *choices[] = {relative, absolute, name};
+    const char *choices[] = {relative, absolute};
     for (gsize i = 0; i < G_N_ELEMENTS(choices); i++) {
         g_autofree char *path = choices[i] ? g_canonicalize_filename(choices[i], folder) : NULL;
-        if (path && g_file_test(path, G_FILE_TEST_EXISTS))
+        if (path && wl_path_test(path, G_FILE_TEST_EXISTS))
             return g_steal_pointer(&path);
     }
-    return g_canonicalize_filename(absolute, folder);
+    g_autofree char *whole = g_canonicalize_filename(absolute, folder);
+    char *beside = find_beside(folder, whole);
+    return beside ? beside : g_steal_pointer(&whole);
 }
 
 static char *read_path(WlJsonInput *input, JsonObject *object, const char *folder)

@@ -1,6 +1,7 @@
 /* Reading the traces again, and offering to when a file changes. */
 #include <glib/gi18n.h>
 
+#include "readers/archive/path.h"
 #include "shell/features.h"
 #include "widgets/menus.h"
 
@@ -40,7 +41,8 @@ static void on_file_changed(GFileMonitor *monitor, GFile *file, GFile *other,
 
 static void watch_file(Watch *watch, const char *path)
 {
-    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autofree char *on_disk = wl_path_on_disk(path);
+    g_autoptr(GFile) file = g_file_new_for_path(on_disk);
     GFileMonitor *monitor = g_file_monitor_file(file, G_FILE_MONITOR_NONE, NULL, NULL);
     if (!monitor)
         return;

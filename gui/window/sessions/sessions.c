@@ -1,6 +1,7 @@
 /* Saving and opening session files. */
 #include <glib/gi18n.h>
 
+#include "readers/archive/path.h"
 #include "session/places.h"
 #include "shell/features.h"
 #include "widgets/choosers.h"
@@ -19,7 +20,7 @@ static void write_session(gpointer window, const char *path)
 static void save(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
     const char *path = wl_document_trace(wl_window_document(window))->path;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)) {
+    if (!wl_path_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)) {
         wl_window_toast(window, _("A session needs a trace that is in a file"));
         return;
     }

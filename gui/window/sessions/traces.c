@@ -16,7 +16,7 @@ static void append_chosen(gpointer window, const char *path)
 {
     WlSession *session = wl_session_of_scene(wl_window_scene(window));
     WlOpening *opening;
-    if (wl_is_file_of_script_lines(path)) {
+    if (wl_is_overlay_file(path)) {
         opening = wl_opening_new_reload(session);
     } else {
         opening = wl_opening_new_again(wl_window_scene(window));

@@ -56,16 +56,16 @@ void wl_opening_free(WlOpening *opening)
     g_free(opening);
 }
 
-gboolean wl_is_file_of_script_lines(const char *path)
+gboolean wl_is_overlay_file(const char *path)
 {
     g_autoptr(WlFile) file =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? wl_file_open(path, NULL) : NULL;
-    return file && wl_file_holds_script_lines(file);
+    return file && wl_file_is_overlay(file);
 }
 
 void wl_opening_append(WlOpening *opening, const char *path)
 {
-    if (wl_is_file_of_script_lines(path))
+    if (wl_is_overlay_file(path))
         g_ptr_array_add(opening->overlays, g_canonicalize_filename(path, NULL));
     else
         g_ptr_array_add(opening->appended, g_strdup(path));

@@ -36,9 +36,9 @@ WlOpening *wl_opening_new_again(const WlScene *scene);
 /* Brings back `session`, which it takes, reading its traces from their files again. */
 WlOpening *wl_opening_new_reload(WlSession *session);
 void wl_opening_free(WlOpening *opening);
-/* A script's lines go over the trace; any other trace goes beside it. */
+/* A script's lines and Chrome JSON go over the trace; any other trace goes beside it. */
 void wl_opening_append(WlOpening *opening, const char *path);
-gboolean wl_is_file_of_script_lines(const char *path);
+gboolean wl_is_overlay_file(const char *path);
 /* For a thread. */
 void wl_opening_load(WlOpening *opening, WlJob *job);
 /* `complaint` is set if part of the request could not be met. */

@@ -5,6 +5,7 @@
 #include "background.h"
 #include "base/error.h"
 #include "base/program.h"
+#include "shell/archive-chooser.h"
 #include "shell/features.h"
 #include "shell/outline-view.h"
 #include "shell/welcome.h"
@@ -265,6 +266,10 @@ static void on_loaded(gpointer owner, gpointer result)
     WlWindow *self = owner;
     WlOpening *opening = result;
     if (!opening->trace) {
+        if (wl_archive_chooser_take(self, opening)) {
+            stop_loading(self);
+            return;
+        }
         show_error(self, opening);
         wl_opening_free(opening);
         return;

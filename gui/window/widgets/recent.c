@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/text.h"
+#include "readers/archive/path.h"
 
 /*
  * File dialogs add whatever is chosen under the application's name, so traces go under another. GTK
@@ -16,7 +17,7 @@ void wl_recent_add(const char *path)
     g_autofree char *uri = g_file_get_uri(file);
     GtkRecentData data = {
         .mime_type = "application/octet-stream", .app_name = MARK, .app_exec = "wakeline %f"};
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+    if (wl_path_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
         gtk_recent_manager_add_full(gtk_recent_manager_get_default(), uri, &data);
 }
 
@@ -37,7 +38,7 @@ GStrv wl_recent_list(guint most)
             continue;
         g_autofree char *path =
             g_filename_from_uri(gtk_recent_info_get_uri(item->data), NULL, NULL);
-        if (path && g_file_test(path, G_FILE_TEST_EXISTS)) {
+        if (path && wl_path_test(path, G_FILE_TEST_EXISTS)) {
             g_strv_builder_add(paths, path);
             most--;
         }

@@ -104,6 +104,10 @@ static Archive *new_archive(void)
         archive_read_support_filter_xz(archive);
     if (archive_libzstd_version())
         archive_read_support_filter_zstd(archive);
+    if (archive_bzlib_version())
+        archive_read_support_filter_bzip2(archive);
+    if (archive_liblz4_version())
+        archive_read_support_filter_lz4(archive);
     archive_read_support_format_raw(archive);
     archive_read_support_format_empty(archive);
     return archive;
@@ -149,6 +153,21 @@ static guint unwrap_outer(Unwrapping *self, GPtrArray *warnings)
                         g_strdup(_("The compressed data is cut off or damaged. What could be "
                                    "unpacked is shown, and its end may be wrong.")));
     return count;
+}
+
+gsize wl_unwrap_head(const WlFile *file, guint8 *head, gsize size)
+{
+    g_autofree Unwrapping *self = g_new0(Unwrapping, 1);
+    self->file = file;
+    g_autoptr(Archive) archive = new_archive();
+    if (archive_zlib_version())
+        archive_read_support_filter_gzip(archive);
+    struct archive_entry *entry;
+    if (archive_read_open(archive, self, NULL, read_packed, NULL) != ARCHIVE_OK ||
+        archive_read_next_header(archive, &entry) != ARCHIVE_OK)
+        return 0;
+    la_ssize_t count = archive_read_data(archive, head, size);
+    return MAX(count, 0);
 }
 
 gboolean wl_unwrap(WlFile **file, GPtrArray *warnings, WlJob *job, GError **error)

@@ -260,6 +260,11 @@ void wl_queue_mark_estimate(WlQueue *queue)
         queue->pending[queue->length - 1].is_estimate = TRUE;
 }
 
+WlIntake *wl_queue_intake(const WlQueue *queue)
+{
+    return queue->intake;
+}
+
 gboolean wl_queue_is_empty(const WlQueue *queue)
 {
     return !queue->has_events;

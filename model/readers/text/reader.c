@@ -169,7 +169,8 @@ gboolean wl_text_read(WlBuilder *builder, const WlFile *file, GError **error)
     if (!is_trace)
         return wl_fail(error, WL_ERROR_NOT_A_TRACE,
                        _("This is not a trace that Wakeline can read; it reads trace.dat, ftrace "
-                         "text, perf.data, perf script, CTF folders and a script’s lines"));
+                         "text, perf.data, perf script, Perfetto, Chrome JSON, CTF folders and a "
+                         "script’s lines"));
     g_autoptr(WlTextReading) reading = start_reading(builder, file, dialect);
     if (!read_all(reading, error))
         return FALSE;
