@@ -24,6 +24,9 @@ typedef struct {
     GArray *thread_execs;             /* WlFact: those in which the pid changed. */
     gint32 switched_in;               /* By the last switch, or WL_NO_PID. */
     guint64 n_switches, n_mismatches; /* A mismatch switches out a task that was not switched in. */
+    /* Programs wrote it, apart from the kernel's recording, whose losses and end it does not share.
+     */
+    gboolean is_of_programs;
 } WlFactLog;
 
 void wl_fact_log_init(WlFactLog *log, WlStream *stream);

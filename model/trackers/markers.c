@@ -68,20 +68,22 @@ static void cut_at_blindness(WlMarkers *self, WlNest *nest, WlTime now)
         wl_nest_end(nest, end, WL_SPAN_CUT);
 }
 
-static void end_async(WlMarkers *self, const Key *key, WlTime time, WlSpanClass how)
+static void end_async(WlMarkers *self, const Key *key, WlTime time, WlSpanClass how,
+                      gboolean may_be_lost)
 {
     AsyncSpan *span = g_hash_table_lookup(self->async_spans, key);
     if (!span)
         return;
     WlSteps *track = &span->task->async_markers.levels[span->level];
     wl_span_end(track, time,
-                wl_trace_is_blind(self->trace, open_since(track), time) ? WL_SPAN_CUT : how);
+                may_be_lost && wl_trace_is_blind(self->trace, open_since(track), time) ? WL_SPAN_CUT
+                                                                                       : how);
     g_hash_table_remove(self->async_spans, key);
 }
 
 static void begin_async(WlMarkers *self, const Key *key, WlTime time, WlTask *task)
 {
-    end_async(self, key, time, WL_SPAN_CUT);
+    end_async(self, key, time, WL_SPAN_CUT, TRUE);
     WlNest *nest = &task->async_markers;
     guint level = 0;
     while (level < nest->n_levels && wl_steps_last(&nest->levels[level], WL_SPAN_NONE))
@@ -135,24 +137,27 @@ static gboolean add_reading(WlMarkers *self, const WlTrackedEvent *event, const 
     return TRUE;
 }
 
-void wl_markers_feed(WlMarkers *self, const WlTrackedEvent *event, WlTask *writer)
+void wl_markers_feed(WlMarkers *self, const WlTrackedEvent *event, WlTask *writer,
+                     gboolean may_be_lost)
 {
     const WlFact *fact = event->fact;
     const Key key = {fact->marker.value, fact->marker.name, fact->marker.pid};
     switch (fact->marker.phase) {
     case 'B':
-        cut_at_blindness(self, &writer->markers, event->time);
+        if (may_be_lost)
+            cut_at_blindness(self, &writer->markers, event->time);
         self->left_out += !wl_nest_begin(&writer->markers, event->time, key.name);
         break;
     case 'E':
-        cut_at_blindness(self, &writer->markers, event->time);
+        if (may_be_lost)
+            cut_at_blindness(self, &writer->markers, event->time);
         wl_nest_end(&writer->markers, event->time, WL_SPAN_WHOLE);
         break;
     case 'S':
         begin_async(self, &key, event->time, writer);
         break;
     case 'F':
-        end_async(self, &key, event->time, WL_SPAN_WHOLE);
+        end_async(self, &key, event->time, WL_SPAN_WHOLE, may_be_lost);
         break;
     default:
         self->left_out += !add_reading(self, event, writer);

@@ -7,6 +7,8 @@ typedef struct WlMarkers WlMarkers;
 
 WlMarkers *wl_markers_new(WlTrace *trace);
 void wl_markers_free(WlMarkers *self);
-void wl_markers_feed(WlMarkers *self, const WlTrackedEvent *event, WlTask *writer);
+/* `may_be_lost` is whether markers like it are missing where a CPU is blind. */
+void wl_markers_feed(WlMarkers *self, const WlTrackedEvent *event, WlTask *writer,
+                     gboolean may_be_lost);
 /* Returns how many markers had to be left out, being too deep or too large. */
 guint64 wl_markers_finish(WlMarkers *self);

@@ -52,7 +52,8 @@ static void dispatch(Replay *replay, const WlTrackedEvent *event)
     } else if (kind == WL_FACT_MARKER) {
         WlTask *writer = wl_scheduler_emitter(replay->scheduler, event);
         if (writer)
-            wl_markers_feed(replay->markers, event, writer);
+            wl_markers_feed(replay->markers, event, writer,
+                            !replay->logs[event->stream->id]->is_of_programs);
     } else {
         wl_interrupts_feed(replay->interrupts, event);
         wl_scheduler_feed(replay->scheduler, event);
@@ -117,11 +118,22 @@ static gboolean feed_all(Replay *replay, WlJob *job, GError **error)
     return TRUE;
 }
 
+static WlTime end_of_kernel_events(const Replay *replay)
+{
+    WlTime end = replay->trace->start;
+    for (guint id = 0; id < replay->trace->streams->len; id++) {
+        const WlStream *stream = replay->logs[id]->stream;
+        if (stream->length > 0 && !replay->logs[id]->is_of_programs)
+            end = MAX(end, wl_stream_time(stream, stream->length - 1));
+    }
+    return end;
+}
+
 static void finish(Replay *replay, GHashTable *saved_names)
 {
     GPtrArray *warnings = replay->trace->warnings;
     wl_interrupts_finish(replay->interrupts);
-    guint64 contradictions = wl_scheduler_finish(replay->scheduler);
+    guint64 contradictions = wl_scheduler_finish(replay->scheduler, end_of_kernel_events(replay));
     guint64 markers_left_out = wl_markers_finish(replay->markers);
     wl_pid_table_finish(&replay->pids, saved_names);
     wl_find_partial_tasks(replay->trace, contradictions, replay->prescan.misses_switches);

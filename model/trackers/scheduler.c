@@ -14,6 +14,7 @@ struct WlScheduler {
     GArray *waits;     /* WlWaits by task id */
     GHashTable *execs; /* The pid that a thread is going to take, to its own. */
     guint64 contradictions;
+    gboolean lacks_closing_priorities; /* Some switch-outs do not give the task's. */
 };
 
 WlScheduler *wl_scheduler_new(WlPidTable *pids, WlInterrupts *interrupts, WlPlacement *placement)
@@ -199,6 +200,19 @@ static gboolean revive(WlScheduler *self, WlTask *task, const WlMention *mention
     return TRUE;
 }
 
+/* A task most likely set its new priority itself, as its last switch-out would have shown. */
+static void backdate_priority(WlTask *task, int priority)
+{
+    const WlSteps *states = &task->states, *priorities = &task->priorities;
+    if (priority == WL_NO_PRIORITY || priorities->length == 0 ||
+        (gint32)wl_steps_last(priorities, 0) == priority || states->length < 2 ||
+        wl_span_class(states->values[states->length - 2]) != WL_STATE_RUNNING || is_running(task))
+        return;
+    WlTime left = states->times[states->length - 1];
+    if (left > priorities->times[priorities->length - 1])
+        wl_steps_change(&task->priorities, left, priority);
+}
+
 /* The living task that an event mentions. */
 static inline WlTask *resolve_task(WlScheduler *self, const WlTrackedEvent *event,
                                    const WlMention *mention)
@@ -210,6 +224,8 @@ static inline WlTask *resolve_task(WlScheduler *self, const WlTrackedEvent *even
         else if (!task || !revive(self, task, mention, event->time))
             task = wl_pid_table_add(self->pids, mention->pid, task ? event->time : WL_NO_TIME);
     }
+    if (G_UNLIKELY(self->lacks_closing_priorities))
+        backdate_priority(task, mention->priority);
     wl_task_note_mention(task, mention, event->time);
     return task;
 }
@@ -284,6 +300,7 @@ static void switch_tasks(WlScheduler *self, const WlTrackedEvent *event)
         previous = self->current[event->cpu];
     }
     wl_task_note_mention(previous, &fact->task, event->time);
+    self->lacks_closing_priorities |= fact->task.priority == WL_NO_PRIORITY;
     /* If CPUs' clocks differ, the task may already have been seen to start on another. */
     if (wl_waits_runs_on(waits_of(self, previous), event->cpu))
         wl_waits_switch_out(waits_of(self, previous), event->time, event->cpu, fact->detail);
@@ -506,8 +523,24 @@ static void finish_task(guint id, gpointer data)
                     self->trace->end);
 }
 
-guint64 wl_scheduler_finish(WlScheduler *self)
+/* Else a wait that was open would grow for as long as a program's own events go on. */
+static void lose_sight_of_all(WlScheduler *self, WlTime time)
 {
+    for (guint cpu = 0; cpu < self->trace->n_cpus; cpu++)
+        set_unknown(self, (int)cpu, time);
+    for (guint id = self->trace->n_cpus; id < self->trace->tasks->len; id++) {
+        WlWaits *waits = waits_of(self, self->trace->tasks->pdata[id]);
+        if (waits->provisional_sleep != WL_STATE_DEAD)
+            wl_waits_retract(waits, &self->trace->blind, time);
+        if (!is_dead(waits->task) && wl_waits_state(waits) != WL_STATE_UNKNOWN)
+            wl_waits_set_unknown(waits, time);
+    }
+}
+
+guint64 wl_scheduler_finish(WlScheduler *self, WlTime last_seen)
+{
+    if (last_seen < self->trace->end)
+        lose_sight_of_all(self, last_seen);
     g_array_set_size(self->waits, self->trace->tasks->len);
     wl_parallel_for(self->trace->tasks->len, finish_task, self);
     return self->contradictions;

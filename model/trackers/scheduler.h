@@ -19,5 +19,5 @@ void wl_scheduler_prefetch(const WlScheduler *self, const WlTrackedEvent *event)
 void wl_scheduler_feed(WlScheduler *self, const WlTrackedEvent *event);
 /* The task in whose context the event lies, or NULL. */
 WlTask *wl_scheduler_emitter(WlScheduler *self, const WlTrackedEvent *event);
-/* Returns how many switches contradicted the one before. */
-guint64 wl_scheduler_finish(WlScheduler *self);
+/* `last_seen` is when the kernel's events end. Returns how many switches contradicted the last. */
+guint64 wl_scheduler_finish(WlScheduler *self, WlTime last_seen);

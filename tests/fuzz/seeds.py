@@ -1,17 +1,22 @@
 """Small inputs for each fuzz target to start from. As a program: seeds.py TARGET FOLDER."""
 import gzip
+import io
+import json
 import lzma
 import re
 import struct
 import subprocess
 import sys
+import tarfile
 import tempfile
+import zipfile
 import zlib
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
 sys.path.append(str(TESTS / "readers"))
 
+import pftrace
 from datfile import Dat
 from perffile import Perf
 
@@ -175,6 +180,53 @@ def perf_seeds():
         yield written(perf)
 
 
+def perfetto_seeds():
+    idle, audio, hog = (*IDLE, 120), AUDIO, HOG
+    timer = {"hrtimer": 0xFFFF0040, "function": 0xC0001000}
+    rows = [pftrace.switch(900, idle, audio, 0),
+            {**pftrace.event(1000, 7, "hrtimer_start", **timer, expires=1090, softexpires=1090), "symbol": "hrtimer_wakeup"},
+            pftrace.switch(1010, audio, hog), pftrace.event(1100, 8, "hrtimer_expire_entry", **timer, now=1100),
+            pftrace.waking(1110, 8, audio, 1, 8), pftrace.event(1120, 8, "hrtimer_expire_exit", **timer),
+            pftrace.switch(3_000_000, hog, audio, 2), pftrace.event(3_000_010, 7, "print", buf="B|7|cycle\n"),
+            pftrace.event(3_000_020, 7, "sys_enter", id=1, args=[1, 2]),
+            pftrace.event(3_000_030, 7, "contention_begin", lock_addr=3, flags=-1, name="x")]
+    described = pftrace.packet({1: {1: 0, 3: 1, 5: 2, 6: 5, 7: 9, 8: {1: 70}, 2: [{1: 50, 2: 7, 65536: {1: 4}}, {1: 60, 600: {1: "a"}}],
+                                    11: {1: 65536, 3: "own", 2: {1: "tick", 2: {1: "n", 3: 1, 5: 3}}}}})
+    about = (pftrace.system("4.9.0") + pftrace.packet({2: {1: {1: 7, 2: 2, 3: "/bin/a"}, 2: {1: 8, 2: "b", 3: 7}}}) +
+             pftrace.packet({34: {1: 2, 2: {1: 0, 3: 5}}}) + pftrace.packet({35: {1: {3: 1, 18: 1}}}))
+    for compact in True, False:
+        yield about + pftrace.recorded({1: rows}, compact) + described
+    yield pftrace.packet({33: {2: {1: {100: {35: 7}}}}}) + pftrace.recorded({1: rows})
+    yield pftrace.program() + pftrace.recorded({1: rows}) + pftrace.packet(
+        {8: 5, 135: {1: {2: 7, 3: 8}, 5: {1: {1: "f", 2: "a.py"}}, 9: {2: "wall"}}}) + pftrace.packet(
+        {11: {16: 9, 23: "old", 6: {2: ord("b"), 6: 1, 19: 8}}})
+    for how in "zlib", "zstd":
+        yield pftrace.compressed(pftrace.program(), how)
+
+
+def chrome_seeds():
+    listed = [{"ph": phase, "pid": 7, "tid": "io" if phase == "X" else 8, "ts": 10.5 + at, "dur": 3, "id": "0x1",
+               "name": "thread_name", "cat": "é😀", "args": {"name": "a", "n": 1.5, "deep": [{"x": "}"}]}}
+              for at, phase in enumerate("MBXXbSiCFeEs")]
+    text = "a-8 [001] .... 0.000010: tracing_mark_write: trace_event_clock_sync: parent_ts=0.000009\n"
+    yield json.dumps(listed)[:-1].encode()
+    yield json.dumps({"traceEvents": listed, "systemTraceEvents": text + HEADS[0].format(1) + BODIES[22]}).encode()
+
+
+def archive_seeds():
+    text = HEADS[0].format(1).encode() + b"cpu_idle: state=1 cpu_id=3\n"
+    for files in ({"a/trace": text}, {"a.gz": gzip.compress(text, mtime=0), "../b": b'[{"ph":"i","ts":1}]'},
+                  {"s/kernel/metadata": b"/* CTF 1.8 */", "s/kernel/channel0_0": b"\xc1\x1f\xfc\xc1"}):
+        zipped, tarred = io.BytesIO(), io.BytesIO()
+        with zipfile.ZipFile(zipped, "w") as one, tarfile.open(mode="w", fileobj=tarred) as other:
+            for name, data in files.items():
+                one.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+                entry = tarfile.TarInfo(name)
+                entry.size = len(data)
+                other.addfile(entry, io.BytesIO(data))
+        yield from (zipped.getvalue(), tarred.getvalue()[:3072])
+
+
 def filter_seeds():
     manual = (TESTS.parent / "docs/filters.md").read_text()
     yield from (text.replace("\\|", "|").encode() for text in re.findall(r"`([^`\n]+)`", manual))
@@ -207,6 +259,8 @@ def arguments_seeds():
 
 # For each target: its program, and its seeds.
 TARGETS = {"dat": ("trace", dat_seeds), "text": ("trace", text_seeds), "perf": ("trace", perf_seeds),
+           "perfetto": ("trace", perfetto_seeds), "chrome": ("trace", chrome_seeds),
+           "archive": ("trace", archive_seeds),
            "filter": ("filter", filter_seeds), "session": ("session", session_seeds),
            "preset": ("preset", preset_seeds), "arguments": ("arguments", arguments_seeds)}
 

@@ -1,5 +1,7 @@
 """Long traces, made by repeating a short one at later times. As a program: KIND MEGABYTES PATH."""
+import json
 import lzma
+import os
 import re
 import struct
 import subprocess
@@ -7,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pftrace
 from ctffile import Ctf, cycle
 
 TRACES = Path(__file__).resolve().parent.parent / "traces"
@@ -85,7 +88,37 @@ def ctf(size, path):
                          size=packet_size)
 
 
-KINDS = {"event-text": event_text, "graph-text": graph_text, "perf-script": perf_script,
+def perfetto(size, path, only=""):
+    """Times are varints, so one copy is made where they have room, and its times are replaced."""
+    wakeline = Path(os.environ.get("WAKELINE_BUILD", TRACES.parent.parent / "build")) / "wakeline"
+    rows = {cpu: [row for row in own if row["name"].startswith(only)]
+            for cpu, own in pftrace.rows_of(wakeline, TRACES / "rt-cyclictest-hackbench.dat").items()}
+    for own in rows.values():  # Each copy begins and ends idle.
+        switches = [i for i, row in enumerate(own) if row["name"] == "sched_switch"]
+        first = next(i for i in switches if own[i]["fields"]["prev_pid"] == 0)
+        own[:] = own[first:max(i for i in switches if own[i]["fields"]["next_pid"] == 0) + 1]
+    # Of a time's seven bytes, the last two count copies, which lie 2**35 ns apart.
+    mark = 0x55 << 42 | 0x6B << 35
+    data = pftrace.recorded(rows, True, mark, tells_ends=False)
+    marked = pftrace.varint(mark)[5:]
+    with open(path, "wb") as file:
+        file.write(pftrace.system())
+        for copy in range(max(size // len(data), 1)):
+            file.write(re.sub(rb"(?<=[\x80-\xff]{5})" + re.escape(marked),
+                              lambda _: pftrace.varint(128 + copy), data))
+
+
+def chrome_json(size, path):
+    with open(path, "w") as file:
+        file.write("[\n")
+        file.writelines(json.dumps({"ph": "X", "pid": 100, "tid": 100 + i % 4, "cat": "audio", "name": f"step {i % 50}",
+                                    "ts": 10**9 + i + 0.25, "dur": 2.5, "args": {"frame": i}}) + ",\n"
+                        for i in range(size // 130))
+
+
+KINDS = {"perfetto": perfetto, "perfetto-sched": lambda size, path: perfetto(size, path, only="sched_"),
+         "chrome-json": chrome_json,
+         "event-text": event_text, "graph-text": graph_text, "perf-script": perf_script,
          "script-lines": script_lines, "perf-data": perf_data, "ctf": ctf}
 
 if __name__ == "__main__":

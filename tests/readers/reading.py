@@ -1,12 +1,15 @@
 """What the readers' tests share."""
 import json
 import lzma
+import os
 import re
+import shutil
 import subprocess
 from collections import defaultdict
 from pathlib import Path
 
-from support import BUILD, ROOT, TRACES, report, trace, wakeline
+import pytest
+from support import BUILD, ROOT, SHARED, TRACES, report, trace, wakeline
 
 
 def events(path, **options):
@@ -43,6 +46,24 @@ def trace_cmd(path, *options):
     parts = re.split(r"^.*?-(\d+) +\[(\d+)\] +(\d+)\.(\d{9}): (\w+): ", text, flags=re.M)[1:]
     return [(int(seconds + fraction), int(cpu), int(pid), name, " ".join(rest.split()))
             for pid, cpu, seconds, fraction, name, rest in zip(*[iter(parts)] * 6)]
+
+
+def perfetto_sql(path, *queries):
+    """The rows of each query in Perfetto's own engine, without which the test skips."""
+    engine = Path(os.environ.get("WAKELINE_PERFETTO", SHARED.parent / "perfetto-engine"))
+    if not engine.exists() or not shutil.which("node"):
+        pytest.skip("needs Perfetto's engine: see tools/perfetto-sql")
+    text = output(ROOT / "tools/perfetto-sql", engine, path,
+                  *(sql for query in queries for sql in ("select 1 as next_query", query)))
+    assert "error:" not in text
+    return [[tuple(int(cell) if re.fullmatch(r"-?\d+", cell) else cell for cell in line.split("\t"))
+             for line in answer.splitlines()[1:]] for answer in text.split("next_query\n1\n")[1:]]
+
+
+def spans(*arguments):
+    """The count and total time of the markers of each name."""
+    return {row["name"]: (row["count"], row["total_ns"])
+            for row in report("stats", *arguments, "--by", "marker")["rows"]}
 
 
 def squeezed(listed):

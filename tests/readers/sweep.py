@@ -5,6 +5,7 @@
 prints the table in docs/formats.md, for 200 cuts and 1000 copies unless told otherwise.
 """
 import gzip
+import io
 import os
 import random
 import resource
@@ -15,11 +16,13 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import zipfile
 from collections import Counter
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 
+import pftrace
 from reading import content, damage
 from support import BUILD, ROOT, TRACES, WAKELINE
 
@@ -82,6 +85,31 @@ def report_text(folder):
     return made_by("trace-cmd", "report", "-t", TRACES / "planted-lock-waking.dat")
 
 
+def perfetto(folder):
+    rows = pftrace.rows_of(WAKELINE, TRACES / "planted-lock-waking.dat")
+    return pftrace.system() + pftrace.recorded(rows) + pftrace.program()
+
+
+def perfetto_ends(data):
+    return set(pftrace.packet_ends(data))
+
+
+def chrome_json(folder):
+    made_by(WAKELINE, "cut", TRACES / "planted-lock-waking.dat", "-o", folder / "made.json")
+    return (folder / "made.json").read_bytes().rstrip()
+
+
+def zipped(folder):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr(zipfile.ZipInfo("trace.txt"), counted_text(folder), zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def after_zipped_files(data):
+    return set(range(data.rindex(b"PK\1\2"), len(data)))
+
+
 # How to make each sample, and where it can be cut without that showing.
 SAMPLES = {
     "dat-7-zstd": (lambda folder: content("planted-pipes.dat"), nowhere),
@@ -93,6 +121,10 @@ SAMPLES = {
     "perf-file": (lambda folder: content("stock-sched.perf.data"), nowhere),
     "perf-pipe": (lambda folder: content("stock-pipe.perf.data"), record_ends),
     "perf-script": (perf_script, line_ends),
+    "perfetto": (perfetto, perfetto_ends),
+    "perfetto-zlib": (lambda folder: pftrace.compressed(perfetto(folder), count=3), perfetto_ends),
+    "chrome": (chrome_json, nowhere),
+    "zip": (zipped, after_zipped_files),
     "ctf": (None, packet_ends),
 }
 

@@ -5,7 +5,10 @@ import os
 import resource
 import struct
 import subprocess
+import tarfile
+import zipfile
 
+import pftrace
 import pytest
 from ctffile import Ctf, cycle
 from datfile import Dat
@@ -143,3 +146,36 @@ def test_a_section_that_claims_gigabytes(path):
     block = dat.block(dat.parts()[3])
     path.write_bytes(dat.version7().replace(block, block[:4] + b"\xff" * 4 + block[8:]))
     assert "symbols are damaged" in said(path, 0)
+
+
+def test_perfetto_packets_that_unpack_without_end(path):
+    path.write_bytes(pftrace.field(1, {133: zstd(pftrace.packet({900: bytes(4 * MEBIBYTE)}))}) * 5000)
+    assert "unpacks to more than 500 times its size" in said(path, 1)
+
+
+def test_perfetto_sequences(path):
+    path.write_bytes(b"".join(b"\n\4\x50" + pftrace.varint(2**14 + i) for i in range(262145)))
+    assert "more than 262144 sequences" in said(path, 1)
+
+
+def test_a_cpu_in_a_perfetto_bundle(path):
+    path.write_bytes(pftrace.packet(pftrace.bundle(8192, [pftrace.event(1, 0, "cpu_idle")])))
+    assert "Damaged packets" in said(path, 0)
+
+
+def test_json_that_nests_and_goes_on_without_end(path):
+    path.write_text('[{"ph": "i", "ts": 1, "name": "' + "n" * 10**7 + '"}, {"args": ' + "[" * 10**7)
+    assert "lacks its end" in said(path, 0, mebibytes=64)
+
+
+def test_entries_in_an_archive(path):
+    path.write_bytes(zstd(tarfile.TarInfo("empty").tobuf() * 1000) * 101)
+    assert "more than 100000 entries" in said(path, 1)
+
+
+def test_an_archive_that_unpacks_without_end(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        for number in range(100):
+            archive.writestr(str(number), zstd(b"\x17\x08Dtracing" + bytes(100 * MEBIBYTE)) if number == 0
+                             else archive.read("0"))
+    assert "unpacks to more than 500 times its size" in said(path, 1)

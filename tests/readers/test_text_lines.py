@@ -265,8 +265,7 @@ def test_changed_bytes_never_crash(save, name):
 
 
 @pytest.mark.parametrize("data, advice", [
-    (b"\x0a\x04\x40\x01\x50\x02" * 9, "traceconv systrace"), (b'{"traceEvents": []}', "Chrome JSON"),
-    (bytes(257) + b"ustar" + bytes(300), "tar xf"), (b"BZh91AY&SY", "bunzip2"),
+    (b"7z\xbc\xaf\x27\x1c", "7z x"), (b"\x7fELF\2\1", "a program"), (b'{"name": "x"}', "not a trace"),
     (b"1 2 3 4\n5 6 7 8\n", "not a trace"), (b"int main() {\n  go();\n}\n", "not a trace"),
 ])
 def test_other_formats_are_named(save, data, advice):

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/job.h"
-#include "readers/archive/scratch.h"
+#include "readers/common/scratch.h"
 
 typedef struct {
     const char *path;   /* Of the archive. */

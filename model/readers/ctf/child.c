@@ -10,18 +10,16 @@
 
 #include "base/limits.h"
 #include "base/program.h"
-#include "readers/ctf/folders.h"
 
 #define POLL_MILLISECONDS 100
 
 gboolean wl_ctf_child_start(WlCtfChild *child, const char *folder, GError **error)
 {
-    *child = (WlCtfChild){.fd = -1,
-                          .scratch = g_dir_make_tmp("wakeline-XXXXXX", NULL),
-                          .received = g_byte_array_new()};
+    *child = (WlCtfChild){
+        .fd = -1, .scratch = wl_scratch_folder_new(NULL), .received = g_byte_array_new()};
     g_autofree char *program = wl_program_path("wakeline-ctf");
     g_autofree char *path = g_canonicalize_filename(folder, NULL);
-    char *argv[] = {program, path, child->scratch, NULL};
+    char *argv[] = {program, path, child->scratch ? child->scratch->path : NULL, NULL};
     if (!g_spawn_async_with_pipes(NULL, argv, NULL,
                                   G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDERR_TO_DEV_NULL |
                                       G_SPAWN_CLOEXEC_PIPES,
@@ -74,8 +72,6 @@ void wl_ctf_child_clear(WlCtfChild *child)
         continue;
     if (child->fd >= 0)
         close(child->fd);
-    if (child->scratch)
-        wl_ctf_remove_folder(child->scratch);
-    g_free(child->scratch);
+    g_clear_pointer(&child->scratch, wl_scratch_folder_free);
     g_byte_array_unref(child->received);
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "base/job.h"
+#include "readers/common/scratch.h"
 #include "readers/ctf/wire.h"
 
 typedef struct {
     GPid pid;
     int fd;
-    char *scratch;
+    WlScratchFolder *scratch;
     GByteArray *received;
     gsize at;
 } WlCtfChild;

@@ -190,14 +190,3 @@ gboolean wl_ctf_copy_whole_packets(const char *from, const char *to)
         copied = fwrite(buffer, wl_file_read(file, at, buffer, MIN(end - at, COPY_SIZE)), 1, copy);
     return fclose(copy) == 0 && copied;
 }
-
-void wl_ctf_remove_folder(const char *path)
-{
-    g_autoptr(GDir) dir =
-        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
-    for (const char *name; dir && (name = g_dir_read_name(dir));) {
-        g_autofree char *child = g_build_filename(path, name, NULL);
-        wl_ctf_remove_folder(child);
-    }
-    remove(path);
-}

@@ -11,5 +11,3 @@ GStrv wl_ctf_split_by_host(const char *path);
 GPtrArray *wl_ctf_list_streams(const char *folder);
 /* Copies the whole packets at the start of a stream file that was cut. */
 gboolean wl_ctf_copy_whole_packets(const char *from, const char *to);
-/* For a scratch folder. Links are removed, never followed. */
-void wl_ctf_remove_folder(const char *path);

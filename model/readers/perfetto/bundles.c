@@ -34,7 +34,9 @@ enum {
     EVENT_SWITCH = 4,
     EVENT_FLAGS = 5,
     EVENT_RENAME = 236,
+    EVENT_EXIT = 238,
     SWITCH_NEXT_PID = 6,
+    EXIT_PRIORITY = 4,
 };
 
 typedef struct {
@@ -215,7 +217,11 @@ static void follow_plain(const WlBundles *self, Cpu *cpu, const PlainEvents *pla
         plain->message.number == EVENT_RENAME)
         cpu->running = (WlRunning){.pid = plain->pid};
     cpu->is_blind = FALSE;
-    if (plain->message.number == EVENT_SWITCH) {
+    if (plain->message.number == EVENT_EXIT && plain->pid == cpu->running.pid) {
+        WlProtoField priority = wl_proto_find(plain->message, EXIT_PRIORITY);
+        cpu->running.has_priority = priority.number != 0;
+        cpu->running.priority = (gint32)priority.value;
+    } else if (plain->message.number == EVENT_SWITCH) {
         guint64 next = wl_proto_find(plain->message, SWITCH_NEXT_PID).value;
         switch_to(self, cpu, &(WlRunning){.pid = next <= WL_MAX_PID ? (int)next : WL_NO_PID});
     }

@@ -26,6 +26,7 @@ typedef struct {
     Name next_comm;
     gint32 next_pid, next_prio;
     Name prev_comm;
+    gint32 prev_prio;
 } Switch;
 
 typedef struct {
@@ -52,6 +53,7 @@ static const WlField switch_fields[] = {
     FIELD(Switch, prev_comm, WL_FIELD_TEXT),    FIELD(Switch, prev_pid, WL_FIELD_SIGNED),
     FIELD(Switch, prev_state, WL_FIELD_SIGNED), FIELD(Switch, next_comm, WL_FIELD_TEXT),
     FIELD(Switch, next_pid, WL_FIELD_SIGNED),   FIELD(Switch, next_prio, WL_FIELD_SIGNED)};
+static const WlField closing_priority = FIELD(Switch, prev_prio, WL_FIELD_SIGNED);
 static const WlField waking_fields[] = {
     FIELD(Waking, comm, WL_FIELD_TEXT), FIELD(Waking, pid, WL_FIELD_SIGNED),
     FIELD(Waking, prio, WL_FIELD_SIGNED), FIELD(Waking, target_cpu, WL_FIELD_SIGNED)};
@@ -102,7 +104,7 @@ static const WlEventType *add_switch_type(WlCompact *self, Known known)
     if (type)
         self->builder->plans[type->id] =
             (WlFactPlan){.kind = WL_FACT_SWITCH,
-                         .fields = {&switch_fields[1], NULL, NULL, &switch_fields[4],
+                         .fields = {&switch_fields[1], NULL, &closing_priority, &switch_fields[4],
                                     &switch_fields[3], &switch_fields[5], &switch_fields[2]},
                          .packed = {0, offsetof(Switch, next_comm)}};
     return type;
@@ -223,7 +225,8 @@ void wl_compact_add_switch(WlCompact *self, WlQueue *queue, const WlRunning *run
                      g_array_index(self->names, Name, take(self, SWITCH_NAME)),
                      (gint32)take(self, SWITCH_PID),
                      (gint32)take(self, SWITCH_PRIORITY),
-                     {""}};
+                     {""},
+                     running->has_priority ? running->priority : G_MAXINT32};
     memcpy(&record.prev_comm, running->name, sizeof record.prev_comm);
     wl_layouts_note_state(self->layouts, (guint32)record.prev_state);
     Known known = running->has_name           ? KNOWN_NAME

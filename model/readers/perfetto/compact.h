@@ -6,7 +6,8 @@
 /* As much as is known of who is on a CPU. */
 typedef struct {
     int pid;
-    gboolean has_name;
+    gboolean has_name, has_priority; /* The second only if it cannot change before the switch. */
+    int priority;
     char name[WL_COMM_SIZE];
 } WlRunning;
 

@@ -273,9 +273,12 @@ static gboolean add_edge(const WlSliceEdge *edge, gpointer data)
     int cpu = slice->cpu_plus_one ? slice->cpu_plus_one - 1
                                   : wl_runners_find_cpu(output->runners, thread, edge->time);
     WlQueue *queue = wl_spool_queue(output->spool, output->buffer, cpu);
-    if (queue && slice->kind < WL_SLICE_SAMPLE) {
+    if (!queue)
+        return FALSE;
+    wl_queue_intake(queue)->log.is_of_programs = TRUE;
+    if (slice->kind < WL_SLICE_SAMPLE) {
         add_marker(output, queue, &event, edge, thread->main->pid);
-    } else if (queue && (event.type = sample_type(output, slice))) {
+    } else if ((event.type = sample_type(output, slice))) {
         event.record = (const guint8 *)&slice->count;
         event.size = sizeof slice->count;
         event.chain = (const guint8 *)slice->chain->str;

@@ -15,6 +15,21 @@ static gboolean may_keep_id(const WlSliceThread *thread, const WlTrace *trace, G
            g_hash_table_add(taken, id);
 }
 
+/* The pids that have begun spans in the streams read so far. */
+static GHashTable *find_markers_writers(const WlBuilder *builder)
+{
+    GHashTable *writers = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < builder->intakes->len; i++) {
+        const WlFactLog *log = &((const WlIntake *)builder->intakes->pdata[i])->log;
+        for (const WlFactChunk *chunk = log->first; chunk; chunk = chunk->next)
+            for (const WlFact *fact = chunk->facts; fact < chunk->facts + chunk->length; fact++)
+                if (fact->kind == WL_FACT_MARKER && fact->marker.phase == 'B')
+                    g_hash_table_add(writers,
+                                     GINT_TO_POINTER(wl_stream_pid(log->stream, fact->index)));
+    }
+    return writers;
+}
+
 gboolean wl_slice_threads_register(const GPtrArray *threads, WlBuilder *builder, GError **error)
 {
     WlTrace *trace = builder->trace;
@@ -28,6 +43,7 @@ gboolean wl_slice_threads_register(const GPtrArray *threads, WlBuilder *builder,
                 thread->pid = (int)thread->id;
         }
     }
+    g_autoptr(GHashTable) writers = threads->len ? find_markers_writers(builder) : NULL;
     int made_up = WL_MAX_PID;
     for (guint i = 0; i < threads->len; i++) {
         WlSliceThread *thread = threads->pdata[i];
@@ -37,6 +53,8 @@ gboolean wl_slice_threads_register(const GPtrArray *threads, WlBuilder *builder,
                 thread->pid = made_up;
         }
         gpointer pid = GINT_TO_POINTER(thread->pid);
+        /* Spans from two sources need not nest, and would take each other's ends. */
+        thread->track.is_async = g_hash_table_contains(writers, pid);
         if (thread->name && !g_hash_table_contains(builder->saved_names, pid))
             wl_builder_name_task(builder, thread->pid, thread->name, strlen(thread->name));
         if (!g_hash_table_contains(trace->process_ids, pid))

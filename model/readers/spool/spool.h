@@ -30,7 +30,7 @@ void wl_spool_add(WlSpool *spool, WlQueue *queue, const WlEvent *event, const ch
 void wl_spool_extend(WlSpool *spool, gboolean to_chain, const char *bytes, gsize size);
 /* The time of the queue's last event was computed, and gives way to that of its next. */
 void wl_queue_mark_estimate(WlQueue *queue);
-/* For what a reader learns only after wl_spool_finish(). */
+/* It has all of the events only after wl_spool_finish(). */
 WlIntake *wl_queue_intake(const WlQueue *queue);
 gboolean wl_queue_is_empty(const WlQueue *queue);
 /* As wl_intake_add_loss() and wl_intake_add_hole(), before the queue's next event. */

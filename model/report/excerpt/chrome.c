@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/program.h"
+#include "kernel/processes.h"
 #include "report/excerpt/event-lines.h"
 #include "report/excerpt/excerpt.h"
 
@@ -187,13 +188,18 @@ static void put_task(Output *output, const WlTask *task)
     const char *name = name_task(output, task, output->range.to);
     g_autofree char *title = g_strdup_printf("%s (%d)", name, task->pid);
     put_track(output, PROCESS_STATES, title, &task->states, name_state);
-    Thread own = {task->pid, task->pid, name, FALSE};
+    guint32 head = wl_process_of(output->trace, task->id);
+    const WlTask *leader = head == WL_NO_TASK ? task : wl_trace_task(output->trace, head);
+    g_autofree char *async_title = g_strdup_printf("%s, asynchronous", name);
+    Thread own = {leader->pid, task->pid, name, FALSE};
     for (guint level = 0; level < task->markers.n_levels; level++)
         put_spans(output, &own, &task->markers.levels[level], name_marker);
     for (guint level = 0; level < task->async_markers.n_levels; level++)
-        put_track(output, task->pid, name, &task->async_markers.levels[level], name_marker);
-    if (own.is_named)
-        put_name(output, "process_name", task->pid, task->pid, name);
+        put_track(output, leader->pid, async_title, &task->async_markers.levels[level],
+                  name_marker);
+    if (own.is_named || task->async_markers.n_levels > 0)
+        put_name(output, "process_name", leader->pid, leader->pid,
+                 name_task(output, leader, output->range.to));
 }
 
 static void put_counter(Output *output, const WlCounter *counter)
