@@ -103,9 +103,13 @@ static gboolean unpack(Input *input, guint64 packed_size, WlJob *job, GError **e
     if (!wl_archive_recognise(input->file))
         return !*rest || wl_fail(error, WL_ERROR_NOT_FOUND, "%s", g_strerror(ENOTDIR));
     g_autoptr(WlFile) archive = g_steal_pointer(&input->file);
-    WlUnpacking unpacking = {input->on_disk,  member[1] ? member + 1 : NULL,
-                             packed_size,     name_format,
-                             input->warnings, job};
+    WlUnpacking unpacking = {input->on_disk,
+                             member[1] ? member + 1 : NULL,
+                             packed_size,
+                             name_format,
+                             wl_foreign_advice,
+                             input->warnings,
+                             job};
     gboolean done = wl_archive_unpack(archive, &unpacking, &input->unpacked, error);
     input->file = g_steal_pointer(&input->unpacked.file);
     return done;

@@ -99,7 +99,7 @@ def perfetto(size, path, only=""):
         own[:] = own[first:max(i for i in switches if own[i]["fields"]["next_pid"] == 0) + 1]
     # Of a time's seven bytes, the last two count copies, which lie 2**35 ns apart.
     mark = 0x55 << 42 | 0x6B << 35
-    data = pftrace.recorded(rows, True, mark, tells_ends=False)
+    data = pftrace.recorded(rows, True, mark - min(own[0]["time"] for own in rows.values()), tells_ends=False)
     marked = pftrace.varint(mark)[5:]
     with open(path, "wb") as file:
         file.write(pftrace.system())

@@ -84,7 +84,8 @@ def test_over_a_kernels_trace(save):
     path = save(gzip.compress(json.dumps([entry("X", 10_073_000, "mix", dur=38_000, pid=221, tid=222)]).encode()))
     assert spans(base, "--overlay", path)["mix"] == (1, 38_000_000)
     assert latencies(base, "--overlay", path) == latencies(base)
-    assert ["audio-engine", "mix", "38000000"] in load_all(path, base)["span"]
+    assert spans(base).items() <= spans(base, "--overlay", path).items()
+    assert ["10073000000", "app.json", "S|221|mix|1"] in load_all(path, base)["event"]
     assert "do not overlap" in wakeline("info", base, "--overlay", save(LISTED)).stderr
 
 

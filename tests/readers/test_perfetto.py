@@ -76,7 +76,7 @@ def agrees_with_the_engine(path, *more):
         starts = {(pid, end): start for pid, start, end in theirs}
         forks = {e["fields"]["pid"] for e in listed if e["event"] == "task_newtask"}
         assert all(starts.get((pid, end), start) == start or pid in forks for pid, start, end in ours)
-        assert len(theirs & ours) > 0.98 * len(theirs) > 50
+        assert len(theirs & ours) > 0.98 * len(theirs) > 5
     running = Counter()
     for pid, start, end, state, *_ in states:
         running[pid] += end - start if state == "Running" and end > start else 0

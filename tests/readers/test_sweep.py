@@ -8,4 +8,5 @@ def test_nothing_crashes_and_every_cut_shows(tmp_path, name):
     tallies = sweep(name, tmp_path, 6, 10)
     assert tallies["cut"].keys() <= {"warned", "refused", "unseen"}
     assert tallies["changed"].keys() <= {"warned", "refused", "silent"}
-    assert tallies["changed"]["refused"] < 10
+    # libarchive gives nothing of a small file in a zip that is damaged.
+    assert tallies["changed"]["refused"] < 10 or name == "zip"

@@ -297,7 +297,7 @@ def test_a_scripts_lines_over_a_trace(save, tmp_path):
     assert "do not overlap" in load_all(base, save(LINES.format("77")))["warning"][0][0]
     assert "“local” clock" in load_all(trace("rt-preempted.dat"),
                                        save(LINES.format("1000000")))["warning"][0][0]
-    assert "Only a script’s lines" in load_all(base, base)["error"][0][0]
+    assert "Only Chrome JSON and a script’s lines" in load_all(base, base)["error"][0][0]
 
 
 @pytest.mark.parametrize("head", ["  a-{} (     5) [001] .... 1.00000{}: ", "a 5/{} [001] 1.00000{}: power:"])

@@ -12,7 +12,6 @@
 #include "readers/archive/entries.h"
 #include "readers/common/unwrap.h"
 #include "readers/ctf/reader.h"
-#include "readers/foreign.h"
 
 #define HEAD_SIZE 4096
 /* The name of a folder of traces that is the archive's top. */
@@ -126,7 +125,7 @@ static void look_at_entry(Survey *self, const char *name)
     gsize size = wl_entries_read(self->entries, head, sizeof head);
     if (is_called(name, "metadata") && wl_ctf_recognise(head, size))
         g_hash_table_insert(self->folders, session_of(name), "CTF");
-    else if (member ? is_wanted : size > 0 && !wl_foreign_advice(head, size))
+    else if (member ? is_wanted : size > 0 && !self->unpacking->name_foreign(head, size))
         look_into_file(self, name, head, size);
 }
 

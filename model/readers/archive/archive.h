@@ -11,6 +11,8 @@ typedef struct {
     guint64 packed_size;
     /* The name of a file's format, or NULL if it is no trace. */
     const char *(*name_format)(const WlFile *file);
+    /* Not NULL for the start of what is known to be none, which is then not unpacked. */
+    const char *(*name_foreign)(const guint8 *head, gsize size);
     GPtrArray *warnings;
     WlJob *job;
 } WlUnpacking;

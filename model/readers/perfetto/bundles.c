@@ -36,6 +36,8 @@ enum {
     EVENT_RENAME = 236,
     EVENT_EXIT = 238,
     SWITCH_NEXT_PID = 6,
+    RENAME_PID = 1,
+    RENAME_NAME = 3,
     EXIT_PRIORITY = 4,
 };
 
@@ -213,14 +215,19 @@ static void switch_to(const WlBundles *self, Cpu *cpu, const WlRunning *next)
 static void follow_plain(const WlBundles *self, Cpu *cpu, const PlainEvents *plain)
 {
     /* A task writes a few more events after its switch-out. */
-    if ((plain->pid != cpu->running.pid && plain->pid != cpu->previous_pid) ||
-        plain->message.number == EVENT_RENAME)
+    if (plain->pid != cpu->running.pid && plain->pid != cpu->previous_pid)
         cpu->running = (WlRunning){.pid = plain->pid};
     cpu->is_blind = FALSE;
     if (plain->message.number == EVENT_EXIT && plain->pid == cpu->running.pid) {
         WlProtoField priority = wl_proto_find(plain->message, EXIT_PRIORITY);
         cpu->running.has_priority = priority.number != 0;
         cpu->running.priority = (gint32)priority.value;
+    } else if (plain->message.number == EVENT_RENAME) {
+        WlProtoField pid = wl_proto_find(plain->message, RENAME_PID);
+        WlProtoField name = wl_proto_find(plain->message, RENAME_NAME);
+        if ((pid.number ? (int)pid.value : plain->pid) == cpu->running.pid)
+            memcpy(memset(cpu->running.name, 0, WL_COMM_SIZE), wl_proto_text(&name),
+                   MIN(name.size, WL_COMM_SIZE));
     } else if (plain->message.number == EVENT_SWITCH) {
         guint64 next = wl_proto_find(plain->message, SWITCH_NEXT_PID).value;
         switch_to(self, cpu, &(WlRunning){.pid = next <= WL_MAX_PID ? (int)next : WL_NO_PID});

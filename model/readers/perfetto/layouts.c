@@ -303,8 +303,9 @@ static void put_field(WlLayouts *self, const Slot *slot, const WlProtoField *fie
         memcpy(at, &(guint32){value}, 4);
         break;
     case 'h':
-        /* Perfetto numbers objects afresh each time it reads the kernel's buffers. */
-        value += value > 0 && value < MAX_STAND_IN ? self->n_bundles * MAX_STAND_IN : 0;
+        /* Perfetto numbers objects afresh each time it reads the kernel's buffers. An odd step
+         * keeps the low bits apart too, which are all that GLib hashes. */
+        value += value > 0 && value < MAX_STAND_IN ? self->n_bundles * (MAX_STAND_IN + 1) : 0;
         G_GNUC_FALLTHROUGH;
     case 'l':
     case 'L':
@@ -382,6 +383,14 @@ static gboolean end_record(WlLayouts *self, Layout *layout, guint64 present, WlE
     return event->type != NULL;
 }
 
+/* Its length comes first, so that no name can pass for several. */
+static void sign_name(GString *signature, const WlProtoField *name)
+{
+    gsize length = strnlen(wl_proto_text(name), MIN(name->size, MAX_NAME));
+    g_string_append_c(signature, (char)(length + 1));
+    wl_append_bytes(signature, wl_proto_text(name), length);
+}
+
 /* Its fields carry their own names. */
 static gboolean read_generic(WlLayouts *self, const WlProtoField *message, WlEvent *event)
 {
@@ -393,9 +402,8 @@ static gboolean read_generic(WlLayouts *self, const WlProtoField *message, WlEve
         N_FIELDS
     };
     WlProtoField event_name = wl_proto_find(*message, 1), names[MAX_FIELDS], values[MAX_FIELDS];
-    GString *signature = g_string_assign(self->signature, "\t");
-    wl_append_printable(signature, wl_proto_text(&event_name), MIN(event_name.size, MAX_NAME),
-                        WL_TEXT_ONE_LINE);
+    GString *signature = g_string_append_c(g_string_truncate(self->signature, 0), '\t');
+    sign_name(signature, &event_name);
     guint count = 0;
     WlProto rest = wl_proto_open(message);
     for (WlProtoField field, parts[N_FIELDS]; count < MAX_FIELDS && wl_proto_next(&rest, &field);) {
@@ -407,9 +415,8 @@ static gboolean read_generic(WlLayouts *self, const WlProtoField *message, WlEve
         values[count] = parts[parts[SIGNED].number     ? SIGNED
                               : parts[UNSIGNED].number ? UNSIGNED
                                                        : TEXT];
-        wl_append_bytes(signature, (const char[]){'\t', '0' + values[count++].number}, 2);
-        wl_append_printable(signature, wl_proto_text(&parts[NAME]), MIN(parts[NAME].size, MAX_NAME),
-                            WL_TEXT_ONE_LINE);
+        g_string_append_c(signature, (char)values[count++].number + 1);
+        sign_name(signature, &parts[NAME]);
     }
     if (rest.is_damaged)
         return FALSE;

@@ -38,6 +38,8 @@ static inline gboolean wl_proto_fail(WlProto *proto)
 static inline guint64 wl_proto_varint(WlProto *proto)
 {
     const guint8 *at = proto->at;
+    if (G_LIKELY(at != proto->end && *at < 128))
+        return *proto->at++;
     guint64 value = 0;
     for (guint shift = 0; at != proto->end && shift < 64; shift += 7) {
         value |= (guint64)(*at & 127) << shift;
