@@ -118,12 +118,27 @@ static void add_trace_wide_rows(WlScene *scene, gboolean leading)
     }
 }
 
+/* Without switches, the CPUs' rows show little, and the threads' spans are what there is to see. */
+static void add_tasks_with_markers(WlScene *scene)
+{
+    const WlTrace *trace = scene->trace;
+    for (guint32 id = trace->n_cpus, count = 0;
+         id < trace->tasks->len && count < MOST_AUTOMATIC_ROWS; id++) {
+        if (wl_trace_task(trace, id)->markers.n_levels > 0) {
+            wl_scene_add_task(scene, id);
+            count++;
+        }
+    }
+}
+
 void wl_scene_add_default_rows(WlScene *scene, const GArray *cpus)
 {
     const WlTrace *trace = scene->trace;
     if (!wl_latency_advice(trace, scene->kind))
         wl_scene_add_row(scene, scene->kinds->latency, 0)->pinned = TRUE;
     add_trace_wide_rows(scene, TRUE);
+    if (!(trace->contents & WL_HAS_SWITCH))
+        add_tasks_with_markers(scene);
     for (guint i = 0; cpus && i < cpus->len; i++)
         if (g_array_index(cpus, guint32, i) < trace->n_cpus)
             wl_scene_add_cpu(scene, g_array_index(cpus, guint32, i));

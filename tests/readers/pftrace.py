@@ -151,6 +151,8 @@ def rows_of(wakeline, path):
             continue
         fields = {key: int(value, 16) if isinstance(value, str) and re.fullmatch("0x[0-9a-f]+", value)
                   else value for key, value in each["fields"].items()}
+        if "buf" in fields:
+            fields["buf"] = fields["buf"].replace("\\x0a", "\n")
         if "dev" in fields:
             fields["dev"] = fields["dev"] >> 20 << 8 | fields["dev"] & 255
         flags = {"h": 8, "H": 24, "s": 16}.get(each["flags"][2], 0)

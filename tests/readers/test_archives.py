@@ -1,6 +1,8 @@
 """Traces in zip and tar archives."""
+import bz2
 import gzip
 import io
+import lzma
 import os
 import signal
 import subprocess
@@ -61,10 +63,11 @@ def counts(path):
     return info["format"], info["event_counts"], info["warnings"]
 
 
-@pytest.mark.parametrize("pack", ["zip", "cat", "gzip", "xz", "zstd", "bzip2"])
+@pytest.mark.parametrize("pack", [None, bytes, gzip.compress, lzma.compress, bz2.compress,
+                                  lambda data: subprocess.check_output(["zstd"], input=data)])
 def test_the_one_trace_opens(save, pack):
     files = {"./logs/run 1/ö.bin": gzip.compress(DAT), **JUNK}
-    path = save(zipped(files) if pack == "zip" else subprocess.check_output([pack], input=tarred(files)))
+    path = save(pack(tarred(files)) if pack else zipped(files))
     assert counts(path) == counts(path / "logs/run 1/ö.bin") == counts(TRACES / "planted-lock-waking.dat")
 
 

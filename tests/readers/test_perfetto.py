@@ -95,7 +95,7 @@ def test_compact_events_and_track_events_against_the_engine(save):
     path = save(system(), compressed(recorded(rows("rt-preempted.dat")) + program(9 * 10**9)))
     slices, readings, errors = agrees_with_the_engine(
         path, "select slice.name, count(*), sum(dur) from slice join track on track.id = track_id "
-              "where dur > 0 and track.type != 'cpu_track' group by 1",
+              "where dur > 0 and coalesce(category, '') != 'irq' group by 1",
         "select cast(value as int) from counter join counter_track t on t.id = track_id where name = 'queued'",
         "select name from stats where value > 0 and severity = 'error'")
     assert {name: (count, total) for name, count, total in slices} == spans(path)

@@ -144,6 +144,7 @@ def type_of(path, desktop):
     ("planted-fair.dat", "monday.dat", "application/x-trace-cmd"),
     ("stock-sched.perf.data.xz", "monday.data", "application/x-perf-data"),
     ("rt-wakeup_rt.txt", "trace", "text/x-ftrace"),
+    ("compact-zlib.pftrace", "monday.pftrace", "application/x-perfetto-trace"),
     ("../workbench/sessions/version-1.wakeline", "monday.wakeline", "application/x-wakeline-session"),
     ("../workbench/sessions/version-1.wakeline", "monday", "application/x-wakeline-session"),
 ])
