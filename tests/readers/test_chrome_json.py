@@ -25,6 +25,7 @@ def entry(phase, time, name=None, **more):
 LISTED = [
     entry("X", 12, "inner", dur=3.5), entry("X", 10, "outer", dur=5.5, args={"n": 1, "deep": {"a": ["}", 2]}}),
     entry("X", 14, "straddling", dur=10), entry("B", 30, "pair"), entry("X", 30, "within", dur=2), entry("E", 32),
+    entry("X", 31, "unfinished"),
     entry("b", 11, "load", id=1, cat="net"), entry("b", 12, "parse", id=1, cat="net"),
     entry("e", 15, "load", id=1, cat="net", tid=9), entry("e", 19, id=1, cat="net"),
     entry("C", 20, "heap", args={"used": 1.25, "free": 7}), entry("i", 21, "é \"😀\""),

@@ -118,12 +118,11 @@ static gboolean parse_microseconds(const GString *text, WlTime *time)
         *time = (WlTime)(whole * WL_MICROSECOND + (tenths + 5) / 10);
         return TRUE;
     }
+    const WlTime latest = WL_TIME_MAX / WL_MICROSECOND;
     double value;
     if (!parse_real(text->str, text->str + text->len, &value))
         return FALSE;
-    *time = value >= 0 && value < (double)(WL_TIME_MAX / WL_MICROSECOND)
-                ? (WlTime)(value * WL_MICROSECOND + 0.5)
-                : -1;
+    *time = value >= 0 && value < (double)latest ? (WlTime)(value * WL_MICROSECOND + 0.5) : -1;
     return TRUE;
 }
 
@@ -221,10 +220,11 @@ WlChromeResult wl_chrome_events_read(WlChromeEvents *self, WlJsonStream *json, g
     if (phase == 'C')
         return take_readings(self, slice);
     /* Chrome writes a span that had not ended without a duration, or with -1. */
-    if (slice.kind == WL_SLICE_WHOLE &&
-        (*self->values[DURATION]->str == '-' ||
-         !parse_microseconds(self->values[DURATION], &slice.duration)))
-        slice.kind = WL_SLICE_BEGIN;
+    const GString *duration = self->values[DURATION];
+    if (slice.kind == WL_SLICE_WHOLE && (duration->len == 0 || g_str_equal(duration->str, "-1")))
+        slice.kind = WL_SLICE_INSTANT;
+    else if (slice.kind == WL_SLICE_WHOLE && !parse_microseconds(duration, &slice.duration))
+        return WL_CHROME_INCOMPLETE;
     slice.name = keep(self, self->values[NAME]);
     slice.arguments = wl_slices_arguments(self->slices, self->text);
     wl_slices_add(self->slices, &slice);

@@ -15,7 +15,7 @@ typedef enum {
 } WlChromeResult;
 
 WlChromeEvents *wl_chrome_events_new(WlSlices *slices);
-void wl_chrome_events_free(WlChromeEvents *events);
+void wl_chrome_events_free(WlChromeEvents *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlChromeEvents, wl_chrome_events_free)
 /* Reads one object. `era` is as in a WlSlice. */
-WlChromeResult wl_chrome_events_read(WlChromeEvents *events, WlJsonStream *json, guint32 era);
+WlChromeResult wl_chrome_events_read(WlChromeEvents *self, WlJsonStream *json, guint32 era);

@@ -38,7 +38,7 @@ gboolean wl_chrome_recognise(const guint8 *head, gsize size)
     static const char blanks[] = "\xef\xbb\xbf \t\r\n";
     char marks[3] = "";
     for (gsize at = 0, count = 0; at < size && count < 2; at++)
-        if (!memchr(blanks, head[at], strlen(blanks)))
+        if (!head[at] || !strchr(blanks, head[at]))
             marks[count++] = (char)head[at];
     return g_str_equal(marks, "{\"") || g_str_equal(marks, "[{");
 }

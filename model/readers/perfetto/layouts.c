@@ -270,7 +270,7 @@ static void put_dynamic(WlLayouts *self, const Slot *slot, const void *bytes, gs
 {
     size = MIN(size, MAX_RECORD_SIZE - self->size);
     memcpy(self->record + slot->offset, &(guint32){size << 16 | self->size}, 4);
-    if (size > 0)
+    if (bytes)
         memcpy(self->record + self->size, bytes, size);
     self->size += size;
 }

@@ -13,11 +13,11 @@
 typedef struct WlLayouts WlLayouts;
 
 WlLayouts *wl_layouts_new(WlSpool *spool);
-void wl_layouts_free(WlLayouts *layouts);
+void wl_layouts_free(WlLayouts *self);
 /* Takes a GenericEventDescriptor. */
-void wl_layouts_describe(WlLayouts *layouts, const WlProtoField *descriptor);
+void wl_layouts_describe(WlLayouts *self, const WlProtoField *descriptor);
 /* The numbers of objects mean something else from here on. */
-void wl_layouts_begin_bundle(WlLayouts *layouts, const WlSequence *sequence);
+void wl_layouts_begin_bundle(WlLayouts *self, const WlSequence *sequence);
 
 typedef struct {
     const char *text; /* Follows the record; NULL if the fields describe the event. */
@@ -25,10 +25,10 @@ typedef struct {
 } WlEventText;
 
 /* Sets the event's type and record, which last until the next call. Fails on damage. */
-gboolean wl_layouts_read(WlLayouts *layouts, const WlProtoField *message, WlEvent *event,
+gboolean wl_layouts_read(WlLayouts *self, const WlProtoField *message, WlEvent *event,
                          WlEventText *text);
 
 /* Takes `type`, and keeps the meaning of its prev_state up to date. */
-WlEventType *wl_layouts_add_switch_type(WlLayouts *layouts, WlEventType *type);
-void wl_layouts_note_state(WlLayouts *layouts, guint64 state);
-void wl_layouts_set_release(WlLayouts *layouts, const char *release);
+WlEventType *wl_layouts_add_switch_type(WlLayouts *self, WlEventType *type);
+void wl_layouts_note_state(WlLayouts *self, guint64 state);
+void wl_layouts_set_release(WlLayouts *self, const char *release);

@@ -39,21 +39,21 @@ typedef struct {
 } WlSequence;
 
 WlSequence *wl_sequence_new(void);
-void wl_sequence_free(WlSequence *sequence);
-void wl_sequence_clear(WlSequence *sequence);
+void wl_sequence_free(WlSequence *self);
+void wl_sequence_clear(WlSequence *self);
 
-void wl_sequence_intern(WlSequence *sequence, const WlProtoField *interned_data);
+void wl_sequence_intern(WlSequence *self, const WlProtoField *interned_data);
 /* NULL, or an absent field, if there is none. */
-WlInterned *wl_sequence_find(const WlSequence *sequence, WlInternedKind kind, guint64 id);
-WlProtoField wl_sequence_message(const WlSequence *sequence, WlInternedKind kind, guint64 id);
-WlProtoField wl_sequence_text(const WlSequence *sequence, WlInternedKind kind, guint64 id);
+WlInterned *wl_sequence_find(const WlSequence *self, WlInternedKind kind, guint64 id);
+WlProtoField wl_sequence_message(const WlSequence *self, WlInternedKind kind, guint64 id);
+WlProtoField wl_sequence_text(const WlSequence *self, WlInternedKind kind, guint64 id);
 
-void wl_sequence_set_defaults(WlSequence *sequence, const WlProtoField *defaults);
-WlProtoField wl_sequence_default(const WlSequence *sequence, guint32 number);
+void wl_sequence_set_defaults(WlSequence *self, const WlProtoField *defaults);
+WlProtoField wl_sequence_default(const WlSequence *self, guint32 number);
 
 /* `era` changes where packets of any sequence may be missing. */
-void wl_sequence_take_snapshot(WlSequence *sequence, WlClocks *clocks, guint32 era,
+void wl_sequence_take_snapshot(WlSequence *self, WlClocks *clocks, guint32 era,
                                const WlProtoField *snapshot);
 /* Call once for each time stamp, which may count from the last. Fails for an unknown clock. */
-gboolean wl_sequence_time(WlSequence *sequence, guint32 clock, guint64 stamp, guint32 era,
+gboolean wl_sequence_time(WlSequence *self, guint32 clock, guint64 stamp, guint32 era,
                           WlClockTime *time);

@@ -8,8 +8,8 @@
 typedef struct WlTracks WlTracks;
 
 WlTracks *wl_tracks_new(WlSlices *slices);
-void wl_tracks_free(WlTracks *tracks);
-void wl_tracks_describe(WlTracks *tracks, const WlProtoField *descriptor);
+void wl_tracks_free(WlTracks *self);
+void wl_tracks_describe(WlTracks *self, const WlProtoField *descriptor);
 
 typedef enum {
     WL_PACKET_READ,
@@ -19,7 +19,7 @@ typedef enum {
 } WlPacketResult;
 
 /* `time` may be NULL. `era` changes where packets of any sequence may be missing. */
-WlPacketResult wl_tracks_read(WlTracks *tracks, const WlSequence *sequence,
-                              const WlProtoField *event, const WlClockTime *time, guint32 era);
+WlPacketResult wl_tracks_read(WlTracks *self, const WlSequence *sequence, const WlProtoField *event,
+                              const WlClockTime *time, guint32 era);
 /* Finds each track's thread, now that all are described. */
-void wl_tracks_finish(WlTracks *tracks);
+void wl_tracks_finish(WlTracks *self);

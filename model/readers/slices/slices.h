@@ -56,28 +56,28 @@ typedef struct {
 } WlSlice;
 
 WlSlices *wl_slices_new(void);
-void wl_slices_free(WlSlices *slices);
+void wl_slices_free(WlSlices *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlSlices, wl_slices_free)
 
-const char *wl_slices_name(WlSlices *slices, const char *text, gsize length);
-const char *wl_slices_arguments(WlSlices *slices, const GString *text);
+const char *wl_slices_name(WlSlices *self, const char *text, gsize length);
+const char *wl_slices_arguments(WlSlices *self, const GString *text);
 
 /* Thread 0 is the main one. Ids that no kernel could have given are replaced by made-up ones. */
-WlSliceThread *wl_slices_thread(WlSlices *slices, gint64 process, gint64 thread);
+WlSliceThread *wl_slices_thread(WlSlices *self, gint64 process, gint64 id);
 /* An id for a process or thread that has only a name. */
-gint64 wl_slices_id_of_name(WlSlices *slices, const char *name);
+gint64 wl_slices_id_of_name(WlSlices *self, const char *name);
 /* A process's name is a fallback for its main thread's. */
 void wl_slice_thread_name(WlSliceThread *thread, const char *name, gboolean is_fallback);
 WlSliceTrack *wl_slice_thread_track(WlSliceThread *thread);
 /* The track of the asynchronous spans that `key` pairs. */
-WlSliceTrack *wl_slices_async_track(WlSlices *slices, const char *key);
+WlSliceTrack *wl_slices_async_track(WlSlices *self, const char *key);
 
 /* By the letter of Chrome's Trace Event Format. */
 WlSliceKind wl_slice_kind_of_phase(int phase, gboolean *is_async);
-void wl_slices_add(WlSlices *slices, const WlSlice *slice);
-guint wl_slices_count(const WlSlices *slices);
+void wl_slices_add(WlSlices *self, const WlSlice *slice);
+guint wl_slices_count(const WlSlices *self);
 /* For moving them all to the trace's clock. */
-WlSlice *wl_slices_nth(WlSlices *slices, guint index);
+WlSlice *wl_slices_nth(WlSlices *self, guint index);
 
 /* Adds them to the trace, after its other streams are complete, as the buffer `buffer`. */
-gboolean wl_slices_finish(WlSlices *slices, WlBuilder *builder, const char *buffer, GError **error);
+gboolean wl_slices_finish(WlSlices *self, WlBuilder *builder, const char *buffer, GError **error);
