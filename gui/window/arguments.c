@@ -142,7 +142,7 @@ static void add_beside(WlOpening *opening, const char *path)
     opening->may_resume = FALSE;
 }
 
-/* The traces share one axis, and a script's lines go over the first. A pool gets its own window. */
+/* The traces share one axis, and overlays go over the first. A pool gets its own window. */
 static GPtrArray *make_openings(const Arguments *arguments)
 {
     GPtrArray *openings = g_ptr_array_new_with_free_func((GDestroyNotify)wl_opening_free);
@@ -153,7 +153,7 @@ static GPtrArray *make_openings(const Arguments *arguments)
         (lists[0] ? g_strv_length(lists[0]) : 0) + (lists[1] ? g_strv_length(lists[1]) : 0);
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++) {
         for (GStrv path = lists[i]; path && *path; path++) {
-            if (count > 1 && wl_is_file_of_script_lines(*path))
+            if (count > 1 && wl_is_overlay_file(*path))
                 g_ptr_array_add(scripts, *path);
             else if (wl_is_folder_of_traces(*path) || wl_session_is_file(*path))
                 add_opening(openings, arguments, *path);

@@ -22,11 +22,6 @@ typedef struct {
     WlJob *job;
 } Pooling;
 
-static gboolean is_catch(const WlTrace *trace)
-{
-    return FALSE;
-}
-
 static gboolean add_trace(Pooling *self, const char *path, GError **error)
 {
     if (!g_hash_table_add(self->files_read, g_canonicalize_filename(path, NULL)))
@@ -49,7 +44,7 @@ static gboolean add_trace(Pooling *self, const char *path, GError **error)
     if (self->options->tasks && tasks->len == 0)
         return TRUE;
     /* What leads up to one spike may be in the next one's file too. */
-    gboolean only_spike = is_catch(trace);
+    gboolean only_spike = wl_settings_is_catch(trace->settings);
     WlIncidentOptions wanted = {self->options->range, tasks, self->options->deadline,
                                 only_spike ? 1 : WL_MAX_INCIDENTS};
     g_autoptr(WlProblems) problems = wl_find_problems(trace, &wanted, &job, error);

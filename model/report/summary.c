@@ -145,7 +145,7 @@ static void say_subject(WlWords *words, const WlExplanation *self)
         say_sample(words, subject);
     else
         say_span(words, subject, who, length);
-    if (subject->stopped_trace)
+    if (subject->stopped_trace && !wl_settings_is_catch(words->trace->settings))
         wl_say(words, _("That is why the trace was stopped."));
     if (subject->deadline)
         wl_say(words, _("The deadline is %s."), wl_format_duration_exact(subject->deadline).text);

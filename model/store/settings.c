@@ -179,6 +179,11 @@ const char *wl_settings_event_filter(const WlSettings *settings, const char *eve
     return wl_settings_get(settings, WL_ABOUT_EVENT, event, "filter");
 }
 
+gboolean wl_settings_is_catch(const WlSettings *settings)
+{
+    return wl_settings_get(settings, WL_ABOUT_RECORDING, "", "spikes") != NULL;
+}
+
 gboolean wl_settings_trigger(const WlSettings *settings, WlTrigger *trigger)
 {
     gint64 pid = wl_settings_number(of_recording(settings, "trigger_pid"), -1);

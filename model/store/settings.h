@@ -60,6 +60,8 @@ typedef struct {
 } WlTrigger;
 
 gboolean wl_settings_trigger(const WlSettings *settings, WlTrigger *trigger);
+/* Whether --catch saved the trace for that, and recorded on. */
+gboolean wl_settings_is_catch(const WlSettings *settings);
 
 /* For listing it all, in the order in which it was set. `pairs` is key, value, key, ..., NULL. */
 guint wl_settings_count(const WlSettings *settings, WlAbout about);

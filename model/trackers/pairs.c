@@ -83,7 +83,7 @@ static GArray *callbacks_of(WlPairs *self, const WlTask *task, const WlTrackedEv
 static void cut_callbacks(WlPairs *self, WlTask *task, GArray *open, guint kept, WlTime time)
 {
     for (; open->len > kept; g_array_set_size(open, open->len - 1))
-        wl_markers_end(self->markers, task, time, WL_SPAN_CUT);
+        wl_markers_end(self->markers, task, time, WL_SPAN_CUT, TRUE);
 }
 
 /* An end and the next start may both be among the lost events. */
@@ -120,10 +120,10 @@ static void feed_callback(WlPairs *self, const WlTrackedEvent *event, gboolean b
     if (begins) {
         g_array_append_val(open, callback);
         wl_markers_begin(self->markers, task, event->time,
-                         wl_pair_names_get(self->names, event->fact));
+                         wl_pair_names_get(self->names, event->fact), TRUE);
     } else if (level < open->len) {
         g_array_set_size(open, level);
-        wl_markers_end(self->markers, task, event->time, WL_SPAN_WHOLE);
+        wl_markers_end(self->markers, task, event->time, WL_SPAN_WHOLE, TRUE);
     }
 }
 

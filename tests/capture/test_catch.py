@@ -88,6 +88,9 @@ def test_the_catches_give_two_problems(kept):
              if incident["task"]["name"] == "victim"]
     assert [(i["reason"], i["culprit"]["name"]) for i in found] == [
         ("same-priority", "peer") if i % 2 else ("higher-priority", "hog") for i in WORST_TEN]
+    pooled = report("problems", kept[0].parent)["problems"]
+    assert sorted((p["task"], p["reason"], p["culprit"], p["count"]) for p in pooled) == [
+        ("victim", "higher-priority", "hog", 5), ("victim", "same-priority", "peer", 5)]
 
 
 def test_the_kernel_and_the_users_files_are_left_alone(guest):

@@ -1,15 +1,14 @@
 """Queries against the other commands, and against Perfetto's engine."""
 import json
 import lzma
-import os
 import re
-import shutil
 import subprocess
 from collections import Counter
 
 import pytest
 from querying import QUESTIONS, SAMPLE, TABLES, rows, tuples
-from support import ROOT, SHARED, TRACES, report, wakeline
+from readers.reading import perfetto_sql
+from support import ROOT, TRACES, report, wakeline
 
 PART = ("--from", "24.3", "--to", "25.25")
 CASES = [pytest.param(SAMPLE, (), id="whole"), pytest.param(SAMPLE, PART, id="part"),
@@ -110,16 +109,6 @@ def test_the_manual_has_the_programs_questions_and_tables():
     assert {name: columns.split(", ") for name, columns in listed} == TABLES
 
 
-def ask_perfetto(path, *statements):
-    tool, engine = SHARED.parent / "tools/perfetto-sql", os.environ.get("WAKELINE_PERFETTO")
-    if not (tool.exists() and engine and shutil.which("node")):
-        pytest.skip("needs perfetto-sql, and its engine's prefix in $WAKELINE_PERFETTO")
-    marked = [f"select 'row', * from ({sql})" for sql in statements]
-    text = subprocess.run([tool, engine, path, *marked], capture_output=True, text=True, check=True).stdout
-    return [sorted(tuple(line.split("\t")[1:]) for line in answer.splitlines()[1:])
-            for answer in text.split("'row'")[1:]]
-
-
 def test_perfetto_gives_the_same_rows(tmp_path):
     path = tmp_path / "trace.txt"
     path.write_bytes(lzma.decompress((TRACES / "rt-same-priority.txt.xz").read_bytes()))
@@ -146,5 +135,5 @@ def test_perfetto_gives_the_same_rows(tmp_path):
         "select time_ns, cpu, field(id, 'next_pid') from events where event = 'sched_switch'":
             "select ts, cpu, extract_arg(arg_set_id, 'next_pid') from ftrace_event where name = 'sched_switch'",
     }
-    for sql, theirs in zip(pairs, ask_perfetto(path, *pairs.values()), strict=True):
-        assert theirs and sorted(tuple(map(str, row)) for row in tuples(path, sql)) == theirs, sql
+    for sql, theirs in zip(pairs, perfetto_sql(path, *pairs.values()), strict=True):
+        assert theirs and sorted(map(tuple, tuples(path, sql))) == sorted(theirs), sql
