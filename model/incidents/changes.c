@@ -159,9 +159,9 @@ static gboolean stands_out(const Side *own, const Side *other)
         n_missed +=
             instance->missed && (may_be_machine_s(problem) ? length / 3 * 2 : length) > own->noise;
     }
-    /* At this rate, the other trace must have been long enough to show it. */
-    if (2 * (double)count * (double)other->found->watched < (double)own->found->watched &&
-        other->found->watched > 0)
+    /* A much shorter trace says nothing, unless it would have shown a few at this rate. */
+    double share = (double)other->found->watched / (double)MAX(own->found->watched, 1);
+    if (share > 0 && share < 0.5 && share * count < 3)
         return FALSE;
     return own->longest / 10 > bar || n_long >= 3 ||
            (!other->found->worst && n_missed > 0 && (count >= 3 || !may_be_machine_s(problem)));

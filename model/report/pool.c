@@ -97,17 +97,20 @@ WlProblems *wl_pool_problems(const char *const *paths, const WlPoolOptions *opti
     }
     wl_job_begin_stage(job, 1, files->len);
     g_autofree char *first_failure = NULL;
+    gboolean has_read = FALSE;
     for (guint i = 0; i < files->len && wl_job_check(job, NULL); i++, wl_job_advance(job, 1)) {
         g_autoptr(GError) failure = NULL;
-        if (add_trace(&self, files->pdata[i], &failure))
+        if (add_trace(&self, files->pdata[i], &failure)) {
+            has_read = TRUE;
             continue;
+        }
         first_failure = first_failure ? first_failure : g_strdup(failure->message);
         g_ptr_array_add(pool->warnings, g_strdup(failure->message));
         *n_unread += g_strv_contains(paths, files->pdata[i]);
     }
     if (!wl_job_check(job, error))
         return NULL;
-    for (GStrv name = options->tasks; name && *name && !first_failure; name++) {
+    for (GStrv name = options->tasks; name && *name && has_read && *n_unread == 0; name++) {
         if (!g_hash_table_contains(tasks_found, *name)) {
             wl_fail(error, WL_ERROR_INVALID, _("No task has the name or id “%s”"), *name);
             return NULL;

@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 from readers.datfile import Dat
-from support import SHARED, report, trace, wakeline
+from support import ROOT, SHARED, report, trace, wakeline
 
 US, MS = 10**3, 10**6
 IDLE, AUDIO = (0, "swapper"), (7, "audio", 49)
@@ -152,17 +152,27 @@ def test_what_a_gate_must_not_pass(tmp_path):
 
 
 def test_a_task_option_takes_a_process():
-    path = trace("synth-after.dat")
+    path = ROOT / "data/sample.dat"
 
     def threads(task):
         return {row["name"] for row in report("latency", path, "--task", task)["tasks"]}
 
     main, = (row["pid"] for row in report("latency", path)["tasks"] if row["name"] == "synth")
-    assert threads("synth") == threads(f"process:{main}") == {"synth", "audio", "logger", "ui"}
-    assert (threads(main), threads("audio")) == ({"synth"}, {"audio"})
+    assert threads("synth") == threads(f"process:{main}") == {
+        "synth", "audio-engine", "autosave", "sample-loader", "disk-writer"}
+    assert (threads(main), threads("autosave")) == ({"synth"}, {"autosave"})
 
 
-def test_an_offline_cpu_makes_nothing_uncertain():
-    """The second CPU was offline, and a stopper thread preempted audio-engine once."""
-    found = report("latency", trace("offline-cpu.dat"), "--task", "audio-engine")["tasks"]
-    assert [(row["count"], row["uncertain"]) for row in found] == [(366, 0)]
+@pytest.mark.parametrize("online, uncertain", [((0,), 0), ((0, 1), 1)])
+def test_an_offline_cpu_makes_nothing_uncertain(online, uncertain, tmp_path):
+    """A stopper thread preempts audio, which could have moved it to the silent CPU if that was online."""
+    dat, stopper = Dat(), (15, "migration/0", 0)
+    dat.waking(MS, 0, *AUDIO)
+    dat.switch(2 * MS, 0, IDLE, AUDIO)
+    dat.switch(3 * MS, 0, AUDIO, stopper, "R")
+    dat.switch(4 * MS, 0, stopper, AUDIO)
+    dat.switch(5 * MS, 0, AUDIO, IDLE)
+    settings = "".join(f"cpu\t{cpu}\tsiblings={cpu}\n" for cpu in online)
+    dat.options.append((0x5702, f"wakeline-settings 1\n{settings}\0".encode()))
+    found = report("latency", dat.write(tmp_path / "t.dat"), "--task", "audio", "--kind", "preempt")["tasks"]
+    assert [(row["count"], row["uncertain"]) for row in found] == [(1 - uncertain, uncertain)]

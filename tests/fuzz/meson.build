@@ -6,6 +6,7 @@ sample_trace = meson.project_source_root() / 'tests/traces/planted-lock-waking.d
 recorder_parsers = declare_dependency(
   link_with: static_library(
     'recorder-parsers',
+    '../../capture/client/account.c',
     '../../capture/client/arguments.c',
     '../../capture/client/output.c',
     '../../capture/client/presets.c',

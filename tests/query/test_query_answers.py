@@ -2,7 +2,6 @@
 import json
 import lzma
 import re
-import subprocess
 from collections import Counter
 
 import pytest

@@ -122,4 +122,5 @@ static void wl_live_plot_init(WlLivePlot *self)
 {
     self->waits = g_array_new(FALSE, FALSE, sizeof(Wait));
     wl_follow_theme(GTK_WIDGET(self));
+    wl_picture_follow_text_size(&self->picture, GTK_WIDGET(self));
 }

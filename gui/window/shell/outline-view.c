@@ -28,8 +28,9 @@ void wl_outline_view_show(WlOutlineView *self, WlOutline *outline)
     g_clear_pointer(&self->outline, wl_outline_unref);
     self->outline = outline;
     guint n_lanes = wl_outline_count_lanes(outline);
-    gtk_widget_set_size_request(GTK_WIDGET(self), WIDTH,
-                                (int)(AXIS_HEIGHT + n_lanes * lane_height(n_lanes)));
+    gtk_widget_set_size_request(
+        GTK_WIDGET(self), WIDTH,
+        (int)(self->picture.zoom * (AXIS_HEIGHT + n_lanes * lane_height(n_lanes))));
     gtk_widget_set_visible(GTK_WIDGET(self), n_lanes > 0);
     wl_picture_invalidate(&self->picture, GTK_WIDGET(self));
 }
@@ -118,4 +119,5 @@ static void wl_outline_view_class_init(WlOutlineViewClass *class)
 
 static void wl_outline_view_init(WlOutlineView *self)
 {
+    wl_picture_follow_text_size(&self->picture, GTK_WIDGET(self));
 }
