@@ -25,7 +25,7 @@ NOT_RUN = {
     "wakeline record --ssh": "needs a second machine; test_record_stock.py has an ssh server",
 }
 SAMPLE = ROOT / "data" / "sample.dat"
-INPUTS = {"trace.dat": SAMPLE, "data/sample.dat": SAMPLE, "mixer.dat": TRACES / "mixer.dat",
+INPUTS = {"trace.dat": SAMPLE, "data/sample.dat": SAMPLE, "after-the-fix.dat": SAMPLE,
           "perf.data": TRACES / "stock-samples.perf.data.xz",
           "console.log": TRACES / "rt-panic.console.txt.xz"}
 # A block gets a file other than the usual one if it holds these words.
@@ -53,7 +53,7 @@ BLOCKS = [Block(block.name, commands) for block in ALL_BLOCKS
 RECORDING = [b for b in BLOCKS if not all(command.only_reads_traces for command in b.commands)]
 READING = [block for block in BLOCKS if block not in RECORDING]
 SUBCOMMANDS = {"info", "events", "latency", "incidents", "explain", "stats", "compare", "export",
-               "cut", "query"}
+               "cut", "query", "problems"}
 
 
 def in_guest(test):
