@@ -43,6 +43,7 @@ static const Known known[] = {
     KERNEL("crtc_event:*", 0), KERNEL("kgsl_*", 0), KERNEL("mdss_*", 0), KERNEL("dhd_*", 0),
     RECORDER("wakeline-re*"), RECORDER("trace-cmd"), RECORDER("perf"), RECORDER("bpftrace"),
     RECORDER("traced_probes*"), RECORDER("atrace"), RECORDER("lttng"), RECORDER("lttng-*"),
+    RECORDER("traced"), RECORDER("traced_perf"), RECORDER("stack-unwinding"), RECORDER("tracebox"),
     {"klogd", WL_ROLE_APPLICATION, UNSEEN}, {"systemd-journal", WL_ROLE_APPLICATION, UNSEEN},
 };
 /* clang-format on */

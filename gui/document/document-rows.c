@@ -64,9 +64,17 @@ void wl_document_show_waker(WlDocument *self)
     wl_document_changed(self, WL_CHANGE_ROWS);
 }
 
+static gboolean has_rows_of_tasks(const WlScene *scene)
+{
+    for (guint i = 0; scene->trace->contents & WL_HAS_SWITCH && i < scene->rows->len; i++)
+        if (wl_row_primary_task(scene->rows->pdata[i]) != WL_NO_TASK)
+            return TRUE;
+    return FALSE;
+}
+
 void wl_document_show_activity(WlDocument *self)
 {
-    if (wl_document_has_chosen_view(self))
+    if (wl_document_has_chosen_view(self) || has_rows_of_tasks(self->scene))
         return;
     wl_scene_add_activity(self->scene);
     wl_document_changed(self, WL_CHANGE_ROWS | WL_CHANGE_ACTIVITY);

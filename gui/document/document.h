@@ -130,7 +130,8 @@ void wl_document_go_to_incident(WlDocument *self, const WlExplanation *focus);
 void wl_document_set_instances(WlDocument *self, GArray *points);
 /* Adds the row of the task that the focus waited for below the victim's, and does not scroll. */
 void wl_document_show_waker(WlDocument *self);
-/* For a trace with no incident to show: adds its busiest processes, unless a view was chosen. */
+/* For a trace with no incident to show: adds its busiest processes, unless a view or tasks were
+ * chosen. */
 void wl_document_show_activity(WlDocument *self);
 
 /* Pans if the event is out of view. */

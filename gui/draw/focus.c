@@ -9,6 +9,11 @@
 #define LEAST_ARROW_GAP 44.0
 #define DIMMING 0.62
 
+static gboolean is_hit(const WlSubject *subject, const WlHit *hit)
+{
+    return subject->start == hit->span.from && subject->end == hit->span.to;
+}
+
 WlExplanation *wl_focus_of_hit(const WlTrace *trace, const WlHit *hit)
 {
     if (hit->is_wait)
@@ -17,8 +22,11 @@ WlExplanation *wl_focus_of_hit(const WlTrace *trace, const WlHit *hit)
         return NULL;
     /* A marker span or a sleep is better explained as what it is than as a mere range. */
     WlSubject subject;
-    if (wl_subject_at(trace, wl_trace_task(trace, hit->task), hit->span.from, &subject) &&
-        subject.start == hit->span.from && subject.end == hit->span.to)
+    const WlTask *task = wl_trace_task(trace, hit->task);
+    guint32 step = wl_steps_find(&task->states, hit->span.from);
+    if ((wl_subject_at(trace, task, hit->span.from, &subject) && is_hit(&subject, hit)) ||
+        (step != WL_NO_STEP && wl_subject_of_state(trace, task, step, &subject) &&
+         is_hit(&subject, hit)))
         return wl_explain(trace, &subject);
     return wl_explain_span(trace, hit->task, hit->span.from, hit->span.to);
 }
@@ -120,7 +128,8 @@ void wl_focus_paint(const WlFrame *frame, const WlLayout *layout)
     Arrow drawn[MOST_ARROWS], arrow;
     /* One task waking another says more than a timer does, so those are placed first. */
     for (guint i = 0, count = 0; i < 2 * focus->edges->len && count < MOST_ARROWS; i++) {
-        const WlEdge *edge = &g_array_index(focus->edges, WlEdge, i % focus->edges->len);
+        const WlEdge *edge =
+            &g_array_index(focus->edges, WlEdge, i < focus->edges->len ? i : i - focus->edges->len);
         gboolean joins_tasks = edge->kind == WL_EDGE_WAKE && edge->from_task != WL_NO_TASK;
         gboolean is_own = edge->to_task == focus->subject.task;
         if (joins_tasks != (i < focus->edges->len) || !(joins_tasks || is_own) ||

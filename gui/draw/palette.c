@@ -3,6 +3,9 @@
 #include "base/compare.h"
 #include "role.h"
 
+/* The first few differ in hue, and not just in lightness. */
+#define N_LEADS 4
+
 /* Names in order of importance, each with a colour of its own. */
 typedef struct {
     const char *names[WL_N_TASK_COLORS];
@@ -31,13 +34,16 @@ static void add_name(Cast *cast, const Cast *before, const char *name)
 /* Of those who want one colour the first gets it, and the others one that nobody wants. */
 static void settle(Cast *cast)
 {
-    guint wanted = 0, taken = 0;
+    guint wanted = 0, taken = 0, alike = 0;
     for (guint i = 0; i < cast->count; i++)
         wanted |= 1u << cast->colors[i];
     for (guint i = 0; i < cast->count; i++) {
-        if (taken >> cast->colors[i] & 1)
-            cast->colors[i] = __builtin_ctz(~(wanted | taken));
+        guint barred = i < N_LEADS ? alike : taken;
+        guint spare = ~(wanted | barred) & ((1u << WL_N_TASK_COLORS) - 1);
+        if (barred >> cast->colors[i] & 1)
+            cast->colors[i] = __builtin_ctz(spare ? spare : ~barred);
         taken |= 1u << cast->colors[i];
+        alike |= wl_colors_like(cast->colors[i]);
     }
 }
 

@@ -100,6 +100,12 @@ guint wl_usual_color_of(const char *name)
     return (hash >> 8) % WL_N_TASK_COLORS;
 }
 
+guint wl_colors_like(guint color)
+{
+    static const guint8 twins[WL_N_TASK_COLORS] = {10, 9, 11, 3, 8, 7, 6, 5, 4, 1, 0, 2};
+    return 1u << color | 1u << twins[color];
+}
+
 WlColor wl_theme_name_color(const WlTheme *theme, const char *name)
 {
     gpointer chosen = theme->chosen ? g_hash_table_lookup(theme->chosen, name) : NULL;

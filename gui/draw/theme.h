@@ -28,6 +28,8 @@ const WlTheme *wl_theme_find(const char *name);
 
 /* By name, so that a task keeps its colour from one recording to the next. */
 guint wl_usual_color_of(const char *name);
+/* As bits: that colour, and the one of the same hue. */
+guint wl_colors_like(guint color);
 WlColor wl_theme_name_color(const WlTheme *theme, const char *name);
 WlColor wl_theme_task_color(const WlTheme *theme, const WlTask *task);
 /* The same hue, strong enough for dots and thin lines. */

@@ -80,8 +80,12 @@ gboolean wl_subject_at(const WlTrace *trace, const WlTask *task, WlTime time, Wl
             return TRUE;
         }
     }
-    if (marker_at(task, time, subject))
-        return TRUE;
+    return marker_at(task, time, subject) || wl_subject_of_state(trace, task, step, subject);
+}
+
+gboolean wl_subject_of_state(const WlTrace *trace, const WlTask *task, guint32 step,
+                             WlSubject *subject)
+{
     WlState state = wl_span_class(task->states.values[step]);
     gboolean slept = (state == WL_STATE_SLEEPING || state == WL_STATE_BLOCKED) &&
                      wl_task_wake_of(task, step + 1);

@@ -42,6 +42,9 @@ static inline gboolean wl_subject_is_latency(const WlSubject *subject)
  * state. Fails outside its life.
  */
 gboolean wl_subject_at(const WlTrace *trace, const WlTask *task, WlTime time, WlSubject *subject);
+/* One step of its states, as a sleep if a wake-up ends it. Fails if it is dead. */
+gboolean wl_subject_of_state(const WlTrace *trace, const WlTask *task, guint32 step,
+                             WlSubject *subject);
 /* The wait of this kind that starts at `time`, or else holds it. Finds a plotted point's wait. */
 gboolean wl_wait_at_time(const WlTrace *trace, const WlTask *task, WlTime time, WlLatencyKind kind,
                          WlWait *wait);

@@ -177,14 +177,13 @@ static void judge(WlProblemChange *change, const Side *before, const Side *after
                             MAX(was, is) >= MIN(was, is) * (may_be_machine_s(problem) ? 4 : 2);
     gboolean is_worse = stands_out(after, before) || (rate_differs && is > was);
     gboolean is_better = stands_out(before, after) || (rate_differs && is < was);
+    change->trend = WL_TREND_SAME;
     if (problem->is_recorder_s || wl_change_is_unknown(change))
-        change->trend = WL_TREND_SAME;
-    else if (is_worse && (before->found->worst || !before->is_in_others))
+        return;
+    if (is_worse && (before->found->worst || !before->is_in_others))
         change->trend = before->found->worst ? WL_TREND_WORSE : WL_TREND_NEW;
     else if (is_better && !is_worse && (after->found->worst || !after->is_in_others))
         change->trend = after->found->worst ? WL_TREND_BETTER : WL_TREND_GONE;
-    else
-        change->trend = WL_TREND_SAME;
 }
 
 static void clear_change(gpointer data)
@@ -216,8 +215,9 @@ GArray *wl_problem_changes(const WlProblems *before, const WlProblems *after)
         WlProblemChange change = {0};
         Side was = observe(before, earlier, like, &change.before);
         Side is = observe(after, later, like, &change.after);
-        change.problem = !change.after.worst || was.longest > is.longest ? change.before.worst
-                                                                         : change.after.worst;
+        const WlProblem *worst =
+            was.longest > is.longest ? change.before.worst : change.after.worst;
+        change.problem = worst ? worst : like;
         judge(&change, &was, &is,
               MAX(burstiness(before, change.before.instances),
                   burstiness(after, change.after.instances)));

@@ -98,6 +98,7 @@ static WlIncident gather(const Grouping *self, guint first)
         guint32 index = g_array_index(near, guint32, next++);
         Candidate *other = &self->all[index];
         const WlSubject *subject = &other->suspect->subject, *led = &leader->suspect->subject;
+        g_assert(subject);
         if (other->is_placed)
             continue;
         other->is_placed = subject->task == led->task;

@@ -1,4 +1,5 @@
 #include "kernel/span-chart.h"
+#include "kernel/stacks.h"
 
 /* The CPUs' charts are made together and hold every span, at about 50 bytes for each event. */
 #define MOST_EVENTS_FOR_CPUS 20000000
@@ -238,7 +239,10 @@ static gpointer make_presence(const WlTrace *trace, guint unused)
     g_autofree guint8 *sources = g_new0(guint8, trace->types->len + 1);
     guint8 possible = 0;
     for (WlSpanSource source = 0; source < WL_N_SPAN_SOURCES; source++) {
-        if (!wl_trace_has_spans(trace, source))
+        /* Where only samples have stacks, time off the CPU would just repeat the states. */
+        if (!wl_trace_has_spans(trace, source) ||
+            (source == WL_SPANS_OFF_CPU &&
+             wl_count_stacks(trace) == wl_span_events(trace, WL_SPANS_SAMPLE)))
             continue;
         g_autofree guint8 *roles = wl_roles_new(trace, wl_span_roles(trace, source));
         for (guint id = 0; id < trace->types->len; id++)

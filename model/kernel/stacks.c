@@ -10,9 +10,14 @@ static guint8 stack_role(const WlEventType *type)
     return wl_event_type_has_stack(type);
 }
 
+guint64 wl_count_stacks(const WlTrace *trace)
+{
+    return wl_count_events(trace, stack_role);
+}
+
 gboolean wl_trace_has_stacks(const WlTrace *trace)
 {
-    return wl_count_events(trace, stack_role) > 0;
+    return wl_count_stacks(trace) > 0;
 }
 
 /* Whether the event is only the stack of the one before it. */

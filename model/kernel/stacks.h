@@ -4,6 +4,7 @@
 #include "events/stack.h"
 #include "kernel/pass.h"
 
+guint64 wl_count_stacks(const WlTrace *trace);
 gboolean wl_trace_has_stacks(const WlTrace *trace);
 
 /*

@@ -70,7 +70,6 @@ def test_the_flame_graph_zooms(launch):
     path = trace("stock-stacks.dat")
     window = launch(path)
     window.click(text="Flame Graph")
-    window.choose("flame_reach", "Whole trace")
     until(lambda: not window.find_all(id="spinner"), "the graph")
     x, y, width, _ = window.find(type="WlFlameView")["box"]
     tasks = {line.split(";")[0] for line in
@@ -97,7 +96,7 @@ def test_calls_are_indented_and_a_sleep_names_its_call(launch):
                       for cells in window.find(type="WlEventView")["events"]), "depth 9, indented")
 
     window = launch(trace("stock-probes-syscalls.dat"), "--task", "211", "--at", "49.190")
-    window.timeline(lambda t: "focus" in t)
+    window.timeline(lambda t: t["cursor"])
     x, y = window.place(49_190_000_000, {"kind": "task"})
     window.move(x - 2, y)
     window.move(x, y)
@@ -124,7 +123,6 @@ def test_the_flame_graph_is_saved(launch, tmp_path):
     path = trace("stock-stacks.dat")
     window = launch(path)
     window.click(text="Flame Graph")
-    window.choose("flame_reach", "Whole trace")
     until(lambda: not window.find_all(id="spinner"), "the graph")
     window.click(id="flame_export")
     window.click(text=window.read("Folded"))

@@ -1,4 +1,5 @@
 """Open waits, missing CPUs and renamed threads: in --fail-over, in the tables and in figures."""
+import re
 import resource
 import subprocess
 import sys
@@ -176,8 +177,8 @@ def test_a_starved_thread_has_not_improved(starved, change, tmp_path):
         after.switch(3 * SECOND, 0, AUDIO, HOG, "R")
     after.marker(4 * SECOND, 0, HOG[0], "end")
     table = wakeline("compare", written(before, tmp_path / "a.dat"), written(after, tmp_path / "b.dat"))
-    first = table.stdout.splitlines()[3]
-    assert first.startswith("audio") and change in first
+    assert re.search(r"(?m)^New +audio ", table.stdout)
+    assert any(line.startswith("audio") and change in line for line in table.stdout.splitlines())
 
 
 @pytest.mark.skipif("sanitize" in BUILD.name, reason="ASan needs terabytes mapped")

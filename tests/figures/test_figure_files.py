@@ -22,11 +22,11 @@ REAL_NAMES = ("control-loop", "logger", "video-encode", "cycle", "queue depth", 
 
 def test_an_incident_says_who_was_late_by_how_much_and_why(tmp_path):
     text = text_of(export(INVERSION, tmp_path / "a.pdf", *FIRST))
-    assert text.startswith("control-loop was 58.3 ms late: priority inversion by video-encode")
-    assert report("incidents", INVERSION)["incidents"][0]["summary"] in text
+    assert text.startswith("control-loop took 58.8 ms for “cycle”: priority inversion by video-encode")
+    assert report("incidents", INVERSION)["incidents"][0]["remedy"] in text
     assert "58.8 ms, usually 539 µs" in text
-    assert "Culprit video-encode (RT 30) holds CPU 1 for 56.7 ms" in text
-    assert "Critical path logger waiting while video-encode runs Victim" in text
+    assert "Culprit video-encode (RT 30) takes CPU 1" in text
+    assert "logger (RT 10) is ready, but video-encode has CPU 1" in text
     assert "+10 ms" in text
     assert not re.search("CPU [023]|queue depth|rt-inversion", text)
 
@@ -41,7 +41,7 @@ def test_the_dimension_spans_the_wait_on_the_ruler(tmp_path):
 
     image = render(export(PREEMPTED, tmp_path / "a.png", *FIRST))
     guides = [x for x in range(image.width)
-              if count_near(image.crop((x, 0, x + 1, image.height)), WAITING) > image.height / 3]
+              if count_near(image.crop((x, 0, x + 1, image.height)), (201, 74, 0)) > image.height / 3]
     assert guides[0] == pytest.approx(start, abs=4)
     assert guides[-1] == pytest.approx(start + length * per_ms, abs=4)
 
@@ -155,13 +155,15 @@ def test_plots_name_their_kind_and_their_worst(tmp_path, plot):
 
 def test_report(tmp_path):
     pdf = export(PREEMPTED, tmp_path / "a.pdf", "--report")
-    incidents = report("incidents", PREEMPTED)["incidents"]
+    problems = report("problems", PREEMPTED)["problems"]
     pages = [" ".join(page.split()) for page in run("pdftotext", "-raw", pdf, "-").split("\f")[:-1]]
-    assert pages[0].endswith("Page 1") and "Summary" in pages[0] and "rt-preempted.dat" in pages[0]
-    assert re.search(r"Worst audio-engine \(222\) RT 50 .*? 36\.9 ms", pages[1])
-    assert "The share of samples" in " ".join(pages[1:-len(incidents)])
-    for page, incident in zip(pages[-len(incidents):], incidents):
-        assert incident["summary"] in page
+    assert pages[0].endswith("Page 1") and "Conclusion" in pages[0] and "rt-preempted.dat" in pages[0]
+    assert problems[0]["remedy"] in pages[0]
+    assert re.search(r"Worst audio-engine \(222\) RT 50 .*? 36\.9 ms", " ".join(pages))
+    assert "The share of samples" in " ".join(pages)
+    for number, problem in enumerate(problems, 1):
+        page, = (page for page in pages if page.startswith(f"Problem {number}. "))
+        assert problem["worst"]["headline"] in page
     assert_labels_are_clear(pdf)
 
 

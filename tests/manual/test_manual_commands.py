@@ -20,12 +20,14 @@ NOT_RUN = {
     "sudo wakeline record --attach": "needs that process; see test_record_rt.py",
     "sudo wakeline record --catch": "runs until it is stopped; see test_catch.py",
     "wakeline problems night": "reads what that leaves",
+    "wakeline problems catches/": "needs such a folder; see test_problems.py",
     "capture/build-static": "slow; test_record_stock.py builds it and runs the result",
     "scp wakeline-record board:": "needs a second machine",
     "wakeline record --ssh": "needs a second machine; test_record_stock.py has an ssh server",
 }
 SAMPLE = ROOT / "data" / "sample.dat"
 INPUTS = {"trace.dat": SAMPLE, "data/sample.dat": SAMPLE, "after-the-fix.dat": SAMPLE,
+          "before.dat": TRACES / "synth-before.dat", "after.dat": TRACES / "synth-after.dat",
           "perf.data": TRACES / "stock-samples.perf.data.xz",
           "console.log": TRACES / "rt-panic.console.txt.xz"}
 # A block gets a file other than the usual one if it holds these words.

@@ -1,9 +1,9 @@
 """Running queries, and what docs/queries.md says of them."""
 import re
 
-from support import ROOT, report
+from support import ROOT, TRACES, report
 
-SAMPLE = ROOT / "data" / "sample.dat"
+SAMPLE = TRACES / "rt-synth.dat"
 MANUAL = (ROOT / "docs" / "queries.md").read_text()
 TABLES = {name: columns.split(", ")
           for name, columns in re.findall(r"(?m)^\| `(\w+)` \| [^|]+ \| `([\w, ]+)` \|$", MANUAL)}

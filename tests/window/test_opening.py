@@ -42,7 +42,7 @@ def test_an_lttng_session_opens_as_a_folder(launch, tmp_path):
     window = launch()
     x, y, width, height = window.find(type="AdwSplitButton")["box"]
     window.click_at(x + width - 10, y + height / 2)
-    window.click(text="Open an LTTng Folder…")
+    window.click(text="Open a Folder…")
     type_path(window, f"{tmp_path}/session/")  # The chooser may add the slash by itself.
     window.read("13016 events")
 

@@ -99,7 +99,7 @@ def test_from_opening_to_the_source_line_by_keyboard_in_a_low_window(launch, tmp
 
 
 def test_a_trace_without_incidents_opens_on_its_busiest_tasks(launch):
-    path = trace("stock-instances.dat")
+    path = trace("stock-stacks.dat")
     assert report("incidents", path)["healthy"]
     window = launch(path)
     timeline = window.timeline(lambda t: any("task" in row for row in t["rows"]))
@@ -109,17 +109,18 @@ def test_a_trace_without_incidents_opens_on_its_busiest_tasks(launch):
 
 
 def test_a_program_is_found_and_added_with_all_its_threads(launch):
-    window = launch(trace("synth-after.dat"))
+    window = launch(ROOT / "data/sample.dat")
     window.timeline(lambda t: "focus" in t)
     window.click(text="Tasks")
     window.click(id="search")
     window.type("synth")
-    until(lambda: {w["text"] for w in window.find_all(id="name")} == {"synth", "audio", "logger", "ui"})
+    threads = {"synth", "audio-engine", "autosave", "sample-loader", "disk-writer"}
+    until(lambda: {w["text"] for w in window.find_all(id="name")} == threads)
     window.click(id="fold")
     until(lambda: [w["text"] for w in window.find_all(id="name")] == ["synth"])
     window.click(id="name")
     timeline = window.timeline(lambda t: "Process synth" in [row["title"] for row in t["rows"]])
-    assert {"synth", "audio", "logger", "ui"} <= {row.get("task") for row in timeline["rows"]}
+    assert threads <= {row.get("task") for row in timeline["rows"]}
 
 
 def test_a_click_on_a_sleep_adds_whom_it_waited_for(launch):

@@ -139,10 +139,12 @@ def test_task_list_searches_sorts_and_adds_rows(launch):
     def names():
         return [w["text"] for w in window.find_all(id="name")]
 
+    process = ["scene", "audio-engine", "sensor-fusion", "scene"]
     latency = json.loads(wakeline("latency", trace("rt-preempted.dat"), "--json").stdout)
-    until(lambda: names()[:5] == [task["name"] for task in latency["tasks"][:5]])
+    others = [task["name"] for task in latency["tasks"] if task["name"] not in process]
+    until(lambda: names()[:8] == process + others[:4])
     window.choose("order", "By run time")
-    until(lambda: names()[:2] == ["audio-engine", "sensor-fusion"])
+    until(lambda: names()[:3] == process[:3] and names()[4:8] != others[:4])
     window.click(id="search")
     window.type("KSOFTIRQD/1")
     until(lambda: names() == ["ksoftirqd/1"])
@@ -158,7 +160,8 @@ def test_a_long_task_list_is_searched_whole_and_reaches_its_end(launch, tmp_path
         dat.switch(n * 10**6 + 1000 + n, 0, idle, task)
         dat.switch(n * 10**6 + 50000, 0, task, idle)
     window = launch(dat.write(tmp_path / "trace.dat"))
-    window.click(text="Tasks")
+    window.read("looks healthy")
+    window.choose("order", "By latency")
     window.click(id="search")
     window.type("late-9000")
     until(lambda: [w["text"] for w in window.find_all(id="name")] == ["late-9000"])

@@ -99,7 +99,7 @@ def test_charts_lead_to_their_samples(launch):
     def rightmost_mark():
         image = window.picture(box)
         return next(((box[0] + x - 2, box[1] + y) for x in range(image.width - 1, 0, -1) for y in range(image.height)
-                     if image.getpixel((x, y))[2] - image.getpixel((x, y))[0] > 50), None)
+                     if max(color := image.getpixel((x, y))) - min(color) > 50), None)
 
     for style in ("Tail", "Histogram"):
         window.choose("style", style)
@@ -134,9 +134,9 @@ def test_compare_matches_tasks_by_name(launch, tmp_path):
     type_path(window, trace("rt-pi-boost.dat"), saving=False)
     window.read("Before: rt-pi-boost.dat · After: rt-inversion.dat")
     window.find(text="Max before")
-    window.find(text="video-encode")
+    window.find(text="priority inversion by video-encode")
 
-    window.click(text="Wake-up latency", depth=window.find(text="Problems")["depth"])
+    window.click(text="Wake-up latency", depth=window.find(text="Cycles")["depth"])
     window.click(text="Max after")
     window.click(name="Save as CSV")
     type_path(window, tmp_path / "table.csv", saving=True)
@@ -157,7 +157,7 @@ def test_tables_mark_a_wait_that_is_still_open(launch):
     window.click(text="Compare With…")
     type_path(window, trace("rt-preempted.dat"), saving=False)
     window.find(text="Max before")
-    window.click(text="Wake-up latency", depth=window.find(text="Problems")["depth"])
+    window.click(text="Wake-up latency", depth=window.find(text="Cycles")["depth"])
     window.find(text="≥ 35.1 ms")
 
 

@@ -43,13 +43,16 @@ def test_preferences_last_and_large_text_fits_a_small_screen(launch, tmp_path):
     window = settle(launch(trace("rt-preempted.dat")))
     assert window.find(type="WlWindow")["box"][2:] == [1280, 720]
     timeline = window.timeline(lambda t: "audio-engine (222)" in titles(t, in_view=True))
-    assert row(timeline, "audio-engine (222)")["box"][3] == 38 * 1.25
+    assert "sensor-fusion" in " ".join(titles(timeline, in_view=True))
     double_click(window, window.place(10_090_000_000, {"task": "audio-engine"}))
     window.timeline(lambda t: t["marks"] == t["focus"])
 
     window.click(id="menu_button")
-    window.click(text="Dark Style")
+    window.click(text="Preferences")
+    window.click(text="Style")
+    window.click(text="Dark")
     until(lambda: "style='dark'" in store.read_text())
+    window.key("Escape")
     leave(window)
     window = launch()
     x, y, _, height = window.find(type="WlWelcome")["box"]

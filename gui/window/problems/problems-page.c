@@ -186,6 +186,13 @@ static void refill(WlProblemsPage *self)
     select_focused(self, !self->problems->trace);
 }
 
+static void on_sorted(WlProblemsPage *self)
+{
+    refill(self);
+    select_quietly(self, GTK_INVALID_LIST_POSITION);
+    gtk_slice_list_model_set_size(self->revealed, 0);
+}
+
 /* An empty list is not worth its room. */
 static void show_activity(WlProblemsPage *self)
 {
@@ -195,7 +202,13 @@ static void show_activity(WlProblemsPage *self)
         wl_workspace_tell(workspace, gtk_label_get_text(self->verdict));
         wl_workspace_show_page(workspace, WL_PAGE_TASKS);
     }
-    wl_document_show_activity(self->document);
+    /* A healthy trace's longest wait is of interest only to someone who asked for that task. */
+    const WlExplanation *worst =
+        self->problems->incidents ? self->problems->incidents->worst : NULL;
+    if (worst && wl_document_has_task_row(self->document, worst->subject.task))
+        wl_document_set_focus(self->document, worst);
+    else
+        wl_document_show_activity(self->document);
 }
 
 /* The view is left alone if the user, a session or the command line has already chosen one. */
@@ -386,6 +399,7 @@ static void wl_problems_page_class_init(WlProblemsPageClass *class)
     gtk_widget_class_bind_template_child(widget_class, WlProblemsPage, deadline);
     gtk_widget_class_bind_template_child(widget_class, WlProblemsPage, in_selection);
     gtk_widget_class_bind_template_callback(widget_class, refill);
+    gtk_widget_class_bind_template_callback(widget_class, on_sorted);
     gtk_widget_class_bind_template_callback(widget_class, search_again);
     gtk_widget_class_bind_template_callback(widget_class, on_narrowed);
     gtk_widget_class_bind_template_callback(widget_class, on_activate);

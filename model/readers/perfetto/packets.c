@@ -198,7 +198,7 @@ static void walk(Walk *self)
                                              : !self->packets->take(packet, self->packets->data)) {
             return;
         }
-        if (end - reported >= READ_SIZE) {
+        if (end - reported >= READ_SIZE / 4) {
             if (!wl_job_advance(self->job, end - reported))
                 return;
             reported = end;

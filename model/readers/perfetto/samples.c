@@ -80,6 +80,9 @@ static const char *path_of_mapping(WlSamples *self, const WlSequence *sequence, 
 
 static void append_frame(GString *chain, WlProtoField name, const char *path, guint64 address)
 {
+    /* Where unwinding failed, Perfetto adds a frame that says why. */
+    if (name.size > 6 && memcmp(wl_proto_text(&name), "ERROR ", 6) == 0)
+        return;
     const char *slash = strrchr(path, '/');
     if (name.size > 0)
         append_name(chain, name);

@@ -91,7 +91,7 @@ while_recording ssh await_marker "${ssh[@]}" --user-stacks -e sched_switch -f 'p
   sh "it's \$HOME"
 run ssh-catch wakeline-record record "${ssh[@]}" --catch 2 --stop-marker xrun --user-stacks --json \
   -e sched_switch -o ssh-catch -- busybox sh -c \
-  'for n in 1 2 3; do usleep 400000; echo "xrun $n" >"$WAKELINE_MARKER"; done'
+  'for n in 1 2 3; do usleep 200000; usleep 200000; echo "xrun $n" >"$WAKELINE_MARKER"; done'
 
 mkdir -p /run/dbus /etc/polkit-1/rules.d
 mount -t tmpfs actions /usr/share/polkit-1/actions
