@@ -43,17 +43,19 @@ void wl_task_free(WlTask *task)
     wl_nest_clear(&task->markers);
     wl_nest_clear(&task->async_markers);
     if (task->wakes_capacity > 0)
-        g_free(task->wakes);
+        WL_RESIZE_COLUMN(task->wakes, task->wakes_capacity, 0);
     g_free(task);
 }
 
 WlWake *wl_task_add_wake(WlTask *task)
 {
     if (G_UNLIKELY(task->n_wakes >= task->wakes_capacity)) {
-        if (task->wakes_capacity == 0)
-            task->wakes = g_memdup2(task->wakes, task->n_wakes * sizeof *task->wakes);
-        task->wakes_capacity = MAX(2 * task->n_wakes, 1);
-        task->wakes = g_renew(WlWake, task->wakes, task->wakes_capacity);
+        const WlWake *packed = task->wakes_capacity ? NULL : g_steal_pointer(&task->wakes);
+        guint32 capacity = task->n_wakes ? wl_column_next_capacity(task->n_wakes) : 1;
+        WL_RESIZE_COLUMN(task->wakes, task->wakes_capacity, capacity);
+        task->wakes_capacity = capacity;
+        if (packed)
+            memcpy(task->wakes, packed, task->n_wakes * sizeof *packed);
     }
     return &task->wakes[task->n_wakes++];
 }
@@ -66,8 +68,9 @@ void wl_task_pack(WlTask *task, WlArena *arena)
     task->is_packed = TRUE;
     wl_steps_pack(&task->states, arena);
     wl_steps_pack(&task->cpus, arena);
-    g_autofree WlWake *wakes = task->wakes;
+    WlWake *wakes = task->wakes;
     task->wakes = task->n_wakes ? wl_arena_copy(arena, wakes, task->n_wakes * sizeof *wakes) : NULL;
+    WL_RESIZE_COLUMN(wakes, task->wakes_capacity, 0);
     task->wakes_capacity = 0;
 }
 

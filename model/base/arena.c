@@ -21,6 +21,18 @@ void wl_arena_clear(WlArena *arena)
     }
 }
 
+void wl_arena_absorb(WlArena *arena, WlArena *other)
+{
+    if (!other->last)
+        return;
+    Block *first = other->last;
+    while (first->previous)
+        first = first->previous;
+    first->previous = arena->last;
+    *arena = *other;
+    *other = (WlArena){0};
+}
+
 gpointer wl_arena_take(WlArena *arena, gsize size)
 {
     gsize rounded = (size + 7) & ~(gsize)7;

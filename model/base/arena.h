@@ -13,6 +13,8 @@ typedef struct {
 } WlArena;
 
 void wl_arena_clear(WlArena *arena);
+/* Takes over the blocks of `other`. */
+void wl_arena_absorb(WlArena *arena, WlArena *other);
 /* Uninitialised, and aligned for 64-bit numbers. */
 gpointer wl_arena_take(WlArena *arena, gsize size);
 gpointer wl_arena_copy(WlArena *arena, gconstpointer data, gsize size);

@@ -3,6 +3,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/spill.h"
+
+/* Keeps what follows aligned for any number. */
+#define BULK_HEADER_SIZE 16
+
 static gboolean is_mapped(gsize size)
 {
     return size >= WL_HUGE_PAGE_SIZE;
@@ -25,18 +30,70 @@ static gpointer allocate(gsize size)
     return mapping;
 }
 
-gpointer wl_column_resize(gpointer column, gsize old_size, gsize new_size)
+static gpointer move(gpointer to, gpointer column, gsize old_size, gsize new_size)
 {
-    if (!is_mapped(old_size) && !is_mapped(new_size))
-        return g_realloc(column, new_size);
-    if (is_mapped(old_size) && is_mapped(new_size))
-        return check_mapping(mremap(column, old_size, new_size, MREMAP_MAYMOVE), new_size);
-    gpointer moved = allocate(new_size);
-    if (column && moved)
-        memcpy(moved, column, MIN(old_size, new_size));
-    if (is_mapped(old_size))
+    if (column && to)
+        memcpy(to, column, MIN(old_size, new_size));
+    if (wl_spill_holds(column))
+        wl_spill_give_back(column, old_size);
+    else if (is_mapped(old_size))
         munmap(column, old_size);
     else
         g_free(column);
-    return moved;
+    return to;
+}
+
+gpointer wl_column_resize(gpointer column, gsize old_size, gsize new_size)
+{
+    gboolean is_spilled = wl_spill_holds(column);
+    if (is_spilled && wl_spill_resize(column, old_size, new_size))
+        return column;
+    gboolean spills =
+        is_spilled ? new_size > 0 : new_size > old_size && wl_spill_is_due(new_size - old_size);
+    /* Without room on disk it stays in memory, and a load stops when that runs short. */
+    gpointer on_disk = spills ? wl_spill_take(new_size) : NULL;
+    if (on_disk)
+        return move(on_disk, column, old_size, new_size);
+    if (is_spilled || is_mapped(old_size) != is_mapped(new_size))
+        return move(allocate(new_size), column, old_size, new_size);
+    return is_mapped(new_size)
+               ? check_mapping(mremap(column, old_size, new_size, MREMAP_MAYMOVE), new_size)
+               : g_realloc(column, new_size);
+}
+
+gpointer wl_bulk_new(gsize size)
+{
+    gsize *header = wl_column_resize(NULL, 0, BULK_HEADER_SIZE + size);
+    *header = BULK_HEADER_SIZE + size;
+    return (guint8 *)header + BULK_HEADER_SIZE;
+}
+
+gpointer wl_bulk_new0(gsize size)
+{
+    return memset(wl_bulk_new(size), 0, size);
+}
+
+void wl_bulk_free(gpointer bulk)
+{
+    gsize *header = bulk ? (gsize *)((guint8 *)bulk - BULK_HEADER_SIZE) : NULL;
+    if (header)
+        wl_column_resize(header, *header, 0);
+}
+
+WlArray *wl_array_new(gsize element_size)
+{
+    return g_memdup2(&(WlArray){.element_size = element_size}, sizeof(WlArray));
+}
+
+void wl_array_free(WlArray *array)
+{
+    wl_array_set_capacity(array, 0);
+    g_free(array);
+}
+
+void wl_array_set_capacity(WlArray *array, guint32 capacity)
+{
+    array->data = wl_column_resize(array->data, array->capacity * array->element_size,
+                                   capacity * array->element_size);
+    array->capacity = capacity;
 }

@@ -1,10 +1,12 @@
 /*
  * Arrays that may grow to gigabytes. Large ones are mapped, so that they grow without a copy and
  * their unused end costs nothing, and in huge pages, since page faults are a fifth of a load.
+ * When memory runs short they go to the file of spill.h.
  */
 #pragma once
 
 #include <glib.h>
+#include <string.h>
 
 #define WL_HUGE_PAGE_SIZE ((gsize)2 << 20)
 
@@ -20,3 +22,40 @@ static inline guint32 wl_column_next_capacity(guint32 capacity)
 #define WL_RESIZE_COLUMN(column, old_count, new_count) \
     ((column) =                                        \
          wl_column_resize(column, (old_count) * sizeof *(column), (new_count) * sizeof *(column)))
+
+/* A column that keeps its size, and knows it: in place of g_new(), g_new0() and g_autofree. */
+gpointer wl_bulk_new(gsize size);
+gpointer wl_bulk_new0(gsize size);
+void wl_bulk_free(gpointer bulk);
+#define WL_BULK(type, count) ((type *)wl_bulk_new(sizeof(type) * (gsize)(count)))
+#define WL_BULK0(type, count) ((type *)wl_bulk_new0(sizeof(type) * (gsize)(count)))
+#define wl_autobulk __attribute__((cleanup(wl_bulk_cleanup)))
+
+static inline void wl_bulk_cleanup(gpointer variable)
+{
+    wl_bulk_free(*(gpointer *)variable);
+}
+
+/* A column in place of a GArray. g_array_index() reads it. */
+typedef struct {
+    char *data;
+    guint32 len, capacity;
+    gsize element_size;
+} WlArray;
+
+WlArray *wl_array_new(gsize element_size);
+void wl_array_free(WlArray *array);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlArray, wl_array_free)
+void wl_array_set_capacity(WlArray *array, guint32 capacity);
+
+/* Uninitialised room for `count` more. */
+static inline gpointer wl_array_extend(WlArray *array, guint32 count)
+{
+    if (G_UNLIKELY(count > array->capacity - array->len))
+        wl_array_set_capacity(array,
+                              MAX(wl_column_next_capacity(array->capacity), array->len + count));
+    array->len += count;
+    return array->data + (array->len - count) * array->element_size;
+}
+
+#define WL_APPEND(array, value) memcpy(wl_array_extend(array, 1), &(value), sizeof(value))

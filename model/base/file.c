@@ -10,10 +10,15 @@
 
 #define COPY_SIZE (1 << 20)
 
-WlFile *wl_file_new_temporary(GError **error)
+const char *wl_temporary_folder(void)
 {
     /* /tmp is often held in memory, which these files are there to spare. */
-    int fd = g_getenv("TMPDIR") ? -1 : open("/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    return !g_getenv("TMPDIR") && access("/var/tmp", W_OK) == 0 ? "/var/tmp" : g_get_tmp_dir();
+}
+
+WlFile *wl_file_new_temporary(GError **error)
+{
+    int fd = open(wl_temporary_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
     if (fd < 0) {
         g_autofree char *path = NULL;
         fd = g_file_open_tmp("wakeline-XXXXXX", &path, error);

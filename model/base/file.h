@@ -16,6 +16,8 @@ gboolean wl_file_append(WlFile *file, const void *bytes, gsize size, GError **er
 void wl_file_free(WlFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlFile, wl_file_free)
 
+const char *wl_temporary_folder(void);
+
 /* Returns how many bytes could be read. Thread-safe. */
 gsize wl_file_read(const WlFile *file, guint64 offset, void *buffer, gsize size);
 

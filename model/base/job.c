@@ -1,10 +1,18 @@
 #include "base/job.h"
 
+#include <errno.h>
 #include <glib/gi18n-lib.h>
+#include <sys/resource.h>
 
 #include "base/error.h"
+#include "base/spill.h"
+#include "base/text.h"
 
 #define MICROSECONDS_BETWEEN_LOOKS 2000
+/* With less on disk than this, it is too early to tell how much will follow. */
+#define SPILL_TO_JUDGE_BY (256u << 20)
+/* A thread's stack counts against ulimit -d. */
+#define DATA_PER_THREAD (48u << 20)
 
 void wl_job_begin_stage(WlJob *job, double until, guint64 total)
 {
@@ -14,6 +22,15 @@ void wl_job_begin_stage(WlJob *job, double until, guint64 total)
     job->done = 0;
     job->total = total;
     job->stage_to = until;
+    job->spilled_before = wl_spill_size();
+}
+
+static gboolean will_fill_disk(WlJob *job)
+{
+    double spilled = (double)wl_spill_size() - (double)job->spilled_before;
+    double done = (double)job->done, left = (double)job->total - done;
+    return spilled > SPILL_TO_JUDGE_BY && done > 0 &&
+           spilled * left / done > (double)wl_spill_room();
 }
 
 static void look_at_memory(WlJob *job)
@@ -22,7 +39,9 @@ static void look_at_memory(WlJob *job)
     if (now < job->next_look_at_memory)
         return;
     job->next_look_at_memory = now + MICROSECONDS_BETWEEN_LOOKS;
-    if (wl_memory_is_spent(job->budget))
+    if (will_fill_disk(job))
+        job->is_out_of_disk = TRUE;
+    if (job->is_out_of_disk || wl_memory_is_spent(job->budget))
         job->is_out_of_memory = TRUE;
 }
 
@@ -40,6 +59,14 @@ gboolean wl_job_check(WlJob *job, GError **error)
 {
     if (job && job->is_out_of_memory && job->budget) {
         g_autofree char *size = g_format_size(job->budget->available);
+        int number;
+        g_autofree char *folder = wl_printable(wl_spill_failure(&number));
+        if (number || job->is_out_of_disk)
+            return wl_fail(
+                error, WL_ERROR_NO_MEMORY,
+                _("It is too large for the %s of memory that is available, and %s cannot hold the "
+                  "rest (%s). TMPDIR can name a folder on a disk with more room"),
+                size, folder, g_strerror(number ? number : ENOSPC));
         return wl_fail(error, WL_ERROR_NO_MEMORY,
                        _("It is too large for the %s of memory that is available"), size);
     }
@@ -74,7 +101,10 @@ guint wl_count_threads(void)
     guint64 threads;
     if (setting && g_ascii_string_to_unsigned(setting, 10, 1, 1024, &threads, NULL))
         return threads;
-    return g_get_num_processors();
+    struct rlimit data;
+    if (getrlimit(RLIMIT_DATA, &data) != 0)
+        data.rlim_cur = RLIM_INFINITY;
+    return CLAMP(data.rlim_cur / DATA_PER_THREAD, 1, g_get_num_processors());
 }
 
 void wl_parallel_for(guint count, void (*work)(guint index, gpointer data), gpointer data)

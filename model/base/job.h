@@ -15,7 +15,8 @@ typedef struct {
 
     const WlMemoryBudget *budget; /* Spending it stops the job; may be NULL. */
     _Atomic gint64 next_look_at_memory;
-    atomic_bool is_out_of_memory;
+    atomic_bool is_out_of_memory, is_out_of_disk;
+    _Atomic guint64 spilled_before; /* The stage. */
 } WlJob;
 
 /* Starts a stage of `total` units of work that takes overall progress up to `until`, of 1. */

@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 #define UNLIMITED (G_MAXUINT64 / 16)
-#define TENTHS_FOR_LOADING 6
+#define TENTHS_BEFORE_SPILLING 4
+#define TENTHS_FOR_LOADING 7
 
 /* The number after `key` in a file of the kernel's. */
 static guint64 read_number(const char *folder, const char *name, const char *key, guint64 otherwise)
@@ -102,6 +103,19 @@ static guint64 room_under_limit(int resource, guint64 used)
     if (resource == RLIMIT_AS && sizeof(void *) == 4)
         most = MIN(most, 3u << 30);
     return most - MIN(used, most);
+}
+
+gint64 wl_memory_headroom(void)
+{
+    guint64 used[WL_N_MEMORY_KINDS], megabytes;
+    read_use(used);
+    guint64 resident = used[WL_MEMORY_RESIDENT], data = used[WL_MEMORY_DATA];
+    guint64 most_resident = (resident + resident_room()) / 10 * TENTHS_BEFORE_SPILLING;
+    guint64 most_data = room_under_limit(RLIMIT_DATA, 0) / 10 * TENTHS_BEFORE_SPILLING;
+    const char *setting = g_getenv("WAKELINE_MEMORY");
+    if (setting && g_ascii_string_to_unsigned(setting, 10, 0, G_MAXUINT32, &megabytes, NULL))
+        most_resident = MIN(most_resident, megabytes * 1000000);
+    return MIN((gint64)(most_resident - resident), (gint64)(most_data - data));
 }
 
 WlMemoryBudget wl_memory_budget(void)

@@ -1,4 +1,4 @@
-/* How much memory a load may take, so that it can stop before the kernel or GLib ends it. */
+/* How much memory may be taken: before columns spill, and before a load stops for want of disk. */
 #pragma once
 
 #include <glib.h>
@@ -16,6 +16,8 @@ typedef struct {
     guint64 available; /* Under the tightest limit, when the budget was set. */
 } WlMemoryBudget;
 
+/* How many more bytes the process may take before columns spill; negative if it is past that. */
+gint64 wl_memory_headroom(void);
 /* A share of what is available now; the rest is for the analyses. */
 WlMemoryBudget wl_memory_budget(void);
 gboolean wl_memory_is_spent(const WlMemoryBudget *budget);

@@ -11,6 +11,7 @@ base_sources = files(
   'names.c',
   'output.c',
   'program.c',
+  'spill.c',
   'symbols.c',
   'text.c',
   'units.c',

@@ -27,7 +27,7 @@ static inline WlTime wl_range_length(WlRange range)
 }
 
 /* The kernel's numbering: lower wins; negative is deadline, 0-99 real-time, 100-139 nice. */
-#define WL_NO_PRIORITY G_MAXINT16
+#define WL_NO_PRIORITY 255
 #define WL_FIRST_FAIR_PRIORITY 100
 
 /* A short text returned by value, so that `wl_format_duration(t).text` needs no freeing. */

@@ -147,7 +147,7 @@ static WlRange bounds_of(gint64 *values, guint32 count, double share)
 static void measure_side(WlCompareSide *side, const WlSeries *series)
 {
     side->waits = wl_distribution_of(series->points, series->length);
-    g_autofree gint64 *values = g_new(gint64, series->length);
+    wl_autobulk gint64 *values = WL_BULK(gint64, series->length);
     for (guint32 i = 0; i < series->length; i++)
         values[i] = series->points[i].value;
     side->p50 = bounds_of(values, series->length, 0.5);

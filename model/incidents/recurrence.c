@@ -1,5 +1,6 @@
 #include "incidents/recurrence.h"
 
+#include "base/column.h"
 #include "base/compare.h"
 #include "latency/distribution.h"
 
@@ -37,7 +38,7 @@ static WlTime even_gap(gint64 *gaps, guint count)
 
 static void find_period(WlRecurrence *self, const WlTime *starts, guint count)
 {
-    g_autofree gint64 *gaps = g_new(gint64, count);
+    wl_autobulk gint64 *gaps = WL_BULK(gint64, count);
     guint n_gaps = find_gaps(starts, count, 0, gaps);
     WlTime widest = n_gaps ? wl_ranked_value(gaps, n_gaps, n_gaps - 1) : 0;
     WlTime each = even_gap(gaps, n_gaps);
@@ -51,7 +52,7 @@ WlRecurrence wl_recurrence_of(const WlProblems *problems, const WlProblem *probl
 {
     guint count = problem->instances->len;
     WlRecurrence self = {.extent = {WL_TIME_MAX, WL_NO_TIME}};
-    g_autofree WlTime *starts = g_new(WlTime, count);
+    wl_autobulk WlTime *starts = WL_BULK(WlTime, count);
     for (guint i = 0; i < count; i++) {
         starts[i] = wl_instance(problem, i)->subject.start;
         self.extent.from = MIN(self.extent.from, starts[i]);

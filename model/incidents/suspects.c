@@ -298,7 +298,7 @@ static WlTime long_cycle(Search *search)
     if (search->long_cycle)
         return search->long_cycle;
     guint32 stride = cycles->count / 1024 + 1, count = 0;
-    g_autofree gint64 *values = g_new(gint64, cycles->count / stride + 1);
+    wl_autobulk gint64 *values = WL_BULK(gint64, cycles->count / stride + 1);
     for (guint32 i = 0; i < cycles->count; i += stride)
         values[count++] = cycles->all[i].certain_end - cycles->all[i].start;
     WlTime length = wl_ranked_value(values, count, count - 1 - MAX(count / 10, MIN(count / 4, 4)));
@@ -403,8 +403,8 @@ static void search_spans(Search *search, const WlNest *nest)
 {
     g_auto(WlSeries) spans = {0};
     wl_spans_by_family(search->trace, search->task, nest, &spans);
-    g_autofree gint64 *values = g_new(gint64, spans.length);
-    g_autofree gint64 *busy = g_new(gint64, spans.length);
+    wl_autobulk gint64 *values = WL_BULK(gint64, spans.length);
+    wl_autobulk gint64 *busy = WL_BULK(gint64, spans.length);
     for (guint32 first = 0, end; first < spans.length; first = end) {
         RuleKind rule =
             wl_marker_is_frame(search->trace, spans.points[first].task) ? FRAME : MARKER;
@@ -452,7 +452,7 @@ void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,
     WlRole role = is_chosen ? WL_ROLE_APPLICATION : wl_task_role(trace, task);
     if (role == WL_ROLE_RECORDER)
         return;
-    g_autofree gint64 *values = g_new(gint64, task->states.length);
+    wl_autobulk gint64 *values = WL_BULK(gint64, task->states.length);
     g_autoptr(WlCycles) cycles = wl_cycles_new(trace, task);
     WlTime job = cycles->usual ? cycles->usual : task->run_time / (cycles->count + 1);
     Search search = {.roundup = roundup,

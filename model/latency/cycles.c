@@ -12,7 +12,7 @@ typedef struct {
     const WlTrace *trace;
     const WlTask *task;
     WlRests rests;
-    GArray *cycles;
+    WlArray *cycles;
     WlCycle current; /* Its `step` is WL_NO_STEP between cycles. */
     const WlWake *last_timeout;
     WlDecoder *decoder;
@@ -47,7 +47,7 @@ static void add_cycle(Finder *self, WlTime end, WlTime certain_end)
         cycle->certain_end = MIN(cycle->certain_end, wl_task_doubt_from(self->trace, self->task,
                                                                         cycle->start, cycle->end));
     cycle->uncertain |= cycle->certain_end < cycle->end;
-    g_array_append_val(self->cycles, *cycle);
+    WL_APPEND(self->cycles, *cycle);
 }
 
 /* A thread that is behind sets timers that are already due, and so goes on with no sleep. */
@@ -162,7 +162,7 @@ static void find_cycles(Finder *self, guint8 *rests)
 
 static WlTime usual_length(const WlCycles *self)
 {
-    g_autofree gint64 *lengths = g_new(gint64, self->count);
+    wl_autobulk gint64 *lengths = WL_BULK(gint64, self->count);
     guint32 count = 0;
     for (const WlCycle *cycle = self->all; cycle < self->all + self->count; cycle++)
         /* Those that only catch up after a late one say nothing of what is usual. */
@@ -175,18 +175,17 @@ static WlTime usual_length(const WlCycles *self)
 WlCycles *wl_cycles_new(const WlTrace *trace, const WlTask *task)
 {
     WlCycles *self = g_new0(WlCycles, 1);
-    self->rests = g_malloc0(task->states.length / 8 + 1);
+    self->rests = wl_bulk_new0(task->states.length / 8 + 1);
     if (trace->timeless || task->states.length < 2)
         return self;
-    Finder finder = {.trace = trace,
-                     .task = task,
-                     .current.step = WL_NO_STEP,
-                     .cycles = g_array_sized_new(FALSE, FALSE, sizeof(WlCycle), task->n_wakes)};
+    WlArray cycles = {.element_size = sizeof(WlCycle)};
+    Finder finder = {.trace = trace, .task = task, .current.step = WL_NO_STEP, .cycles = &cycles};
     wl_rests_init(&finder.rests, trace, task);
     find_cycles(&finder, self->rests);
     g_clear_pointer(&finder.decoder, wl_decoder_free);
     self->count = finder.cycles->len;
-    self->all = (WlCycle *)g_array_free(finder.cycles, FALSE);
+    wl_array_set_capacity(&cycles, cycles.len);
+    self->all = (WlCycle *)cycles.data;
     self->usual = usual_length(self);
     const WlHabit *habit = &finder.rests.habit;
     const WlWake *usual =
@@ -204,8 +203,8 @@ WlCycles *wl_cycles_new(const WlTrace *trace, const WlTask *task)
 
 void wl_cycles_free(WlCycles *self)
 {
-    g_free(self->all);
-    g_free(self->rests);
+    WL_RESIZE_COLUMN(self->all, self->count, 0);
+    wl_bulk_free(self->rests);
     g_free(self);
 }
 

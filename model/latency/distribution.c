@@ -1,4 +1,5 @@
 #include "latency/distribution.h"
+#include "base/column.h"
 
 /* Moves the value of rank `wanted` to that index, with none larger before it (quickselect). */
 static gint64 select_rank(gint64 *values, gint64 low, gint64 high, gint64 wanted)
@@ -39,7 +40,7 @@ WlDistribution wl_distribution_of(const WlPoint *points, guint32 count)
     WlDistribution result = {.count = count};
     if (count == 0)
         return result;
-    g_autofree gint64 *values = g_new(gint64, count);
+    wl_autobulk gint64 *values = WL_BULK(gint64, count);
     long double total = 0;
     for (guint32 i = 0; i < count; i++) {
         values[i] = points[i].value;

@@ -1,4 +1,5 @@
 #include "latency/histogram.h"
+#include "base/column.h"
 
 #include <math.h>
 
@@ -76,7 +77,7 @@ static int compare_values(gconstpointer a, gconstpointer b, gpointer points)
 
 GArray *wl_tail(const WlPoint *points, guint32 count)
 {
-    g_autofree guint32 *order = g_new(guint32, MAX(count, 1));
+    wl_autobulk guint32 *order = WL_BULK(guint32, MAX(count, 1));
     for (guint32 i = 0; i < count; i++)
         order[i] = i;
     g_qsort_with_data(order, (int)count, sizeof *order, compare_values, (gpointer)points);

@@ -250,8 +250,8 @@ static gboolean gave_way(const WlTrace *trace, const WlTask *task, guint32 step)
 static void learn_yields(WlRests *self)
 {
     const WlTask *task = self->task;
-    g_autofree gint64 *yields = g_new(gint64, task->states.length);
-    g_autofree gint64 *runs = g_new(gint64, task->states.length);
+    wl_autobulk gint64 *yields = WL_BULK(gint64, task->states.length);
+    wl_autobulk gint64 *runs = WL_BULK(gint64, task->states.length);
     guint32 count = 0;
     for (guint32 step = 0; step < task->states.length; step++) {
         if (gave_way(self->trace, task, step)) {

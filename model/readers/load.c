@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/output.h"
+#include "base/spill.h"
 #include "base/text.h"
 #include "readers/archive/archive.h"
 #include "readers/archive/path.h"
@@ -261,7 +262,7 @@ static WlTrace *read_whole_or_part(GArray *inputs, Input *base, WlRange part, Wl
     malloc_trim(0);
     WlMemoryBudget budget = wl_memory_budget();
     job->budget = &budget;
-    job->is_out_of_memory = FALSE;
+    job->is_out_of_memory = job->is_out_of_disk = FALSE;
     job->stage_to = 0;
     trace = read_inputs(inputs, base, part, job, error);
     job->budget = NULL;
@@ -289,11 +290,12 @@ WlTrace *wl_trace_load_part(const char *const *paths, WlRange part, WlJob *job, 
     g_return_val_if_fail(paths && *paths, NULL);
     WlJob unwatched = {0};
     job = job ? job : &unwatched;
+    wl_spill_allow();
     WlMemoryBudget budget = wl_memory_budget();
     job->budget = &budget;
     WlTrace *trace = load(paths, part, job, error);
     job->budget = NULL;
-    job->is_out_of_memory = FALSE;
+    job->is_out_of_memory = job->is_out_of_disk = FALSE;
     return trace;
 }
 

@@ -10,9 +10,9 @@ WlStream *wl_stream_new(guint32 id, const char *buffer, int cpu)
     stream->buffer = buffer;
     stream->cpu = cpu;
     stream->last_pid = G_MININT32;
-    stream->blocks = g_array_new(FALSE, FALSE, sizeof(WlBlock));
-    stream->anchors = g_array_new(FALSE, FALSE, sizeof(WlAnchor));
-    stream->runs = g_array_new(FALSE, FALSE, sizeof(WlRun));
+    stream->blocks = wl_array_new(sizeof(WlBlock));
+    stream->anchors = wl_array_new(sizeof(WlAnchor));
+    stream->runs = wl_array_new(sizeof(WlRun));
     stream->gaps = g_array_new(FALSE, FALSE, sizeof(WlGap));
     return stream;
 }
@@ -20,9 +20,9 @@ WlStream *wl_stream_new(guint32 id, const char *buffer, int cpu)
 void wl_stream_free(WlStream *stream)
 {
     wl_stream_set_capacity(stream, 0);
-    g_array_unref(stream->blocks);
-    g_array_unref(stream->anchors);
-    g_array_unref(stream->runs);
+    wl_array_free(stream->blocks);
+    wl_array_free(stream->anchors);
+    wl_array_free(stream->runs);
     g_array_unref(stream->gaps);
     g_aligned_free(stream);
 }
@@ -42,15 +42,15 @@ void wl_stream_make_way(WlStream *stream, WlTime time, int pid, guint64 location
         wl_stream_set_capacity(stream, MAX(wl_column_next_capacity(index), 256));
     if (index == 0 || time - stream->last_block.time > G_MAXUINT32) {
         stream->last_block = (WlBlock){index, time};
-        g_array_append_val(stream->blocks, stream->last_block);
+        WL_APPEND(stream->blocks, stream->last_block);
     }
     if (index == 0 || location - stream->last_anchor.location > G_MAXUINT16) {
         stream->last_anchor = (WlAnchor){index, location};
-        g_array_append_val(stream->anchors, stream->last_anchor);
+        WL_APPEND(stream->anchors, stream->last_anchor);
     }
     if (pid != stream->last_pid) {
         WlRun run = {index, pid};
-        g_array_append_val(stream->runs, run);
+        WL_APPEND(stream->runs, run);
         stream->last_pid = pid;
     }
 }

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "base/column.h"
 #include "base/units.h"
 
 typedef struct {
@@ -43,7 +44,8 @@ typedef struct {
     guint32 length, capacity;
     guint32 *times;
     guint16 *locations, *types;
-    GArray *blocks, *anchors, *runs, *gaps;
+    WlArray *blocks, *anchors, *runs;
+    GArray *gaps;
     WlBlock last_block;
     WlAnchor last_anchor;
     gint32 last_pid;
@@ -72,7 +74,7 @@ static inline void wl_stream_append(WlStream *stream, WlTime time, guint16 type,
 }
 
 /* Blocks, anchors and runs all begin with the index of their first event. */
-static inline guint32 wl_stream_find_holder(const GArray *array, gsize element_size, guint32 index)
+static inline guint32 wl_stream_find_holder(const WlArray *array, gsize element_size, guint32 index)
 {
     guint32 low = 0;
     for (guint32 count = array->len; count > 1; count -= count / 2)
@@ -82,7 +84,7 @@ static inline guint32 wl_stream_find_holder(const GArray *array, gsize element_s
 }
 
 /* Likewise, but quick when the answer is `guess` or one of the next few. */
-static inline guint32 wl_stream_find_holder_near(const GArray *array, gsize element_size,
+static inline guint32 wl_stream_find_holder_near(const WlArray *array, gsize element_size,
                                                  guint32 index, guint32 guess)
 {
     const char *at = array->data + guess * element_size;

@@ -21,7 +21,7 @@ static void fill_periods(const WlTrace *trace, const WlSeries *spans, WlStatsRow
     if (spans->length < 3)
         return;
     guint32 count = spans->length - 1;
-    g_autofree gint64 *periods = g_new(gint64, count);
+    wl_autobulk gint64 *periods = WL_BULK(gint64, count);
     gint64 longest = 0;
     for (guint32 i = 0; i < count; i++) {
         periods[i] = spans->points[i + 1].time - spans->points[i].time;

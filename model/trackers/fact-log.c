@@ -9,7 +9,7 @@ void wl_fact_log_init(WlFactLog *log, WlStream *stream)
 {
     *log = (WlFactLog){
         .stream = stream,
-        .clock_samples = g_array_new(FALSE, FALSE, sizeof(WlClockSample)),
+        .clock_samples = wl_array_new(sizeof(WlClockSample)),
         .thread_execs = g_array_new(FALSE, FALSE, sizeof(WlFact)),
         .switched_in = WL_NO_PID,
     };
@@ -27,7 +27,7 @@ void wl_fact_log_clear(WlFactLog *log)
     while (log->first)
         wl_fact_log_drop_chunk(log);
     g_free(log->type_counts);
-    g_array_unref(log->clock_samples);
+    wl_array_free(log->clock_samples);
     g_array_unref(log->thread_execs);
 }
 
@@ -40,7 +40,7 @@ void wl_fact_log_note_rare(WlFactLog *log, const WlFact *fact)
     } else if (fact->kind == WL_FACT_TIMER_ENTRY && (guint64)fact->timer.time <= WL_TIME_MAX) {
         WlTime time = wl_stream_time(log->stream, fact->index);
         WlClockSample sample = {time, time - fact->timer.time};
-        g_array_append_val(log->clock_samples, sample);
+        WL_APPEND(log->clock_samples, sample);
     }
 }
 
@@ -48,7 +48,7 @@ void wl_fact_log_add_chunk(WlFactLog *log)
 {
     gsize size = log->last ? MIN(2 * log->last->size, WL_HUGE_PAGE_SIZE) : FIRST_CHUNK_SIZE;
     WlFactChunk *chunk = wl_column_resize(NULL, 0, size);
-    *chunk = (WlFactChunk){.capacity = (size - sizeof *chunk) / sizeof(WlFact), .size = size};
+    *chunk = (WlFactChunk){.end = chunk->facts, .size = size};
     *(log->last ? &log->last->next : &log->first) = chunk;
     log->last = chunk;
 }

@@ -5,7 +5,7 @@
 
 typedef struct WlFactChunk {
     struct WlFactChunk *next;
-    guint32 length, capacity;
+    WlFact *end; /* Step there with wl_fact_after(). */
     gsize size;
     WlFact facts[];
 } WlFactChunk;
@@ -20,7 +20,7 @@ typedef struct {
     WlFactChunk *first, *last;
     guint64 n_facts;
     guint32 *type_counts, n_types;
-    GArray *clock_samples;            /* WlClockSample */
+    WlArray *clock_samples;           /* WlClockSample */
     GArray *thread_execs;             /* WlFact: those in which the pid changed. */
     gint32 switched_in;               /* By the last switch, or WL_NO_PID. */
     guint64 n_switches, n_mismatches; /* A mismatch switches out a task that was not switched in. */
@@ -41,14 +41,16 @@ void wl_fact_log_note_rare(WlFactLog *log, const WlFact *fact);
 /* Where the next fact goes. It counts only after wl_fact_log_commit(). */
 static inline WlFact *wl_fact_log_next(WlFactLog *log)
 {
-    if (G_UNLIKELY(!log->last || log->last->length == log->last->capacity))
+    if (G_UNLIKELY(!log->last ||
+                   (char *)(log->last->end + 1) > (char *)log->last + log->last->size))
         wl_fact_log_add_chunk(log);
-    return &log->last->facts[log->last->length];
+    return log->last->end;
 }
 
 static inline void wl_fact_log_commit(WlFactLog *log)
 {
-    const WlFact *fact = &log->last->facts[log->last->length++];
+    const WlFact *fact = log->last->end;
+    log->last->end = wl_fact_after(fact);
     log->n_facts++;
     if (fact->kind == WL_FACT_SWITCH) {
         log->n_switches++;

@@ -139,7 +139,7 @@ static gboolean take_scattered_mention(const Source *source, int field, WlMentio
     gint64 pid = source->event->pid, priority;
     if (source->fields[field] && !take_number(source, field, &pid))
         return FALSE;
-    mention->pid = (gint32)pid;
+    mention->pid = pid;
     mention->name = take_name(source, field + 1);
     mention->priority = WL_NO_PRIORITY;
     if (take_number(source, field + 2, &priority))
@@ -156,9 +156,8 @@ G_ALWAYS_INLINE static inline gboolean take_mention(const Source *source, int fi
     const guint8 *packed = source->event->record + offset;
     guint32 pid = wl_load32(packed + offsetof(PackedMention, pid), FALSE);
     guint32 priority = wl_load32(packed + offsetof(PackedMention, priority), FALSE);
-    *mention = (WlMention){(gint32)pid,
-                           wl_names_add_comm(source->names, source->cache, (const char *)packed),
-                           checked_priority((gint32)priority)};
+    *mention = (WlMention){pid, checked_priority((gint32)priority),
+                           wl_names_add_comm(source->names, source->cache, (const char *)packed)};
     return pid <= WL_MAX_PID;
 }
 

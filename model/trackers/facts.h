@@ -2,7 +2,8 @@
  * What the trackers need of an event, taken out while its record is at hand.
  *
  * Streams are read in parallel, but trackers need one order. So each stream leaves a list of
- * small facts, and only those are merged. They are freed as the trackers consume them.
+ * small facts, and only those are merged. Each takes only the room that its kind needs, and they
+ * are freed as the trackers consume them.
  */
 #pragma once
 
@@ -44,9 +45,9 @@ typedef enum {
 #define WL_NO_CPU G_MAXUINT16
 
 typedef struct {
-    gint32 pid;
+    guint32 pid : 23;
+    gint32 priority : 9;
     WlName name;
-    gint16 priority;
 } WlMention;
 
 typedef struct {
@@ -96,14 +97,40 @@ static inline gboolean wl_fact_may_be_unpaired(const WlFact *fact)
     return fact->kind >= WL_FACT_HARD_ENTRY && fact->kind <= WL_FACT_TIMER_EXIT;
 }
 
+/* Where the next one lies in a log. */
+static inline WlFact *wl_fact_after(const WlFact *fact)
+{
+    static const guint8 unused_words[WL_N_FACT_KINDS] = {
+        [WL_FACT_SWITCH] = 1,     [WL_FACT_WAKING] = 2,     [WL_FACT_WAKEUP] = 2,
+        [WL_FACT_MIGRATE] = 1,    [WL_FACT_HARD_ENTRY] = 1, [WL_FACT_HARD_EXIT] = 1,
+        [WL_FACT_SOFT_ENTRY] = 1, [WL_FACT_SOFT_EXIT] = 1,  [WL_FACT_TIMER_EXIT] = 3,
+    };
+    return (WlFact *)((guint64 *)(fact + 1) - unused_words[fact->kind]);
+}
+
+/* What made a wake-up. */
+typedef enum {
+    WL_ORIGIN_UNKNOWN,
+    WL_ORIGIN_TASK, /* The event's own. */
+    WL_ORIGIN_INTERRUPT,
+    WL_ORIGIN_TIMER, /* An interrupt that is a timer's handler. */
+} WlOrigin;
+
+/* Of the handlers that may be open on one CPU: a hard one, and soft ones that were preempted. */
+#define WL_N_HANDLER_SLOTS 16
+
 /* A fact with its event's time, CPU and pid, as trackers receive it. */
 typedef struct {
-    const WlFact *fact;
+    WlFact fact[1];
     const WlStream *stream;
-    guint32 run; /* The event's, in the stream. */
     WlTime time;
-    int cpu, pid;
-    gboolean unpaired; /* An entry whose kind of exit the trace does not record. */
+    guint32 run; /* The event's, in the stream. */
+    gint32 pid;
+    guint32 interrupt; /* Of those two origins. */
+    gint16 cpu;
+    guint8 unpaired : 1; /* An entry whose kind of exit the trace does not record. */
+    guint8 origin : 2;
+    guint8 slot; /* Ties a timer's wake-up to the entry of its handler. */
 } WlTrackedEvent;
 
 /* How to take the fact out of the events of one type. */

@@ -16,7 +16,7 @@ void wl_pid_table_init(WlPidTable *pids, WlTrace *trace)
 
 void wl_pid_table_clear(WlPidTable *pids)
 {
-    g_free(pids->tasks);
+    g_free(pids->ids);
 }
 
 /* A pid may be reused thousands of times; the far links make a search logarithmic. */
@@ -44,11 +44,12 @@ WlTask *wl_pid_table_add(WlPidTable *pids, int pid, WlTime born)
     g_hash_table_insert(trace->last_task_of_pid, GINT_TO_POINTER(pid), task);
     if ((guint)pid >= pids->size) {
         guint count = 1u << g_bit_storage(pid);
-        pids->tasks = g_renew(WlTask *, pids->tasks, count);
+        pids->ids = g_renew(guint32, pids->ids, count);
         while (pids->size < count)
-            pids->tasks[pids->size++] = NULL;
+            pids->ids[pids->size++] = WL_NO_TASK;
     }
-    return pids->tasks[pid] = task;
+    pids->ids[pid] = task->id;
+    return task;
 }
 
 static int usual_priority(const WlTask *task, WlTime trace_end)
@@ -71,10 +72,10 @@ static int usual_priority(const WlTask *task, WlTime trace_end)
 static void add_unscheduled_tasks(WlPidTable *pids)
 {
     for (guint i = 0; i < pids->trace->streams->len; i++) {
-        const GArray *runs = wl_trace_stream(pids->trace, i)->runs;
+        const WlArray *runs = wl_trace_stream(pids->trace, i)->runs;
         for (guint run = 0; run < runs->len; run++) {
             int pid = g_array_index(runs, WlRun, run).pid;
-            if (pid > 0 && !wl_pid_table_find(pids, pid, 0))
+            if (pid > 0 && wl_pid_table_find(pids, pid, 0) == WL_NO_TASK)
                 wl_pid_table_add(pids, pid, WL_NO_TIME);
         }
     }
@@ -85,7 +86,8 @@ void wl_pid_table_finish(WlPidTable *pids, GHashTable *saved_names)
     WlTrace *trace = pids->trace;
     add_unscheduled_tasks(pids);
     /* A wakeup tracer's report may end before the task that it is about writes a line. */
-    if (trace->worst_case_pid > 0 && !wl_pid_table_find(pids, trace->worst_case_pid, 0))
+    if (trace->worst_case_pid > 0 &&
+        wl_pid_table_find(pids, trace->worst_case_pid, 0) == WL_NO_TASK)
         wl_pid_table_add(pids, trace->worst_case_pid, WL_NO_TIME);
     for (guint id = 0; id < trace->tasks->len; id++) {
         WlTask *task = trace->tasks->pdata[id];

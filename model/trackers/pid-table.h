@@ -5,7 +5,7 @@
 
 typedef struct {
     WlTrace *trace;
-    WlTask **tasks; /* By pid; the idle tasks are not here. */
+    guint32 *ids; /* By pid; the idle tasks are not here. */
     guint size;
 } WlPidTable;
 
@@ -13,12 +13,12 @@ typedef struct {
 void wl_pid_table_init(WlPidTable *pids, WlTrace *trace);
 void wl_pid_table_clear(WlPidTable *pids);
 
-/* The task that has or last had `pid`, or NULL. */
-static inline WlTask *wl_pid_table_find(const WlPidTable *pids, int pid, int cpu)
+/* The task that has or last had `pid`, or WL_NO_TASK. */
+static inline guint32 wl_pid_table_find(const WlPidTable *pids, int pid, int cpu)
 {
     if (pid == 0)
-        return pids->trace->tasks->pdata[cpu];
-    return (guint)pid < pids->size ? pids->tasks[pid] : NULL;
+        return cpu;
+    return (guint)pid < pids->size ? pids->ids[pid] : WL_NO_TASK;
 }
 
 /* Starts a lifetime of `pid`. `born` is WL_NO_TIME for a task that is older than the trace. */

@@ -28,10 +28,13 @@ void wl_placement_free(WlPlacement *self)
     g_free(self);
 }
 
+void wl_placement_admit(WlPlacement *self)
+{
+    g_array_set_size(self->notes, self->trace->tasks->len);
+}
+
 void wl_placement_note(WlPlacement *self, const WlTask *task, guint cpu)
 {
-    if (task->id >= self->notes->len)
-        g_array_set_size(self->notes, task->id + 1);
     Notes *notes = &g_array_index(self->notes, Notes, task->id);
     notes->on_several |= notes->first_cpu && notes->first_cpu != cpu + 1;
     if (!notes->first_cpu)
@@ -40,9 +43,9 @@ void wl_placement_note(WlPlacement *self, const WlTask *task, guint cpu)
         return;
     notes->on_unrecorded = TRUE;
 
-    self->trace->has_unrecorded_cpus = TRUE;
+    g_atomic_int_set(&self->trace->has_unrecorded_cpus, TRUE);
     if (cpu < self->trace->n_cpus)
-        self->trace->cpus[cpu].was_in_use = TRUE;
+        g_atomic_int_set(&self->trace->cpus[cpu].was_in_use, TRUE);
 }
 
 /* Threads of one name and priority, such as a pool's, mostly share their affinity. */
@@ -133,7 +136,7 @@ static gboolean was_offline(const WlTrace *trace, guint cpu)
 void wl_placement_finish(WlPlacement *self)
 {
     WlTrace *trace = self->trace;
-    g_array_set_size(self->notes, trace->tasks->len);
+    wl_placement_admit(self);
     for (guint id = trace->n_cpus; id < trace->tasks->len; id++) {
         WlTask *task = trace->tasks->pdata[id];
         const Notes *notes = &g_array_index(self->notes, Notes, id);

@@ -10,7 +10,10 @@ typedef struct WlPlacement WlPlacement;
 
 WlPlacement *wl_placement_new(WlTrace *trace);
 void wl_placement_free(WlPlacement *self);
-/* An event puts the task on a CPU that its `cpus` track does not show. */
+/* After tasks were added to the trace. */
+void wl_placement_admit(WlPlacement *self);
+/* An event puts the task on a CPU that its `cpus` track does not show. Tasks may differ in thread.
+ */
 void wl_placement_note(WlPlacement *self, const WlTask *task, guint cpu);
 /* Sets `is_pinned`, and `partial` for the tasks that use a CPU which was not recorded. */
 void wl_placement_finish(WlPlacement *self);

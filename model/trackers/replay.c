@@ -1,3 +1,10 @@
+/*
+ * The trackers, as a pipeline of batches. Only the scheduler's pass and the timers' need all events
+ * in one order, and they do little. Each round has two halves, whose jobs run side by side:
+ *
+ *     the scheduler on batch N      the timers on batch N+1    each CPU's lane is filled
+ *     each bucket of tasks catches up with batch N             each slice of batch N+2 is merged
+ */
 #include "trackers/replay.h"
 
 #include <glib/gi18n-lib.h>
@@ -5,27 +12,48 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "trackers/coverage.h"
-#include "trackers/event-merge.h"
 #include "trackers/markers.h"
 #include "trackers/pairs.h"
 
-/* With more tasks than this, most events would miss the CPU's cache, so tasks are prefetched. */
-#define TASKS_IN_CACHE 8192
-/* How far ahead to prefetch a batch, which lies in the cache of the core that merged it. */
-#define EVENTS_AHEAD 48
-
 typedef struct {
+    WlHistories histories;
     WlTrace *trace;
     WlFactLog *const *logs;
     WlPrescan prescan;
     WlPidTable pids;
     WlTimers *timers;
-    WlInterrupts *interrupts;
+    WlInterruptIds *interrupt_ids;
     WlPlacement *placement;
     WlScheduler *scheduler;
     WlMarkers *markers;
     WlPairs *pairs;
+    WlLane *lanes;
+    guint n_lanes;
+    WlBatch batches[3]; /* From the oldest. */
 } Replay;
+
+/* In the order of their streams, which decides between equal times. */
+static void open_lanes(Replay *replay)
+{
+    WlTrace *trace = replay->trace;
+    replay->lanes = g_aligned_alloc(trace->n_cpus, sizeof(WlLane), WL_CACHE_LINE_SIZE);
+    for (guint id = 0; id < trace->streams->len; id++) {
+        const WlStream *stream = wl_trace_stream(trace, id);
+        const GPtrArray *of_cpu = trace->cpus[stream->cpu].streams;
+        if (of_cpu->len > 0 && of_cpu->pdata[0] == stream)
+            wl_lane_init(&replay->lanes[replay->n_lanes++], trace, stream->cpu, replay->logs,
+                         &replay->prescan, replay->interrupt_ids);
+    }
+}
+
+static void close_lanes(Replay *replay)
+{
+    for (guint i = 0; i < replay->n_lanes; i++)
+        wl_lane_clear(&replay->lanes[i]);
+    g_aligned_free(replay->lanes);
+    for (gsize i = 0; i < G_N_ELEMENTS(replay->batches); i++)
+        wl_batch_clear(&replay->batches[i]);
+}
 
 static void begin(Replay *replay, const WlFactPlan *plans)
 {
@@ -33,11 +61,14 @@ static void begin(Replay *replay, const WlFactPlan *plans)
     wl_prescan_init(&replay->prescan, trace, replay->logs, plans);
     wl_pid_table_init(&replay->pids, trace);
     replay->timers = wl_timers_new(trace, replay->logs, trace->streams->len);
-    replay->interrupts = wl_interrupts_new(trace, replay->timers);
+    replay->interrupt_ids = wl_interrupt_ids_new(trace);
     replay->placement = wl_placement_new(trace);
-    replay->scheduler = wl_scheduler_new(&replay->pids, replay->interrupts, replay->placement);
+    wl_histories_init(&replay->histories, trace, replay->placement);
+    replay->histories.batch = &replay->batches[0];
+    replay->scheduler = wl_scheduler_new(&replay->pids, &replay->histories);
     replay->markers = wl_markers_new(trace);
     replay->pairs = wl_pairs_new(trace, replay->scheduler, replay->markers);
+    open_lanes(replay);
 
     for (guint id = 0; id < trace->streams->len; id++) {
         const GArray *execs = replay->logs[id]->thread_execs;
@@ -49,9 +80,7 @@ static void begin(Replay *replay, const WlFactPlan *plans)
 static void dispatch(Replay *replay, const WlTrackedEvent *event)
 {
     WlFactKind kind = event->fact->kind;
-    if (kind == WL_FACT_TIMER_START) {
-        wl_timers_start(replay->timers, event);
-    } else if (kind == WL_FACT_MARKER) {
+    if (kind == WL_FACT_MARKER) {
         WlTask *writer = wl_scheduler_emitter(replay->scheduler, event);
         if (writer)
             wl_markers_feed(replay->markers, event, writer,
@@ -59,9 +88,30 @@ static void dispatch(Replay *replay, const WlTrackedEvent *event)
     } else if (kind == WL_FACT_PAIR) {
         wl_pairs_feed(replay->pairs, event);
     } else {
-        wl_interrupts_feed(replay->interrupts, event);
         wl_scheduler_feed(replay->scheduler, event);
     }
+}
+
+static void run_first_half(guint job, gpointer data)
+{
+    Replay *replay = data;
+    const WlBatch *batch = &replay->batches[MIN(job, 1)];
+    if (job > 1)
+        wl_lane_fill(&replay->lanes[job - 2]);
+    else if (job == 1)
+        wl_timers_feed(replay->timers, batch->events, batch->length, batch->dues);
+    else
+        for (guint i = 0; i < batch->length; i++)
+            dispatch(replay, &batch->events[i]);
+}
+
+static void run_second_half(guint job, gpointer data)
+{
+    Replay *replay = data;
+    if (job < WL_N_BUCKETS)
+        wl_histories_catch_up(&replay->histories, job);
+    else
+        wl_batch_merge(&replay->batches[2], job - WL_N_BUCKETS);
 }
 
 static gboolean check_tasks(const WlTrace *trace, GError **error)
@@ -70,55 +120,30 @@ static gboolean check_tasks(const WlTrace *trace, GError **error)
            wl_fail(error, WL_ERROR_LIMIT, _("It has more than %d tasks"), WL_MAX_TASKS);
 }
 
-/* The trackers take one batch while another thread merges the next. */
-typedef struct {
-    Replay *replay;
-    WlEventMerge *merge;
-    WlEventBatch *current, *next;
-} Round;
-
-static void feed_or_merge(guint job, gpointer data)
-{
-    const Round *round = data;
-    if (job == 1) {
-        wl_event_merge_fill(round->merge, round->next);
-        return;
-    }
-    Replay *replay = round->replay;
-    const WlTrackedEvent *event = round->current->events, *end = event + round->current->length;
-    gboolean is_crowded = replay->trace->tasks->len > TASKS_IN_CACHE;
-    for (; event < end; event++) {
-        if (end - event > EVENTS_AHEAD) {
-            __builtin_prefetch(event + EVENTS_AHEAD);
-            __builtin_prefetch(event->fact + EVENTS_AHEAD);
-        }
-        if (is_crowded && end - event > WL_PREFETCH_DISTANCE)
-            wl_scheduler_prefetch(replay->scheduler, event);
-        dispatch(replay, event);
-    }
-}
-
 static gboolean feed_all(Replay *replay, WlJob *job, GError **error)
 {
-    guint n_streams = replay->trace->streams->len;
-    guint64 n_facts = 0;
-    for (guint id = 0; id < n_streams; id++)
+    guint64 n_facts = 0, n_taken = 0;
+    for (guint id = 0; id < replay->trace->streams->len; id++)
         n_facts += replay->logs[id]->n_facts;
     wl_job_begin_stage(job, 0.9, n_facts);
+    WlBatch *batches = replay->batches;
+    do {
+        wl_parallel_for(2 + replay->n_lanes, run_first_half, replay);
+        wl_batch_take(&batches[2], replay->lanes, replay->n_lanes);
+        wl_parallel_for(WL_N_BUCKETS + WL_BATCH_SLICES, run_second_half, replay);
+        WlBatch spent = batches[0];
+        memmove(batches, batches + 1, 2 * sizeof *batches);
+        batches[2] = spent;
 
-    g_auto(WlEventMerge) merge;
-    wl_event_merge_init(&merge, replay->logs, n_streams, &replay->prescan);
-    g_autofree WlEventBatch *batches = g_new(WlEventBatch, 2);
-    Round round = {replay, &merge, &batches[0], &batches[1]};
-    wl_event_merge_fill(&merge, round.current);
-    while (round.current->length > 0) {
-        wl_parallel_for(2, feed_or_merge, &round);
-        if (!wl_job_advance(job, round.current->length))
+        guint64 before = n_taken;
+        n_taken = 0;
+        for (guint i = 0; i < replay->n_lanes; i++)
+            n_taken += replay->lanes[i].n_taken;
+        if (!wl_job_advance(job, n_taken - before))
             return wl_job_check(job, error);
         if (!check_tasks(replay->trace, error))
             return FALSE;
-        round = (Round){replay, &merge, round.next, round.current};
-    }
+    } while (batches[0].length + batches[1].length > 0);
     return TRUE;
 }
 
@@ -136,7 +161,7 @@ static WlTime end_of_kernel_events(const Replay *replay)
 static void finish(Replay *replay, GHashTable *saved_names)
 {
     GPtrArray *warnings = replay->trace->warnings;
-    wl_interrupts_finish(replay->interrupts);
+    wl_interrupt_ids_finish(replay->interrupt_ids);
     guint64 contradictions = wl_scheduler_finish(replay->scheduler, end_of_kernel_events(replay));
     guint64 markers_left_out = wl_markers_finish(replay->markers);
     wl_pid_table_finish(&replay->pids, saved_names);
@@ -163,6 +188,7 @@ gboolean wl_replay(WlTrace *trace, WlFactLog *const *logs, const WlFactPlan *pla
     Replay replay = {.trace = trace, .logs = logs};
     begin(&replay, plans);
     gboolean done = feed_all(&replay, job, error);
+    close_lanes(&replay);
     if (done)
         finish(&replay, saved_names);
     done = done && check_tasks(trace, error);
@@ -170,8 +196,9 @@ gboolean wl_replay(WlTrace *trace, WlFactLog *const *logs, const WlFactPlan *pla
     wl_pairs_free(replay.pairs);
     wl_markers_free(replay.markers);
     wl_scheduler_free(replay.scheduler);
+    wl_histories_clear(&replay.histories);
     wl_placement_free(replay.placement);
-    wl_interrupts_free(replay.interrupts);
+    wl_interrupt_ids_free(replay.interrupt_ids);
     wl_timers_free(replay.timers);
     wl_pid_table_clear(&replay.pids);
     wl_prescan_clear(&replay.prescan);

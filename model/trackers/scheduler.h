@@ -1,23 +1,20 @@
-/* Who runs on each CPU, and each task's life from fork to exit. */
+/* Who runs on each CPU, and which task each event is about, from its fork to its exit. */
 #pragma once
 
-#include "trackers/interrupts.h"
+#include "trackers/histories.h"
 #include "trackers/pid-table.h"
-#include "trackers/placement.h"
 
 typedef struct WlScheduler WlScheduler;
 
-WlScheduler *wl_scheduler_new(WlPidTable *pids, WlInterrupts *interrupts, WlPlacement *placement);
+WlScheduler *wl_scheduler_new(WlPidTable *pids, WlHistories *histories);
 void wl_scheduler_free(WlScheduler *self);
 
 /* Before the replay: a thread's exec shows in other events before sched_process_exec reports it. */
 void wl_scheduler_expect_exec(WlScheduler *self, const WlFact *exec);
 
-/* Fetches into the cache what is needed for some of the WL_PREFETCH_DISTANCE after `event`. */
-#define WL_PREFETCH_DISTANCE 24
-void wl_scheduler_prefetch(const WlScheduler *self, const WlTrackedEvent *event);
+/* For an event of the histories' batch. */
 void wl_scheduler_feed(WlScheduler *self, const WlTrackedEvent *event);
-/* The task in whose context the event lies, or NULL. */
+/* The task in whose context the event lies, or NULL. Its history may be behind. */
 WlTask *wl_scheduler_emitter(WlScheduler *self, const WlTrackedEvent *event);
 /* `last_seen` is when the kernel's events end. Returns how many switches contradicted the last. */
 guint64 wl_scheduler_finish(WlScheduler *self, WlTime last_seen);

@@ -31,7 +31,8 @@ struct WlTimers {
     const WlTrace *trace;
     GHashTable *by_address, *timeouts; /* The second by the pid that set them. */
     WlName timeout_function;
-    Expiry *last_expiries; /* By CPU. */
+    Expiry *last_expiries;                 /* By CPU. */
+    WlDue (*handlers)[WL_N_HANDLER_SLOTS]; /* Likewise. */
     Clock clocks[MAX_CLOCKS];
     guint n_clocks;
 };
@@ -68,6 +69,7 @@ WlTimers *wl_timers_new(WlTrace *trace, WlFactLog *const *logs, guint n_logs)
     timers->timeout_function =
         wl_names_add(trace->names, TIMEOUT_FUNCTION, strlen(TIMEOUT_FUNCTION));
     timers->last_expiries = g_new0(Expiry, trace->n_cpus);
+    timers->handlers = g_malloc0_n(trace->n_cpus, sizeof *timers->handlers);
     for (guint i = 0; i < n_logs; i++)
         for (guint s = 0; s < logs[i]->clock_samples->len; s++)
             add_sample(timers, g_array_index(logs[i]->clock_samples, WlClockSample, s));
@@ -84,6 +86,7 @@ void wl_timers_free(WlTimers *timers)
     g_hash_table_unref(timers->by_address);
     g_hash_table_unref(timers->timeouts);
     g_free(timers->last_expiries);
+    g_free(timers->handlers);
     g_free(timers);
 }
 
@@ -92,7 +95,7 @@ static gboolean is_timeout(const WlTimers *timers, const WlFact *fact)
     return fact->detail && fact->timer.function == timers->timeout_function;
 }
 
-void wl_timers_start(WlTimers *timers, const WlTrackedEvent *event)
+static void start(WlTimers *timers, const WlTrackedEvent *event)
 {
     const WlFact *fact = event->fact;
     if (is_timeout(timers, fact) && event->pid > 0)
@@ -112,7 +115,7 @@ void wl_timers_start(WlTimers *timers, const WlTrackedEvent *event)
 
 static WlDue take_due(WlTimers *timers, Timer *timer, Expiry expiry)
 {
-    const WlDue unknown = {WL_NO_TIME, FALSE};
+    const WlDue unknown = {WL_NO_TIME, WL_NO_TIME};
     if (!timer || timer->started == WL_NO_TIME)
         return unknown;
     WlTime started = timer->started;
@@ -127,12 +130,11 @@ static WlDue take_due(WlTimers *timers, Timer *timer, Expiry expiry)
     WlTime due = timer->due + clock->offset;
     return (WlDue){
         .time = CLAMP(due, timers->trace->start, expiry.time),
-        .doubtful =
-            due < timers->trace->start || wl_trace_is_blind(timers->trace, started, expiry.time),
+        .set = due < timers->trace->start ? WL_NO_TIME : started,
     };
 }
 
-WlDue wl_timers_expire(WlTimers *timers, const WlTrackedEvent *event)
+static WlDue expire(WlTimers *timers, const WlTrackedEvent *event)
 {
     const WlFact *fact = event->fact;
     Expiry expiry = {event->time, fact->timer.time};
@@ -140,11 +142,28 @@ WlDue wl_timers_expire(WlTimers *timers, const WlTrackedEvent *event)
     return take_due(timers, g_hash_table_lookup(timers->by_address, &fact->timer.address), expiry);
 }
 
-WlDue wl_timers_take_timeout(WlTimers *timers, const WlTrackedEvent *waking)
+/* Where the trace hides which timer expired last: a timeout wakes only the task that set it. */
+static WlDue take_timeout(WlTimers *timers, const WlTrackedEvent *waking)
 {
     Expiry expiry = timers->last_expiries[waking->cpu];
     gpointer pid = GINT_TO_POINTER(waking->fact->task.pid);
     return take_due(timers,
                     expiry.time == WL_NO_TIME ? NULL : g_hash_table_lookup(timers->timeouts, pid),
                     expiry);
+}
+
+void wl_timers_feed(WlTimers *timers, const WlTrackedEvent *events, guint count, WlDue *dues)
+{
+    for (guint i = 0; i < count; i++) {
+        const WlTrackedEvent *event = &events[i];
+        if (event->fact->kind == WL_FACT_TIMER_START) {
+            start(timers, event);
+        } else if (event->fact->kind == WL_FACT_TIMER_ENTRY) {
+            timers->handlers[event->cpu][event->slot] = expire(timers, event);
+        } else if (event->origin == WL_ORIGIN_TIMER) {
+            WlDue timeout = take_timeout(timers, event),
+                  own = timers->handlers[event->cpu][event->slot];
+            dues[i] = own.time == WL_NO_TIME ? timeout : own;
+        }
+    }
 }

@@ -23,7 +23,7 @@ static void set_capacity(WlSeries *series, guint32 capacity)
 void wl_series_clear(WlSeries *series)
 {
     for (guint level = 1; series->pyramid && level < WL_N_LEVELS; level++)
-        g_free(series->pyramid->levels[level]);
+        wl_bulk_free(series->pyramid->levels[level]);
     g_free(series->pyramid);
     set_capacity(series, 0);
     *series = (WlSeries){0};
@@ -86,7 +86,7 @@ void wl_series_sort(WlSeries *series)
         in_order++;
     if (in_order >= series->length)
         return;
-    g_autofree WlPoint *scratch = g_new(WlPoint, series->length);
+    wl_autobulk WlPoint *scratch = WL_BULK(WlPoint, series->length);
     deal(series->points, scratch, series->length);
     sort_by_insertion(series->points, series->length);
 }
@@ -159,7 +159,7 @@ static struct WlSeriesPyramid *build_pyramid(const WlSeries *series)
     struct WlSeriesPyramid *pyramid = g_new0(struct WlSeriesPyramid, 1);
     for (guint level = 1; level < WL_N_LEVELS; level++) {
         guint32 count = wl_pyramid_node(series->length, level);
-        pyramid->levels[level] = g_new(WlSeriesDigest, count);
+        pyramid->levels[level] = WL_BULK(WlSeriesDigest, count);
         for (guint32 node = 0; node < count; node++) {
             WlSeriesDigest digest = EMPTY_DIGEST;
             for (guint32 i = node * WL_FANOUT; i < (node + 1) * WL_FANOUT; i++)

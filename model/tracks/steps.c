@@ -20,7 +20,7 @@ static void set_capacity(WlSteps *steps, guint32 capacity)
 void wl_steps_clear(WlSteps *steps)
 {
     for (guint level = 1; steps->pyramid && level < WL_N_LEVELS; level++)
-        g_free(steps->pyramid->levels[level]);
+        wl_bulk_free(steps->pyramid->levels[level]);
     g_free(steps->pyramid);
     if (steps->capacity > 0)
         set_capacity(steps, 0);
@@ -111,7 +111,7 @@ static struct WlStepPyramid *build_pyramid(const WlSteps *steps)
     struct WlStepPyramid *pyramid = g_new0(struct WlStepPyramid, 1);
     for (guint level = 1; level < WL_N_LEVELS; level++) {
         guint32 count = wl_pyramid_node(steps->length - 1, level);
-        pyramid->levels[level] = g_new(WlDigest, count);
+        pyramid->levels[level] = WL_BULK(WlDigest, count);
         for (guint32 node = 0; node < count; node++) {
             WlDigest digest = {.longest = WL_NO_STEP};
             for (guint32 i = node * WL_FANOUT; i < (node + 1) * WL_FANOUT; i++) {

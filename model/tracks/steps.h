@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/column.h"
 #include "base/units.h"
 
 #define WL_N_CLASSES 8

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file.h"
 
 /* So that Ctrl+C does not reach it. */
 static void leave_session(gpointer unused)
@@ -16,11 +17,8 @@ static void leave_session(gpointer unused)
 
 WlScratchFolder *wl_scratch_folder_new(GError **error)
 {
-    /* As for temporary files: /tmp is often held in memory. */
-    const char *parent =
-        !g_getenv("TMPDIR") && access("/var/tmp", W_OK) == 0 ? "/var/tmp" : g_get_tmp_dir();
     g_autofree char *id = g_uuid_string_random();
-    g_autofree char *path = g_strconcat(parent, "/wakeline-", id, NULL);
+    g_autofree char *path = g_strconcat(wl_temporary_folder(), "/wakeline-", id, NULL);
     WlScratchFolder *folder = g_new0(WlScratchFolder, 1);
     folder->path = g_canonicalize_filename(path, NULL);
     /* It is there before the folder, and waits for the pipe, which closes however we end. */

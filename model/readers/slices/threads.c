@@ -22,7 +22,7 @@ static GHashTable *find_markers_writers(const WlBuilder *builder)
     for (guint i = 0; i < builder->intakes->len; i++) {
         const WlFactLog *log = &((const WlIntake *)builder->intakes->pdata[i])->log;
         for (const WlFactChunk *chunk = log->first; chunk; chunk = chunk->next)
-            for (const WlFact *fact = chunk->facts; fact < chunk->facts + chunk->length; fact++)
+            for (const WlFact *fact = chunk->facts; fact < chunk->end; fact = wl_fact_after(fact))
                 if (fact->kind == WL_FACT_MARKER && fact->marker.phase == 'B')
                     g_hash_table_add(writers,
                                      GINT_TO_POINTER(wl_stream_pid(log->stream, fact->index)));

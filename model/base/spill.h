@@ -1,0 +1,28 @@
+/*
+ * Room on disk for the columns that do not fit in memory: one nameless file, mapped whole.
+ *
+ * The kernel keeps as much of it in memory as it can spare. Disk space is reserved before it is
+ * handed out, so a full disk is an error here and not a signal later. Like the memory that it
+ * stands in for, it belongs to the whole process. Any thread may call these.
+ */
+#pragma once
+
+#include <glib.h>
+
+/* Until this is called nothing is spilled, so the recorder never writes such a file. */
+void wl_spill_allow(void);
+/* Whether `size` more bytes had better not be in memory. */
+gboolean wl_spill_is_due(gsize size);
+
+/* NULL if there is no room. */
+gpointer wl_spill_take(gsize size);
+gboolean wl_spill_holds(gconstpointer block);
+/* Fails, changing nothing, if the block would have to move. */
+gboolean wl_spill_resize(gpointer block, gsize old_size, gsize new_size);
+void wl_spill_give_back(gpointer block, gsize size);
+
+guint64 wl_spill_size(void);
+/* How much more it may take. */
+guint64 wl_spill_room(void);
+/* The folder, and why it last refused a block: an errno, or 0 if it did not. */
+const char *wl_spill_failure(int *number);
