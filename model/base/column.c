@@ -97,3 +97,9 @@ void wl_array_set_capacity(WlArray *array, guint32 capacity)
                                    capacity * array->element_size);
     array->capacity = capacity;
 }
+
+void wl_array_sort(WlArray *array, GCompareFunc compare)
+{
+    g_qsort_with_data(array->data, (int)array->len, array->element_size,
+                      (GCompareDataFunc)(void (*)(void))compare, NULL);
+}

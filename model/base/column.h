@@ -58,4 +58,13 @@ static inline gpointer wl_array_extend(WlArray *array, guint32 count)
     return array->data + (array->len - count) * array->element_size;
 }
 
+static inline void wl_array_append(WlArray *array, gconstpointer values, guint32 count)
+{
+    if (count > 0)
+        memcpy(wl_array_extend(array, count), values, count * array->element_size);
+}
+
+/* Stable. */
+void wl_array_sort(WlArray *array, GCompareFunc compare);
+
 #define WL_APPEND(array, value) memcpy(wl_array_extend(array, 1), &(value), sizeof(value))

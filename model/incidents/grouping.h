@@ -7,5 +7,6 @@
  * Hands `take` up to `limit` incidents of the WlSuspects, which come worst first. Each depends only
  * on those before it, so its number is the same whatever the limit. Returns whether more are left.
  */
-gboolean wl_group_suspects(const WlTrace *trace, const GArray *suspects, guint limit,
-                           WlIncidentFunc take, gpointer data, WlJob *job);
+gboolean wl_group_suspects(const WlTrace *trace, const WlArray *suspects, guint limit,
+                           gboolean keeps_explanations, WlIncidentFunc take, gpointer data,
+                           WlJob *job);

@@ -12,7 +12,7 @@
 
 void wl_incident_clear(WlIncident *incident)
 {
-    wl_explanation_unref(incident->explanation);
+    g_clear_pointer(&incident->explanation, wl_explanation_unref);
     g_array_unref(incident->others);
 }
 
@@ -22,14 +22,6 @@ void wl_incidents_free(WlIncidents *incidents)
     g_array_unref(incidents->boosts);
     g_clear_pointer(&incidents->worst, wl_explanation_unref);
     g_free(incidents);
-}
-
-gboolean wl_is_recorder_s_doing(const WlExplanation *explanation)
-{
-    return explanation->culprit != WL_NO_TASK && !explanation->subject.stopped_trace &&
-           wl_task_role(explanation->trace,
-                        wl_trace_task(explanation->trace, explanation->culprit)) ==
-               WL_ROLE_RECORDER;
 }
 
 gboolean wl_trace_may_have_incidents(const WlTrace *trace)
@@ -64,9 +56,9 @@ static guint most_suspects(const WlIncidentOptions *options)
 
 static void keep_most_harmful(WlRoundup *roundup, const WlIncidentOptions *options)
 {
-    g_array_sort(roundup->suspects, wl_compare_suspects);
+    wl_array_sort(roundup->suspects, wl_compare_suspects);
     roundup->cut_short |= roundup->suspects->len > most_suspects(options);
-    g_array_set_size(roundup->suspects, MIN(roundup->suspects->len, most_suspects(options)));
+    roundup->suspects->len = MIN(roundup->suspects->len, most_suspects(options));
 }
 
 static gboolean has_chosen_tasks(const WlIncidentOptions *options)
@@ -87,7 +79,7 @@ static void round_up_share(guint share, gpointer data)
     Hunt *hunt = data;
     const WlTrace *trace = hunt->trace;
     guint64 n_tasks = trace->timeless ? 0 : trace->tasks->len - trace->n_cpus;
-    WlRoundup roundup = {.suspects = g_array_new(FALSE, FALSE, sizeof(WlSuspect))};
+    WlRoundup roundup = {.suspects = wl_array_new(sizeof(WlSuspect))};
     for (guint32 id = trace->n_cpus + n_tasks * share / N_SHARES;
          id < trace->n_cpus + n_tasks * (share + 1) / N_SHARES && wl_job_advance(hunt->job, 1);
          id++) {
@@ -101,7 +93,7 @@ static void round_up_share(guint share, gpointer data)
 
 static void add_share(WlRoundup *all, const WlRoundup *share)
 {
-    g_array_append_vals(all->suspects, share->suspects->data, share->suspects->len);
+    wl_array_append(all->suspects, share->suspects->data, share->suspects->len);
     if (share->n_waits > 0 &&
         (all->n_waits == 0 || wl_is_worse_wait(&share->worst_wait, &all->worst_wait)))
         all->worst_wait = share->worst_wait;
@@ -119,15 +111,21 @@ static gboolean round_up_all(WlRoundup *roundup, const WlTrace *trace,
     wl_parallel_for(N_SHARES, round_up_share, &hunt);
     for (guint share = 0; share < N_SHARES; share++) {
         add_share(roundup, &hunt.shares[share]);
-        g_array_unref(hunt.shares[share].suspects);
+        wl_array_free(hunt.shares[share].suspects);
+        if (roundup->suspects->len > 2 * most_suspects(options))
+            keep_most_harmful(roundup, options);
     }
     wl_round_up_tracers(roundup, trace, options, wanted);
     keep_most_harmful(roundup, options);
     WlSuspect stop;
     if (wl_find_stop(trace, roundup->suspects, &stop) && wanted[stop.subject.task] &&
         stop.subject.end >= options->range.from && stop.subject.start <= options->range.to &&
-        stop.subject.end - stop.subject.start > options->deadline)
-        g_array_prepend_val(roundup->suspects, stop);
+        stop.subject.end - stop.subject.start > options->deadline) {
+        wl_array_extend(roundup->suspects, 1);
+        WlSuspect *all = (WlSuspect *)roundup->suspects->data;
+        memmove(all + 1, all, (roundup->suspects->len - 1) * sizeof *all);
+        all[0] = stop;
+    }
     return wl_job_check(job, error);
 }
 
@@ -159,13 +157,15 @@ typedef struct {
     gpointer data;
 } Visit;
 
-static void count_incident(WlIncident *incident, gpointer data)
+static void count_incident(WlIncident *incident, const WlSubject *subject, const WlGist *gist,
+                           gpointer data)
 {
     const Visit *visit = data;
     if (visit->found->count++ == 0)
-        visit->found->worst = wl_explanation_ref(incident->explanation);
+        visit->found->worst = incident->explanation ? wl_explanation_ref(incident->explanation)
+                                                    : wl_explain(visit->found->trace, subject);
     if (visit->take)
-        visit->take(incident, visit->data);
+        visit->take(incident, subject, gist, visit->data);
     else
         g_array_append_vals(visit->found->list, incident, 1);
 }
@@ -173,7 +173,7 @@ static void count_incident(WlIncident *incident, gpointer data)
 WlIncidents *wl_visit_incidents(const WlTrace *trace, const WlIncidentOptions *options,
                                 WlIncidentFunc take, gpointer data, WlJob *job, GError **error)
 {
-    g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(WlSuspect));
+    g_autoptr(WlArray) suspects = wl_array_new(sizeof(WlSuspect));
     WlRoundup roundup = {.suspects = suspects};
     if (!round_up_all(&roundup, trace, options, job, error))
         return NULL;
@@ -184,8 +184,9 @@ WlIncidents *wl_visit_incidents(const WlTrace *trace, const WlIncidentOptions *o
     self->boosts = longest_boosts(trace, options);
     self->trace = trace;
     self->deadline = options->deadline;
-    self->has_more = wl_group_suspects(trace, suspects, CLAMP(options->limit, 1, WL_MAX_INCIDENTS),
-                                       count_incident, &(Visit){self, take, data}, job);
+    self->has_more =
+        wl_group_suspects(trace, suspects, CLAMP(options->limit, 1, WL_MAX_INCIDENTS), take == NULL,
+                          count_incident, &(Visit){self, take, data}, job);
     if (!wl_job_check(job, error))
         return NULL;
     conclude(self, &roundup);

@@ -1,7 +1,7 @@
 /* What went wrong in a trace, worst first. docs/latency.md gives the rules. */
 #pragma once
 
-#include "explain/explain.h"
+#include "incidents/gist.h"
 #include "role.h"
 
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 #define WL_DEFAULT_INCIDENT_OPTIONS ((WlIncidentOptions){WL_ALL_TIME, NULL, 0, 50})
 
 typedef struct {
-    WlExplanation *explanation; /* Of the victim that was harmed most. */
+    WlExplanation *explanation; /* Of the victim that was harmed most; NULL in a visit. */
     GArray *others;             /* WlSubject: the other victims of the same cause, worst first. */
     WlTier tier;
     WlTime lost;     /* By that victim, */
@@ -25,7 +25,6 @@ typedef struct {
 } WlIncident;
 
 void wl_incident_clear(WlIncident *incident);
-gboolean wl_is_recorder_s_doing(const WlExplanation *explanation);
 
 typedef struct {
     GArray *list; /* WlIncident */
@@ -47,8 +46,9 @@ gboolean wl_trace_may_have_incidents(const WlTrace *trace);
 /* `options` may be NULL. Fails only when cancelled; the job's progress is left alone. */
 WlIncidents *wl_find_incidents(const WlTrace *trace, const WlIncidentOptions *options, WlJob *job,
                                GError **error);
-/* Takes over what the incident holds. */
-typedef void (*WlIncidentFunc)(WlIncident *incident, gpointer data);
+/* Takes over what the incident holds. The subject and the gist last only for the call. */
+typedef void (*WlIncidentFunc)(WlIncident *incident, const WlSubject *subject, const WlGist *gist,
+                               gpointer data);
 /* The same, but each goes to `take` in its turn, and the list stays empty. */
 WlIncidents *wl_visit_incidents(const WlTrace *trace, const WlIncidentOptions *options,
                                 WlIncidentFunc take, gpointer data, WlJob *job, GError **error);

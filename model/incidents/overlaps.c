@@ -9,7 +9,7 @@ typedef struct {
 } Node;
 
 struct WlOverlaps {
-    GArray *nodes;
+    WlArray *nodes;
 };
 
 static int compare_starts(gconstpointer a, gconstpointer b)
@@ -31,22 +31,22 @@ static WlTime summarise(Node *nodes, guint count)
     return root->latest_end = MAX(root->end, MAX(left, right));
 }
 
-WlOverlaps *wl_overlaps_new(const GArray *suspects)
+WlOverlaps *wl_overlaps_new(const WlArray *suspects)
 {
     WlOverlaps *self = g_new(WlOverlaps, 1);
-    self->nodes = g_array_sized_new(FALSE, FALSE, sizeof(Node), suspects->len);
+    self->nodes = wl_array_new(sizeof(Node));
     for (guint32 i = 0; i < suspects->len; i++) {
         const WlSubject *subject = &g_array_index(suspects, WlSuspect, i).subject;
-        g_array_append_vals(self->nodes, &(Node){subject->start, subject->end, 0, i}, 1);
+        wl_array_append(self->nodes, &(Node){subject->start, subject->end, 0, i}, 1);
     }
-    g_array_sort(self->nodes, compare_starts);
+    wl_array_sort(self->nodes, compare_starts);
     summarise((Node *)self->nodes->data, self->nodes->len);
     return self;
 }
 
 void wl_overlaps_free(WlOverlaps *self)
 {
-    g_array_unref(self->nodes);
+    wl_array_free(self->nodes);
     g_free(self);
 }
 

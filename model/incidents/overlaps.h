@@ -6,7 +6,7 @@
 typedef struct WlOverlaps WlOverlaps;
 
 /* `suspects` must outlive it. */
-WlOverlaps *wl_overlaps_new(const GArray *suspects);
+WlOverlaps *wl_overlaps_new(const WlArray *suspects);
 void wl_overlaps_free(WlOverlaps *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlOverlaps, wl_overlaps_free)
 

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/compare.h"
-#include "explain/code.h"
 #include "explain/judge.h"
 
 static void clear_portrait(WlPortrait *portrait)
@@ -74,45 +73,37 @@ WlProblems *wl_problems_new_pool(void)
     return self;
 }
 
-/* A function, not a line: samples fall on many of its lines, and edits move them all. */
-static char *find_site(const WlExplanation *found)
+static char *name_site(const WlTrace *trace, const WlGist *found)
 {
-    if (wl_blamed_interrupt(found) != WL_NO_INTERRUPT)
-        return wl_trace_interrupt_name(found->trace, wl_blamed_interrupt(found));
-    if (!wl_victim_s_site_matters(found) || found->cause == WL_CAUSE_MACHINE)
-        return NULL;
-    const WlCallStack *stack = wl_explanation_stack(found, WL_STACK_OF_VICTIM);
-    if (stack && stack->site)
-        return strstr(stack->site->name, "0x") ? NULL : g_strdup(stack->site->name);
-    return found->main.site != WL_NO_NAME && found->main.owner == found->subject.task
-               ? g_strdup(wl_names_get(found->trace->names, found->main.site))
-               : NULL;
+    if (found->interrupt != WL_NO_INTERRUPT)
+        return wl_trace_interrupt_name(trace, found->interrupt);
+    return found->site ? g_strdup(wl_names_get(trace->names, found->site)) : NULL;
 }
 
-static WlProblem *problem_of(const WlIncident *incident)
+static WlProblem *problem_of(const WlTrace *trace, const WlIncident *incident,
+                             const WlSubject *subject, const WlGist *found)
 {
-    const WlExplanation *found = incident->explanation;
-    const WlTrace *trace = found->trace;
-    const WlTask *victim = wl_trace_task(trace, found->subject.task);
+    const WlTask *victim = wl_trace_task(trace, found->task);
     WlProblem *problem = g_new(WlProblem, 1);
     *problem = (WlProblem){
         .task = g_strdup(victim->name),
         .reason = found->judge->reason,
-        .site = find_site(found),
+        .site = name_site(trace, found),
         .instances = g_array_new(FALSE, FALSE, sizeof(WlInstance)),
-        .longest = wl_explanation_length(found),
-        .total = wl_explanation_length(found),
+        .longest = found->end - found->start,
+        .total = found->end - found->start,
         .n_missed = incident->missed != FALSE,
         .also_late = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .tier = incident->tier,
         .harm = incident->harm,
         .cause = found->cause,
-        .is_recorder_s = wl_is_recorder_s_doing(found),
+        .is_recorder_s = found->is_recorder_s,
         .priority = found->priority,
         .inferred = found->inferred,
-        .worst = wl_explanation_ref(found),
     };
-    WlInstance instance = {found->subject, 0, victim->pid, found->cpu, incident->missed};
+    WlInstance instance = {*subject, 0, victim->pid, found->cpu, incident->missed};
+    instance.subject.start = found->start;
+    instance.subject.end = found->end;
     g_array_append_val(problem->instances, instance);
     if (found->culprit != WL_NO_TASK) {
         const WlTask *culprit = wl_trace_task(trace, found->culprit);
@@ -122,7 +113,7 @@ static WlProblem *problem_of(const WlIncident *incident)
         problem->culprit_kind =
             g_strndup(culprit->name, strcspn(culprit->name, is_kernel_s ? "/" : ""));
     }
-    if (!problem->culprit && wl_blamed_interrupt(found) != WL_NO_INTERRUPT)
+    if (!problem->culprit && found->interrupt != WL_NO_INTERRUPT)
         problem->culprit_kind = g_strndup(problem->site, strcspn(problem->site, "("));
     for (guint i = 0; i < incident->others->len; i++) {
         guint32 other = g_array_index(incident->others, WlSubject, i).task;
@@ -146,9 +137,7 @@ static void swap_worst(WlProblem *a, WlProblem *b)
     const WlProblem was = *a;
     a->priority = b->priority;
     a->inferred = b->inferred;
-    a->worst = b->worst;
     a->portrait = b->portrait;
-    b->worst = was.worst;
     b->portrait = was.portrait;
 }
 
@@ -183,15 +172,24 @@ static void fold(WlProblems *self, WlProblem *other)
     free_problem(other);
 }
 
-static void fold_incident(WlIncident *incident, gpointer self)
+static void fold_incident(WlIncident *incident, const WlSubject *subject, const WlGist *gist,
+                          gpointer data)
 {
-    fold(self, problem_of(incident));
+    WlProblems *self = data;
+    fold(self, problem_of(self->trace, incident, subject, gist));
     wl_incident_clear(incident);
 }
 
 static void sort_instances(gpointer problem, gpointer unused)
 {
     g_array_sort(((WlProblem *)problem)->instances, compare_instances);
+}
+
+static void explain_worst(guint index, gpointer data)
+{
+    const WlProblems *self = data;
+    WlProblem *problem = self->list->pdata[index];
+    problem->worst = wl_explain(self->trace, &wl_instance(problem, 0)->subject);
 }
 
 WlProblems *wl_find_problems(const WlTrace *trace, const WlIncidentOptions *options, WlJob *job,
@@ -203,6 +201,7 @@ WlProblems *wl_find_problems(const WlTrace *trace, const WlIncidentOptions *opti
     if (!self->incidents)
         return NULL;
     g_ptr_array_foreach(self->list, sort_instances, NULL);
+    wl_parallel_for(self->list->len, explain_worst, self);
     g_ptr_array_add(self->files, g_strdup(trace->path));
     self->has_more = self->incidents->has_more;
     self->healthy = self->incidents->healthy;

@@ -86,7 +86,7 @@ static gboolean find_by_message(const WlTrace *trace, WlSubject *subject)
 
 /* A program writes its marker once it has noticed the delay: in that cycle, or in the next. */
 static gboolean find_before_marker(const WlTrace *trace, const WlTask *task, WlTime time,
-                                   const GArray *suspects, WlSubject *subject)
+                                   const WlArray *suspects, WlSubject *subject)
 {
     const WlSubject *any = NULL, *own = NULL;
     for (guint i = 0; i < suspects->len; i++) {
@@ -128,7 +128,7 @@ static gboolean find_span(const WlNest *nest, const WlTask *task, WlTime start, 
     return FALSE;
 }
 
-static gboolean find_by_trigger(const WlTrace *trace, const GArray *suspects, WlSubject *subject)
+static gboolean find_by_trigger(const WlTrace *trace, const WlArray *suspects, WlSubject *subject)
 {
     WlTrigger trigger;
     const WlTask *task = wl_settings_trigger(trace->settings, &trigger) && trigger.pid > 0
@@ -154,7 +154,7 @@ static gboolean find_by_trigger(const WlTrace *trace, const GArray *suspects, Wl
     return wl_subject_at(trace, task, middle, subject) && subject->kind == WL_SUBJECT_WAIT;
 }
 
-gboolean wl_find_stop(const WlTrace *trace, const GArray *suspects, WlSuspect *stop)
+gboolean wl_find_stop(const WlTrace *trace, const WlArray *suspects, WlSuspect *stop)
 {
     const WlPoint *worst = wl_worst_case(trace);
     WlSubject subject;

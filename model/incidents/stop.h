@@ -4,4 +4,4 @@
 #include "incidents/suspects.h"
 
 /* `suspects` are the trace's WlSuspects, worst first. */
-gboolean wl_find_stop(const WlTrace *trace, const GArray *suspects, WlSuspect *stop);
+gboolean wl_find_stop(const WlTrace *trace, const WlArray *suspects, WlSuspect *stop);

@@ -67,7 +67,7 @@ typedef struct {
     gboolean is_system, only_computes;
     WlTime settled;    /* The end of its start-up. */
     gint64 *values;    /* Room for one for each state. */
-    GArray *found;     /* WlSuspect */
+    WlArray *found;    /* WlSuspect */
     double bar;        /* What does no more harm than this would not be kept. */
     WlTime long_cycle; /* Found when first needed. */
     WlTime harmless;   /* A shorter wait is neither too long nor the task's longest. */
@@ -116,7 +116,7 @@ static gboolean overlaps(GSequenceIter *kept, const WlSubject *subject)
 /* Keeps the worst of those that overlap. */
 static void keep_worst(Search *search)
 {
-    g_array_sort(search->found, wl_compare_suspects);
+    wl_array_sort(search->found, wl_compare_suspects);
     WlSuspect *all = (WlSuspect *)search->found->data;
     g_autoptr(GSequence) by_time = g_sequence_new(NULL);
     guint n_kept = 0;
@@ -138,7 +138,7 @@ static void keep_worst(Search *search)
             search->bar = MAX(search->bar, next.harm / 32);
         }
     }
-    g_array_set_size(search->found, n_kept);
+    search->found->len = n_kept;
 }
 
 static inline WlTier tier_at(const Search *search, WlTime time)
@@ -198,8 +198,9 @@ static void add(Search *search, RuleKind kind, WlSuspect suspect)
         suspect.harm *= unwatched[suspect.tier];
     if (suspect.subject.kind == WL_SUBJECT_CYCLE && is_overshadowed(search, &suspect))
         suspect.harm *= unwatched[WL_TIER_ORDINARY];
-    if (suspect.harm > search->bar && g_array_append_val(search->found, suspect)->len >=
-                                          4 * wl_most_suspects_of_task(search->options))
+    if (suspect.harm > search->bar)
+        WL_APPEND(search->found, suspect);
+    if (search->found->len >= 4 * wl_most_suspects_of_task(search->options))
         keep_worst(search);
 }
 
@@ -464,7 +465,7 @@ void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,
                      .only_computes = job >= LONG_JOB,
                      .settled = MAX(end_of_start_up(task), end_of_setting_up(task, cycles)),
                      .values = values,
-                     .found = g_array_new(FALSE, FALSE, sizeof(WlSuspect))};
+                     .found = wl_array_new(sizeof(WlSuspect))};
     if (task->states.length > 0)
         search_waits(&search);
     if (!search.is_system)
@@ -472,8 +473,8 @@ void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,
     search_spans(&search, &task->markers);
     search_spans(&search, &task->async_markers);
     keep_worst(&search);
-    g_array_append_vals(roundup->suspects, search.found->data, search.found->len);
-    g_array_unref(search.found);
+    wl_array_append(roundup->suspects, search.found->data, search.found->len);
+    wl_array_free(search.found);
 }
 
 void wl_round_up_tracers(WlRoundup *roundup, const WlTrace *trace, const WlIncidentOptions *options,
@@ -498,7 +499,7 @@ void wl_round_up_tracers(WlRoundup *roundup, const WlTrace *trace, const WlIncid
                                  (double)sample->value * weights[MISSED_PERIOD][0] + REAL_TIME_HARM,
                                  options->deadline != 0};
             suspect.subject.deadline = options->deadline;
-            g_array_append_val(roundup->suspects, suspect);
+            WL_APPEND(roundup->suspects, suspect);
         }
     }
 }

@@ -13,7 +13,7 @@ typedef struct {
 } WlSuspect;
 
 typedef struct {
-    GArray *suspects;    /* WlSuspect. No two of one task overlap. */
+    WlArray *suspects;   /* WlSuspect. No two of one task overlap. */
     gboolean cut_short;  /* There were more than were kept. */
     guint64 n_uncertain; /* Waits that may have been too long. */
     guint64 n_waits;

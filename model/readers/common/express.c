@@ -11,7 +11,7 @@ void wl_express_close(WlExpressBatch batch, WlExpressNotes *notes, WlIntake *int
         counts[notes->types[i]]++;
     for (gsize i = 0; i < batch.n_runs; i++)
         notes->runs[i].first += first;
-    memcpy(wl_array_extend(stream->runs, batch.n_runs), notes->runs, batch.n_runs * sizeof(WlRun));
+    wl_array_append(stream->runs, notes->runs, batch.n_runs);
     stream->length += batch.length;
     stream->last_pid = batch.pid;
     intake->last_time = stream->last_block.time + (WlTime)batch.time;
