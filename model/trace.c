@@ -57,6 +57,8 @@ WlTrace *wl_trace_new(const char *path)
     g_array_set_clear_func(trace->counters, clear_counter);
     trace->sources = g_array_new(FALSE, FALSE, sizeof(WlSource));
     trace->names = wl_names_new();
+    static atomic_uint n_traces;
+    trace->serial = ++n_traces;
     g_mutex_init(&trace->cache_lock);
     trace->cache = g_hash_table_new_full(hash_entry, equal_entries, free_entry, NULL);
     return trace;
@@ -215,6 +217,16 @@ const char *wl_trace_advice(const WlTrace *trace)
 
 gconstpointer wl_trace_derive(const WlTrace *trace, const WlDerived *derived, guint key)
 {
+    /* Threads ask for the same few things millions of times, and would queue for the lock. */
+    static _Thread_local struct {
+        guint serial;
+        CacheEntry entry;
+    } recent[32];
+    guint slot = ((guint)((guintptr)derived >> 4) + key) * 2654435769u >> 27;
+    if (recent[slot].serial == trace->serial && recent[slot].entry.derived == derived &&
+        recent[slot].entry.key == key)
+        return recent[slot].entry.result;
+
     WlTrace *shared = (WlTrace *)trace;
     CacheEntry wanted = {derived, key, NULL};
     g_mutex_lock(&shared->cache_lock);
@@ -227,5 +239,7 @@ gconstpointer wl_trace_derive(const WlTrace *trace, const WlDerived *derived, gu
 
     if (g_once_init_enter(&entry->result))
         g_once_init_leave(&entry->result, derived->make(trace, key));
+    recent[slot].serial = trace->serial;
+    recent[slot].entry = *entry;
     return entry->result;
 }

@@ -146,6 +146,7 @@ typedef struct {
     WlFile *file;         /* May be NULL. */
     GArray *sources;      /* WlSource. Each serves the streams that were added before the next. */
 
+    guint serial; /* Unlike its address, no later trace has the same. */
     GMutex cache_lock;
     GHashTable *cache;
 } WlTrace;

@@ -139,7 +139,12 @@ class Window:
         self.screen.xdotool("click", "--repeat", count, "--delay", 30, button)
 
     def click(self, **wanted):
-        self.click_at(*middle(self.find(**wanted)["box"]))
+        target = self.find(**wanted)
+        # A new dialog is laid out before the window manager has placed it.
+        if (modal := [w for w in self.widgets() if w["depth"] == 0 and w["modal"]]) and not any(w["active"] for w in modal):
+            self.await_keyboard()
+            target = self.find(**wanted)
+        self.click_at(*middle(target["box"]))
 
     def choose(self, drop_down, text):
         self.click(id=drop_down)

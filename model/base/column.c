@@ -7,6 +7,7 @@
 
 /* Keeps what follows aligned for any number. */
 #define BULK_HEADER_SIZE 16
+#define SORTED_RUN 65536
 
 static gboolean is_mapped(gsize size)
 {
@@ -98,8 +99,25 @@ void wl_array_set_capacity(WlArray *array, guint32 capacity)
     array->capacity = capacity;
 }
 
+/* GLib's sort takes scratch memory in proportion, so it gets only runs, which are then merged. */
 void wl_array_sort(WlArray *array, GCompareFunc compare)
 {
-    g_qsort_with_data(array->data, (int)array->len, array->element_size,
-                      (GCompareDataFunc)(void (*)(void))compare, NULL);
+    gsize size = array->element_size, count = array->len;
+    for (gsize first = 0; first < count; first += SORTED_RUN)
+        g_qsort_with_data(array->data + first * size, (int)MIN(SORTED_RUN, count - first), size,
+                          (GCompareDataFunc)(void (*)(void))compare, NULL);
+    wl_autobulk char *scratch = count > SORTED_RUN ? wl_bulk_new(count * size) : NULL;
+    for (gsize run = SORTED_RUN; run < count; run *= 2) {
+        for (gsize first = 0; first + run < count; first += 2 * run) {
+            char *to = array->data + first * size;
+            const char *left = memcpy(scratch, to, run * size), *left_end = left + run * size;
+            const char *right = to + run * size,
+                       *right_end = array->data + MIN(first + 2 * run, count) * size;
+            for (; left < left_end; to += size) {
+                const char **next = right < right_end && compare(right, left) < 0 ? &right : &left;
+                memcpy(to, *next, size);
+                *next += size;
+            }
+        }
+    }
 }

@@ -66,7 +66,8 @@ gboolean wl_job_check(WlJob *job, GError **error)
                 error, WL_ERROR_NO_MEMORY,
                 _("It is too large for the %s of memory that is available, and %s cannot hold the "
                   "rest (%s). TMPDIR can name a folder on a disk with more room"),
-                size, folder, g_strerror(number ? number : ENOSPC));
+                size, folder,
+                number == ENOMEM ? _("it is in memory too") : g_strerror(number ? number : ENOSPC));
         return wl_fail(error, WL_ERROR_NO_MEMORY,
                        _("It is too large for the %s of memory that is available"), size);
     }

@@ -65,7 +65,7 @@ static gboolean fail(int number)
 static guint64 room_on_disk(int fd)
 {
     struct statfs disk;
-    if (fstatfs(fd, &disk) != 0 || disk.f_type == TMPFS_MAGIC || disk.f_type == RAMFS_MAGIC)
+    if (fstatfs(fd, &disk) != 0)
         return 0;
     guint64 available = (guint64)disk.f_bavail * disk.f_bsize;
     return available -
@@ -89,6 +89,9 @@ static gboolean open_file(void)
     g_autoptr(WlFile) file = wl_file_new_temporary(NULL);
     if (!file)
         return fail(errno);
+    struct statfs disk;
+    if (fstatfs(file->fd, &disk) == 0 && (disk.f_type == TMPFS_MAGIC || disk.f_type == RAMFS_MAGIC))
+        return fail(ENOMEM);
     guint64 room = room_on_disk(file->fd);
     gsize length = MIN(MAX(room, 1u << 30) << (BITS_BETWEEN_SLOTS + 1), G_MAXSIZE / 2);
     guint8 *start = MAP_FAILED;
@@ -99,7 +102,6 @@ static gboolean open_file(void)
     if (start == MAP_FAILED)
         return fail(room ? errno : ENOSPC);
     madvise(start, length, MADV_DONTDUMP);
-    madvise(start, length, MADV_HUGEPAGE);
     spill.file = g_steal_pointer(&file);
     spill.start = spill.unused = start;
     spill.end = start + length;

@@ -24,5 +24,5 @@ void wl_spill_give_back(gpointer block, gsize size);
 guint64 wl_spill_size(void);
 /* How much more it may take. */
 guint64 wl_spill_room(void);
-/* The folder, and why it last refused a block: an errno, or 0 if it did not. */
+/* The folder, and why it last refused a block: an errno, ENOMEM if it is in memory, or 0. */
 const char *wl_spill_failure(int *number);

@@ -66,6 +66,15 @@ void wl_append_padded(GString *out, guint64 value, guint width, char padding)
     wl_append_bytes(out, at, digits + sizeof digits - at);
 }
 
+void wl_append_hexadecimal(GString *out, guint64 value, guint width)
+{
+    char digits[24], *at = digits + sizeof digits;
+    do
+        *--at = "0123456789abcdef"[value % 16];
+    while ((value /= 16) > 0 || at > digits + sizeof digits - width);
+    wl_append_bytes(out, at, digits + sizeof digits - at);
+}
+
 void wl_append_number(GString *out, gint64 value)
 {
     if (value < 0)

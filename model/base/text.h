@@ -28,3 +28,4 @@ static inline void wl_append_bytes(GString *out, const char *bytes, gsize size)
 void wl_append_number(GString *out, gint64 value);
 /* Filled up to `width`, at most 20, on the left. */
 void wl_append_padded(GString *out, guint64 value, guint width, char padding);
+void wl_append_hexadecimal(GString *out, guint64 value, guint width);

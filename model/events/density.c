@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     const WlStream *stream;
-    GArray *runs;
+    WlArray *runs;
 } Presence;
 
 void wl_density_of_cpu(const WlTrace *trace, const WlEventSet *set, guint cpu, const WlTime *edges,
@@ -57,17 +57,17 @@ void wl_mark_members(const WlTrace *trace, const WlEventSet *set, const WlTime *
 
 static void clear_presence(gpointer presence)
 {
-    g_array_unref(((Presence *)presence)->runs);
+    wl_array_free(((Presence *)presence)->runs);
 }
 
 /* NULL if there are none. Outside the task's life, its pid is another's. */
-static GArray *find_own_runs(const WlStream *stream, const WlTask *task)
+static WlArray *find_own_runs(const WlStream *stream, const WlTask *task)
 {
     guint32 first = wl_stream_count_before(stream, task->born, 0), before = 0;
     guint32 end = wl_stream_count_before(stream, task->died + 1, first);
     if (first == end)
         return NULL;
-    GArray *found = NULL;
+    WlArray *found = NULL;
     const WlRun *runs = (const WlRun *)stream->runs->data;
     guint32 last_run = wl_stream_find_run(stream, end - 1);
     for (guint32 run = wl_stream_find_run(stream, first); run <= last_run; run++) {
@@ -78,8 +78,8 @@ static GArray *find_own_runs(const WlStream *stream, const WlTask *task)
         own.start = wl_stream_time(stream, own.first);
         own.last = wl_stream_time(stream, own.end - 1);
         before += own.end - own.first;
-        found = found ? found : g_array_new(FALSE, FALSE, sizeof own);
-        g_array_append_val(found, own);
+        found = found ? found : wl_array_new(sizeof own);
+        WL_APPEND(found, own);
     }
     return found;
 }

@@ -26,8 +26,8 @@ WlEventSet *wl_event_set_new(const WlTrace *trace)
     g_mutex_init(&set->lock);
     for (guint id = 0; id < set->n_streams; id++) {
         guint32 n_words = wl_trace_stream(trace, id)->length / 64 + 1;
-        set->streams[id] = (Bits){g_new0(guint64, n_words),
-                                  g_new0(guint32, n_words / WORDS_PER_RANK + 1), n_words};
+        set->streams[id] = (Bits){WL_BULK0(guint64, n_words),
+                                  WL_BULK0(guint32, n_words / WORDS_PER_RANK + 1), n_words};
     }
     return set;
 }
@@ -41,8 +41,8 @@ static void clear_set(gpointer data)
 {
     WlEventSet *set = data;
     for (guint id = 0; id < set->n_streams; id++) {
-        g_free(set->streams[id].words);
-        g_free(set->streams[id].ranks);
+        wl_bulk_free(set->streams[id].words);
+        wl_bulk_free(set->streams[id].ranks);
     }
     g_free(set->streams);
     g_hash_table_unref(set->derived);

@@ -178,7 +178,7 @@ static void free_flights(gpointer queue)
 static void free_device(gpointer data)
 {
     WlBlockDevice *device = data;
-    g_array_unref(device->requests);
+    wl_array_free(device->requests);
     wl_series_clear(&device->latencies);
     wl_series_clear(&device->depth);
     wl_nest_clear(&device->lanes);
@@ -191,7 +191,7 @@ static WlBlockDevice *device_of(Tracker *self, guint32 number)
     if (!device) {
         device = g_new0(WlBlockDevice, 1);
         device->number = number;
-        device->requests = g_array_new(FALSE, FALSE, sizeof(WlBlockRequest));
+        device->requests = wl_array_new(sizeof(WlBlockRequest));
         g_ptr_array_add(self->devices, device);
         g_hash_table_insert(self->by_number, GUINT_TO_POINTER(number), device);
     }
@@ -251,7 +251,7 @@ static void land(Tracker *self, WlTime time, const Happening *what)
     change_depth(device, time, -1);
     flight->request.end = time;
     if (what->action == COMPLETE)
-        g_array_append_val(device->requests, flight->request);
+        WL_APPEND(device->requests, flight->request);
 }
 
 /* Gives up on all that are in flight. With WL_NO_TIME, they stay in the queue to the end. */
@@ -291,7 +291,7 @@ static void lay_out(const WlTrace *trace, WlBlockDevice *device)
 {
     for (guint32 i = 1; i < device->depth.length; i++)
         device->depth.points[i].value += device->depth.points[i - 1].value;
-    g_array_sort(device->requests, compare_starts);
+    wl_array_sort(device->requests, compare_starts);
     WlNest *lanes = &device->lanes;
     for (guint i = 0; i < device->requests->len; i++) {
         const WlBlockRequest *request = &g_array_index(device->requests, WlBlockRequest, i);

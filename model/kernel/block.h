@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     guint32 number;     /* The kernel's: major << 20 | minor. */
-    GArray *requests;   /* WlBlockRequest: those seen whole, by start. */
+    WlArray *requests;  /* WlBlockRequest: those seen whole, by start. */
     WlSeries latencies; /* One for each request. */
     WlSeries depth;     /* How many had been issued and not completed. */
     WlNest lanes;       /* The requests, each on the first level that was free. */

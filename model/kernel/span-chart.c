@@ -15,7 +15,7 @@ typedef struct {
     const WlTrace *trace;
     guint count;
     WlSpanChart *charts;
-    GArray **pieces; /* By CPU, while building. */
+    WlArray **pieces; /* By CPU, while building. */
 } Charts;
 
 static Charts *new_charts(const WlTrace *trace, guint count)
@@ -23,7 +23,7 @@ static Charts *new_charts(const WlTrace *trace, guint count)
     Charts *self = g_new(Charts, 1);
     *self = (Charts){trace, count, g_new0(WlSpanChart, count), NULL};
     for (guint i = 0; i < count; i++)
-        self->charts[i].details = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+        self->charts[i].details = g_ptr_array_new_with_free_func((GDestroyNotify)wl_array_free);
     return self;
 }
 
@@ -61,7 +61,7 @@ static void add_piece(WlSpanChart *chart, Piece piece)
 {
     WlSteps *track = wl_nest_level(&chart->nest, piece.level);
     while (chart->details->len <= piece.level)
-        g_ptr_array_add(chart->details, g_array_new(FALSE, FALSE, sizeof(WlSpanDetail)));
+        g_ptr_array_add(chart->details, wl_array_new(sizeof(WlSpanDetail)));
     /* Text rounds times but not lengths, so neighbours can overlap. The length is what counts. */
     WlTime overlap = track->length ? track->times[track->length - 1] - piece.start : 0;
     if (overlap > 0 && wl_span_class(piece.value) == WL_SPAN_WHOLE) {
@@ -72,7 +72,7 @@ static void add_piece(WlSpanChart *chart, Piece piece)
     }
     wl_steps_append(track, piece.start, piece.value);
     wl_steps_append(track, piece.end, WL_SPAN_NONE);
-    g_array_append_val(chart->details->pdata[piece.level], piece.detail);
+    WL_APPEND(chart->details->pdata[piece.level], piece.detail);
 }
 
 static void prepare(Charts *self)
@@ -124,7 +124,7 @@ static gboolean split_by_runs(Charts *self, const WlSpan *span)
             continue;
         Piece piece = piece_of(span, MAX(span->start, steps->times[step]),
                                MIN(span->end, wl_steps_end(steps, step)));
-        g_array_append_val(self->pieces[task->is_idle ? task->id : wl_span_payload(value)], piece);
+        WL_APPEND(self->pieces[task->is_idle ? task->id : wl_span_payload(value)], piece);
         ran = TRUE;
     }
     return ran;
@@ -137,7 +137,7 @@ static void take_for_cpus(const WlSpan *span, const WlSpan *outer, WlPass *pass,
         add_instant(&self->charts[span->cpu], span);
     } else if (!split_by_runs(self, span)) {
         Piece piece = piece_of(span, span->start, span->end);
-        g_array_append_val(self->pieces[span->cpu], piece);
+        WL_APPEND(self->pieces[span->cpu], piece);
     }
 }
 
@@ -152,14 +152,14 @@ static int compare_pieces(gconstpointer a, gconstpointer b)
 static gpointer make_cpu_charts(const WlTrace *trace, guint source)
 {
     Charts *self = new_charts(trace, trace->n_cpus);
-    g_autofree GArray **by_cpu = self->pieces = g_new(GArray *, trace->n_cpus);
+    g_autofree WlArray **by_cpu = self->pieces = g_new(WlArray *, trace->n_cpus);
     for (guint cpu = 0; cpu < trace->n_cpus; cpu++)
-        by_cpu[cpu] = g_array_new(FALSE, FALSE, sizeof(Piece));
+        by_cpu[cpu] = wl_array_new(sizeof(Piece));
     wl_each_span(trace, &(WlSpanQuery){.source = source, .range = WL_ALL_TIME}, take_for_cpus,
                  self);
     for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
-        g_autoptr(GArray) pieces = by_cpu[cpu];
-        g_array_sort(pieces, compare_pieces);
+        g_autoptr(WlArray) pieces = by_cpu[cpu];
+        wl_array_sort(pieces, compare_pieces);
         for (guint i = 0; i < pieces->len; i++) {
             Piece *piece = &g_array_index(pieces, Piece, i);
             /* Without switches, another task's span is the only sign that this one left. */
@@ -279,7 +279,7 @@ gboolean wl_cpu_has_spans(const WlTrace *trace, WlSpanSource source, guint32 cpu
 
 const WlSpanDetail *wl_chart_detail(const WlSpanChart *chart, guint level, guint32 step)
 {
-    return &g_array_index((GArray *)chart->details->pdata[level], WlSpanDetail, step / 2);
+    return &g_array_index((WlArray *)chart->details->pdata[level], WlSpanDetail, step / 2);
 }
 
 WlEventRef wl_instant_event(const WlTrace *trace, const WlPoint *instant)

@@ -6,14 +6,14 @@ typedef struct {
 } Queues;
 
 /* A change is its time, doubled, plus one for an arrival. So departures sort first. */
-static void add_stay(GArray *changes, WlTime from, WlTime to)
+static void add_stay(WlArray *changes, WlTime from, WlTime to)
 {
     guint64 pair[] = {(guint64)from * 2 + 1, (guint64)to * 2};
     if (from < to)
-        g_array_append_vals(changes, pair, 2);
+        wl_array_append(changes, pair, 2);
 }
 
-static void add_wait(const WlTrace *trace, const WlTask *task, guint32 step, GArray **changes)
+static void add_wait(const WlTrace *trace, const WlTask *task, guint32 step, WlArray **changes)
 {
     const WlSteps *states = &task->states, *cpus = &task->cpus;
     const WlWake *wake = wl_task_wake_of(task, step);
@@ -38,9 +38,9 @@ static int compare_changes(gconstpointer a, gconstpointer b)
     return (left > right) - (left < right);
 }
 
-static void add_up(GArray *changes, WlTime start, WlSteps *depths)
+static void add_up(WlArray *changes, WlTime start, WlSteps *depths)
 {
-    g_array_sort(changes, compare_changes);
+    wl_array_sort(changes, compare_changes);
     const guint64 *all = (const guint64 *)changes->data;
     wl_steps_append(depths, start, 0);
     guint32 depth = 0;
@@ -56,9 +56,9 @@ static void add_up(GArray *changes, WlTime start, WlSteps *depths)
 /* All at once, since finding one CPU's waits means going through every task. */
 static gpointer make_queues(const WlTrace *trace, guint key)
 {
-    g_autofree GArray **changes = g_new(GArray *, trace->n_cpus);
+    g_autofree WlArray **changes = g_new(WlArray *, trace->n_cpus);
     for (guint cpu = 0; cpu < trace->n_cpus; cpu++)
-        changes[cpu] = g_array_new(FALSE, FALSE, sizeof(guint64));
+        changes[cpu] = wl_array_new(sizeof(guint64));
     for (guint32 id = trace->n_cpus; id < trace->tasks->len; id++) {
         const WlTask *task = wl_trace_task(trace, id);
         for (guint32 step = 0; !task->partial && step < task->states.length; step++)
@@ -69,7 +69,7 @@ static gpointer make_queues(const WlTrace *trace, guint key)
     *queues = (Queues){trace->n_cpus, g_new0(WlSteps, trace->n_cpus)};
     for (guint cpu = 0; cpu < trace->n_cpus; cpu++) {
         add_up(changes[cpu], trace->start, &queues->depths[cpu]);
-        g_array_unref(changes[cpu]);
+        wl_array_free(changes[cpu]);
     }
     return queues;
 }

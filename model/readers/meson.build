@@ -34,6 +34,7 @@ model_sources += files(
   'foreign.c',
   'ftrace/formats.c',
   'ftrace/hazards.c',
+  'ftrace/plain-format.c',
   'ftrace/printer.c',
   'ftrace/state-bits.c',
   'load.c',

@@ -81,9 +81,10 @@ gboolean wl_event_parse_number(const WlEvent *event, const WlField *field, gint6
 static void append_array(const guint8 *bytes, gsize size, gsize step, gboolean swap, GString *out)
 {
     g_string_append_c(out, '[');
-    for (gsize at = 0; at + step <= size; at += step)
-        g_string_append_printf(out, "%s%" G_GUINT64_FORMAT, at ? ", " : "",
-                               wl_load(bytes + at, step, swap));
+    for (gsize at = 0; at + step <= size; at += step) {
+        wl_append_bytes(out, ", ", at ? 2 : 0);
+        wl_append_padded(out, wl_load(bytes + at, step, swap), 0, 0);
+    }
     g_string_append_c(out, ']');
 }
 
@@ -99,11 +100,11 @@ void wl_event_append_field(const WlEvent *event, const WlField *field, GString *
     else if (!wl_event_number(event, field, &number))
         append_array(bytes, size, MAX(field->element_size, 1), event->type->swap, out);
     else if (field->kind == WL_FIELD_POINTER)
-        g_string_append_printf(out, "0x%" G_GINT64_MODIFIER "x", (guint64)number);
+        wl_append_hexadecimal(g_string_append(out, "0x"), number, 0);
     else if (field->kind == WL_FIELD_SIGNED)
-        g_string_append_printf(out, "%" G_GINT64_FORMAT, number);
+        wl_append_number(out, number);
     else
-        g_string_append_printf(out, "%" G_GUINT64_FORMAT, (guint64)number);
+        wl_append_padded(out, number, 0, 0);
 }
 
 void wl_event_append_fields(const WlEvent *event, GString *out)

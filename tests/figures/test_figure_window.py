@@ -85,6 +85,7 @@ def test_a_report_and_a_chart_are_saved_from_the_window(launch, tmp_path):
     box = window.find(type="WlChartView")["box"]
     until(lambda: len(window.picture(box).getcolors(1 << 20)) > 10, "the chart")
     window.click(id="export_chart")
+    window.read("1920 × 1080 pixels")
     window.click(id="save")
     type_path(window, tmp_path / "chart.pdf", saving=True)
     window.read("Saved chart.pdf")

@@ -151,7 +151,7 @@ def test_errors_point_at_the_place(expression, fault, words):
         ("prev_state == R", r"prev_state=R ", None),
         ("vec = SCHED", r"action=SCHED", None),
         ("clone_flags=1200000", r"clone_flags=1200000", None)],
-    "stock-hackbench.dat": [("irq_handler_exit: ret == handled", r"ret=handled", None)],
+    "rt-cyclictest-hackbench.dat": [("irq_handler_exit: ret == handled", r"ret=handled", None)],
     "cpu10.txt": [("target_cpu == 010", r"on-ten", 1)],
     "synth-stacks.dat": [
         ("id == futex", r"NR 202 ", None),

@@ -59,7 +59,7 @@ SUBCOMMANDS = {"info", "events", "latency", "incidents", "explain", "stats", "co
 
 
 def in_guest(test):
-    for mark in (pytest.mark.guest, pytest.mark.xdist_group("guest"), pytest.mark.timeout(900)):
+    for mark in (pytest.mark.guest, pytest.mark.slow, pytest.mark.xdist_group("guest"), pytest.mark.timeout(900)):
         test = mark(test)
     return test
 

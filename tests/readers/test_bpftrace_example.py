@@ -6,7 +6,7 @@ import pytest
 from reading import events, load_all
 from support import ROOT
 
-pytestmark = [pytest.mark.guest, pytest.mark.xdist_group("guest")]
+pytestmark = [pytest.mark.guest, pytest.mark.slow]
 
 JOB = """
 trace-cmd start -C mono -e syscalls:sys_enter_write -e sched_switch

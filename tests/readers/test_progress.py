@@ -9,7 +9,8 @@ from support import BUILD
 READING_SHARE = 0.6
 
 
-@pytest.mark.parametrize("kind", [*KINDS, "compressed"])
+@pytest.mark.parametrize("kind", [pytest.param(kind, marks=[pytest.mark.slow] * ("perfetto" in kind))
+                                  for kind in [*KINDS, "compressed"]])
 def test_progress_and_cancel(tmp_path, kind):
     path = tmp_path / "trace"
     KINDS.get(kind, KINDS["event-text"])(4_000_000, path)

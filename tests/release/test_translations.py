@@ -158,6 +158,7 @@ def save(window, key, path):
     return path.read_bytes()
 
 
+@pytest.mark.slow
 def test_the_window_saves_the_same_files_in_every_language(launch, speaking, tmp_path):
     listed = wakeline("events", INVERSION, "--format", "csv").stdout.encode()
     sessions = {}
@@ -172,6 +173,7 @@ def test_the_window_saves_the_same_files_in_every_language(launch, speaking, tmp
     assert sessions["de"] == sessions["C"] and sessions["fr"] == sessions["C"]
 
 
+@pytest.mark.slow
 def test_a_table_is_saved_alike_in_every_language(launch, speaking, tmp_path):
     tables = {}
     for language in ("C", "de"):

@@ -11,7 +11,7 @@ sys.path.insert(0, str(ROOT / "tests/readers"))
 from datfile import Dat  # noqa: E402
 
 pytestmark = [pytest.mark.skipif("sanitize" in BUILD.name, reason="valgrind cannot run ASan"),
-              pytest.mark.xdist_group("growth")]
+              pytest.mark.slow]
 COUNTS = (100, 4100, 8100)
 IDLE, MAKE = (0, "swapper"), (10, "make")
 

@@ -1,4 +1,4 @@
-"""Large files: reading a part of one, refusing one that will not fit, and showing progress."""
+"""Large files: reading a part of one, spilling or refusing one that will not fit, and showing progress."""
 import os
 import pty
 import re
@@ -108,36 +108,59 @@ def test_a_part_outside_the_file_says_where_the_file_is(huge_trace):
     assert "runs from 57.323 to 74.4" in wakeline("info", huge_trace, "--from", 900).stderr
 
 
+def confined(megabytes, file_megabytes=None):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20,) * 2)
+        if file_megabytes:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (file_megabytes << 20,) * 2)
+    return {"preexec_fn": limit}
+
+
 @not_sanitized
-@pytest.mark.parametrize("form", ["dat", "text"])
-def test_a_file_too_large_for_memory_is_refused_and_can_be_read_in_parts(long_traces, form, tmp_path):
-    options = {"env": {"WAKELINE_THREADS": "1"},
-               "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (40 << 20, 40 << 20))}
-    refusal = wakeline("info", long_traces[form], status=1, **options).stderr
-    assert re.search(r"long.*too large for the .*MB of memory.*--from and --to.* 57\.323", refusal)
-    with open(long_traces[form], "rb") as piped:
+@pytest.mark.parametrize("form, command", [("dat", "problems"), ("dat", "stats"), ("text", "latency")])
+def test_a_trace_larger_than_memory_gives_the_same_answers(long_traces, form, command):
+    assert wakeline(command, long_traces[form], "--json", **confined(30)).stdout == wakeline(
+        command, long_traces[form], "--json").stdout
+
+
+@not_sanitized
+def test_without_room_on_disk_it_is_refused_and_can_be_read_in_parts(long_traces, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    options = {"env": {"TMPDIR": str(scratch)}, **confined(30, file_megabytes=3)}
+    refusal = wakeline("info", long_traces["dat"], status=1, **options).stderr
+    assert re.search(r"long.*too large for the .*MB of memory.*scratch cannot hold.*--from and --to.* 57\.323", refusal)
+    with open(long_traces["dat"], "rb") as piped:
         done = wakeline("latency", "-", "--from", 65, "--to", 65.1, stdin=piped, **options)
     assert "Only the part" in done.stderr and "cyclictest" in done.stdout
+    assert not list(scratch.iterdir())
 
 
 @not_sanitized
 @pytest.mark.guest
-def test_a_control_group_or_a_small_machine_does_not_kill_the_reader(long_traces, tmp_path):
+@pytest.mark.slow
+def test_a_control_group_a_small_machine_or_a_full_disk_does_not_kill_the_reader(long_traces, tmp_path):
+    """The guest's own folders are in memory, and its disk takes so much of that that little is left."""
     path = tmp_path / "longer.dat"
-    subprocess.run([ROOT / "tools/stretch", long_traces["dat"], "8", path], check=True)
-    script = f"""{WAKELINE} info {path}; echo "machine $?"
+    subprocess.run([ROOT / "tools/stretch", long_traces["dat"], "5", path], check=True)
+    script = f"""modprobe -a loop ext4 crc32c_generic; mkdir /tmp/disk; fallocate -l 200M /tmp/image
+        mke2fs -qt ext4 -b 4096 -O ^has_journal -E nodiscard /tmp/image; mount -o loop,noinit_itable /tmp/image /tmp/disk
         mkdir -p /sys/fs/cgroup && mount -t cgroup2 none /sys/fs/cgroup && cd /sys/fs/cgroup
-        echo +memory >cgroup.subtree_control; mkdir -p small/inner; echo 40M >small/memory.max
+        echo +memory >cgroup.subtree_control; mkdir -p small/inner; echo 50M >small/memory.max
+        {WAKELINE} info {path} >/dev/null; echo "machine $?"
         echo $$ >small/inner/cgroup.procs
-        {WAKELINE} info {path}; echo "group $?"
-        {WAKELINE} info {path} --from 100 --to 100.1 >/dev/null; echo "part $?" """
-    done = subprocess.run([ROOT / "tools/guest-run", "--kernel", "stock", "--mem", "256", "--cpus",
+        export TMPDIR=/tmp/disk
+        {WAKELINE} info {path} | grep ^Events; echo "group $?"
+        fallocate -l 155M /tmp/disk/other
+        {WAKELINE} info {path}; echo "full $?"
+        {WAKELINE} info {path} --from 100 --to 100.1 >/dev/null; echo "part $?"; ls /tmp/disk"""
+    done = subprocess.run([ROOT / "tools/guest-run", "--kernel", "stock", "--mem", "400", "--timeout", "100", "--cpus",
                            "2", "--ro", BUILD, tmp_path, script], capture_output=True, text=True)
     output = done.stdout + done.stderr
-    assert re.findall(r"^(machine|group|part) (\d+)", output, re.M) == [
-        ("machine", "1"), ("group", "1"), ("part", "0")], output
-    sizes = [float(size) for size in re.findall(r"too large for the ([\d.]+)\sMB", output)]
-    assert 42 < sizes[0] < 268 and sizes[1] <= 42
+    assert re.findall(r"^(machine|group|full|part) (\d+)", output, re.M) == [
+        ("machine", "1"), ("group", "0"), ("full", "1"), ("part", "0")], output
+    assert re.search(rf"Events +{5 * report('info', long_traces['dat'])['events']}\b", output)
+    assert "/tmp/disk cannot hold the rest (No space left on device)" in output
+    assert output.split()[-2:] == ["lost+found", "other"]
 
 
 def test_progress_shows_on_a_terminal_and_is_wiped(long_traces):

@@ -1,23 +1,32 @@
-"""The number of threads changes no result. tools/check-races runs these under ThreadSanitizer."""
+"""Neither the number of threads nor the spill file, which the runs with seven use, changes a result.
+
+tools/check-races runs these under ThreadSanitizer.
+"""
 import hashlib
 import json
 import os
+import random
 import subprocess
 
 import pytest
+from readers.datfile import Dat
 from support import BUILD, ROOT, TRACES, WAKELINE, trace
 
 COMMANDS = [
     "info --json", "latency --json", "latency --kind timer --json", "incidents --json",
     "explain --json", "stats --by task --json", "stats --by syscall --json", "stats --by irq --json",
     "events --filter sched_switch:prev_state!=0", "events --format json --cpu 1",
-    "export -o OUT.png --size 1920x1000",
+    "export -o OUT.png --size 1920x1000", "problems --json", "cut -o OUT.json --to 58",
 ]
 SHIM = BUILD / "tests/scale/tsan-glib.so"
 
 
+TRACKS = " union all ".join(f"select start_ns, end_ns, {columns}" for columns in [
+    "task_id, state from states", "task_id, cpu from runs", "kind, woken_by from waits", "cpu, name from interrupts"])
+
+
 def run(threads, *words):
-    env = {**os.environ, "WAKELINE_THREADS": str(threads), "WAKELINE_TRACES": str(TRACES)}
+    env = {**os.environ, **({"WAKELINE_MEMORY": "0"} if threads == 7 else {}), "WAKELINE_THREADS": str(threads), "WAKELINE_TRACES": str(TRACES)}
     if SHIM.exists():
         env["TSAN_OPTIONS"] = f"exitcode=99 suppressions={ROOT}/tests/scale/races.supp"
         # It needs its own layout of the address space.
@@ -44,8 +53,34 @@ def test_a_wide_trace(wide_trace, command, tmp_path):
     assert len({result(threads, command, wide_trace, tmp_path) for threads in (1, 3, 64)}) == 1
 
 
-def test_text(long_traces, tmp_path):
-    assert len({result(n, "latency --json", long_traces["text"], tmp_path) for n in (1, 7)}) == 1
+@pytest.mark.parametrize("name", ["rt-dropped.dat", "rt-wrapped.dat", "rt-thread-exec.dat", "rt-pi-boost.dat",
+                                  "only-one-pid.dat", "only-cpu0.dat", "stock-instances.dat",
+                                  "compact-zlib.pftrace", "rt-same-priority.txt"])
+def test_the_trackers_agree_with_their_serial_twin(name):
+    serial, parallel = (run(threads, WAKELINE, "query", trace(name), TRACKS, "--format", "csv") for threads in (1, 7))
+    assert serial == parallel and serial.count(b"\n") > 100
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_trackers_agree_on_nonsense(seed, tmp_path):
+    """Events at random contradict each other all the time, so the rare paths are the common ones."""
+    chance, dat = random.Random(seed), Dat(cpus=5)
+    running = [(0, "swapper")] * 5
+    for time in range(10**6, 10**6 + 3000):
+        cpu, pid = chance.randrange(5), chance.randrange(70)
+        task, draw = (pid, chance.choice(["a", "b"]), chance.choice([49, 120])), chance.random()
+        if draw < 0.5:
+            leaving = running[cpu] if chance.random() < 0.97 else (chance.randrange(70), "c")
+            dat.switch(time // 3 * 1000, cpu, leaving, task, chance.choice("RRSSSSDX"))
+            running[cpu] = task
+        elif draw < 0.995:
+            dat.waking(time // 3 * 1000, cpu, *task, by=running[cpu][0], flags=chance.choice([0, 0, 8]),
+                       name=chance.choice(["sched_waking", "sched_wakeup"]))
+        else:
+            dat.lose(cpu, 1)
+    path = dat.write(tmp_path / "t.dat")
+    serial, parallel = (run(threads, WAKELINE, "query", path, TRACKS, "--format", "csv") for threads in (1, 7))
+    assert serial == parallel and serial.count(b"\n") > 3000
 
 
 def test_painting():

@@ -1,4 +1,4 @@
-foreach name : ['tracks', 'store', 'settings', 'units']
+foreach name : ['columns', 'tracks', 'store', 'settings', 'units']
   executable('test-' + name, 'test-' + name + '.c', dependencies: model)
 endforeach
 executable('test-drawing', 'test-drawing.c', dependencies: draw)

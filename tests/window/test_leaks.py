@@ -7,6 +7,8 @@ from desktop import Screen, Window, until
 from support import BUILD, trace
 from test_code import own, plant
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def checked(tmp_path):

@@ -9,15 +9,15 @@ WL_DEFINE_ASCENDING(compare_starts, WlRange, from)
 static gpointer merge_threads(const WlTrace *trace, guint id)
 {
     WlSteps *busy = g_new0(WlSteps, 1);
-    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(WlRange));
+    g_autoptr(WlArray) runs = wl_array_new(sizeof(WlRange));
     const GArray *threads = wl_process_threads(trace, id);
     for (guint t = 0; t < threads->len; t++) {
         const WlSteps *states = &wl_trace_task(trace, g_array_index(threads, guint32, t))->states;
         for (guint32 i = 0; i < states->length; i++)
             if (wl_span_class(states->values[i]) == WL_STATE_RUNNING)
-                g_array_append_vals(runs, &(WlRange){states->times[i], wl_steps_end(states, i)}, 1);
+                wl_array_append(runs, &(WlRange){states->times[i], wl_steps_end(states, i)}, 1);
     }
-    g_array_sort(runs, compare_starts);
+    wl_array_sort(runs, compare_starts);
     for (guint i = 0; i < runs->len;) {
         WlRange run = g_array_index(runs, WlRange, i);
         for (i++; i < runs->len && g_array_index(runs, WlRange, i).from <= run.to; i++)

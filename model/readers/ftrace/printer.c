@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/program.h"
 #include "readers/ftrace/hazards.h"
+#include "readers/ftrace/plain-format.h"
 
 #define MAX_CRASHES 16
 
@@ -19,6 +20,7 @@ typedef struct {
     gboolean tried;
     struct tep_event *event;
     WlHazards hazards;
+    WlPlainFormat *plain; /* May be NULL. */
 } Parsed;
 
 struct WlFtracePrinter {
@@ -73,6 +75,8 @@ WlFtracePrinter *wl_ftrace_printer_new(const WlFtrace *ftrace, WlSymbols *symbol
 
 void wl_ftrace_printer_free(WlFtracePrinter *printer)
 {
+    for (guint id = 0; id < printer->ftrace->formats->len; id++)
+        wl_plain_format_free(printer->parsed[id].plain);
     tep_free(printer->tep);
     trace_seq_destroy(&printer->seq);
     g_free(printer->record);
@@ -92,6 +96,7 @@ static void parse(WlFtracePrinter *printer, const WlEventType *type)
         return;
     }
     wl_hazards_find(&parsed->hazards, type, parsed->event);
+    parsed->plain = wl_plain_format_new(type, parsed->event);
 }
 
 /* libtraceevent reads the address of a constant string in our byte order, not the file's. */
@@ -123,6 +128,8 @@ void wl_ftrace_print(WlFtracePrinter *printer, const WlEvent *event, GString *te
         parse(printer, event->type);
         G_UNLOCK(parser);
     }
+    if (parsed->plain && wl_plain_format_print(parsed->plain, event, text))
+        return;
     if (!parsed->event || !wl_hazards_spare(&parsed->hazards, event)) {
         wl_event_append_fields(event, text);
         return;

@@ -33,24 +33,24 @@ static int compare_ends(gconstpointer a, gconstpointer b)
 WL_DEFINE_ASCENDING(compare_starts, Span, from)
 
 /* GLib's sort is stable, but no quicker on what is in order already. */
-static void sort(GArray *array, GCompareFunc compare)
+static void sort(WlArray *array, GCompareFunc compare)
 {
-    gsize size = g_array_get_element_size(array);
+    gsize size = array->element_size;
     guint sorted = 1;
     while (sorted < array->len &&
            compare(array->data + (sorted - 1) * size, array->data + sorted * size) <= 0)
         sorted++;
     if (sorted < array->len)
-        g_array_sort(array, compare);
+        wl_array_sort(array, compare);
 }
 
-static Span *innermost(GArray *spans, const WlSliceTrack *track)
+static Span *innermost(WlArray *spans, const WlSliceTrack *track)
 {
     return track->innermost ? &g_array_index(spans, Span, track->innermost - 1) : NULL;
 }
 
 /* The link to the span that an end closes: the innermost, unless it names another. */
-static guint32 *find_link(GArray *spans, const WlSlice *end)
+static guint32 *find_link(WlArray *spans, const WlSlice *end)
 {
     guint32 *link = &end->track->innermost;
     for (guint depth = 0; end->name && end->track->is_async && *link && depth < WL_MAX_NESTING;
@@ -63,7 +63,7 @@ static guint32 *find_link(GArray *spans, const WlSlice *end)
     return &end->track->innermost;
 }
 
-static void pair(GArray *spans, guint index)
+static void pair(WlArray *spans, guint index)
 {
     Span *span = &g_array_index(spans, Span, index), *open;
     WlSlice *slice = span->slice;
@@ -89,15 +89,15 @@ static void pair(GArray *spans, guint index)
     }
 }
 
-static GArray *make_spans(GArray *slices)
+static WlArray *make_spans(WlArray *slices)
 {
-    GArray *spans = g_array_sized_new(FALSE, FALSE, sizeof(Span), slices->len);
+    WlArray *spans = wl_array_new(sizeof(Span));
     for (guint i = 0; i < slices->len; i++) {
         WlSlice *slice = &g_array_index(slices, WlSlice, i);
         Span span = {.from = slice->time, .to = slice->time, .slice = slice};
         span.to += slice->kind == WL_SLICE_WHOLE ? slice->duration : 0;
         if (slice->kind != WL_SLICE_NONE)
-            g_array_append_val(spans, span);
+            WL_APPEND(spans, span);
     }
     sort(spans, compare_starts);
     for (guint i = 0; i < spans->len; i++) {
@@ -112,14 +112,15 @@ static GArray *make_spans(GArray *slices)
         if (span.slice->kind != WL_SLICE_NONE)
             g_array_index(spans, Span, kept++) = span;
     }
-    sort(g_array_set_size(spans, kept), compare_spans);
+    spans->len = kept;
+    sort(spans, compare_spans);
     return spans;
 }
 
 /* A span that outlasts the one around it would take that one's end. */
-static GArray *find_ends(GArray *spans)
+static WlArray *find_ends(WlArray *spans)
 {
-    GArray *ends = g_array_new(FALSE, FALSE, sizeof(End));
+    WlArray *ends = wl_array_new(sizeof(End));
     for (guint i = 0; i < spans->len; i++) {
         Span *span = &g_array_index(spans, Span, i), *open;
         WlSliceTrack *track = span->slice->track;
@@ -134,13 +135,13 @@ static GArray *find_ends(GArray *spans)
             track->innermost = i + 1;
         }
         if (span->to != WL_TIME_MAX)
-            g_array_append_vals(ends, &(End){span->to, i}, 1);
+            wl_array_append(ends, &(End){span->to, i}, 1);
     }
     sort(ends, compare_ends);
     return ends;
 }
 
-static WlSliceEdge edge_of(const GArray *spans, guint32 index, gboolean is_end)
+static WlSliceEdge edge_of(const WlArray *spans, guint32 index, gboolean is_end)
 {
     const Span *span = &g_array_index(spans, Span, index);
     return (WlSliceEdge){span->slice, is_end ? span->to : span->from,
@@ -148,10 +149,10 @@ static WlSliceEdge edge_of(const GArray *spans, guint32 index, gboolean is_end)
                          span->is_async ? index + 1 : 0};
 }
 
-void wl_slices_nest(GArray *slices, WlSliceEdgeFunc take, gpointer data)
+void wl_slices_nest(WlArray *slices, WlSliceEdgeFunc take, gpointer data)
 {
-    g_autoptr(GArray) spans = make_spans(slices);
-    g_autoptr(GArray) ends = find_ends(spans);
+    g_autoptr(WlArray) spans = make_spans(slices);
+    g_autoptr(WlArray) ends = find_ends(spans);
     gboolean goes_on = TRUE;
     for (guint next = 0, next_end = 0; goes_on && (next < spans->len || next_end < ends->len);) {
         const End *end = next_end < ends->len ? &g_array_index(ends, End, next_end) : NULL;

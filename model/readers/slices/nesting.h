@@ -19,4 +19,4 @@ typedef gboolean (*WlSliceEdgeFunc)(const WlSliceEdge *edge, gpointer data);
  * Sorts the WlSlices, and gives their edges in time order. An end without a beginning, and a
  * beginning whose end may have been lost, become instants.
  */
-void wl_slices_nest(GArray *slices, WlSliceEdgeFunc take, gpointer data);
+void wl_slices_nest(WlArray *slices, WlSliceEdgeFunc take, gpointer data);

@@ -12,7 +12,7 @@
 #define EDGES_PER_REPORT 4096
 
 struct WlSlices {
-    GArray *slices;
+    WlArray *slices;
     GStringChunk *texts;
     GString *scratch;
     GPtrArray *threads;
@@ -35,7 +35,7 @@ static gboolean equal_threads(gconstpointer a, gconstpointer b)
 WlSlices *wl_slices_new(void)
 {
     WlSlices *self = g_new(WlSlices, 1);
-    *self = (WlSlices){g_array_new(FALSE, FALSE, sizeof(WlSlice)),
+    *self = (WlSlices){wl_array_new(sizeof(WlSlice)),
                        g_string_chunk_new(64 << 10),
                        g_string_new(NULL),
                        g_ptr_array_new_with_free_func(g_free),
@@ -48,7 +48,7 @@ WlSlices *wl_slices_new(void)
 
 void wl_slices_free(WlSlices *self)
 {
-    g_array_unref(self->slices);
+    wl_array_free(self->slices);
     g_string_chunk_free(self->texts);
     g_string_free(self->scratch, TRUE);
     g_ptr_array_unref(self->threads);
@@ -152,7 +152,7 @@ WlSliceKind wl_slice_kind_of_phase(int phase, gboolean *is_async)
 
 void wl_slices_add(WlSlices *self, const WlSlice *slice)
 {
-    g_array_append_vals(self->slices, slice, 1);
+    wl_array_append(self->slices, slice, 1);
 }
 
 guint wl_slices_count(const WlSlices *self)

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/program.h"
+#include "base/text.h"
 #include "kernel/processes.h"
 #include "latency/samples.h"
 #include "report/excerpt/event-lines.h"
@@ -14,6 +15,8 @@
 
 /* Stands for a name that only events outside the range give. */
 #define UNNAMED "<...>"
+#define N_PIECES 8
+#define EVENTS_PER_PIECE 2048
 
 enum {
     PROCESS_CPUS = WL_MAX_PID + 1,
@@ -27,9 +30,9 @@ typedef struct {
     const WlExcerpt *excerpt;
     const WlTrace *trace;
     WlRange range;
-    GHashTable *emitters; /* The tasks that have events in the range. */
-    GHashTable *entered;  /* The interrupts that begin in it. */
-    int fd;
+    atomic_bool *emitters; /* By task id: it has events in the range. */
+    GHashTable *entered;   /* The interrupts that begin in it. */
+    int fd;                /* -1 while the text is only gathered. */
     WlJob *job;
     WlJson *json;
     int next_thread;
@@ -43,12 +46,17 @@ typedef struct {
     gboolean is_named;
 } Thread;
 
+static void flush(Output *output, GString *text, gsize least)
+{
+    if (output->error || !wl_excerpt_flush(output->fd, text, least, output->job, &output->error))
+        g_string_truncate(text, 0);
+}
+
 static void begin_entry(Output *output, const char *phase, int pid, int tid, const char *name)
 {
     WlJson *json = output->json;
-    if (output->error ||
-        !wl_excerpt_flush(output->fd, json->out, WL_FLUSH_SIZE, output->job, &output->error))
-        g_string_truncate(json->out, 0);
+    if (output->fd >= 0)
+        flush(output, json->out, WL_FLUSH_SIZE);
     wl_json_begin_object(json, NULL);
     wl_json_text(json, "ph", phase);
     wl_json_number(json, "pid", pid);
@@ -74,18 +82,22 @@ static void put_microseconds(Output *output, const char *key, WlTime time)
 {
     /* Perfetto truncates the product, and drops a slice that then outlasts its parent by 1 ns. */
     gboolean falls_short = (WlTime)((double)time / 1000 * 1000) < time;
-    char text[32];
-    g_snprintf(text, sizeof text, "%" G_GINT64_FORMAT ".%03d%s", time / 1000, (int)(time % 1000),
-               falls_short ? "1" : "");
-    wl_json_literal(output->json, key, text);
+    wl_json_number(output->json, key, time / 1000);
+    wl_append_padded(g_string_append_c(output->json->out, '.'), time % 1000, 3, '0');
+    wl_append_bytes(output->json->out, "1", falls_short);
+}
+
+static void name_thread(Output *output, Thread *thread)
+{
+    if (!thread->is_named)
+        put_name(output, "thread_name", thread->pid, thread->tid, thread->name);
+    thread->is_named = TRUE;
 }
 
 static void begin_timed(Output *output, const char *phase, Thread *thread, const char *name,
                         WlTime time)
 {
-    if (!thread->is_named)
-        put_name(output, "thread_name", thread->pid, thread->tid, thread->name);
-    thread->is_named = TRUE;
+    name_thread(output, thread);
     begin_entry(output, phase, thread->pid, thread->tid, name);
     put_microseconds(output, "ts", time);
 }
@@ -115,7 +127,7 @@ static gboolean takes_part(const Output *output, const WlTask *task)
 {
     guint32 last = wl_steps_find(&task->states, output->range.to);
     return (last != WL_NO_STEP && task->states.times[last] >= output->range.from) ||
-           g_hash_table_contains(output->emitters, task);
+           output->emitters[task->id];
 }
 
 static const char *name_task(const Output *output, const WlTask *task, WlTime time)
@@ -221,31 +233,102 @@ static void put_counter(Output *output, const WlCounter *counter)
     }
 }
 
-static void put_events(Output *output, const WlStream *stream, WlDecoder *decoder)
+static void put_event(Output *output, Thread *thread, WlDecoder *decoder, WlEventRef ref)
 {
+    WlEvent event;
+    if (!wl_decoder_read(decoder, ref, &event) && !output->error)
+        wl_excerpt_fail_changed(&output->error);
+    const WlTask *task = wl_trace_task_at(output->trace, event.pid, event.cpu, event.time);
+    const char *task_name = wl_excerpt_task_name(output->excerpt, task, event.time);
+    if (task && !output->emitters[task->id])
+        output->emitters[task->id] = TRUE;
+    begin_timed(output, "i", thread, event.type->name, event.time);
+    wl_json_text(output->json, "s", "t");
+    wl_json_text(output->json, "cat", event.type->system);
+    wl_json_begin_object(output->json, "args");
+    wl_json_text(output->json, "task", task_name ? task_name : UNNAMED);
+    wl_json_number(output->json, "pid", event.pid);
+    wl_json_text(output->json, "text", wl_decoder_text(decoder, &event));
+    wl_json_event_fields(output->json, "fields", &event);
+    end_args_and_entry(output);
+}
+
+/* A stretch of one stream's events, put into words beside others while the last ones are written.
+ */
+typedef struct {
+    WlDecoder *decoder;
+    GString *text, *finished;
+    GError *error;
+} Piece;
+
+typedef struct {
+    Output *output;
+    Output blank; /* What each piece starts from. */
+    WlJson json;
+    Piece pieces[N_PIECES];
+    Thread thread;
+    WlEventRef next;
+    guint32 end;
+} Round;
+
+static void put_piece(guint job, gpointer data)
+{
+    Round *round = data;
+    if (job == 0) {
+        for (guint i = 0; i < N_PIECES; i++)
+            flush(round->output, round->pieces[i].finished, 0);
+        return;
+    }
+    Piece *piece = &round->pieces[job - 1];
+    Output output = round->blank;
+    WlJson json = round->json;
+    Thread thread = round->thread;
+    output.json = &json;
+    json.out = piece->text;
+    guint64 first = round->next.index + (guint64)(job - 1) * EVENTS_PER_PIECE;
+    for (guint64 i = first; i < MIN(first + EVENTS_PER_PIECE, round->end); i++)
+        put_event(&output, &thread, piece->decoder, (WlEventRef){round->next.stream, i});
+    piece->error = output.error;
+}
+
+static void put_stream(Round *round, const WlStream *stream)
+{
+    Output *output = round->output;
     g_autofree char *name = g_strchomp(g_strdup_printf("CPU %d %s", stream->cpu, stream->buffer));
-    Thread thread = {PROCESS_EVENTS, output->next_thread++, name, FALSE};
-    guint32 end = wl_stream_count_before(stream, output->range.to + 1, 0);
-    for (guint32 i = wl_stream_count_before(stream, output->range.from, 0);
-         i < end && !output->error; i++) {
-        WlEventLine line;
-        if (i % WL_EVENTS_PER_REPORT == 0)
-            wl_job_advance(output->job, WL_EVENTS_PER_REPORT);
-        if (!wl_event_line_read(&line, output->trace, decoder, (WlEventRef){stream, i}))
-            wl_excerpt_fail_changed(&output->error);
-        const WlTask *task =
-            wl_trace_task_at(output->trace, line.event.pid, line.event.cpu, line.event.time);
-        const char *task_name = wl_excerpt_task_name(output->excerpt, task, line.event.time);
-        g_hash_table_add(output->emitters, (gpointer)task);
-        begin_timed(output, "i", &thread, line.event.type->name, line.event.time);
-        wl_json_text(output->json, "s", "t");
-        wl_json_text(output->json, "cat", line.event.type->system);
-        wl_json_begin_object(output->json, "args");
-        wl_json_text(output->json, "task", task_name ? task_name : UNNAMED);
-        wl_json_number(output->json, "pid", line.event.pid);
-        wl_json_text(output->json, "text", line.text);
-        wl_json_event_fields(output->json, "fields", &line.event);
-        end_args_and_entry(output);
+    round->thread = (Thread){PROCESS_EVENTS, output->next_thread++, name, FALSE};
+    round->next = (WlEventRef){stream, wl_stream_count_before(stream, output->range.from, 0)};
+    round->end = wl_stream_count_before(stream, output->range.to + 1, 0);
+    if (round->next.index >= round->end)
+        return;
+    name_thread(output, &round->thread);
+    flush(output, output->json->out, 0);
+    for (guint32 count = 1; count > 0 && !output->error; round->next.index += count) {
+        count = MIN(round->end - round->next.index, N_PIECES * EVENTS_PER_PIECE);
+        wl_parallel_for(1 + (count + EVENTS_PER_PIECE - 1) / EVENTS_PER_PIECE, put_piece, round);
+        wl_job_advance(output->job, count);
+        for (Piece *piece = round->pieces; piece < round->pieces + N_PIECES; piece++) {
+            if (!output->error)
+                output->error = g_steal_pointer(&piece->error);
+            g_clear_error(&piece->error);
+            *piece = (Piece){piece->decoder, piece->finished, piece->text, NULL};
+        }
+    }
+}
+
+static void put_events(Output *output)
+{
+    Round round = {.output = output, .blank = *output, .json = *output->json};
+    round.blank.fd = -1;
+    round.blank.error = NULL;
+    for (guint i = 0; i < N_PIECES; i++)
+        round.pieces[i] =
+            (Piece){wl_decoder_new(output->trace), g_string_new(NULL), g_string_new(NULL), NULL};
+    for (guint id = 0; id < output->trace->streams->len; id++)
+        put_stream(&round, wl_trace_stream(output->trace, id));
+    for (guint i = 0; i < N_PIECES; i++) {
+        wl_decoder_free(round.pieces[i].decoder);
+        g_string_free(round.pieces[i].text, TRUE);
+        g_string_free(round.pieces[i].finished, TRUE);
     }
 }
 
@@ -258,17 +341,15 @@ static gboolean write_json(const WlExcerpt *excerpt, int fd, WlJob *job, GError 
     wl_json_begin_object(json, NULL);
     wl_json_text(json, "displayTimeUnit", "ns");
     wl_json_begin_array(json, "traceEvents");
-    g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
     WlRange range = {MAX(excerpt->range.from, trace->start), MIN(excerpt->range.to, trace->end)};
-    g_autoptr(GHashTable) emitters = g_hash_table_new(NULL, NULL);
+    g_autofree atomic_bool *emitters = g_new0(atomic_bool, trace->tasks->len);
     g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
     Output output = {excerpt, trace, range, emitters, entered, fd, job, json, FIRST_MADE_UP_THREAD,
                      NULL};
     for (int pid = PROCESS_CPUS; pid <= PROCESS_EVENTS; pid++)
         put_name(&output, "process_name", pid, pid, processes[pid - PROCESS_CPUS]);
     wl_job_begin_stage(job, 0.7, wl_excerpt_count(excerpt));
-    for (guint id = 0; id < trace->streams->len; id++)
-        put_events(&output, wl_trace_stream(trace, id), decoder);
+    put_events(&output);
     wl_job_begin_stage(job, 0.8, trace->n_cpus);
     for (guint cpu = 0; cpu < trace->n_cpus; cpu++, wl_job_advance(job, 1))
         put_cpu(&output, cpu);
