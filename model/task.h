@@ -73,11 +73,11 @@ typedef struct {
     WlWake *wakes;      /* In the order of their steps. */
     guint32 n_wakes;
     guint32 wakes_capacity; /* 0 while they lie in an arena. */
+    guint32 switches;       /* Times switched in. */
     WlNest markers;         /* B| and E| */
     WlNest async_markers;   /* S| and F|, under the task that began them. */
 
     WlTime run_time;
-    guint32 switches; /* Times switched in. */
 } WlTask;
 
 /* A place in a cache of 2^bits. The pids on one CPU may well differ by a power of two. */

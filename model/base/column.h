@@ -13,7 +13,8 @@
 /* Like g_realloc(), but the caller knows the old size. A size of 0 frees. */
 gpointer wl_column_resize(gpointer column, gsize old_size, gsize new_size);
 
-/* Doubles at first. Later steps are bounded, so that a limit on memory is never hit unawares. */
+/* Doubles at first. Later steps are bounded, so
+ * that a limit on memory is never hit unawares. */
 static inline guint32 wl_column_next_capacity(guint32 capacity)
 {
     return MIN((guint64)capacity + CLAMP(capacity, 2, 1u << 20), G_MAXUINT32);

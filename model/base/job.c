@@ -8,7 +8,7 @@
 #include "base/spill.h"
 #include "base/text.h"
 
-#define MICROSECONDS_BETWEEN_LOOKS 2000
+#define MICROSECONDS_BETWEEN_LOOKS 4000
 /* With less on disk than this, it is too early to tell how much will follow. */
 #define SPILL_TO_JUDGE_BY (256u << 20)
 /* A thread's stack counts against ulimit -d. */
@@ -102,10 +102,13 @@ guint wl_count_threads(void)
     guint64 threads;
     if (setting && g_ascii_string_to_unsigned(setting, 10, 1, 1024, &threads, NULL))
         return threads;
+    static gsize n_cores;
+    if (g_once_init_enter(&n_cores))
+        g_once_init_leave(&n_cores, g_get_num_processors());
     struct rlimit data;
     if (getrlimit(RLIMIT_DATA, &data) != 0)
         data.rlim_cur = RLIM_INFINITY;
-    return CLAMP(data.rlim_cur / DATA_PER_THREAD, 1, g_get_num_processors());
+    return CLAMP(data.rlim_cur / DATA_PER_THREAD, 1, n_cores);
 }
 
 void wl_parallel_for(guint count, void (*work)(guint index, gpointer data), gpointer data)

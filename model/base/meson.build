@@ -30,4 +30,4 @@ base = declare_dependency(
   dependencies: glib,
 )
 
-model_sources += files('job.c') # It takes GIO.
+model_sources += files('job.c', 'team.c') # The first takes GIO.

@@ -20,15 +20,17 @@
 #define N_CLASSES 64
 /* Others need the disk too. */
 #define MOST_LEFT_FREE ((guint64)1 << 30)
+#define MOST_UNCOUNTED 8192
 #define LEAST_BETWEEN_LOOKS ((gint64)256 << 10)
 #define MOST_BETWEEN_LOOKS ((gint64)64 << 20)
 
 static struct {
     atomic_bool is_allowed, is_due;
-    _Atomic gint64 until_next_look; /* In bytes asked for. */
     _Atomic(guint8 *) start, end;
     _Atomic guint64 size;
     atomic_int failure;
+
+    _Alignas(64) _Atomic gint64 until_next_look; /* In bytes asked for. */
 
     GMutex lock; /* For the rest. */
     WlFile *file;
@@ -41,14 +43,20 @@ static struct {
 void wl_spill_allow(void)
 {
     spill.is_allowed = TRUE;
-    spill.until_next_look = MIN(spill.until_next_look, LEAST_BETWEEN_LOOKS);
+    spill.until_next_look = 0;
 }
 
 gboolean wl_spill_is_due(gsize size)
 {
     if (!spill.is_allowed)
         return FALSE;
-    if ((spill.until_next_look -= (gint64)size) >= 0)
+    /* Threads would fight over the count, so each saves up its small requests. */
+    static _Thread_local gsize uncounted;
+    if ((uncounted += size) < MOST_UNCOUNTED)
+        return spill.is_due;
+    gint64 left = spill.until_next_look -= (gint64)uncounted;
+    uncounted = 0;
+    if (left >= 0)
         return spill.is_due;
     gint64 headroom = wl_memory_headroom() - (gint64)size;
     spill.until_next_look = CLAMP(headroom < 0 ? MOST_BETWEEN_LOOKS / 8 : headroom / 4,

@@ -196,15 +196,17 @@ static gboolean names_syscall(const char *word, WlCandidate *candidate)
     return name && strcasestr(name, word);
 }
 
-static WlVerdict find_word(const char *word, WlCandidate *candidate)
+static WlVerdict find_word(const WlNode *node, WlCandidate *candidate)
 {
+    const char *word = node->text;
     const WlEvent *event = &candidate->event;
     if (strcasestr(candidate->task, word) || strcasestr(event->type->name, word))
         return WL_VERDICT_YES;
     if (!candidate->pass)
         return WL_VERDICT_DEPENDS;
     if (strcasestr(wl_candidate_text(candidate), word) ||
-        strstr(wl_event_flags_text(event).text, word) || names_syscall(word, candidate))
+        strstr(wl_event_flags_text(event).text, word) ||
+        (node->may_name_syscall && names_syscall(word, candidate)))
         return WL_VERDICT_YES;
     if (word[strspn(word, "0123456789.,")] != '\0')
         return WL_VERDICT_NO;
@@ -226,7 +228,7 @@ WlVerdict wl_node_judge(const WlNode *node, WlCandidate *candidate)
     case WL_NODE_TYPES:
         return node->chosen[candidate->slot];
     case WL_NODE_WORD:
-        return find_word(node->text, candidate);
+        return find_word(node, candidate);
     case WL_NODE_PRINTED:
         return compare_printed(node, candidate);
     case WL_NODE_AND:

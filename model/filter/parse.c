@@ -199,6 +199,7 @@ static WlNode *read_word(WlParser *parser, WlPlace place)
             _("No event matches this. Words need no “*”; for tasks, write TASK ~ PATTERN."));
     WlNode *word = wl_parser_add(parser, WL_NODE_WORD, place);
     word->text = wl_token_text(parser->text, token);
+    word->may_name_syscall = wl_is_part_of_syscall_name(parser->filter->trace, word->text);
     return word;
 }
 

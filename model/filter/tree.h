@@ -69,9 +69,10 @@ struct WlNode {
     WlNumber number;
     char *text;
     GRegex *regex;
-    const WlField **fields; /* By slot; NULL where the type lacks it. */
-    guint8 *namings;        /* WlNaming, by slot. */
-    guint8 *chosen;         /* By slot. */
+    const WlField **fields;    /* By slot; NULL where the type lacks it. */
+    guint8 *namings;           /* WlNaming, by slot. */
+    guint8 *chosen;            /* By slot. */
+    gboolean may_name_syscall; /* Of a word. Naming one can take a pass over the trace. */
 };
 
 struct WlFilter {
@@ -179,6 +180,7 @@ gboolean wl_naming_knows(WlNaming naming, const WlTrace *trace, const WlEventTyp
                          const char *name);
 /* NULL if the record lacks the field. Valid until the next call. */
 const char *wl_field_value_name(WlNaming naming, const WlField *field, WlCandidate *candidate);
+gboolean wl_is_part_of_syscall_name(const WlTrace *trace, const char *word);
 /* What follows "name=" in an event's text, or NULL. */
 const char *wl_find_printed(const char *text, const char *name);
 #define WL_VALUE_ENDS " \n,)]"

@@ -23,6 +23,18 @@ WlNaming wl_field_naming(const WlEventType *type, const WlField *field)
     return field->kind == WL_FIELD_SIGNED ? WL_NAMING_NONE : WL_NAMING_SYMBOL;
 }
 
+gboolean wl_is_part_of_syscall_name(const WlTrace *trace, const char *word)
+{
+    for (WlAbi abi = 0; abi < WL_N_ABIS; abi++) {
+        const WlName *table = wl_syscall_table(trace, abi);
+        for (guint number = 0; number < WL_N_SYSCALLS; number++)
+            if (table[number] && strcasestr(wl_names_get(trace->names, table[number]), word))
+                return TRUE;
+    }
+    /* One that has none is called syscall_NUMBER. */
+    return strcasestr("syscall_", word) || strchr(word, '_');
+}
+
 static gboolean is_syscall(const WlTrace *trace, const char *name)
 {
     for (WlAbi abi = 0; abi < WL_N_ABIS; abi++)

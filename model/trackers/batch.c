@@ -14,6 +14,8 @@ void wl_batch_clear(WlBatch *self)
     WL_RESIZE_COLUMN(self->events, self->capacity, 0);
     WL_RESIZE_COLUMN(self->dues, self->capacity, 0);
     g_free(self->parts);
+    for (guint slice = 0; slice < WL_BATCH_SLICES; slice++)
+        wl_series_clear(&self->orders[slice].points);
 }
 
 static const WlTrackedEvent *first_from(Part part, WlTime time)
@@ -75,27 +77,23 @@ void wl_batch_take(WlBatch *self, WlLane *lanes, guint n_lanes)
     }
 }
 
+/* Dealing by time is quicker than a heap of many lanes. It is stable, so ties stay in their order.
+ */
 void wl_batch_merge(WlBatch *self, guint slice)
 {
-    g_autofree Part *parts = g_new(Part, self->n_lanes);
-    g_autofree WlMergeHead *heads = g_new(WlMergeHead, self->n_lanes);
-    WlMerge merge = {heads, 0};
+    WlSeries *order = &self->orders[slice].points;
+    order->length = 0;
     WlTrackedEvent *next = self->events;
-    for (guint i = 0; self->length > 0 && i < self->n_lanes; i++) {
-        Part whole = self->parts[i];
-        parts[i] = (Part){first_from(whole, self->cuts[slice]),
-                          slice + 1 < WL_BATCH_SLICES ? first_from(whole, self->cuts[slice + 1])
-                                                      : whole.end};
-        next += parts[i].first - whole.first;
-        if (parts[i].first < parts[i].end)
-            wl_merge_add(&merge, i, parts[i].first->time);
+    for (guint lane = 0; self->length > 0 && lane < self->n_lanes; lane++) {
+        Part whole = self->parts[lane];
+        const WlTrackedEvent *event = first_from(whole, self->cuts[slice]);
+        next += event - whole.first;
+        for (; event < whole.end &&
+               (slice + 1 == WL_BATCH_SLICES || event->time < self->cuts[slice + 1]);
+             event++)
+            wl_series_append(order, (WlPoint){event->time, event - whole.first, 0, lane});
     }
-    while (merge.count) {
-        Part *part = &parts[heads[0].source];
-        *next++ = *part->first++;
-        if (part->first < part->end)
-            wl_merge_advance(&merge, part->first->time);
-        else
-            wl_merge_drop(&merge);
-    }
+    wl_series_sort(order);
+    for (guint32 i = 0; i < order->length; i++)
+        next[i] = self->parts[order->points[i].tag].first[order->points[i].value];
 }

@@ -15,6 +15,9 @@ typedef struct {
     guint n_lanes;
     struct WlQueuePart *parts;
     WlTime cuts[WL_BATCH_SLICES];
+    struct {
+        _Alignas(WL_CACHE_LINE_SIZE) WlSeries points;
+    } orders[WL_BATCH_SLICES];
 } WlBatch;
 
 void wl_batch_clear(WlBatch *self);

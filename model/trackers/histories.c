@@ -2,6 +2,8 @@
 
 #include "trackers/pid-table.h"
 
+#define ENTRIES_AHEAD 12
+
 void wl_histories_init(WlHistories *self, WlTrace *trace, WlPlacement *placement)
 {
     *self = (WlHistories){.trace = trace,
@@ -32,6 +34,7 @@ void wl_histories_admit(WlHistories *self)
         WL_APPEND(bucket->waits, waits);
         WL_APPEND(self->glances, glance);
     }
+    self->puts_off |= self->glances->len > WL_TASKS_IN_CACHE;
     wl_placement_admit(self->placement);
 }
 
@@ -186,11 +189,42 @@ static void wake(const WlHistories *self, WlWaits *waits, const WlHistoryEntry *
     place(self, waits, event);
 }
 
+/* Left to itself, GCC drops the calls, since they have no effect. */
+G_ALWAYS_INLINE static inline void fetch_end(const WlSteps *steps)
+{
+    if (steps->length > 0) {
+        __builtin_prefetch(&steps->times[steps->length - 1]);
+        __builtin_prefetch(&steps->values[steps->length - 1]);
+    }
+}
+
+/* With many tasks, nearly every entry would wait for memory three times, one after another. */
+G_ALWAYS_INLINE static inline void fetch_tasks_ahead(const WlHistories *self,
+                                                     const WlHistoryEntry *entry)
+{
+    __builtin_prefetch(waits_of(self, entry[ENTRIES_AHEAD].task));
+    const WlTask *task = waits_of(self, entry[ENTRIES_AHEAD * 2 / 3].task)->task;
+    for (gsize at = 0; at < offsetof(WlTask, markers); at += WL_CACHE_LINE_SIZE)
+        __builtin_prefetch((const char *)task + at);
+    task = waits_of(self, entry[ENTRIES_AHEAD / 3].task)->task;
+    fetch_end(&task->states);
+    fetch_end(&task->names);
+    fetch_end(&task->priorities);
+    fetch_end(&task->cpus);
+    if (task->n_wakes > 0)
+        __builtin_prefetch(&task->wakes[task->n_wakes - 1]);
+}
+
 void wl_histories_catch_up(WlHistories *self, guint number)
 {
     WlBucket *bucket = &self->buckets[number];
     for (guint32 i = 0; i < bucket->n_waiting; i++) {
         const WlHistoryEntry *entry = &bucket->entries[i];
+        if (bucket->n_waiting - i > ENTRIES_AHEAD) {
+            __builtin_prefetch(&self->batch->events[entry[ENTRIES_AHEAD].event]);
+            if (bucket->waits->len > WL_TASKS_IN_CACHE / WL_N_BUCKETS)
+                fetch_tasks_ahead(self, entry);
+        }
         const WlTrackedEvent *event = &self->batch->events[entry->event];
         WlWaits *waits = waits_of(self, entry->task);
         if (event->fact->kind == WL_FACT_SWITCH && entry->other) {

@@ -3,8 +3,8 @@
  *
  * The scheduler goes through a batch in order, and only says which task each event is about. The
  * tasks are dealt into buckets, which catch up side by side afterwards. Where the scheduler needs
- * more of a task than a glance gives, it has that task's bucket catch up at once. On one thread
- * nothing is put off, which makes that the twin to test against.
+ * more of a task than a glance gives, it has that task's bucket catch up at once. On one thread,
+ * and with few tasks, nothing is put off, which makes that the twin to test against.
  */
 #pragma once
 
@@ -13,6 +13,8 @@
 #include "trackers/waits.h"
 
 #define WL_N_BUCKETS 32
+/* With more, it pays to fetch what is needed of them ahead. */
+#define WL_TASKS_IN_CACHE 4096
 
 typedef struct {
     guint32 n_posted; /* Of its bucket, as of its last entry. */

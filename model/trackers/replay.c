@@ -11,9 +11,13 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/team.h"
 #include "trackers/coverage.h"
 #include "trackers/markers.h"
 #include "trackers/pairs.h"
+
+/* More would spend longer being woken than working. */
+#define MOST_THREADS 16
 
 typedef struct {
     WlHistories histories;
@@ -101,8 +105,11 @@ static void run_first_half(guint job, gpointer data)
     else if (job == 1)
         wl_timers_feed(replay->timers, batch->events, batch->length, batch->dues);
     else
-        for (guint i = 0; i < batch->length; i++)
+        for (guint i = 0; i < batch->length; i++) {
+            if (batch->length - i > WL_EVENTS_AHEAD)
+                wl_scheduler_prefetch(replay->scheduler, &batch->events[i]);
             dispatch(replay, &batch->events[i]);
+        }
 }
 
 static void run_second_half(guint job, gpointer data)
@@ -126,11 +133,14 @@ static gboolean feed_all(Replay *replay, WlJob *job, GError **error)
     for (guint id = 0; id < replay->trace->streams->len; id++)
         n_facts += replay->logs[id]->n_facts;
     wl_job_begin_stage(job, 0.9, n_facts);
+    const guint n_first = 2 + replay->n_lanes, n_second = WL_N_BUCKETS + WL_BATCH_SLICES;
+    g_autoptr(WlTeam) team =
+        wl_team_new(MIN(wl_count_threads(), MOST_THREADS), MAX(n_first, n_second));
     WlBatch *batches = replay->batches;
     do {
-        wl_parallel_for(2 + replay->n_lanes, run_first_half, replay);
+        wl_team_run(team, n_first, run_first_half, replay);
         wl_batch_take(&batches[2], replay->lanes, replay->n_lanes);
-        wl_parallel_for(WL_N_BUCKETS + WL_BATCH_SLICES, run_second_half, replay);
+        wl_team_run(team, n_second, run_second_half, replay);
         WlBatch spent = batches[0];
         memmove(batches, batches + 1, 2 * sizeof *batches);
         batches[2] = spent;

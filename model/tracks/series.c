@@ -29,11 +29,9 @@ void wl_series_clear(WlSeries *series)
     *series = (WlSeries){0};
 }
 
-void wl_series_append(WlSeries *series, WlPoint point)
+void wl_series_grow(WlSeries *series)
 {
-    if (G_UNLIKELY(series->length == series->capacity))
-        set_capacity(series, wl_column_next_capacity(series->capacity));
-    series->points[series->length++] = point;
+    set_capacity(series, wl_column_next_capacity(series->capacity));
 }
 
 void wl_series_set_length(WlSeries *series, guint32 length)

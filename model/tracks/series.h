@@ -26,7 +26,15 @@ typedef struct {
 
 void wl_series_clear(WlSeries *series);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlSeries, wl_series_clear)
-void wl_series_append(WlSeries *series, WlPoint point);
+void wl_series_grow(WlSeries *series);
+
+static inline void wl_series_append(WlSeries *series, WlPoint point)
+{
+    if (G_UNLIKELY(series->length == series->capacity))
+        wl_series_grow(series);
+    series->points[series->length++] = point;
+}
+
 /* New points are left unset. */
 void wl_series_set_length(WlSeries *series, guint32 length);
 /* Queries need time order; call this if points may have come in another. Ties keep theirs. */

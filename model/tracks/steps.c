@@ -10,11 +10,20 @@ struct WlStepPyramid {
     WlDigest *levels[WL_N_LEVELS];
 };
 
-static void set_capacity(WlSteps *steps, guint32 capacity)
+/* Most tracks are short. Up to this capacity, the values follow the times in one block. */
+#define MOST_IN_ONE_BLOCK 256
+
+static gsize first_block_size(guint32 capacity)
 {
-    WL_RESIZE_COLUMN(steps->times, steps->capacity, capacity);
-    WL_RESIZE_COLUMN(steps->values, steps->capacity, capacity);
-    steps->capacity = capacity;
+    return capacity * (sizeof(WlTime) + (capacity <= MOST_IN_ONE_BLOCK ? sizeof(guint32) : 0));
+}
+
+static void free_columns(const WlSteps *steps)
+{
+    if (steps->capacity > 0)
+        wl_column_resize(steps->times, first_block_size(steps->capacity), 0);
+    if (steps->capacity > MOST_IN_ONE_BLOCK)
+        wl_column_resize(steps->values, steps->capacity * sizeof *steps->values, 0);
 }
 
 void wl_steps_clear(WlSteps *steps)
@@ -22,21 +31,28 @@ void wl_steps_clear(WlSteps *steps)
     for (guint level = 1; steps->pyramid && level < WL_N_LEVELS; level++)
         wl_bulk_free(steps->pyramid->levels[level]);
     g_free(steps->pyramid);
-    if (steps->capacity > 0)
-        set_capacity(steps, 0);
+    free_columns(steps);
     *steps = (WlSteps){0};
 }
 
 void wl_steps_grow(WlSteps *steps)
 {
-    WlSteps old = *steps;
-    if (old.capacity == 0)
-        *steps = (WlSteps){.length = old.length};
-    set_capacity(steps, wl_column_next_capacity(old.length));
-    if (old.capacity < old.length) {
+    const WlSteps old = *steps;
+    guint32 capacity = steps->capacity = wl_column_next_capacity(old.length);
+    if (old.capacity > MOST_IN_ONE_BLOCK) {
+        WL_RESIZE_COLUMN(steps->times, old.capacity, capacity);
+        WL_RESIZE_COLUMN(steps->values, old.capacity, capacity);
+        return;
+    }
+    steps->times = wl_column_resize(NULL, 0, first_block_size(capacity));
+    steps->values = capacity <= MOST_IN_ONE_BLOCK
+                        ? (guint32 *)(steps->times + capacity)
+                        : wl_column_resize(NULL, 0, capacity * sizeof *steps->values);
+    if (old.length > 0) {
         memcpy(steps->times, old.times, old.length * sizeof *old.times);
         memcpy(steps->values, old.values, old.length * sizeof *old.values);
     }
+    free_columns(&old);
 }
 
 void wl_steps_pack(WlSteps *steps, WlArena *arena)
@@ -45,7 +61,8 @@ void wl_steps_pack(WlSteps *steps, WlArena *arena)
         return;
     WlTime *times = wl_arena_copy(arena, steps->times, steps->length * sizeof *times);
     guint32 *values = wl_arena_copy(arena, steps->values, steps->length * sizeof *values);
-    set_capacity(steps, 0);
+    free_columns(steps);
+    steps->capacity = 0;
     steps->times = times;
     steps->values = values;
 }
