@@ -4,6 +4,9 @@
 #define RELAY (WL_DUTY_RELAY | UNSEEN)
 #define SOFTIRQS (WL_DUTY_SOFTIRQS | RELAY)
 
+/* Roles are worked out for this many at a time, when one of them is first asked for. */
+#define TASKS_PER_GROUP 1024
+
 typedef struct {
     const char *name; /* A final * stands for anything. */
     WlRole role;
@@ -66,7 +69,7 @@ WlDuty wl_duties_of_name(const char *name)
     return find_known(name)->duties;
 }
 
-WlRole wl_task_role(const WlTrace *trace, const WlTask *task)
+static WlRole find_role(const WlTrace *trace, const WlTask *task)
 {
     if (task->is_idle)
         return WL_ROLE_KERNEL;
@@ -90,9 +93,38 @@ WlRole wl_task_role(const WlTrace *trace, const WlTask *task)
     return by_name;
 }
 
+typedef struct {
+    WlRole role;
+    WlDuty duties;
+} Standing;
+
+static gpointer find_standings(const WlTrace *trace, guint group)
+{
+    Standing *all = g_new(Standing, TASKS_PER_GROUP);
+    for (guint32 i = 0, id = group * TASKS_PER_GROUP; i < TASKS_PER_GROUP && id < trace->tasks->len;
+         i++, id++) {
+        const WlTask *task = wl_trace_task(trace, id);
+        WlRole role = find_role(trace, task);
+        all[i] = (Standing){role, role == WL_ROLE_APPLICATION ? 0 : wl_duties_of_name(task->name)};
+    }
+    return all;
+}
+
+static const Standing *standing_of(const WlTrace *trace, const WlTask *task)
+{
+    static const WlDerived derived = {find_standings, g_free};
+    return (const Standing *)wl_trace_derive(trace, &derived, task->id / TASKS_PER_GROUP) +
+           task->id % TASKS_PER_GROUP;
+}
+
+WlRole wl_task_role(const WlTrace *trace, const WlTask *task)
+{
+    return standing_of(trace, task)->role;
+}
+
 gboolean wl_task_has_duty(const WlTrace *trace, const WlTask *task, WlDuty duty)
 {
-    return wl_duties_of_name(task->name) & duty && wl_task_role(trace, task) != WL_ROLE_APPLICATION;
+    return (standing_of(trace, task)->duties & duty) != 0;
 }
 
 WlTier wl_task_tier(const WlTrace *trace, const WlTask *task, int priority)

@@ -16,7 +16,7 @@ typedef struct {
     const WlMemoryBudget *budget; /* Spending it stops the job; may be NULL. */
     _Atomic gint64 next_look_at_memory;
     atomic_bool is_out_of_memory, is_out_of_disk;
-    _Atomic guint64 spilled_before; /* The stage. */
+    _Atomic guint64 spilled_before; /* When the stage began. */
 } WlJob;
 
 /* Starts a stage of `total` units of work that takes overall progress up to `until`, of 1. */
@@ -26,7 +26,7 @@ gboolean wl_job_advance(WlJob *job, guint64 units);
 gboolean wl_job_check(WlJob *job, GError **error);
 double wl_job_progress(WlJob *job);
 
-/* The cores, or $WAKELINE_THREADS. */
+/* $WAKELINE_THREADS, or else the cores, as far as there is memory for their stacks. */
 guint wl_count_threads(void);
 /* Calls `work` for each index below `count`, on that many threads. */
 void wl_parallel_for(guint count, void (*work)(guint index, gpointer data), gpointer data);

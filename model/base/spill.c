@@ -54,14 +54,15 @@ gboolean wl_spill_is_due(gsize size)
     static _Thread_local gsize uncounted;
     if ((uncounted += size) < MOST_UNCOUNTED)
         return spill.is_due;
-    gint64 left = spill.until_next_look -= (gint64)uncounted;
+    gint64 left = atomic_fetch_sub(&spill.until_next_look, (gint64)uncounted) - (gint64)uncounted;
     uncounted = 0;
     if (left >= 0)
         return spill.is_due;
     gint64 headroom = wl_memory_headroom() - (gint64)size;
     spill.until_next_look = CLAMP(headroom < 0 ? MOST_BETWEEN_LOOKS / 8 : headroom / 4,
                                   LEAST_BETWEEN_LOOKS, MOST_BETWEEN_LOOKS);
-    return spill.is_due = headroom < LEAST_BETWEEN_LOOKS;
+    spill.is_due = headroom < LEAST_BETWEEN_LOOKS;
+    return headroom < LEAST_BETWEEN_LOOKS;
 }
 
 static gboolean fail(int number)

@@ -1,6 +1,6 @@
 #include "kernel/silence.h"
 
-#define MOST_SEARCHES 1000
+#define MOST_STEPS 1000
 
 WlRange wl_silence_at(const WlTrace *trace, int cpu, WlTime time)
 {
@@ -17,12 +17,43 @@ WlRange wl_silence_at(const WlTrace *trace, int cpu, WlTime time)
     return silence;
 }
 
+/* A place in a stream, which only moves on. */
+typedef struct {
+    const WlStream *stream;
+    guint32 next, block_end;
+    WlTime base;
+} Cursor;
+
+static inline WlTime first_after(Cursor *at, WlTime time)
+{
+    const WlStream *stream = at->stream;
+    for (; at->next < stream->length; at->next++) {
+        if (at->next >= at->block_end) {
+            const WlBlock *block = wl_stream_find_block(stream, at->next);
+            at->base = block->time;
+            at->block_end =
+                block->first == stream->last_block.first ? stream->length : block[1].first;
+        }
+        if (at->base + stream->times[at->next] > time)
+            return at->base + stream->times[at->next];
+    }
+    return WL_TIME_MAX;
+}
+
 WlRange wl_longest_silence(const WlTrace *trace, int cpu, WlRange range)
 {
+    const GPtrArray *streams = trace->cpus[cpu].streams;
+    g_autofree Cursor *cursors = g_new(Cursor, streams->len);
+    for (guint i = 0; i < streams->len; i++)
+        cursors[i] = (Cursor){.stream = streams->pdata[i],
+                              .next = wl_stream_count_before(streams->pdata[i], range.from + 1, 0)};
     WlRange longest = {range.from, range.from};
-    guint cost = trace->cpus[cpu].streams->len + 1;
-    for (guint spent = 0; range.from < range.to && spent < MOST_SEARCHES; spent += cost) {
-        WlTime next = MIN(wl_silence_at(trace, cpu, range.from).to, range.to);
+    for (guint spent = 0; range.from < range.to && spent < MOST_STEPS; spent += streams->len + 1) {
+        WlTime next = range.to;
+        for (guint i = 0; i < streams->len; i++) {
+            WlTime own = first_after(&cursors[i], range.from);
+            next = MIN(next, own);
+        }
         if (next - range.from > longest.to - longest.from)
             longest = (WlRange){range.from, next};
         range.from = next;

@@ -236,11 +236,11 @@ void wl_histories_catch_up(WlHistories *self, guint number)
             continue;
         }
         mention(self, waits->task, &event->fact->task, event->time);
-        /* Without switches there are no states, and wake-ups only name tasks. */
         if (event->fact->kind == WL_FACT_MIGRATE) {
             note_old_cpu(self, waits->task, event->fact->old_cpu);
             place(self, waits, event);
         } else if (self->trace->contents & WL_HAS_SWITCH) {
+            /* Else there are no states, and a wake-up only names its task. */
             wake(self, waits, entry);
         }
     }

@@ -52,12 +52,12 @@ void wl_histories_clear(WlHistories *self);
 /* After tasks were added to the trace. */
 void wl_histories_admit(WlHistories *self);
 /* Different buckets may do so side by side. */
-void wl_histories_catch_up(WlHistories *self, guint bucket);
+void wl_histories_catch_up(WlHistories *self, guint number);
 void wl_histories_catch_up_all(WlHistories *self);
 /* The task as of now, to be read or changed. Valid until a task is added, or glanced at. */
 WlWaits *wl_histories_settle(WlHistories *self, guint32 task);
 /* For a settled task: notes the name and priority that an event gives. */
-void wl_histories_mention(const WlHistories *self, WlTask *task, const WlMention *mention,
+void wl_histories_mention(const WlHistories *self, WlTask *task, const WlMention *given,
                           WlTime time);
 /* `last_seen` is when the kernel's events end. */
 void wl_histories_finish(WlHistories *self, WlTime last_seen);

@@ -44,7 +44,7 @@ def measure(window, home):
     window.click(type="GtkSearchEntry")
     figures["tasks"] = max(opening, *(longest_stall(window, lambda: window.key(key))
                                       for key in ("k", "z", "BackSpace", "BackSpace")))
-    window.click(text="Incidents")
+    window.click(text="Problems")
 
     window.click(text="Events")
     window.key("ctrl+f")

@@ -13,6 +13,8 @@
 #define ENTRIES_PER_FRAME 10
 /* These are shown while the rest of a huge trace's incidents are being explained. */
 #define FIRST_INCIDENTS 2000
+#define FIRST_OF_LARGE_TRACE 100
+#define LARGE_TRACE 2000000
 
 #define WL_TYPE_PROBLEMS_PAGE (wl_problems_page_get_type())
 G_DECLARE_FINAL_TYPE(WlProblemsPage, wl_problems_page, WL, PROBLEMS_PAGE, GtkBox)
@@ -257,7 +259,7 @@ static void show_problems(gpointer owner, gpointer result)
     gtk_slice_list_model_set_model(self->revealed, NULL);
     g_clear_pointer(&self->problems, wl_problems_unref);
     self->problems = result;
-    if (self->problems->has_more && self->options.limit == FIRST_INCIDENTS)
+    if (self->problems->has_more && self->options.limit < WL_MAX_INCIDENTS)
         start_search(self, WL_MAX_INCIDENTS);
     refill(self);
     if (is_first && self->problems->trace)
@@ -285,7 +287,9 @@ static void search_again(WlProblemsPage *self)
     else if (selection.from != WL_NO_TIME)
         self->options.range = selection;
     self->options.deadline = deadline;
-    start_search(self, FIRST_INCIDENTS);
+    start_search(self, wl_document_trace(self->document)->n_events < LARGE_TRACE
+                           ? FIRST_INCIDENTS
+                           : FIRST_OF_LARGE_TRACE);
 }
 
 static void on_changed(WlProblemsPage *self, WlChange what)
