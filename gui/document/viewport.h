@@ -37,8 +37,3 @@ static inline WlRange wl_range_shift(WlRange range, WlTime shift)
 {
     return (WlRange){range.from + shift, range.to + shift};
 }
-
-static inline WlTime wl_range_middle(WlRange range)
-{
-    return range.from + wl_range_length(range) / 2;
-}

@@ -26,6 +26,11 @@ static inline WlTime wl_range_length(WlRange range)
     return range.to - range.from;
 }
 
+static inline WlTime wl_range_middle(WlRange range)
+{
+    return range.from + wl_range_length(range) / 2;
+}
+
 /* The kernel's numbering: lower wins; negative is deadline, 0-99 real-time, 100-139 nice. */
 #define WL_NO_PRIORITY 255
 #define WL_FIRST_FAIR_PRIORITY 100

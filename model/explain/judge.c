@@ -12,6 +12,7 @@
     X(machine_stall)      \
     X(steal)              \
     X(stop_machine)       \
+    X(paused)             \
     X(timer_slack)        \
     X(cpu_quota)          \
     X(deadline_budget)    \

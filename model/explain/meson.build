@@ -19,6 +19,7 @@ model_sources += files(
   'causes/non-preemptible.c',
   'causes/own-timeout.c',
   'causes/own-work.c',
+  'causes/paused.c',
   'causes/priority-inversion.c',
   'causes/reclaim.c',
   'causes/recorder.c',

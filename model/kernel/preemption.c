@@ -1,14 +1,13 @@
 #include "kernel/preemption.h"
 
 #include "kernel/silence.h"
+#include "kernel/timers.h"
 
 #define PACE_SAMPLES 1023
 #define PACE_SAMPLES_PER_TASK 64
 #define SLICES 4
 #define LEVEL_SAMPLES 64
 #define PREEMPT_DEPTH 0x0f
-/* Over the longest time between ticks, which is 10 ms. */
-#define MISSED_TICKS (25 * WL_MILLISECOND)
 #define DEEPEST_IDLE_EXIT WL_MILLISECOND
 #define SWITCHES_AFTER_SILENCE 4
 
@@ -125,18 +124,40 @@ gboolean wl_interrupts_were_off(const WlTrace *trace, WlPass *pass, int cpu, WlR
     return TRUE;
 }
 
-static gboolean misses_ticks(const WlTrace *trace, int cpu, WlRange silence)
+/* Whether the CPU was busy and taking interrupts, and then silent for longer than ticks allow. */
+static gboolean stops_ticking(const WlTrace *trace, int cpu, WlRange silence)
 {
+    if (silence.from < trace->start || silence.to > trace->end ||
+        wl_range_length(silence) < WL_MISSED_TICKS)
+        return FALSE;
     const char *tickless = wl_settings_get(trace->settings, WL_ABOUT_MACHINE, "", "nohz_full_cpus");
     const WlTask *task = wl_cpu_task_at(trace, cpu, silence.from);
-    WlSighting tick;
-    return task && !task->is_idle && wl_range_length(silence) >= MISSED_TICKS &&
-           (!tickless || wl_settings_excludes_cpu(tickless, cpu)) &&
-           wl_scan_count(wl_scan(trace, entry_roles(trace), cpu, task,
-                                 (WlRange){silence.from - MISSED_TICKS, silence.from})) > 1 &&
-           wl_scan_first(wl_scan(trace, entry_roles(trace), cpu, NULL,
-                                 (WlRange){silence.to, silence.to + WL_MILLISECOND}),
-                         &tick);
+    WlRange before = {silence.from - WL_MISSED_TICKS, silence.from};
+    return task && !task->is_idle && (!tickless || wl_settings_excludes_cpu(tickless, cpu)) &&
+           wl_scan_count(wl_scan(trace, entry_roles(trace), cpu, NULL, before)) > 1;
+}
+
+static gboolean took_tick_before(const WlTrace *trace, int cpu, WlTime time)
+{
+    const WlSteps *hard = &trace->cpus[cpu].interrupts[WL_INTERRUPT_HARD];
+    for (guint32 step = wl_steps_find(hard, time);
+         step != WL_NO_STEP && hard->times[step] >= time - WL_MISSED_TICKS; step--)
+        if (wl_span_class(hard->values[step]) == WL_INTERRUPT_ENTERED &&
+            wl_interrupt_is_timer(trace, wl_span_payload(hard->values[step])))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean is_interrupted_at(const WlTrace *trace, int cpu, WlTime time)
+{
+    WlRange soon = {time, time + WL_MILLISECOND};
+    return wl_scan_first(wl_scan(trace, entry_roles(trace), cpu, NULL, soon), &(WlSighting){0});
+}
+
+gboolean wl_ticks_paused(const WlTrace *trace, int cpu, WlRange silence)
+{
+    return stops_ticking(trace, cpu, silence) && took_tick_before(trace, cpu, silence.from) &&
+           !is_interrupted_at(trace, cpu, silence.to);
 }
 
 gboolean wl_silence_is_late(const WlTrace *trace, int cpu, WlRange silence)
@@ -153,5 +174,5 @@ gboolean wl_silence_is_late(const WlTrace *trace, int cpu, WlRange silence)
             wl_task_priority_at(task, silence.to) < WL_FIRST_FAIR_PRIORITY)
             return TRUE;
     }
-    return misses_ticks(trace, cpu, silence);
+    return stops_ticking(trace, cpu, silence) && is_interrupted_at(trace, cpu, silence.to);
 }

@@ -3,6 +3,9 @@
 
 #include "kernel/scan.h"
 
+/* Over the longest time between ticks, which is 10 ms. */
+#define WL_MISSED_TICKS (25 * WL_MILLISECOND)
+
 /*
  * How long this machine usually takes to queue a woken task: a yardstick for short kernel paths,
  * which are ten times slower under an emulator.
@@ -23,3 +26,5 @@ gboolean wl_preemption_was_off(const WlTrace *trace, WlPass *pass, int cpu, WlRa
 gboolean wl_interrupts_were_off(const WlTrace *trace, WlPass *pass, int cpu, WlRange range);
 /* Whether the CPU had a timer due or a tick to take well before the silence ended. */
 gboolean wl_silence_is_late(const WlTrace *trace, int cpu, WlRange silence);
+/* Whether a busy CPU's ticks stopped for the silence, and yet none was overdue after it. */
+gboolean wl_ticks_paused(const WlTrace *trace, int cpu, WlRange silence);

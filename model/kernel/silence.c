@@ -17,6 +17,19 @@ WlRange wl_silence_at(const WlTrace *trace, int cpu, WlTime time)
     return silence;
 }
 
+gboolean wl_all_cpus_were_silent(const WlTrace *trace, WlRange range)
+{
+    WlTime length = wl_range_length(range);
+    if (length == 0 || trace->has_unrecorded_cpus)
+        return FALSE;
+    for (int cpu = 0; cpu < (int)trace->n_cpus; cpu++) {
+        WlRange own = wl_silence_at(trace, cpu, wl_range_middle(range));
+        if (MIN(own.to, range.to) - MAX(own.from, range.from) < length - length / 4)
+            return FALSE;
+    }
+    return TRUE;
+}
+
 /* A place in a stream, which only moves on. */
 typedef struct {
     const WlStream *stream;

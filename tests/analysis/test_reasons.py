@@ -227,6 +227,31 @@ def test_a_stall_of_all_cpus_is_one_incident():
     assert found["parts"][0]["ns"] == 4500 * US
 
 
+@pytest.mark.parametrize("irq, first_tick, silent_cpus, reason, culprit", [
+    ("arch_timer", 10 * US, 2, "machine-stall", None), ("arch_timer", 3 * MS, 2, "unexplained", None),
+    ("arch_timer", 3 * MS, 1, "fair-share", "hog"), ("eth0", 3 * MS, 2, "fair-share", "hog")])
+def test_no_task_is_blamed_for_a_time_in_which_no_cpu_ticked(irq, first_tick, silent_cpus, reason, culprit, tmp_path):
+    dat, app, hog, resumed = Dat(), (7, "app"), (8, "hog"), 2100 * MS
+
+    def ticks(cpu, pid, start, end):
+        for time in range(start, end, 4 * MS):
+            dat.event(time, cpu, "irq_handler_entry", pid, 8, irq=11, name=irq)
+            dat.event(time + 5 * US, cpu, "irq_handler_exit", pid, 8, irq=11)
+    dat.switch(MS, 0, IDLE, app)
+    dat.switch(MS, 1, IDLE, (9, "other"))
+    dat.switch(2 * MS, 0, app, hog, "R")
+    for cpu in (0, 1):
+        ticks(cpu, 8 + cpu, 4 * MS, 100 * MS if cpu < silent_cpus else resumed)
+        ticks(cpu, 8 + cpu, resumed + first_tick, resumed + 20 * MS)
+    dat.marker(resumed, 0, 8, "back")
+    dat.marker(resumed, 1, 9, "back")
+    dat.switch(resumed + 21 * MS, 0, hog, app, "R")
+    for events in dat.records.values():
+        events.sort(key=lambda event: event[0])
+    found = report("explain", dat.write(tmp_path / "t.dat"), "--task", "app", "--kind", "preempt")
+    assert (found["reason"], (found["culprit"] or {}).get("name")) == (reason, culprit)
+
+
 def test_android_s_blocked_reason_stands_in_for_a_stack():
     path = trace("android-blog/game.html.xz")
     assert "qdf_wait_for_event_completion" in report("explain", path, "--task", 716, "--at", "1643529.415")["summary"]

@@ -8,15 +8,14 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {
     const WlTrace *trace = trial->trace;
     WlRange own = wl_telling_silence(trial, segment);
-    WlTime length = wl_range_length(own), middle = own.from + length / 2;
-    if (length == 0 || trace->has_unrecorded_cpus || piece->start >= own.to)
+    if (piece->start >= own.to || !wl_all_cpus_were_silent(trace, own))
         return FALSE;
+    WlTime middle = wl_range_middle(own);
     guint n_late = 0;
     for (int cpu = 0; cpu < (int)trace->n_cpus; cpu++) {
         WlRange other = wl_silence_at(trace, cpu, middle);
         const WlTask *task = wl_cpu_task_at(trace, cpu, middle);
-        if (MIN(other.to, own.to) - MAX(other.from, own.from) < length - length / 4 ||
-            (task && wl_task_has_duty(trace, task, WL_DUTY_STOPPER)))
+        if (task && wl_task_has_duty(trace, task, WL_DUTY_STOPPER))
             return FALSE;
         n_late += cpu == segment->cpu ? wl_segment_shows_absence(trial, segment, own)
                                       : other.to <= trace->end && other.from >= trace->start &&
