@@ -6,12 +6,35 @@
 
 #define FLUSH_SIZE (64 << 10)
 
+static inline gboolean is_plain(char byte)
+{
+    return (gint8)byte >= ' ' && byte != '"' && byte != '\\';
+}
+
+/* Most strings are short and need no escapes, and are then copied in one go. */
+static gboolean append_plain_string(GString *out, const char *text)
+{
+    char *at = out->str + out->len, *end = out->str + out->allocated_len - 2;
+    if (out->len + 3 > out->allocated_len)
+        return FALSE;
+    for (*at++ = '"'; at < end && is_plain(*text);)
+        *at++ = *text++;
+    if (!*text) {
+        *at++ = '"';
+        out->len = at - out->str;
+    }
+    out->str[out->len] = '\0';
+    return !*text;
+}
+
 static void append_string(GString *out, const char *text)
 {
+    if (append_plain_string(out, text))
+        return;
     g_string_append_c(out, '"');
     for (;;) {
         const char *at = text;
-        while ((gint8)*at >= ' ' && *at != '"' && *at != '\\')
+        while (is_plain(*at))
             at++;
         wl_append_bytes(out, text, at - text);
         if (!*at)

@@ -31,7 +31,7 @@ void wl_append_printable(GString *out, const char *text, gsize length, WlTextMod
         }
         at += MAX(step, 1);
     }
-    g_string_append_len(out, text + start, (gssize)(length - start));
+    wl_append_bytes(out, text + start, length - start);
 }
 
 char *wl_printable(const char *text)

@@ -6,7 +6,7 @@
 
 /* Where the last event read from a stream lay. A scan moves forward, which spares it a search. */
 typedef struct {
-    guint32 run, anchor;
+    guint32 run, anchor, block;
 } Bookmark;
 
 struct WlDecoder {
@@ -56,7 +56,7 @@ gboolean wl_decoder_read(WlDecoder *decoder, WlEventRef ref, WlEvent *event)
         wl_stream_find_holder_near(stream->runs, sizeof(WlRun), ref.index, bookmark->run);
     int pid = g_array_index(stream->runs, WlRun, bookmark->run).pid;
     guint64 location = wl_stream_location(stream, ref.index, &bookmark->anchor);
-    WlTime time = wl_stream_time(stream, ref.index);
+    WlTime time = wl_stream_time_near(stream, ref.index, &bookmark->block);
     const WlEventType *type = wl_trace_type(decoder->trace, stream->types[ref.index]);
     set_stored(event, time, type, stream->cpu, pid);
     decoder->source = stream->source;

@@ -197,41 +197,50 @@ typedef struct {
     gboolean claims;
 } Answer;
 
+/* Asks on until the answer reaches past `time`. */
+static void renew(Hearing *hearing, const WlSegment *segment, const WlPart *plain,
+                  const WlJudge *judge, WlTime time, Answer *answer)
+{
+    do {
+        WlTime start = answer->piece.end;
+        add_piece(hearing, &answer->piece);
+        answer->piece = *plain;
+        answer->piece.judge = judge;
+        answer->piece.cause = judge->cause;
+        answer->piece.start = start;
+        answer->claims = !judge->claim || judge->claim(hearing->trial, segment, &answer->piece);
+        answer->piece.end = CLAMP(answer->piece.end, start + 1, segment->to);
+    } while (answer->piece.end <= time);
+}
+
 /* Returns how far it got. */
 static WlTime hear_segment(Hearing *hearing, guint32 index)
 {
     const WlSegment *segment = &g_array_index(hearing->trial->path->segments, WlSegment, index);
     const WlPart plain = plain_piece(hearing->trial, index);
     Answer answers[G_N_ELEMENTS(judges)];
-    gsize n_answers = 0;
+    /* Those that were asked, less those that have declined the rest of the segment. */
+    gsize n_answers = 0, n_asked = 0;
     WlTime time = segment->from;
     while (time < segment->to && hearing->trial->effort++ < MOST_PIECES) {
         WlTime until = segment->to;
-        for (gsize i = 0, at = 0;; i++) {
-            const WlJudge *judge = judges[i];
-            if (!(judge->phases & segment->phase))
-                continue;
-            Answer *answer = &answers[at++];
-            if (at > n_answers) {
+        for (gsize at = 0;; at++) {
+            Answer *answer = &answers[at];
+            while (at == n_answers) {
+                const WlJudge *judge = judges[n_asked++];
+                if (!(judge->phases & segment->phase))
+                    continue;
                 answer->piece.end = segment->from;
                 answer->piece.length = 0;
-                n_answers = at;
+                renew(hearing, segment, &plain, judge, time, answer);
+                n_answers += answer->claims || answer->piece.end < segment->to;
             }
-            while (answer->piece.end <= time) {
-                WlTime start = answer->piece.end;
-                add_piece(hearing, &answer->piece);
-                answer->piece = plain;
-                answer->piece.judge = judge;
-                answer->piece.cause = judge->cause;
-                answer->piece.start = start;
-                answer->claims =
-                    !judge->claim || judge->claim(hearing->trial, segment, &answer->piece);
-                answer->piece.end = CLAMP(answer->piece.end, start + 1, segment->to);
-            }
+            if (answer->piece.end <= time)
+                renew(hearing, segment, &plain, answer->piece.judge, time, answer);
             until = MIN(until, answer->piece.end);
             if (answer->claims) {
                 answer->piece.length += until - time;
-                if (judge == hearing->trial->watched)
+                if (answer->piece.judge == hearing->trial->watched)
                     g_array_append_vals(hearing->trial->taken, &(WlRange){time, until}, 1);
                 break;
             }

@@ -185,6 +185,18 @@ static WlVerdict compare_printed(const WlNode *node, WlCandidate *candidate)
            strchr(WL_VALUE_ENDS, value[strlen(node->text)]);
 }
 
+/* Most texts lack even the first two letters, which is much quicker to find out. */
+static gboolean holds_word(const char *text, const char *word)
+{
+    if (!word[0] || !word[1])
+        return strcasestr(text, word) != NULL;
+    /* Capital and small letters differ in this bit alone. */
+    for (const char bit = 'a' - 'A'; *text; text++)
+        if ((text[0] | bit) == (word[0] | bit) && (text[1] | bit) == (word[1] | bit))
+            return strcasestr(text, word) != NULL;
+    return FALSE;
+}
+
 /* A raw system call's text has only its number. */
 static gboolean names_syscall(const char *word, WlCandidate *candidate)
 {
@@ -200,11 +212,11 @@ static WlVerdict find_word(const WlNode *node, WlCandidate *candidate)
 {
     const char *word = node->text;
     const WlEvent *event = &candidate->event;
-    if (strcasestr(candidate->task, word) || strcasestr(event->type->name, word))
+    if (holds_word(candidate->task, word) || holds_word(event->type->name, word))
         return WL_VERDICT_YES;
     if (!candidate->pass)
         return WL_VERDICT_DEPENDS;
-    if (strcasestr(wl_candidate_text(candidate), word) ||
+    if (holds_word(wl_candidate_text(candidate), word) ||
         strstr(wl_event_flags_text(event).text, word) ||
         (node->may_name_syscall && names_syscall(word, candidate)))
         return WL_VERDICT_YES;

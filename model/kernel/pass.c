@@ -13,7 +13,7 @@
 #define N_CACHED_FIELDS 61
 
 typedef struct {
-    guint32 index, end, run;
+    guint32 index, end, run, block;
     const WlTask *task; /* Of the last event seen. */
 } Position;
 
@@ -26,6 +26,7 @@ typedef struct {
 struct WlPass {
     const WlTrace *trace;
     const WlTask *task;
+    WlThreadShare share;
     guint8 *roles;
     Position *positions;
     WlMerge merge;
@@ -72,12 +73,18 @@ static int pid_of_run(const WlStream *stream, guint32 run)
     return g_array_index(stream->runs, WlRun, run).pid;
 }
 
+static gboolean is_wanted(const WlPass *pass, int pid)
+{
+    return (!pass->task || pid == pass->task->pid) &&
+           (pass->share.count < 2 || (guint)pid % pass->share.count == pass->share.index);
+}
+
 /* Moves to the first wanted event at or after the position. */
 static gboolean settle(const WlPass *pass, const WlStream *stream, Position *at)
 {
     for (; at->index < at->end; at->run++) {
         guint32 stop = MIN(wl_stream_run_end(stream, at->run), at->end);
-        if (pass->task && pid_of_run(stream, at->run) != pass->task->pid)
+        if (!is_wanted(pass, pid_of_run(stream, at->run)))
             at->index = stop;
         for (; at->index < stop; at->index++)
             if (pass->roles[stream->types[at->index]])
@@ -88,9 +95,16 @@ static gboolean settle(const WlPass *pass, const WlStream *stream, Position *at)
 
 WlPass *wl_pass_new(const WlTrace *trace, WlRoleFunc role_of, const WlTask *task, WlRange range)
 {
+    return wl_pass_new_share(trace, role_of, task, range, (WlThreadShare){0});
+}
+
+WlPass *wl_pass_new_share(const WlTrace *trace, WlRoleFunc role_of, const WlTask *task,
+                          WlRange range, WlThreadShare share)
+{
     WlPass *pass = g_new0(WlPass, 1);
     pass->trace = trace;
     pass->task = task;
+    pass->share = share;
     pass->roles = wl_roles_new(trace, role_of);
     pass->positions = g_new0(Position, trace->streams->len);
     pass->merge.heads = g_new(WlMergeHead, trace->streams->len);
@@ -153,7 +167,7 @@ gboolean wl_pass_next(WlPass *pass, WlSighting *sighting)
             {stream, at->index}, head.time, pass->roles[stream->types[at->index]], at->task};
         at->index++;
         if (settle(pass, stream, at))
-            wl_merge_advance(&pass->merge, wl_stream_time(stream, at->index));
+            wl_merge_advance(&pass->merge, wl_stream_time_near(stream, at->index, &at->block));
         else
             wl_merge_drop(&pass->merge);
         if (!pass->task || sighting->task == pass->task)

@@ -21,6 +21,13 @@ gboolean wl_is_costly(const WlTrace *trace, guint64 n_events);
 
 /* With a `task`, only the events of its thread id. */
 WlPass *wl_pass_new(const WlTrace *trace, WlRoleFunc role_of, const WlTask *task, WlRange range);
+/* Of the thread ids, one share in so many. Zeroed, it is all. */
+typedef struct {
+    guint index, count;
+} WlThreadShare;
+
+WlPass *wl_pass_new_share(const WlTrace *trace, WlRoleFunc role_of, const WlTask *task,
+                          WlRange range, WlThreadShare share);
 /* One that finds no event, to read those that were found in other ways. */
 WlPass *wl_pass_new_reader(const WlTrace *trace);
 void wl_pass_free(WlPass *pass);

@@ -1,5 +1,7 @@
 #include "kernel/power.h"
 
+#include "kernel/scan.h"
+
 #define IDLE_EXIT G_MAXUINT32
 #define MOST_IDLE_STATES 1000
 #define KHZ_PER_MHZ 1000
@@ -110,6 +112,22 @@ const WlSeries *wl_cpu_frequency(const WlTrace *trace, guint32 cpu)
 const WlSteps *wl_cpu_idle_states(const WlTrace *trace, guint32 cpu)
 {
     return &power_of(trace, IDLE)->idle_states[cpu];
+}
+
+WL_DEFINE_ROLES(idle_roles, "cpu_idle")
+
+int wl_idle_state_at(const WlTrace *trace, int cpu, WlTime time)
+{
+    const WlSteps *tasks = &trace->cpus[cpu].tasks;
+    guint32 step = wl_steps_find(tasks, time);
+    WlSighting last;
+    if (step == WL_NO_STEP || !wl_scan_last(wl_scan(trace, idle_roles(trace), cpu, NULL,
+                                                    (WlRange){tasks->times[step], time}),
+                                            &last))
+        return -1;
+    g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
+    guint32 state = wl_read_number(decoder, last.ref, "state", IDLE_EXIT);
+    return state < MOST_IDLE_STATES ? (int)state : -1;
 }
 
 typedef struct {

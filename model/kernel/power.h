@@ -10,6 +10,8 @@ guint64 wl_idle_events(const WlTrace *trace);
 const WlSeries *wl_cpu_frequency(const WlTrace *trace, guint32 cpu);
 /* Spans of a WlSpanClass, whose payload is the state's number in cpuidle. Likewise. */
 const WlSteps *wl_cpu_idle_states(const WlTrace *trace, guint32 cpu);
+/* The same for one time, without a pass over the trace; -1 if the CPU was in none. */
+int wl_idle_state_at(const WlTrace *trace, int cpu, WlTime time);
 
 /* What a CPU could do at some time. */
 typedef struct {

@@ -7,6 +7,7 @@
 /* From a return until its event is written. A greater difference is one of clocks. */
 #define MOST_RECORDING_DELAY (100 * WL_MILLISECOND)
 #define EVENTS_BETWEEN_CHECKS 4096
+#define N_RECENT 64
 
 typedef struct {
     int depth;
@@ -16,10 +17,11 @@ typedef struct {
 /* A task, or a CPU whose events name none. */
 typedef struct {
     const WlTask *task;
-    GArray *spans, *openings; /* The open ones, outermost first. */
-    WlTime since;             /* Nothing is known of it before this. */
+    WlArray *spans, *openings; /* The open ones, outermost first. */
+    WlTime since;              /* Nothing is known of it before this. */
     WlTime last_time;
     int last_cpu;
+    WlRange last_run; /* In which it stayed on the CPU, as of the last span to end. */
 } Thread;
 
 typedef struct {
@@ -81,16 +83,15 @@ static WlSpan new_span(const Thread *thread, const WlSighting *at)
 static void push(Walk *walk, Thread *thread, WlSpan span, Opening opening)
 {
     walk->n_awaited += is_awaited(walk, &span);
-    g_array_append_val(thread->spans, span);
-    g_array_append_val(thread->openings, opening);
+    WL_APPEND(thread->spans, span);
+    WL_APPEND(thread->openings, opening);
 }
 
 static WlSpan pop(Walk *walk, Thread *thread)
 {
     WlSpan span = *span_at(thread, thread->spans->len - 1);
     walk->n_awaited -= is_awaited(walk, &span);
-    g_array_set_size(thread->spans, span.level);
-    g_array_set_size(thread->openings, span.level);
+    thread->spans->len = thread->openings->len = span.level;
     return span;
 }
 
@@ -220,6 +221,18 @@ static gboolean take_own_times(const Walk *walk, const Thread *thread, WlSpan *s
     return TRUE;
 }
 
+/* Most spans lie within the same run as the one before, which spares them a search. */
+static WlTime time_off_cpu_in(const Walk *walk, Thread *thread, const WlSpan *span)
+{
+    if (span->start >= thread->last_run.from && span->end <= thread->last_run.to)
+        return 0;
+    const WlSteps *states = thread->task && !thread->task->is_idle ? &thread->task->states : NULL;
+    guint32 step = states ? wl_steps_find(states, span->end) : WL_NO_STEP;
+    if (step != WL_NO_STEP && wl_span_class(states->values[step]) == WL_STATE_RUNNING)
+        thread->last_run = (WlRange){states->times[step], wl_steps_end(states, step)};
+    return wl_time_off_cpu(walk->trace, thread->task, span->start, span->end);
+}
+
 static void leave(Walk *walk, Thread *thread, const WlSighting *at, const WlSpanEdge *edge)
 {
     int level = find_open(thread, edge);
@@ -239,7 +252,7 @@ static void leave(Walk *walk, Thread *thread, const WlSighting *at, const WlSpan
         span.length = span.entry.stream && !walk->trace->timeless ? span.end - span.start : 0;
     }
     if (span.seen == WL_SEEN_WHOLE)
-        span.off_cpu = wl_time_off_cpu(walk->trace, thread->task, span.start, span.end);
+        span.off_cpu = time_off_cpu_in(walk, thread, &span);
     if (span.level > 0) {
         WlSpan *outer = span_at(thread, span.level - 1);
         outer->inner_unknown |= span.seen != WL_SEEN_WHOLE;
@@ -270,8 +283,8 @@ static gboolean may_have_lost(const Walk *walk, const Thread *thread, WlTime unt
 
 static void free_thread(gpointer thread)
 {
-    g_array_unref(((Thread *)thread)->spans);
-    g_array_unref(((Thread *)thread)->openings);
+    wl_array_free(((Thread *)thread)->spans);
+    wl_array_free(((Thread *)thread)->openings);
     g_free(thread);
 }
 
@@ -283,12 +296,9 @@ static Thread *thread_of(Walk *walk, const WlSighting *at, WlTime pass_start)
     if (!thread) {
         WlTime since = MAX(pass_start, at->task ? MIN(at->task->born, at->time) : WL_NO_TIME);
         thread = g_new(Thread, 1);
-        *thread = (Thread){at->task,
-                           g_array_new(FALSE, FALSE, sizeof(WlSpan)),
-                           g_array_new(FALSE, FALSE, sizeof(Opening)),
-                           since,
-                           since,
-                           cpu};
+        *thread = (Thread){
+            at->task, wl_array_new(sizeof(WlSpan)), wl_array_new(sizeof(Opening)), since, since,
+            cpu,      {WL_TIME_MAX, WL_NO_TIME}};
         g_hash_table_insert(walk->threads, key, thread);
     }
     return thread;
@@ -346,13 +356,17 @@ static gboolean goes_on(const Walk *walk, guint64 *count)
 static void pair_events(Walk *walk, WlRange scanned)
 {
     const WlSpanPlan *plan = wl_span_plan(walk->trace, walk->query->source);
+    Thread *recent_threads[N_RECENT] = {0};
     walk->threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
     guint64 count = 0;
     for (WlSighting at; goes_on(walk, &count) && wl_pass_next(walk->pass, &at);) {
         gboolean is_past = at.time > walk->query->range.to;
         if (is_past && walk->n_awaited == 0)
             break;
-        Thread *thread = thread_of(walk, &at, MAX(scanned.from, walk->trace->start));
+        Thread **recent = &recent_threads[at.task ? at.task->id % N_RECENT : 0];
+        if (!at.task || !*recent || (*recent)->task != at.task)
+            *recent = thread_of(walk, &at, MAX(scanned.from, walk->trace->start));
+        Thread *thread = *recent;
         if (is_past &&
             (thread->spans->len == 0 || span_at(thread, 0)->start > walk->query->range.to))
             continue;
@@ -407,14 +421,16 @@ void wl_each_span(const WlTrace *trace, const WlSpanQuery *query, WlSpanSink sin
         if (source != WL_SPANS_OFF_CPU)
             scanned.to = WL_TIME_MAX;
     }
-    g_autoptr(WlPass) pass = wl_pass_new(trace, wl_span_roles(trace, source), query->task, scanned);
+    g_autoptr(WlPass) pass =
+        wl_pass_new_share(trace, wl_span_roles(trace, source), query->task, scanned, query->share);
     Walk walk = {.trace = trace,
                  .query = query,
                  .pass = pass,
                  .sink = sink,
                  .data = data,
                  .on_local_clock = !trace->clock || g_str_equal(trace->clock, "local")};
-    wl_job_begin_stage(query->job, 1, wl_span_events(trace, source));
+    if (query->share.count == 0)
+        wl_job_begin_stage(query->job, 1, wl_span_events(trace, source));
     if (source == WL_SPANS_OFF_CPU && !wl_has_off_cpu_samples(trace))
         follow_switches(&walk);
     else

@@ -50,6 +50,7 @@ typedef struct {
     gboolean overlapping; /* Also the spans that began before the range and reach into it. */
     gboolean local;       /* Look at no event outside the range; spans that cross it are cut. */
     WlJob *job;           /* May be NULL. */
+    WlThreadShare share;  /* Whoever walks several side by side begins the job's stage. */
 } WlSpanQuery;
 
 /* `outer` are the `span->level` spans around it, outermost first; an unseen one has no name. */

@@ -95,7 +95,7 @@ guint32 wl_stream_count_before(const WlStream *stream, WlTime time, guint32 leas
     guint32 high = low < stream->blocks->len ? blocks[low].first : stream->length;
     low = CLAMP(least, block->first, high);
     /* Callers move left to right, so the answer is usually near `least`. */
-    for (guint64 stride = 1; stride < high - low; stride *= 4) {
+    for (guint64 stride = 1; least > 0 && stride < high - low; stride *= 4) {
         if (stream->times[low + stride] >= offset) {
             high = low + stride;
             break;

@@ -107,7 +107,14 @@ static inline WlTime wl_stream_time(const WlStream *stream, guint32 index)
     return wl_stream_find_block(stream, index)->time + stream->times[index];
 }
 
-/* `anchor` speeds up a scan: start it at 0, and keep it between calls. */
+/* `block` speeds up a scan: start it at 0, and keep it between calls. */
+static inline WlTime wl_stream_time_near(const WlStream *stream, guint32 index, guint32 *block)
+{
+    *block = wl_stream_find_holder_near(stream->blocks, sizeof(WlBlock), index, *block);
+    return g_array_index(stream->blocks, WlBlock, *block).time + stream->times[index];
+}
+
+/* Likewise with `anchor`. */
 static inline guint64 wl_stream_location(const WlStream *stream, guint32 index, guint32 *anchor)
 {
     *anchor = wl_stream_find_holder_near(stream->anchors, sizeof(WlAnchor), index, *anchor);

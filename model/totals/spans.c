@@ -7,6 +7,9 @@
 #include "totals/kinds.h"
 #include "totals/tally.h"
 
+/* Each share of the threads reads the whole file. */
+#define MOST_SHARES 8
+
 enum {
     SELF,
     OFF_CPU,
@@ -42,17 +45,16 @@ typedef struct {
     WlPoint first;       /* Of the instants or cut spans. */
     WlEventRef first_event;
     gboolean self_unknown;
-    WlTime longest;
+    guint32 longest; /* Among the items. */
     WlEventRef longest_entry;
     WlTally callers, errnos;
 } Group;
 
 typedef struct {
-    const WlTrace *trace;
-    WlSpanSource source;
+    _Alignas(WL_CACHE_LINE_SIZE) const WlTrace *trace;
+    WlSpanQuery query;
     const WlSieve *sieve;
     GHashTable *groups;
-    GStringChunk *texts;
     guint64 n_samples;
     double weight;
 } Totals;
@@ -66,15 +68,29 @@ static void free_group(gpointer data)
     g_free(group);
 }
 
+/* Ties are settled by the spans themselves, so that it does not matter which was met first. */
+static gboolean is_earlier(WlPoint a, WlPoint b)
+{
+    return a.time != b.time ? a.time < b.time : a.task < b.task;
+}
+
+static gboolean is_longer(WlPoint a, WlPoint b)
+{
+    return a.value != b.value ? a.value > b.value : is_earlier(a, b);
+}
+
 static Group *group_of(Totals *self, WlName name, const WlSpan *span)
 {
     Group *group = g_hash_table_lookup(self->groups, GUINT_TO_POINTER(name));
     if (!group) {
         group = g_new0(Group, 1);
-        group->first = (WlPoint){span->start, 0, span->task, span->cpu};
-        group->first_event = span->entry.stream ? span->entry : span->exit;
-        group->longest = -1;
+        group->first.time = WL_TIME_MAX;
         g_hash_table_insert(self->groups, GUINT_TO_POINTER(name), group);
+    }
+    WlPoint place = {span->start, 0, span->task, span->cpu};
+    if (is_earlier(place, group->first)) {
+        group->first = place;
+        group->first_event = span->entry.stream ? span->entry : span->exit;
     }
     return group;
 }
@@ -110,28 +126,67 @@ static void add_span(const WlSpan *span, const WlSpan *outer, WlPass *pass, gpoi
         wl_tally_add(&group->callers, wl_names_get(self->trace->names, span->caller));
     if (span->seen == WL_SEEN_INSTANT) {
         group->instants++;
-        if (self->source == WL_SPANS_SAMPLE || self->source == WL_SPANS_OFF_CPU)
+        if (self->query.source == WL_SPANS_SAMPLE || self->query.source == WL_SPANS_OFF_CPU)
             add_sample(self, span, pass);
         return;
     }
-    wl_series_append(&group->items, (WlPoint){span->start, span->length, span->task, span->cpu});
+    WlPoint item = {span->start, span->length, span->task, span->cpu};
+    if (group->items.length == 0 || is_longer(item, group->items.points[group->longest])) {
+        group->longest = group->items.length;
+        group->longest_entry = span->entry;
+    }
+    wl_series_append(&group->items, item);
     group->self_unknown |= span->inner_unknown;
     group->off_cpu += (double)span->off_cpu;
     group->self += (double)MAX(span->length - span->off_cpu - span->inner + span->inner_off_cpu, 0);
-    if (span->length > group->longest) {
-        group->longest = span->length;
-        group->longest_entry = span->entry;
-    }
-    if (self->source == WL_SPANS_SYSCALL && span->value < 0 && span->value >= -WL_MAX_ERRNO) {
+    if (self->query.source == WL_SPANS_SYSCALL && span->value < 0 && span->value >= -WL_MAX_ERRNO) {
         group->errors++;
-        wl_tally_add(&group->errnos, g_string_chunk_insert_const(
-                                         self->texts, wl_errno_name((int)-span->value).text));
+        wl_tally_add(&group->errnos, g_intern_string(wl_errno_name((int)-span->value).text));
     }
+}
+
+static void add_items(Group *group, const Group *other)
+{
+    guint32 joint = group->items.length;
+    if (joint == 0 ||
+        is_longer(other->items.points[other->longest], group->items.points[group->longest])) {
+        group->longest = joint + other->longest;
+        group->longest_entry = other->longest_entry;
+    }
+    wl_series_set_length(&group->items, joint + other->items.length);
+    memcpy(group->items.points + joint, other->items.points, other->items.length * sizeof(WlPoint));
+}
+
+/* Takes `other` from its share. */
+static gboolean add_group(gpointer name, gpointer data, gpointer groups)
+{
+    Group *other = data, *group = g_hash_table_lookup(groups, name);
+    if (!group)
+        return g_hash_table_insert(groups, name, other);
+    if (other->items.length > 0)
+        add_items(group, other);
+    if (is_earlier(other->first, group->first)) {
+        group->first = other->first;
+        group->first_event = other->first_event;
+    }
+    group->self += other->self;
+    group->off_cpu += other->off_cpu;
+    group->weight += other->weight;
+    group->weight_within += other->weight_within;
+    group->instants += other->instants;
+    group->cut += other->cut;
+    group->errors += other->errors;
+    group->within += other->within;
+    group->self_unknown |= other->self_unknown;
+    wl_tally_add_all(&group->callers, &other->callers);
+    wl_tally_add_all(&group->errnos, &other->errnos);
+    free_group(other);
+    return TRUE;
 }
 
 static void fill_timed(const Totals *self, const Group *group, WlDecoder *decoder, WlStatsRow *row)
 {
-    WlSpanSource source = self->source;
+    WlSpanSource source = self->query.source;
     if (source == WL_SPANS_CALL && !group->self_unknown)
         row->cells[SELF] = wl_stats_number(group->self);
     if (source != WL_SPANS_OFF_CPU && source != WL_SPANS_TIMER &&
@@ -143,11 +198,14 @@ static void fill_timed(const Totals *self, const Group *group, WlDecoder *decode
         row->cells[ARGUMENTS] = wl_stats_text(wl_span_fields(decoder, group->longest_entry));
 }
 
-static void add_row(const Totals *self, WlName name, const Group *group, WlDecoder *decoder,
-                    GArray *rows)
+static void add_row(const Totals *self, WlName name, Group *group, WlDecoder *decoder, GArray *rows)
 {
     char *text = g_strdup(wl_names_get(self->trace->names, name));
     if (group->items.length > 0) {
+        /* Of equally long ones, the row points to the first. */
+        WlPoint *items = group->items.points, longest = items[group->longest];
+        items[group->longest] = items[0];
+        items[0] = longest;
         wl_stats_add_row(rows, text, &group->items);
     } else {
         WlStatsRow counted = {.name = text,
@@ -168,7 +226,7 @@ static void add_row(const Totals *self, WlName name, const Group *group, WlDecod
     }
     if (group->cut > 0)
         row->cells[CUT] = wl_stats_number((double)group->cut);
-    if (self->weight > 0 && self->source == WL_SPANS_OFF_CPU)
+    if (self->weight > 0 && self->query.source == WL_SPANS_OFF_CPU)
         row->cells[OFF_CPU] = wl_stats_number(group->weight);
     if (self->weight > 0) {
         row->cells[SHARE] = wl_stats_number(100 * group->weight / self->weight);
@@ -179,23 +237,40 @@ static void add_row(const Totals *self, WlName name, const Group *group, WlDecod
     row->cells[CALLERS] = wl_stats_text(wl_tally_text(&group->callers));
 }
 
+static void total_share(guint index, gpointer shares)
+{
+    Totals *self = (Totals *)shares + index;
+    wl_each_span(self->trace, &self->query, add_span, self);
+}
+
 static void collect(const WlTrace *trace, WlSpanSource source, const WlScope *scope, GArray *rows)
 {
     g_auto(WlSieve) sieve = wl_sieve_of(trace, scope);
-    g_autoptr(GHashTable) groups = g_hash_table_new_full(NULL, NULL, NULL, free_group);
-    g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
-    Totals self = {trace, source, &sieve, groups, texts, 0, 0};
     WlSpanQuery query = {.source = source,
                          .task = wl_scope_only_task(trace, scope),
                          .range = scope->range,
                          .job = scope->job};
-    wl_each_span(trace, &query, add_span, &self);
+    guint n_shares = query.task ? 1 : CLAMP(wl_count_threads(), 1, MOST_SHARES);
+    Totals shares[MOST_SHARES] = {0}, *all = shares;
+    for (guint i = 0; i < n_shares; i++) {
+        query.share = (WlThreadShare){i, n_shares};
+        shares[i] = (Totals){
+            trace, query, &sieve, g_hash_table_new_full(NULL, NULL, NULL, free_group), 0, 0};
+    }
+    wl_job_begin_stage(scope->job, 1, wl_span_events(trace, source));
+    wl_parallel_for(n_shares, total_share, shares);
+    for (guint i = 1; i < n_shares; i++) {
+        all->weight += shares[i].weight;
+        g_hash_table_foreach_steal(shares[i].groups, add_group, all->groups);
+        g_hash_table_unref(shares[i].groups);
+    }
 
     g_autoptr(WlDecoder) decoder = wl_decoder_new(trace);
     GHashTableIter iter;
     gpointer name, group;
-    for (g_hash_table_iter_init(&iter, groups); g_hash_table_iter_next(&iter, &name, &group);)
-        add_row(&self, GPOINTER_TO_UINT(name), group, decoder, rows);
+    for (g_hash_table_iter_init(&iter, all->groups); g_hash_table_iter_next(&iter, &name, &group);)
+        add_row(all, GPOINTER_TO_UINT(name), group, decoder, rows);
+    g_hash_table_unref(all->groups);
 }
 
 #define DEFINE_KIND(symbol, source, ...)                                                   \

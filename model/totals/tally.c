@@ -14,12 +14,28 @@ static gsize count_of(GHashTable *counts, const char *text)
     return GPOINTER_TO_SIZE(g_hash_table_lookup(counts, text));
 }
 
-void wl_tally_add(WlTally *tally, const char *text)
+static void add(WlTally *tally, const char *text, gsize count)
 {
     if (!tally->counts)
         tally->counts = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_insert(tally->counts, (char *)text,
-                        GSIZE_TO_POINTER(count_of(tally->counts, text) + 1));
+                        GSIZE_TO_POINTER(count_of(tally->counts, text) + count));
+}
+
+void wl_tally_add(WlTally *tally, const char *text)
+{
+    add(tally, text, 1);
+}
+
+static void add_entry(gpointer text, gpointer count, gpointer tally)
+{
+    add(tally, text, GPOINTER_TO_SIZE(count));
+}
+
+void wl_tally_add_all(WlTally *tally, const WlTally *other)
+{
+    if (other->counts)
+        g_hash_table_foreach(other->counts, add_entry, tally);
 }
 
 static int compare_texts(gconstpointer a, gconstpointer b, gpointer counts)

@@ -12,6 +12,9 @@ struct WlStepPyramid {
 
 /* Most tracks are short. Up to this capacity, the values follow the times in one block. */
 #define MOST_IN_ONE_BLOCK 256
+/* In steps. */
+#define NEAR 256
+#define GUESS_BITS 9
 
 static gsize first_block_size(guint32 capacity)
 {
@@ -82,7 +85,18 @@ guint32 wl_steps_find(const WlSteps *steps, WlTime time)
 {
     if (steps->length == 0 || time < steps->times[0])
         return WL_NO_STEP;
-    return bisect(steps, time, 0, steps->length);
+    if (steps->length <= NEAR)
+        return bisect(steps, time, 0, steps->length);
+    /* A thread's next question to a track is seldom far from its last. Any guess is safe. */
+    static _Thread_local guint32 guesses[1 << GUESS_BITS];
+    guint32 *guess = &guesses[(guint32)((guintptr)steps >> 3) * 2654435769u >> (32 - GUESS_BITS)];
+    guint32 at = MIN(*guess, steps->length - 1);
+    guint32 low = at - MIN(at, NEAR), end = at + MIN(steps->length - at, NEAR);
+    if (steps->times[at] <= time && wl_steps_end(steps, end - 1) > time)
+        return *guess = wl_steps_find_from(steps, time, at);
+    if (steps->times[at] > time && steps->times[low] <= time)
+        return *guess = bisect(steps, time, low, at - low);
+    return *guess = bisect(steps, time, 0, steps->length);
 }
 
 guint32 wl_steps_find_from(const WlSteps *steps, WlTime time, guint32 index)
@@ -174,7 +188,7 @@ void wl_steps_digest(const WlSteps *steps, WlTime from, WlTime to, guint32 *posi
     from = MAX(from, steps->times[0]);
     if (from >= to)
         return;
-    guint32 at = wl_steps_find_from(steps, from, position ? *position : 0);
+    guint32 at = position ? wl_steps_find_from(steps, from, *position) : wl_steps_find(steps, from);
     /* Most columns hold a few steps, for which a search would cost more than it saves. */
     guint32 scan_end = at + MIN(steps->length - 1 - at, WL_FANOUT);
     for (; at < scan_end && steps->times[at + 1] < to; from = steps->times[++at])

@@ -48,6 +48,15 @@ def test_a_recording(name, command, tmp_path):
     assert len({result(threads, command, trace(name), tmp_path) for threads in (1, 7)}) == 1
 
 
+def test_calls_that_never_return_are_found_at_their_first_entry():
+    path = trace("rt-dropped.dat")
+    one, two, seven = (run(threads, WAKELINE, "stats", path, "--by", "syscall", "--json") for threads in (1, 2, 7))
+    entries = run(1, WAKELINE, "events", path, "--filter", "sys_enter: id == 231", "--format", "json")
+    rows, entries = (json.JSONDecoder().raw_decode(output.decode())[0] for output in (one, entries))
+    (exits,) = (row for row in rows["rows"] if row["name"] == "exit_group")
+    assert one == two == seven and exits["first_at_ns"] == entries["events"][0]["time_ns"]
+
+
 @pytest.mark.parametrize("command", ["incidents --json", "events --filter TASK=='late'"])
 def test_a_wide_trace(wide_trace, command, tmp_path):
     assert len({result(threads, command, wide_trace, tmp_path) for threads in (1, 3, 64)}) == 1

@@ -45,6 +45,28 @@ static void test_steps(void)
     }
 }
 
+/* A search starts from the last one's answer, even where that was of another track. */
+static void test_finding_in_any_order(void)
+{
+    for (guint32 seed = 1; seed < N_SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        WlSteps steps = {0};
+        WlTime end = 10, time = 0;
+        for (int left = g_rand_int_range(random, 200, 2000); left > 0; left--)
+            wl_steps_append(&steps, end += g_rand_int_range(random, 0, 3), 0);
+        for (guint i = 0; i < 500; i++) {
+            int reach = 1 << g_rand_int_range(random, 0, 12);
+            time += g_rand_int_range(random, -reach, reach + 1);
+            time = CLAMP(time, 0, end + 5);
+            guint32 count = 0;
+            while (count < steps.length && steps.times[count] <= time)
+                count++;
+            g_assert_cmpuint(wl_steps_find(&steps, time), ==, count ? count - 1 : WL_NO_STEP);
+        }
+        wl_steps_clear(&steps);
+    }
+}
+
 static void test_rough_sweeps(void)
 {
     for (guint32 seed = 1; seed < N_SEEDS; seed++) {
@@ -203,6 +225,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/tracks/steps", test_steps);
+    g_test_add_func("/tracks/finding", test_finding_in_any_order);
     g_test_add_func("/tracks/rough-sweeps", test_rough_sweeps);
     g_test_add_func("/tracks/packed-steps", test_packed_steps_can_grow);
     g_test_add_func("/tracks/gathering", test_gathering);

@@ -31,12 +31,9 @@ typedef struct {
 static IdleState find_state(WlWords *words, const WlPart *main)
 {
     const WlTrace *trace = words->trace;
-    guint32 value = wl_idle_events(trace)
-                        ? wl_steps_at(wl_cpu_idle_states(trace, main->cpu), main->start, 0)
-                        : 0;
-    if (!wl_span_class(value))
+    int number = wl_idle_state_at(trace, main->cpu, main->start);
+    if (number < 0)
         return (IdleState){-1, NULL, -1};
-    int number = (int)wl_span_payload(value);
     const char *name = wl_settings_get_of(trace->settings, WL_ABOUT_CPU, main->cpu,
                                           wl_phrase(words, "idle%d_name", number));
     const char *time = wl_settings_get_of(trace->settings, WL_ABOUT_CPU, main->cpu,

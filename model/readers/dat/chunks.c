@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 
-#define PLAIN_CHUNK_SIZE (128u << 10)
+#define PLAIN_CHUNK_SIZE (32u << 10)
 #define HEADER_SIZE 8
 #define HEAD_SIZE (HEADER_SIZE + 18) /* With the longest zstd frame header. */
 #define SEARCH_SIZE (1 << 20)

@@ -1,6 +1,8 @@
 #include "report/excerpt/excerpt.h"
 
+#include <fcntl.h>
 #include <glib/gi18n-lib.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -11,12 +13,19 @@ gboolean wl_excerpt_fail_changed(GError **error)
     return wl_fail(error, WL_ERROR_DAMAGED, _("The trace’s file has changed since it was opened"));
 }
 
+#define CACHED_OUTPUT (32 << 20)
+
 gboolean wl_excerpt_flush(int fd, GString *text, gsize least, WlJob *job, GError **error)
 {
     if (text->len < least)
         return TRUE;
     if (!wl_write_all(fd, text->str, text->len, error))
         return FALSE;
+    /* Gigabytes of text would push the trace out of the page cache, and leave all the writing to
+     * the end. */
+    off_t end = lseek(fd, 0, SEEK_CUR);
+    if (end > 0 && end % CACHED_OUTPUT < (off_t)text->len)
+        posix_fadvise(fd, 0, end, POSIX_FADV_DONTNEED);
     g_string_truncate(text, 0);
     return wl_job_check(job, error);
 }
