@@ -40,11 +40,11 @@ void wl_row_loader_forget(WlRowLoader *loader, const WlTrace *trace)
 
 gboolean wl_scene_has_row_data(const WlScene *scene, WlRowKey key)
 {
-    if (!scene->loader || !key.kind->data)
+    if ((!scene->loader && !scene->awaits_loader) || !key.kind->data)
         return TRUE;
     const WlTrace *trace = wl_scene_trace_of(scene, key.source);
     WlRowData data = key.kind->data(trace, key.id);
-    for (guint i = 0; i < scene->loader->tracks->len; i++) {
+    for (guint i = 0; scene->loader && i < scene->loader->tracks->len; i++) {
         const Track *track = &g_array_index(scene->loader->tracks, Track, i);
         if (track->trace == trace && track->data.derive == data.derive &&
             track->data.variant == data.variant && track->data.id == data.id)

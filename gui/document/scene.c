@@ -89,6 +89,7 @@ WlScene *wl_scene_copy(const WlScene *scene)
     for (guint i = 0; i < scene->rows->len; i++)
         g_ptr_array_add(copy->rows, g_memdup2(scene->rows->pdata[i], sizeof(WlRow)));
     copy->loader = NULL;
+    copy->awaits_loader = FALSE;
     copy->notes = wl_notes_copy(scene->notes);
     copy->focus = scene->focus ? wl_explanation_ref(scene->focus) : NULL;
     copy->instances = scene->instances ? g_array_ref(scene->instances) : NULL;

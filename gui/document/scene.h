@@ -33,8 +33,9 @@ typedef struct {
     WlRange view;
 
     const WlRowKinds *kinds;
-    GPtrArray *rows;     /* WlRow; arrange.h has their functions. */
-    WlRowLoader *loader; /* A document's; NULL in any other scene. */
+    GPtrArray *rows;        /* WlRow; arrange.h has their functions. */
+    WlRowLoader *loader;    /* A document's; NULL in any other scene. */
+    gboolean awaits_loader; /* It is being arranged for a document, so costly rows can wait. */
 
     WlLatencyKind kind;
     gboolean linear_axis;

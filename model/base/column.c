@@ -52,7 +52,7 @@ gpointer wl_column_resize(gpointer column, gsize old_size, gsize new_size)
     gboolean spills =
         is_spilled ? new_size > 0 : new_size > old_size && wl_spill_is_due(new_size - old_size);
     /* Without room on disk it stays in memory, and a load stops when that runs short. */
-    gpointer on_disk = spills ? wl_spill_take(new_size) : NULL;
+    gpointer on_disk = spills ? wl_spill_take(new_size, is_spilled) : NULL;
     if (on_disk)
         return move(on_disk, column, old_size, new_size);
     if (is_spilled || is_mapped(old_size) != is_mapped(new_size))

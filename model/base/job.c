@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
+#include <locale.h>
 #include <sys/resource.h>
 
 #include "base/error.h"
@@ -39,7 +40,7 @@ static void look_at_memory(WlJob *job)
     if (now < job->next_look_at_memory)
         return;
     job->next_look_at_memory = now + MICROSECONDS_BETWEEN_LOOKS;
-    if (will_fill_disk(job))
+    if (wl_spill_was_overdrawn() || will_fill_disk(job))
         job->is_out_of_disk = TRUE;
     if (job->is_out_of_disk || wl_memory_is_spent(job->budget))
         job->is_out_of_memory = TRUE;
@@ -86,11 +87,13 @@ typedef struct {
     guint count;
     void (*work)(guint index, gpointer data);
     gpointer data;
+    locale_t locale; /* The caller's, which may be its thread's own. */
 } Loop;
 
 static gpointer run_loop(gpointer data)
 {
     Loop *loop = data;
+    uselocale(loop->locale);
     for (guint index = loop->next++; index < loop->count; index = loop->next++)
         loop->work(index, loop->data);
     return NULL;
@@ -113,7 +116,7 @@ guint wl_count_threads(void)
 
 void wl_parallel_for(guint count, void (*work)(guint index, gpointer data), gpointer data)
 {
-    Loop loop = {.count = count, .work = work, .data = data};
+    Loop loop = {.count = count, .work = work, .data = data, .locale = uselocale((locale_t)0)};
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     guint wanted = wl_count_threads();
     for (guint i = 1; i < MIN(wanted, count); i++) {

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <linux/magic.h>
 #include <stdatomic.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/vfs.h>
@@ -25,7 +27,7 @@
 #define MOST_BETWEEN_LOOKS ((gint64)64 << 20)
 
 static struct {
-    atomic_bool is_allowed, is_due;
+    atomic_bool is_allowed, is_due, was_overdrawn;
     _Atomic(guint8 *) start, end;
     _Atomic guint64 size;
     atomic_int failure;
@@ -43,6 +45,7 @@ static struct {
 void wl_spill_allow(void)
 {
     spill.is_allowed = TRUE;
+    spill.was_overdrawn = FALSE;
     spill.until_next_look = 0;
 }
 
@@ -92,6 +95,8 @@ static gboolean open_file(void)
 {
     if (spill.file)
         return TRUE;
+    if (spill.failure == ENOMEM)
+        return FALSE;
     /* A mapping does not help where addresses are short. */
     if (limit_of(RLIMIT_AS) != G_MAXUINT64 || sizeof(gpointer) < 8)
         return FALSE;
@@ -99,8 +104,13 @@ static gboolean open_file(void)
     if (!file)
         return fail(errno);
     struct statfs disk;
-    if (fstatfs(file->fd, &disk) == 0 && (disk.f_type == TMPFS_MAGIC || disk.f_type == RAMFS_MAGIC))
+    if (fstatfs(file->fd, &disk) != 0)
+        return fail(errno);
+    if (disk.f_type == TMPFS_MAGIC || disk.f_type == RAMFS_MAGIC)
         return fail(ENOMEM);
+    /* Else btrfs needs new room whenever a page is written again. */
+    if (disk.f_type == BTRFS_SUPER_MAGIC)
+        ioctl(file->fd, FS_IOC_SETFLAGS, &(int){FS_NOCOW_FL});
     guint64 room = room_on_disk(file->fd);
     gsize length = MIN(MAX(room, 1u << 30) << (BITS_BETWEEN_SLOTS + 1), G_MAXSIZE / 2);
     guint8 *start = MAP_FAILED;
@@ -137,26 +147,29 @@ static void punch(guint8 *slot, gsize from, gsize to)
               (off_t)(slot - spill.start + from), (off_t)(to - from));
 }
 
-static gboolean back_slot(guint8 *slot, gsize old_size, gsize new_size)
+static gboolean back_slot(guint8 *slot, gsize old_size, gsize new_size, gboolean may_overdraw)
 {
     gsize from = whole_slabs(old_size), to = whole_slabs(new_size), offset = slot - spill.start;
     if (to < from) {
         punch(slot, to, from);
     } else if (to > from) {
+        gboolean overdraws = to - from > room_on_disk(spill.file->fd);
         int number =
             offset + to > limit_of(RLIMIT_FSIZE) ? EFBIG
-            : to - from > room_on_disk(spill.file->fd)
+            : overdraws && !may_overdraw
                 ? ENOSPC
                 : posix_fallocate(spill.file->fd, (off_t)(offset + from), (off_t)(to - from));
         if (number)
             return fail(number);
         spill.failure = 0;
+        if (overdraws)
+            spill.was_overdrawn = TRUE;
     }
     spill.size += to - from;
     return TRUE;
 }
 
-static guint8 *take_slot(gsize size)
+static guint8 *take_slot(gsize size, gboolean may_overdraw)
 {
     guint bits = bits_of(size);
     GSList **spare = &spill.free_slots[bits];
@@ -165,7 +178,7 @@ static guint8 *take_slot(gsize size)
         spill.unused += (gsize)1 << bits;
     }
     guint8 *slot = *spare ? (*spare)->data : NULL;
-    if (slot ? !back_slot(slot, 0, size) : !fail(ENOSPC))
+    if (slot ? !back_slot(slot, 0, size, may_overdraw) : !fail(ENOSPC))
         return NULL;
     *spare = g_slist_delete_link(*spare, *spare);
     return slot;
@@ -179,7 +192,7 @@ static gpointer take_block(guint bits)
         return block;
     }
     if (spill.left_in_slab < (gsize)1 << bits) {
-        guint8 *slab = take_slot(SLAB_SIZE);
+        guint8 *slab = take_slot(SLAB_SIZE, FALSE);
         if (!slab)
             return NULL;
         spill.slab = slab;
@@ -189,12 +202,12 @@ static gpointer take_block(guint bits)
     return spill.slab + spill.left_in_slab;
 }
 
-gpointer wl_spill_take(gsize size)
+gpointer wl_spill_take(gsize size, gboolean replaces)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spill.lock);
     if (!open_file())
         return NULL;
-    return bits_of(size) < SLAB_BITS ? take_block(bits_of(size)) : take_slot(size);
+    return bits_of(size) < SLAB_BITS ? take_block(bits_of(size)) : take_slot(size, replaces);
 }
 
 gboolean wl_spill_holds(gconstpointer block)
@@ -205,14 +218,14 @@ gboolean wl_spill_holds(gconstpointer block)
 gboolean wl_spill_resize(gpointer block, gsize old_size, gsize new_size)
 {
     return new_size > 0 && bits_of(old_size) == bits_of(new_size) &&
-           (bits_of(new_size) < SLAB_BITS || back_slot(block, old_size, new_size));
+           (bits_of(new_size) < SLAB_BITS || back_slot(block, old_size, new_size, TRUE));
 }
 
 void wl_spill_give_back(gpointer block, gsize size)
 {
     guint bits = bits_of(size);
     if (bits >= SLAB_BITS)
-        back_slot(block, size, 0);
+        back_slot(block, size, 0, FALSE);
     g_mutex_lock(&spill.lock);
     if (bits >= SLAB_BITS) {
         spill.free_slots[bits] = g_slist_prepend(spill.free_slots[bits], block);
@@ -221,6 +234,11 @@ void wl_spill_give_back(gpointer block, gsize size)
         spill.free_blocks[bits] = block;
     }
     g_mutex_unlock(&spill.lock);
+}
+
+gboolean wl_spill_was_overdrawn(void)
+{
+    return atomic_exchange(&spill.was_overdrawn, FALSE);
 }
 
 guint64 wl_spill_size(void)

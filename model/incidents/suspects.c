@@ -11,6 +11,7 @@
 #define LONG_JOB (20 * WL_MILLISECOND)
 /* A cycle with no period to miss stands out when it is this many times a long one. */
 #define RARE 8
+#define MANY_STATES 1024
 
 /* Too long is `times` the usual length, but at least `floor` and at most `ceiling`. */
 typedef struct {
@@ -454,7 +455,10 @@ void wl_round_up(WlRoundup *roundup, const WlTrace *trace, const WlTask *task,
     if (role == WL_ROLE_RECORDER)
         return;
     wl_autobulk gint64 *values = WL_BULK(gint64, task->states.length);
-    g_autoptr(WlCycles) cycles = wl_cycles_new(trace, task);
+    /* Those of a busy task are worth keeping, for its explanations and for the next search. */
+    g_autoptr(WlCycles) passing =
+        task->states.length < MANY_STATES ? wl_cycles_new(trace, task) : NULL;
+    const WlCycles *cycles = passing ? passing : wl_cycles_of(trace, task);
     WlTime job = cycles->usual ? cycles->usual : task->run_time / (cycles->count + 1);
     Search search = {.roundup = roundup,
                      .trace = trace,

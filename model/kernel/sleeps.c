@@ -94,13 +94,22 @@ static gboolean is_lock_machinery(const char *name)
     return FALSE;
 }
 
+/* NULL if none fits. One long text is much quicker to search than each frame. */
+static const Clue *find_clue(const GPtrArray *frames)
+{
+    g_autoptr(GString) all = g_string_sized_new(1024);
+    for (guint i = 0; i < frames->len; i++)
+        g_string_append_c(g_string_append(all, frames->pdata[i]), ' ');
+    for (const Clue *clue = clues; all->len > 0 && clue < clues + G_N_ELEMENTS(clues); clue++)
+        if (strstr(all->str, clue->fragment))
+            return clue;
+    return NULL;
+}
+
 static void read_frames(WlSleep *sleep, const WlTrace *trace, GPtrArray *frames)
 {
-    const Clue *best = clues + G_N_ELEMENTS(clues);
-    for (guint i = 0; i < frames->len; i++)
-        for (const Clue *clue = clues; clue < best; clue++)
-            best = strstr(frames->pdata[i], clue->fragment) ? clue : best;
-    if (best < clues + G_N_ELEMENTS(clues)) {
+    const Clue *best = find_clue(frames);
+    if (best) {
         sleep->kind = best->kind;
         sleep->channel = best->channel;
         sleep->fills_queue = best->fills_queue;
@@ -328,12 +337,23 @@ static gboolean lent_priority(const WlTrace *trace, const WlTask *task, guint32 
     return waker->priority > own && wl_task_priority_at(waker, slept + (woken - slept) / 2) == own;
 }
 
-static WlSleep read_place(const WlTrace *trace, WlPass *pass, const WlTask *task, guint32 step)
+static WlSleep read_code(const WlTrace *trace, WlPass *pass, const WlTask *task, guint32 step)
 {
     WlSleep sleep = {.interrupt = G_MAXUINT32};
     read_stack(&sleep, trace, pass, task, step);
     if (!sleep.has_stack && wl_span_class(task->states.values[step]) == WL_STATE_BLOCKED)
         read_blocked_reason(&sleep, trace, pass, task, step);
+    return sleep;
+}
+
+gboolean wl_sleep_fills_queue(const WlTrace *trace, WlPass *pass, const WlTask *task, guint32 step)
+{
+    return read_code(trace, pass, task, step).fills_queue;
+}
+
+static WlSleep read_place(const WlTrace *trace, WlPass *pass, const WlTask *task, guint32 step)
+{
+    WlSleep sleep = read_code(trace, pass, task, step);
     read_call(&sleep, trace, pass, task, task->states.times[step]);
     return sleep;
 }

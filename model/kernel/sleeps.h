@@ -45,6 +45,8 @@ typedef struct {
 
 /* Of the task's state at `step`, which is asleep, blocked or stopped. */
 WlSleep wl_sleep_at(const WlTrace *trace, WlPass *pass, const WlTask *task, guint32 step);
+/* Its `fills_queue` alone, which costs less. */
+gboolean wl_sleep_fills_queue(const WlTrace *trace, WlPass *pass, const WlTask *task, guint32 step);
 
 /*
  * "openat", "p9_client_rpc", or "openat (p9_client_rpc)" if both are known. A futex comes with its

@@ -21,6 +21,7 @@ typedef struct {
     WlTime since;              /* Nothing is known of it before this. */
     WlTime last_time;
     int last_cpu;
+    guint n_awaited;  /* Open spans that began by the end of the range. */
     WlRange last_run; /* In which it stayed on the CPU, as of the last span to end. */
 } Thread;
 
@@ -31,7 +32,7 @@ typedef struct {
     WlSpanSink sink;
     gpointer data;
     GHashTable *threads;
-    guint n_awaited; /* Open spans that began by the end of the range. */
+    guint n_awaited; /* Of all threads. */
     gboolean on_local_clock;
 } Walk;
 
@@ -82,6 +83,7 @@ static WlSpan new_span(const Thread *thread, const WlSighting *at)
 
 static void push(Walk *walk, Thread *thread, WlSpan span, Opening opening)
 {
+    thread->n_awaited += is_awaited(walk, &span);
     walk->n_awaited += is_awaited(walk, &span);
     WL_APPEND(thread->spans, span);
     WL_APPEND(thread->openings, opening);
@@ -90,6 +92,7 @@ static void push(Walk *walk, Thread *thread, WlSpan span, Opening opening)
 static WlSpan pop(Walk *walk, Thread *thread)
 {
     WlSpan span = *span_at(thread, thread->spans->len - 1);
+    thread->n_awaited -= is_awaited(walk, &span);
     walk->n_awaited -= is_awaited(walk, &span);
     thread->spans->len = thread->openings->len = span.level;
     return span;
@@ -296,9 +299,14 @@ static Thread *thread_of(Walk *walk, const WlSighting *at, WlTime pass_start)
     if (!thread) {
         WlTime since = MAX(pass_start, at->task ? MIN(at->task->born, at->time) : WL_NO_TIME);
         thread = g_new(Thread, 1);
-        *thread = (Thread){
-            at->task, wl_array_new(sizeof(WlSpan)), wl_array_new(sizeof(Opening)), since, since,
-            cpu,      {WL_TIME_MAX, WL_NO_TIME}};
+        *thread = (Thread){at->task,
+                           wl_array_new(sizeof(WlSpan)),
+                           wl_array_new(sizeof(Opening)),
+                           since,
+                           since,
+                           cpu,
+                           0,
+                           {WL_TIME_MAX, WL_NO_TIME}};
         g_hash_table_insert(walk->threads, key, thread);
     }
     return thread;
@@ -367,10 +375,8 @@ static void pair_events(Walk *walk, WlRange scanned)
         if (!at.task || !*recent || (*recent)->task != at.task)
             *recent = thread_of(walk, &at, MAX(scanned.from, walk->trace->start));
         Thread *thread = *recent;
-        if (is_past &&
-            (thread->spans->len == 0 || span_at(thread, 0)->start > walk->query->range.to))
-            continue;
-        feed(walk, thread, plan, &at);
+        if (!is_past || thread->n_awaited > 0)
+            feed(walk, thread, plan, &at);
     }
     finish(walk, MIN(scanned.to, walk->trace->end));
     g_hash_table_unref(walk->threads);

@@ -164,6 +164,7 @@ static void arrange(WlOpening *opening)
 {
     WlScene *scene = opening->scene;
     scene->view = wl_scene_whole(scene);
+    scene->awaits_loader = TRUE;
     /* Notes come back even where the view does not. */
     g_autoptr(WlSession) place = wl_place_read(scene->trace, opening->remarks);
     opening->saved_notes = wl_notes_copy(place ? place->notes : NULL);

@@ -30,7 +30,7 @@ static WlShare find_heavy_writer(WlTrial *trial, WlRange range)
                 wl_task_role(trace, task) == WL_ROLE_KERNEL)
                 continue;
             n_read++;
-            if (!wl_sleep_at(trace, wl_trial_pass(trial), task, state).fills_queue)
+            if (!wl_sleep_fills_queue(trace, wl_trial_pass(trial), task, state))
                 continue;
             int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, task)) + 1;
             g_hash_table_insert(counts, (gpointer)task, GINT_TO_POINTER(count));
