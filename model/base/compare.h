@@ -42,3 +42,6 @@ static inline int wl_compare_strings(gconstpointer a, gconstpointer b)
         bisect_low;                                                      \
     })
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* One past an array's last element. An empty one may be NULL, to which C lets nothing be added. */
+#define WL_END(array, count) ((count) > 0 ? (array) + (count) : (array))

@@ -1,5 +1,6 @@
 #include "explain/explain.h"
 
+#include "base/compare.h"
 #include "explain/chain.h"
 #include "explain/code.h"
 #include "explain/judge.h"
@@ -120,13 +121,13 @@ static void credit_wait(GArray *scores)
 {
     Score *all = (Score *)scores->data, *wait = NULL;
     WlTime beneath = 0;
-    for (Score *score = all; score < all + scores->len; score++) {
+    for (Score *score = all; score < WL_END(all, scores->len); score++) {
         gboolean is_wait = score->largest->cause == WL_CAUSE_BLOCKED &&
                            score->largest->judge->phases & WL_PHASE_ASLEEP;
         beneath += is_wait ? score->total : score->beneath;
         wait = is_wait && (!wait || score->total > wait->total) ? score : wait;
     }
-    for (Score *score = all; wait && score < all + scores->len; score++) {
+    for (Score *score = all; wait && score < WL_END(all, scores->len); score++) {
         if (score != wait && score->beneath <= beneath / 2 && score->beneath < 4 * wait->total) {
             wait->weight += score->beneath;
             score->weight -= score->beneath;

@@ -1,5 +1,6 @@
 #include "incidents/suspects.h"
 
+#include "base/compare.h"
 #include "explain/tracer-subjects.h"
 #include "kernel/relays.h"
 #include "latency/samples.h"
@@ -364,11 +365,11 @@ static void search_cycles(Search *search)
     WlTime set_up = end_of_setting_up(task, cycles);
     const WlRelays *relays = wl_relays(search->trace);
     const WlWake *wake = task->wakes;
-    for (const WlCycle *cycle = cycles->all; cycle < cycles->all + cycles->count; cycle++) {
+    for (const WlCycle *cycle = cycles->all; cycle < WL_END(cycles->all, cycles->count); cycle++) {
         WlTime start = cycle->start, relayed;
-        while (wake < task->wakes + task->n_wakes && wake->step < cycle->step)
+        while (wake < WL_END(task->wakes, task->n_wakes) && wake->step < cycle->step)
             wake++;
-        if (wake < task->wakes + task->n_wakes && wake->step == cycle->step &&
+        if (wake < WL_END(task->wakes, task->n_wakes) && wake->step == cycle->step &&
             wake->due == WL_NO_TIME &&
             wl_relay_of_wake(search->trace, relays, task, wake, &relayed))
             start = MIN(start, MAX(relayed, last_end));

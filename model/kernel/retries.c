@@ -1,5 +1,6 @@
 #include "kernel/retries.h"
 
+#include "base/compare.h"
 #include "kernel/detours.h"
 #include "kernel/timers.h"
 
@@ -27,7 +28,7 @@ static void add_runs(GArray *runs, const WlTrace *trace, const WlTask *task)
     const WlTime *times = task->states.times;
     Run run = {WL_NO_STEP, WL_NO_STEP}, ended = run;
     gboolean follows_other = FALSE;
-    for (const WlWake *wake = task->wakes; wake < task->wakes + task->n_wakes; wake++) {
+    for (const WlWake *wake = task->wakes; wake < WL_END(task->wakes, task->n_wakes); wake++) {
         guint32 step = wake->step - 1;
         if (wake->step == 0 || wl_span_class(task->states.values[step]) != WL_STATE_SLEEPING)
             continue;

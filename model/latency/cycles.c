@@ -1,5 +1,6 @@
 #include "latency/cycles.h"
 
+#include "base/compare.h"
 #include "kernel/timers.h"
 #include "latency/distribution.h"
 #include "latency/rests.h"
@@ -123,7 +124,7 @@ static void find_cycles(Finder *self, guint8 *rests)
 {
     const WlTask *task = self->task;
     const WlSteps *states = &task->states;
-    const WlWake *next = task->wakes, *end = task->wakes + task->n_wakes;
+    const WlWake *next = task->wakes, *end = WL_END(task->wakes, task->n_wakes);
     gboolean rested = FALSE;
     for (guint32 step = 0; step < states->length; step++) {
         WlState state = wl_span_class(states->values[step]);
@@ -164,7 +165,7 @@ static WlTime usual_length(const WlCycles *self)
 {
     wl_autobulk gint64 *lengths = WL_BULK(gint64, self->count);
     guint32 count = 0;
-    for (const WlCycle *cycle = self->all; cycle < self->all + self->count; cycle++)
+    for (const WlCycle *cycle = self->all; cycle < WL_END(self->all, self->count); cycle++)
         /* Those that only catch up after a late one say nothing of what is usual. */
         if (!cycle->uncertain && !cycle->open &&
             (cycle == self->all || cycle[-1].end <= cycle->start))

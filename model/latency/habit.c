@@ -1,5 +1,6 @@
 #include "latency/habit.h"
 
+#include "base/compare.h"
 #include "kernel/timers.h"
 #include "latency/distribution.h"
 
@@ -68,7 +69,7 @@ static gboolean ends_sleep(const WlTask *task, const WlWake *wake, WlState state
 static guint32 count_ways(const WlTrace *trace, const WlTask *task, WlState state, WlWay *ways)
 {
     guint32 count = 0;
-    for (const WlWake *wake = task->wakes; wake < task->wakes + task->n_wakes; wake++) {
+    for (const WlWake *wake = task->wakes; wake < WL_END(task->wakes, task->n_wakes); wake++) {
         if (!ends_sleep(task, wake, state))
             continue;
         count++;
@@ -120,7 +121,7 @@ static void learn_pace(const WlTrace *trace, const WlTask *task, WlHabit *habit)
     gint64 intervals[MOST_INTERVALS], depths[MOST_INTERVALS], sleeps[MOST_INTERVALS];
     guint32 count = 0, seen = 0, stride = habit->usual.count / MOST_INTERVALS + 1;
     WlTime first = WL_NO_TIME, last = WL_NO_TIME;
-    for (const WlWake *wake = task->wakes; wake < task->wakes + task->n_wakes; wake++) {
+    for (const WlWake *wake = task->wakes; wake < WL_END(task->wakes, task->n_wakes); wake++) {
         if (!ends_sleep(task, wake, habit->state) || wl_way_key(trace, wake) != habit->usual.key)
             continue;
         WlTime time = wake->due == WL_NO_TIME ? task->states.times[wake->step] : wake->due;

@@ -1,5 +1,6 @@
 #include "latency/rests.h"
 
+#include "base/compare.h"
 #include "kernel/detours.h"
 #include "kernel/sleeps.h"
 #include "kernel/stacks.h"
@@ -184,7 +185,7 @@ static gboolean is_held_up(WlRests *self, guint32 step, const WlWake *wake)
     WlSleep sleep = wl_sleep_at(trace, pass, task, step);
     if (sleep.kind != WL_SLEEP_USER_LOCK)
         return sleep.kind == WL_SLEEP_FROZEN;
-    const WlWake *other = find_usual_wake(self, wake ? wake : task->wakes + task->n_wakes);
+    const WlWake *other = find_usual_wake(self, wake ? wake : WL_END(task->wakes, task->n_wakes));
     return !other || wl_sleep_at(trace, pass, task, other->step - 1).futex != sleep.futex;
 }
 

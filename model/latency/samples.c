@@ -1,5 +1,6 @@
 #include "latency/samples.h"
 
+#include "base/compare.h"
 #include "latency/cycles.h"
 
 gboolean wl_next_whole_span(const WlTask *task, const WlNest *nest, WlNestPlace *place,
@@ -130,7 +131,7 @@ void wl_task_periods(const WlTrace *trace, const WlTask *task, WlSeries *series)
 {
     const WlCycles *cycles = wl_cycles_of(trace, task);
     WlPoint point = {.time = WL_NO_TIME, .task = task->id};
-    for (const WlCycle *cycle = cycles->all; cycle < cycles->all + cycles->count; cycle++) {
+    for (const WlCycle *cycle = cycles->all; cycle < WL_END(cycles->all, cycles->count); cycle++) {
         /* One that began with no wake-up follows at once on the last. */
         WlTime start = wl_task_wake_of(task, cycle->step) ? wl_steps_end(&task->states, cycle->step)
                        : cycle == cycles->all             ? cycle->start

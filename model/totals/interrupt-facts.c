@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "base/compare.h"
 #include "base/cpu-list.h"
 #include "kernel/pass.h"
 #include "latency/latency.h"
@@ -126,7 +127,8 @@ static gboolean is_thread_of(const WlTask *task, const WlInterrupt *interrupt)
 static void follow_wakes(WlInterruptFacts *self, const WlTask *task)
 {
     const WlSteps *states = &task->states;
-    for (const WlWake *wake = task->wakes; wake && wake < task->wakes + task->n_wakes; wake++) {
+    for (const WlWake *wake = task->wakes; wake && wake < WL_END(task->wakes, task->n_wakes);
+         wake++) {
         WlTime time = states->times[wake->step];
         if (wake->waker_kind != WL_WAKER_INTERRUPT || time < self->range.from ||
             time > self->range.to || wake->waker_cpu >= self->trace->n_cpus ||

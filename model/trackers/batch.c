@@ -32,7 +32,7 @@ static WlTime last_queued(const WlLane *lane)
 static WlLane *find_shortest(WlLane *lanes, guint n_lanes)
 {
     WlLane *shortest = NULL;
-    for (WlLane *lane = lanes; lane < lanes + n_lanes; lane++)
+    for (WlLane *lane = lanes; lane < WL_END(lanes, n_lanes); lane++)
         if (wl_lane_has_more_to_queue(lane) &&
             (!shortest || last_queued(lane) < last_queued(shortest)))
             shortest = lane;

@@ -9,6 +9,7 @@ import random
 import subprocess
 
 import pytest
+from activity.planting import FUNCTIONS, Plant
 from readers.datfile import Dat
 from support import BUILD, ROOT, TRACES, WAKELINE, trace
 
@@ -55,6 +56,18 @@ def test_calls_that_never_return_are_found_at_their_first_entry():
     rows, entries = (json.JSONDecoder().raw_decode(output.decode())[0] for output in (one, entries))
     (exits,) = (row for row in rows["rows"] if row["name"] == "exit_group")
     assert one == two == seven and exits["first_at_ns"] == entries["events"][0]["time_ns"]
+
+
+def test_what_one_task_leaves_open_does_not_change_the_totals_of_another(tmp_path):
+    plant = Plant()
+    plant.event(1000, 1, "funcgraph_entry", 8, func=FUNCTIONS["handler"], depth=0)
+    plant.call(2000, "inner", 1)
+    plant.back(3000, "inner", 1, 2000)
+    plant.back(6000, "outer", 0, 0)
+    plant.event(9000, 1, "funcgraph_exit", 8, func=FUNCTIONS["handler"], depth=0, calltime=1000, rettime=9000)
+    words = WAKELINE, "stats", plant.write(tmp_path / "t.dat"), "--by", "function", "--to", "0.000005", "--json"
+    one, two = (run(threads, *words) for threads in (1, 2))
+    assert one == two and b"handler" in one and b"inner" in one
 
 
 @pytest.mark.parametrize("command", ["incidents --json", "events --filter TASK=='late'"])

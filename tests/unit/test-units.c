@@ -1,6 +1,8 @@
 #include <math.h>
 
+#include "base/job.h"
 #include "base/json.h"
+#include "base/program.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -84,6 +86,24 @@ static void test_json(void)
                     "  \"b\": [-9223372036854775808, 0.5, null, {}],\n  \"c\": null\n}");
 }
 
+static void note_locale(guint index, gpointer locales)
+{
+    ((locale_t *)locales)[index] = uselocale((locale_t)0);
+    /* Leaves work for the other threads. */
+    g_usleep(1000);
+}
+
+static void test_workers_speak_as_their_caller(void)
+{
+    locale_t locales[32];
+    g_setenv("WAKELINE_THREADS", "4", TRUE);
+    WlSpeech speech = wl_speech_begin_plain();
+    wl_parallel_for(G_N_ELEMENTS(locales), note_locale, locales);
+    for (gsize i = 0; i < G_N_ELEMENTS(locales); i++)
+        g_assert_true(locales[i] == speech.plain);
+    wl_speech_end(speech);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -92,5 +112,6 @@ int main(int argc, char **argv)
     g_test_add_func("/units/priorities", test_priorities);
     g_test_add_func("/units/text-stays-text", test_text_stays_text);
     g_test_add_func("/units/json", test_json);
+    g_test_add_func("/units/workers-speak-as-their-caller", test_workers_speak_as_their_caller);
     return g_test_run();
 }
