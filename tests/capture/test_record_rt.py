@@ -204,10 +204,10 @@ def test_the_file_says_who_recorded_and_why_it_stopped(guest):
 
 def test_the_recorder_leaves_the_cpu_of_a_pinned_real_time_thread(guest):
     case = guest("spike")
-    hog = next(e.ns for e in case.events() if e.task == "hog" and e.cpu == 1)
+    spike = case.summary["worst"]["start_ns"]  # A second after the hog pinned itself.
     (server,) = [pid for pid in case.tasks_with("recorder")
                  if case.settings["task", str(pid)].get("policy") == "batch"]
-    assert {e.cpu for e in case.events() if e.pid == server and e.ns > hog + 700_000_000} == {0}
+    assert {e.cpu for e in case.events() if e.pid == server and e.ns > spike} == {0}
 
 
 def test_the_flight_recorder_catches_the_planted_spike(guest):
