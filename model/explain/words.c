@@ -4,7 +4,8 @@
 
 WlWords wl_words(const WlTrace *trace, WlNamer *namer)
 {
-    return (WlWords){trace, namer, g_string_new(NULL), .phrases = g_ptr_array_new_with_free_func(g_free)};
+    return (WlWords){trace, namer, g_string_new(NULL),
+                     .phrases = g_ptr_array_new_with_free_func(g_free)};
 }
 
 void wl_words_clear(WlWords *words)

@@ -73,7 +73,8 @@ static char *describe(const WlFrame *frame, Dimension dimension, gboolean briefl
     if (briefly || !*length.text || dimension.subject == OF_SELECTION)
         return g_strdup(length.text);
     if (dimension.subject == OF_FOCUS)
-        return describe_focus(scene->focus, frame->canvas->namer, wl_explanation_length_label(scene->focus, 3).text);
+        return describe_focus(scene->focus, frame->canvas->namer,
+                              wl_explanation_length_label(scene->focus, 3).text);
     return g_strdup_printf(marks[0] <= marks[1] ? _("A to B: %s") : _("B to A: %s"), length.text);
 }
 

@@ -17,7 +17,8 @@ PangoAttrList *wl_hold_together(const char *text)
     PangoAttrList *attributes = pango_attr_list_new();
     pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
     g_autoptr(GRegex) units = g_regex_new(
-        "\\d ([mµn]?s|[kMG]i?B|[MG]?Hz)\\b|[≥<] \\d|\\b(RT|nice|CPU|IRQ) -?\\d|\\w[-/]\\w", 0, 0, NULL);
+        "\\d ([mµn]?s|[kMG]i?B|[MG]?Hz)\\b|[≥<] \\d|\\b(RT|nice|CPU|IRQ) -?\\d|\\w[-/]\\w", 0, 0,
+        NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(units, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {

@@ -149,8 +149,8 @@ static void add_timeline(Report *report)
 
 static char *name_problem(const Report *report, const WlProblem *problem, guint number)
 {
-    g_autofree char *why = wl_mark_if_inferred(problem->worst,
-                                               wl_tell_common_headline(problem->worst, report->namer));
+    g_autofree char *why =
+        wl_mark_if_inferred(problem->worst, wl_tell_common_headline(problem->worst, report->namer));
     return g_strdup_printf(_("%u. %s: %s"), number,
                            wl_shown_name(report->namer, WL_NAME_TASK, problem->task), why);
 }
@@ -159,7 +159,8 @@ static char *count_problem(const WlProblems *problems, const WlProblem *problem)
 {
     g_autofree char *frequency = wl_tell_frequency(problems, problem);
     return problem->instances->len == 1
-               ? g_strdup_printf(_("%s, for %s."), frequency, wl_problem_longest_label(problem).text)
+               ? g_strdup_printf(_("%s, for %s."), frequency,
+                                 wl_problem_longest_label(problem).text)
                : g_strdup_printf(_("%s; up to %s, and %s in all."), frequency,
                                  wl_problem_longest_label(problem).text,
                                  wl_format_duration(problem->total).text);
@@ -299,7 +300,8 @@ static void add_instances(Report *report, const WlProblem *problem)
     static const double widths[] = {0.4, -0.2, -0.2, -0.2};
     if (problem->instances->len == 1)
         return;
-    add_heading(report, problem->instances->len > MOST_INSTANCES ? _("The longest times") : _("Each time"));
+    add_heading(report,
+                problem->instances->len > MOST_INSTANCES ? _("The longest times") : _("Each time"));
     ADD_ROW(report, widths, TRUE, _("From (s)"), _("Thread"), _("CPU"), _("Took"));
     for (guint i = 0; i < MIN(problem->instances->len, MOST_INSTANCES); i++) {
         const WlInstance *instance = wl_instance(problem, i);

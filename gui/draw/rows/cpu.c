@@ -130,7 +130,8 @@ static void label_interrupts(const WlFrame *frame, const GArray *wide, WlBox str
         double width = wl_canvas_text_width(frame->canvas, name, WL_TEXT_TINY) + 8;
         WlBox plate = {piece->x + (piece->width - width) / 2, strip.y, width, strip.height - 1};
         gboolean is_hard = wl_trace_interrupt(frame->trace, id)->level == WL_INTERRUPT_HARD;
-        if (width > piece->width || (!is_hard && plate.x < taken_to && plate.x + width > taken_from))
+        if (width > piece->width ||
+            (!is_hard && plate.x < taken_to && plate.x + width > taken_from))
             continue;
         taken_from = is_hard ? MIN(taken_from, piece->x) : taken_from;
         taken_to = is_hard ? MAX(taken_to, piece->x + piece->width) : taken_to;

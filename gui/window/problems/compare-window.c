@@ -44,8 +44,8 @@ static gpointer make_chart(gpointer input, WlJob *job)
     if (choice->row == MAIN_CHANGE)
         return wl_chart_of_main_change(comparison);
     if (choice->table == CHANGES)
-        return wl_chart_of_change(comparison,
-                                  &g_array_index(comparison->changes, WlProblemChange, choice->row));
+        return wl_chart_of_change(
+            comparison, &g_array_index(comparison->changes, WlProblemChange, choice->row));
     return wl_chart_of_comparison(
         comparison, choice->table,
         g_array_index(comparison->rows[choice->table], WlCompareRow, choice->row).name);
@@ -100,7 +100,7 @@ static void show_comparison(WlCompareWindow *self)
     const WlTrace *before = comparison->before->trace;
     add_table(self, CHANGES, _("Problems"), wl_tabulate_changes);
 
-        add_table(self, WL_COMPARED_CYCLES, _("Cycles"), wl_tabulate_cycles);
+    add_table(self, WL_COMPARED_CYCLES, _("Cycles"), wl_tabulate_cycles);
     add_table(self, WL_COMPARED_SPANS, _("Marker spans"), wl_tabulate_spans);
     add_table(self, WL_COMPARED_WAITS, wl_latency_kind_label(comparison->kind), wl_tabulate_waits);
     if (!gtk_stack_get_visible_child(self->tables)) {
@@ -173,7 +173,8 @@ void wl_compare_window_open(WlWindow *parent, const char *path)
     WlCompareWindow *self = g_object_new(WL_TYPE_COMPARE_WINDOW, "transient-for", parent, NULL);
     /* Cycles have a table of their own. */
     Request request = {g_strdup(path), wl_trace_ref(scene->trace),
-                       scene->kind == WL_LATENCY_CYCLE ? WL_LATENCY_WAKEUP : scene->kind, NULL, NULL};
+                       scene->kind == WL_LATENCY_CYCLE ? WL_LATENCY_WAKEUP : scene->kind, NULL,
+                       NULL};
     g_autofree char *before = g_filename_display_basename(path);
     g_autofree char *after = g_filename_display_basename(scene->trace->path);
     g_autofree char *subtitle = g_strdup_printf(_("Before: %s · After: %s"), before, after);

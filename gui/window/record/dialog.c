@@ -56,7 +56,8 @@ static void update_header(WlRecordDialog *self)
     gtk_widget_set_visible(self->back_button, !in_setup && !running);
     gtk_widget_set_visible(self->stop_button, running && state != WL_RUN_STARTING);
     gtk_widget_set_visible(self->done_button, shows(self, self->run) && state == WL_RUN_SAVED);
-    gtk_button_set_label(GTK_BUTTON(self->done_button), wl_run_page_catches(self->run) ? _("_Show Problems") : _("_Show Trace"));
+    gtk_button_set_label(GTK_BUTTON(self->done_button),
+                         wl_run_page_catches(self->run) ? _("_Show Problems") : _("_Show Trace"));
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.start",
                                   in_setup && wl_setup_page_arguments(self->setup));
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.stop", state == WL_RUN_RECORDING);
@@ -111,8 +112,7 @@ static void run(WlRecordDialog *self, gboolean may_replace)
     g_strv_builder_addv(builder, (const char **)wl_setup_page_arguments(self->setup));
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     show_page(self, self->run);
-    wl_run_page_start(self->run, (const char *const *)arguments,
-                      wl_setup_page_spikes(self->setup));
+    wl_run_page_start(self->run, (const char *const *)arguments, wl_setup_page_spikes(self->setup));
 }
 
 static void replace(WlRecordDialog *self)
@@ -127,7 +127,8 @@ static void start(GtkWidget *widget, const char *action, GVariant *parameter)
     g_free(self->output);
     self->output = wl_setup_page_output(self->setup);
     /* Catches replace nothing. */
-    if (wl_spike_group_catches(wl_setup_page_spikes(self->setup)) || !g_file_test(self->output, G_FILE_TEST_EXISTS)) {
+    if (wl_spike_group_catches(wl_setup_page_spikes(self->setup)) ||
+        !g_file_test(self->output, G_FILE_TEST_EXISTS)) {
         run(self, FALSE);
         return;
     }

@@ -3,9 +3,9 @@
 #include <glib/gi18n.h>
 
 #include "base/text.h"
+#include "record/catch-list.h"
 #include "record/live-plot.h"
 #include "record/recorder.h"
-#include "record/catch-list.h"
 #include "widgets/widgets.h"
 
 #define OUTPUT_KEPT 16384

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/units.h"
-#include "record/spike-group.h"
 #include "record/event-page.h"
+#include "record/spike-group.h"
 
 #define WL_TYPE_SETUP_PAGE (wl_setup_page_get_type())
 G_DECLARE_FINAL_TYPE(WlSetupPage, wl_setup_page, WL, SETUP_PAGE, AdwBin)

@@ -21,7 +21,8 @@ static GVariant *store_style(const GValue *selected, const GVariantType *type, g
 void wl_preferences_open(GtkWindow *parent)
 {
     static const char *const switches[] = {"resume", "snap-markers"};
-    g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(WL_RESOURCES "/shell/preferences.ui");
+    g_autoptr(GtkBuilder) builder =
+        gtk_builder_new_from_resource(WL_RESOURCES "/shell/preferences.ui");
     g_settings_bind_with_mapping(wl_settings(), "style", gtk_builder_get_object(builder, "style"),
                                  "selected", G_SETTINGS_BIND_DEFAULT, show_style, store_style, NULL,
                                  NULL);
