@@ -227,11 +227,11 @@ def test_a_stall_of_all_cpus_is_one_incident():
     assert found["parts"][0]["ns"] == 4500 * US
 
 
-@pytest.mark.parametrize("irq, first_tick, silent_cpus, reason, culprit", [
-    ("arch_timer", 10 * US, 2, "machine-stall", None), ("arch_timer", 3 * MS, 2, "unexplained", None),
-    ("arch_timer", 3 * MS, 1, "fair-share", "hog"), ("eth0", 3 * MS, 2, "fair-share", "hog")])
-def test_no_task_is_blamed_for_a_time_in_which_no_cpu_ticked(irq, first_tick, silent_cpus, reason, culprit, tmp_path):
-    dat, app, hog, resumed = Dat(), (7, "app"), (8, "hog"), 2100 * MS
+RESUMED = 2100 * MS
+
+
+def stalled(folder, irq, first_tick, silent_from):
+    dat, app, hog = Dat(), (7, "app"), (8, "hog")
 
     def ticks(cpu, pid, start, end):
         for time in range(start, end, 4 * MS):
@@ -241,15 +241,32 @@ def test_no_task_is_blamed_for_a_time_in_which_no_cpu_ticked(irq, first_tick, si
     dat.switch(MS, 1, IDLE, (9, "other"))
     dat.switch(2 * MS, 0, app, hog, "R")
     for cpu in (0, 1):
-        ticks(cpu, 8 + cpu, 4 * MS, 100 * MS if cpu < silent_cpus else resumed)
-        ticks(cpu, 8 + cpu, resumed + first_tick, resumed + 20 * MS)
-    dat.marker(resumed, 0, 8, "back")
-    dat.marker(resumed, 1, 9, "back")
-    dat.switch(resumed + 21 * MS, 0, hog, app, "R")
+        ticks(cpu, 8 + cpu, 4 * MS, silent_from[cpu])
+        ticks(cpu, 8 + cpu, RESUMED + first_tick, RESUMED + 20 * MS)
+    dat.marker(RESUMED, 0, 8, "back")
+    dat.marker(RESUMED, 1, 9, "back")
+    dat.switch(RESUMED + 21 * MS, 0, hog, app, "R")
     for events in dat.records.values():
         events.sort(key=lambda event: event[0])
-    found = report("explain", dat.write(tmp_path / "t.dat"), "--task", "app", "--kind", "preempt")
+    return dat.write(folder / "t.dat")
+
+
+@pytest.mark.parametrize("irq, first_tick, other_silent_from, reason, culprit", [
+    ("arch_timer", 10 * US, 100 * MS, "machine-stall", None), ("arch_timer", 3 * MS, 100 * MS, "unexplained", None),
+    ("arch_timer", 3 * MS, RESUMED, "fair-share", "hog"), ("eth0", 3 * MS, 100 * MS, "fair-share", "hog")])
+def test_no_task_is_blamed_for_a_time_in_which_no_cpu_ticked(irq, first_tick, other_silent_from, reason, culprit, tmp_path):
+    found = report("explain", stalled(tmp_path, irq, first_tick, (100 * MS, other_silent_from)),
+                   "--task", "app", "--kind", "preempt")
     assert (found["reason"], (found["culprit"] or {}).get("name")) == (reason, culprit)
+
+
+@pytest.mark.parametrize("first_tick, reason", [(10 * US, "machine-stall"), (3 * MS, "unexplained")])
+def test_a_stall_that_reaches_another_cpu_later_is_told_as_a_bound(first_tick, reason, tmp_path):
+    found = report("explain", stalled(tmp_path, "arch_timer", first_tick, (100 * MS, 500 * MS)),
+                   "--task", "app", "--kind", "preempt")
+    last_sign = 96 * MS + 5 * US
+    assert (found["reason"], found["parts"][0]["ns"]) == (reason, RESUMED - last_sign)
+    assert "for up to 2" in found["summary"]
 
 
 def test_android_s_blocked_reason_stands_in_for_a_stack():

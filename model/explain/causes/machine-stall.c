@@ -24,13 +24,14 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
     return n_late > 1 && wl_claim_silence(piece, own);
 }
 
+/* The time is that of the victim's CPU; another's may be shorter. */
 static const char *tell(WlWords *words, const WlExplanation *found)
 {
-    wl_say(
-        words,
-        _("No CPU ran for %s, though several had work due. Firmware, or a hypervisor that paused "
-          "the machine, can do that; no task can."),
-        wl_phrase_reason_time(words, found));
+    wl_say(words,
+           _("All CPUs stood still for up to %s, though several had work due. Firmware, or a "
+             "hypervisor that paused "
+             "the machine, can do that; no task can."),
+           wl_phrase_reason_time(words, found));
     return _("all CPUs stalled");
 }
 

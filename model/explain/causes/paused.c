@@ -23,7 +23,7 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 static const char *tell(WlWords *words, const WlExplanation *found)
 {
     wl_say(words,
-           _("No CPU recorded anything for %s, not even its timer tick. Either tracing or the "
+           _("All CPUs fell silent for up to %s, with not even a timer tick. Either tracing or the "
              "whole machine was paused."),
            wl_phrase_reason_time(words, found));
     return _("nothing was recorded");
