@@ -26,6 +26,7 @@ model_sources += files(
   'dat/metadata.c',
   'dat/options.c',
   'dat/pages.c',
+  'dat/pieces.c',
   'dat/reader.c',
   'dat/salvage.c',
   'dat/source.c',

@@ -55,6 +55,36 @@ void wl_stream_make_way(WlStream *stream, WlTime time, int pid, guint64 location
     }
 }
 
+static void join_holders(WlArray *to, const WlArray *from, guint32 n_skipped, guint32 shift)
+{
+    guint32 joint = to->len;
+    wl_array_append(to, from->data + n_skipped * from->element_size, from->len - n_skipped);
+    for (gsize i = joint; i < to->len; i++)
+        *(guint32 *)(to->data + i * to->element_size) += shift;
+}
+
+void wl_stream_join(WlStream *stream, const WlStream *sequel)
+{
+    guint32 joint = stream->length;
+    stream->length += sequel->length;
+    wl_stream_set_capacity(stream, stream->length);
+    memcpy(stream->times + joint, sequel->times, sequel->length * sizeof *sequel->times);
+    memcpy(stream->locations + joint, sequel->locations,
+           sequel->length * sizeof *sequel->locations);
+    memcpy(stream->types + joint, sequel->types, sequel->length * sizeof *sequel->types);
+    join_holders(stream->blocks, sequel->blocks, 0, joint);
+    join_holders(stream->anchors, sequel->anchors, 0, joint);
+    join_holders(stream->runs, sequel->runs, wl_stream_pid(sequel, 0) == stream->last_pid, joint);
+    stream->last_block = g_array_index(stream->blocks, WlBlock, stream->blocks->len - 1);
+    stream->last_anchor = g_array_index(stream->anchors, WlAnchor, stream->anchors->len - 1);
+    stream->last_pid = sequel->last_pid;
+    for (guint i = 0; i < sequel->gaps->len; i++) {
+        WlGap gap = g_array_index(sequel->gaps, WlGap, i);
+        gap.next += joint;
+        g_array_append_val(stream->gaps, gap);
+    }
+}
+
 WlRange wl_streams_extent(const GPtrArray *streams)
 {
     WlRange extent = {WL_TIME_MAX, WL_NO_TIME};

@@ -2,7 +2,7 @@
  * The events of one CPU of one buffer, in time order, in eight bytes each.
  *
  * Columns hold a type, a 32-bit time counted from the event's block, and a 16-bit location counted
- * from its anchor. A new block or anchor begins only when the offset no longer fits. The task
+ * from its anchor. A new block or anchor begins when the offset no longer fits. The task
  * changes seldom, so it is kept per run of events. Fields stay in the file; the location leads the
  * reader back there.
  */
@@ -57,6 +57,9 @@ void wl_stream_free(WlStream *stream);
 void wl_stream_set_capacity(WlStream *stream, guint32 capacity);
 /* The slow path of wl_stream_append(). */
 void wl_stream_make_way(WlStream *stream, WlTime time, int pid, guint64 location);
+
+/* Appends the events and gaps of `sequel`, which has events, and none before the last of these. */
+void wl_stream_join(WlStream *stream, const WlStream *sequel);
 
 /* `time` is not before the last event's. */
 static inline void wl_stream_append(WlStream *stream, WlTime time, guint16 type, int pid,

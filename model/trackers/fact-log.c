@@ -59,3 +59,31 @@ void wl_fact_log_admit_type(WlFactLog *log, guint type)
     while (log->n_types <= type)
         log->type_counts[log->n_types++] = 0;
 }
+
+void wl_fact_log_join(WlFactLog *log, WlFactLog *sequel)
+{
+    gboolean is_past_joint = FALSE;
+    for (WlFactChunk *chunk = sequel->first; chunk; chunk = chunk->next) {
+        for (WlFact *fact = chunk->facts; fact < chunk->end; fact = wl_fact_after(fact)) {
+            fact->index += log->stream->length;
+            if (is_past_joint || (fact->kind != WL_FACT_SWITCH && fact->kind != WL_FACT_GAP_END))
+                continue;
+            is_past_joint = TRUE;
+            log->n_mismatches += fact->kind == WL_FACT_SWITCH && wl_fact_log_mismatches(log, fact);
+            log->switched_in = sequel->switched_in;
+        }
+    }
+    if (sequel->first) {
+        *(log->last ? &log->last->next : &log->first) = g_steal_pointer(&sequel->first);
+        log->last = sequel->last;
+    }
+    log->n_facts += sequel->n_facts;
+    log->n_switches += sequel->n_switches;
+    log->n_mismatches += sequel->n_mismatches;
+    if (sequel->n_types > log->n_types)
+        wl_fact_log_admit_type(log, sequel->n_types - 1);
+    for (guint type = 0; type < sequel->n_types; type++)
+        log->type_counts[type] += sequel->type_counts[type];
+    wl_array_append(log->clock_samples, sequel->clock_samples->data, sequel->clock_samples->len);
+    g_array_append_vals(log->thread_execs, sequel->thread_execs->data, sequel->thread_execs->len);
+}

@@ -33,6 +33,8 @@ void wl_fact_log_init(WlFactLog *log, WlStream *stream);
 void wl_fact_log_clear(WlFactLog *log);
 void wl_fact_log_admit_type(WlFactLog *log, guint type);
 void wl_fact_log_drop_chunk(WlFactLog *log);
+/* Moves here the facts of `sequel`, whose first event follows the last of this log's stream. */
+void wl_fact_log_join(WlFactLog *log, WlFactLog *sequel);
 
 /* The slow paths of the next two functions. */
 void wl_fact_log_add_chunk(WlFactLog *log);
@@ -47,6 +49,11 @@ static inline WlFact *wl_fact_log_next(WlFactLog *log)
     return log->last->end;
 }
 
+static inline gboolean wl_fact_log_mismatches(const WlFactLog *log, const WlFact *next_switch)
+{
+    return log->switched_in != WL_NO_PID && log->switched_in != next_switch->task.pid;
+}
+
 static inline void wl_fact_log_commit(WlFactLog *log)
 {
     const WlFact *fact = log->last->end;
@@ -54,7 +61,7 @@ static inline void wl_fact_log_commit(WlFactLog *log)
     log->n_facts++;
     if (fact->kind == WL_FACT_SWITCH) {
         log->n_switches++;
-        log->n_mismatches += log->switched_in != WL_NO_PID && log->switched_in != fact->task.pid;
+        log->n_mismatches += wl_fact_log_mismatches(log, fact);
         log->switched_in = fact->other.pid;
     } else if (fact->kind != WL_FACT_WAKING && fact->kind != WL_FACT_WAKEUP) {
         wl_fact_log_note_rare(log, fact);

@@ -19,8 +19,9 @@ static gboolean enter_chunk(Position *at)
     WlFactLog *log = at->log;
     if (at->fact)
         wl_fact_log_drop_chunk(log);
-    /* Only the last can be empty. */
-    if (!log->first || log->first->end == log->first->facts)
+    while (log->first && log->first->end == log->first->facts)
+        wl_fact_log_drop_chunk(log);
+    if (!log->first)
         return FALSE;
     at->fact = log->first->facts;
     at->chunk_end = log->first->end;

@@ -105,6 +105,37 @@ def test_the_trackers_agree_on_nonsense(seed, tmp_path):
     assert serial == parallel and serial.count(b"\n") > 3000
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_one_stream_reads_the_same_in_pieces(seed, tmp_path):
+    """So many pages have lost events, a wrong time or nothing in them that some lie at a joint."""
+    chance, dat = random.Random(seed), Dat(version=6, cpus=1, page_size=1024)
+    running, time = (7, "a"), 5 * 10**9
+    for _ in range(3000):
+        time += 2 * 10**9 if chance.random() < 0.03 else 1000
+        task = (chance.randrange(9), "a")
+        if chance.random() < 0.5:
+            dat.switch(time, 0, running, task, chance.choice("RS"))
+            running = task
+        else:
+            dat.waking(time, 0, *task, by=running[0])
+        if chance.random() < 0.01:
+            dat.lose(0, chance.choice([None, 3]))
+    path = dat.write(tmp_path / "t.dat")
+    content = bytearray(path.read_bytes())
+    for page in range(content.index(dat.pages("", 0)), len(content), 1024):
+        stamp, draw = int.from_bytes(content[page:page + 8], "little"), chance.random()
+        if draw < 0.2:
+            content[page:page + 8] = (stamp + chance.choice([-2 * 10**9 - 50_000, -50_000, 50_000])).to_bytes(8, "little")
+        elif draw < 0.25:
+            content[page:page + 1024] = bytes(1024)
+    path.write_bytes(content)
+    query = TRACKS + " union all select time_ns, cpu, pid, event from events"
+    for words in (["info", path, "--json"], ["query", path, query, "--format", "csv"], ["events", path]):
+        serial, *others = (run(threads, WAKELINE, *words) for threads in (1, 2, 7, 13, 20))
+        assert others == [serial] * 4
+    assert serial.count(b"\n") > 1500
+
+
 def test_painting():
     assert b"ok 1" in run(4, BUILD / "tests/unit/test-drawing", "-p", "/drawing/threads-paint-alike")
 

@@ -15,8 +15,40 @@ WlIntake *wl_intake_new(WlStream *stream, const WlFactPlan *plans, WlNames *name
     return intake;
 }
 
+WlIntake *wl_intake_new_sequel(const WlIntake *intake)
+{
+    const WlStream *stream = intake->log.stream;
+    WlIntake *sequel = wl_intake_new(wl_stream_new(stream->id, stream->buffer, stream->cpu),
+                                     intake->plans, intake->names, intake->kept, intake->outline);
+    sequel->is_sequel = TRUE;
+    return sequel;
+}
+
+gboolean wl_intake_join(WlIntake *intake, WlIntake *sequel)
+{
+    WlStream *stream = intake->log.stream;
+    const WlStream *later = sequel->log.stream;
+    if (stream->length == 0 || later->length == 0 || intake->in_gap ||
+        (later->gaps->len > 0 && g_array_index(later->gaps, WlGap, 0).next == 0) ||
+        wl_stream_time(later, 0) < intake->last_time ||
+        later->length >= WL_MAX_STREAM_EVENTS - stream->length)
+        return FALSE;
+    wl_fact_log_join(&intake->log, &sequel->log);
+    wl_stream_join(stream, later);
+    intake->last_time = sequel->last_time;
+    intake->plain_end = 0;
+    intake->in_gap = sequel->in_gap;
+    intake->in_loss = sequel->in_loss;
+    intake->n_losses += sequel->n_losses;
+    intake->out_of_order += sequel->out_of_order;
+    intake->unreadable += sequel->unreadable;
+    return TRUE;
+}
+
 void wl_intake_free(WlIntake *intake)
 {
+    if (intake->is_sequel)
+        wl_stream_free(intake->log.stream);
     wl_fact_log_clear(&intake->log);
     wl_name_cache_clear(&intake->name_cache);
     g_aligned_free(intake);
@@ -154,7 +186,7 @@ void wl_intake_add_with_care(WlIntake *intake, const WlEvent *event, guint64 loc
 
     if (intake->in_gap)
         end_gap(intake, stream->length - 1);
-    else if (stream->length == 1)
+    else if (stream->length == 1 && !intake->is_sequel)
         add_edge(intake, WL_FACT_STREAM_START, 0);
     intake->plain_end = MIN(stream->length | (EVENTS_PER_OUTLINE_STEP - 1), WL_MAX_STREAM_EVENTS);
     if (intake->plans[type].kind != WL_FACT_NONE)

@@ -15,7 +15,7 @@ typedef struct {
     WlTime last_time;
     guint32 plain_end; /* Before this index, an ordinary event needs only to be stored. */
 
-    gboolean skipped_early, skipped_late;
+    gboolean is_sequel, skipped_early, skipped_late;
     gboolean in_gap, in_loss, too_long;
     guint n_losses;
     guint64 uncounted_losses;
@@ -26,6 +26,13 @@ typedef struct {
 /* `plans` is by type. `outline` may be NULL. */
 WlIntake *wl_intake_new(WlStream *stream, const WlFactPlan *plans, WlNames *names, WlRange kept,
                         WlOutline *outline);
+/* For later events of the same stream, so that another thread can take them meanwhile. */
+WlIntake *wl_intake_new_sequel(const WlIntake *intake);
+/*
+ * Goes on as if the sequel's events had been added here. Fails, changing nothing, where they would
+ * have been taken otherwise: across a gap, or out of order.
+ */
+gboolean wl_intake_join(WlIntake *intake, WlIntake *sequel);
 void wl_intake_free(WlIntake *intake);
 
 const WlStream *wl_intake_stream(const WlIntake *intake);

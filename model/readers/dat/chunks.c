@@ -12,7 +12,8 @@ static void add_chunk(WlChunks *chunks, guint64 offset, guint32 stored_size, gui
     WlChunk chunk = {chunks->size, offset, stored_size, size, stored_size == 0};
     g_array_append_val(chunks->chunks, chunk);
     chunks->size += size;
-    chunks->has_damage |= chunk.damaged;
+    if (stored_size == 0)
+        chunks->has_damage = TRUE;
 }
 
 static gboolean parse_header(const WlChunks *chunks, const guint8 *head, gsize head_size,

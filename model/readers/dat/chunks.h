@@ -7,7 +7,7 @@ typedef struct {
     guint64 position; /* In the plain bytes. */
     guint64 offset;   /* In the file. */
     guint32 stored_size, size;
-    gboolean damaged;
+    _Atomic gboolean damaged;
 } WlChunk;
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     guint64 size;    /* Of the plain bytes. */
     guint64 end;     /* In the file. */
     gboolean is_cut; /* The file holds less than was promised. */
-    gboolean has_damage;
+    _Atomic gboolean has_damage;
 } WlChunks;
 
 /* Compressed data is a u32 count of chunks, each a u32 stored size, a u32 size and bytes. */
@@ -47,8 +47,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WlChunkView, wl_chunk_view_clear)
 
 /*
  * The plain bytes from `position`, which with `size` must lie inside the data. Valid until the
- * view's next use. A bad chunk reads as zeros; with `note_damage`, which needs sole use of
- * `chunks`, marks bad chunks there.
+ * view's next use. A bad chunk reads as zeros, and with `note_damage` is marked in `chunks`.
  */
 const guint8 *wl_chunks_read(WlChunks *chunks, WlChunkReader *reader, WlChunkView *view,
                              guint64 position, gsize size, gboolean note_damage);

@@ -13,9 +13,8 @@
 #define PAGES_PER_REPORT 64
 
 typedef struct {
-    WlDatStream *stream;
+    WlDatPiece piece;
     const WlPageContext *context;
-    guint64 last_stamp;
     gboolean is_usual; /* Little-endian like this machine, with times that need no correction. */
 } Walk;
 
@@ -63,7 +62,7 @@ static void take_noted_facts(const Walk *walk, const Page *page, WlExpressBatch 
                              const WlExpressNotes *notes)
 {
     const WlFtrace usual = {.types = walk->context->ftrace->types};
-    WlIntake *intake = walk->stream->intake;
+    WlIntake *intake = walk->piece.intake;
     const WlStream *stream = intake->log.stream;
     guint32 first = stream->length - batch.length;
     guint64 anchor = stream->last_anchor.location - page->position;
@@ -81,7 +80,7 @@ static void take_noted_facts(const Walk *walk, const Page *page, WlExpressBatch 
 static G_GNUC_NO_INLINE void walk_batch(Walk *walk, Page *page)
 {
     const WlFtrace usual = {0};
-    WlIntake *intake = walk->stream->intake;
+    WlIntake *intake = walk->piece.intake;
     guint64 first = page->position + page->at - intake->log.stream->last_anchor.location;
     WlExpressNotes notes;
     WlExpressBatch batch;
@@ -105,7 +104,7 @@ static G_GNUC_NO_INLINE void walk_batch(Walk *walk, Page *page)
         return;
     wl_express_close(batch, &notes, intake);
     page->at += offset - first;
-    walk->last_stamp = page->stamp = intake->last_time;
+    walk->piece.last_stamp = page->stamp = intake->last_time;
     take_noted_facts(walk, page, batch, &notes);
 }
 
@@ -116,16 +115,16 @@ static gboolean add_record(Walk *walk, Page *page, guint type, guint32 delta)
     const guint8 *record =
         find_payload(ftrace, type, page->bytes + page->at, page->end - page->at, &size);
     page->stamp += delta;
-    WlEvent event = {.cpu = (int)walk->stream->extent.cpu};
-    event.time =
-        (WlTime)wl_dat_clock_convert(&walk->stream->chunks.layout->clock, event.cpu, page->stamp);
+    WlEvent event = {.cpu = (int)walk->piece.stream->extent.cpu};
+    event.time = (WlTime)wl_dat_clock_convert(&walk->piece.stream->chunks.layout->clock, event.cpu,
+                                              page->stamp);
     if (!record || page->stamp > page->latest || (guint64)event.time > WL_TIME_MAX)
         return FALSE;
     wl_ftrace_read_record(ftrace, record, size, &event);
     if (!event.type)
         event.type = walk->context->unknown_type;
-    wl_intake_add(walk->stream->intake, &event, page->position + page->at);
-    walk->last_stamp = page->stamp;
+    wl_intake_add(walk->piece.intake, &event, page->position + page->at);
+    walk->piece.last_stamp = page->stamp;
     page->at = record + size - page->bytes;
     return TRUE;
 }
@@ -179,22 +178,24 @@ static gboolean walk_page(Walk *walk, const guint8 *page, gsize size, guint64 po
     guint64 stamp = wl_load64(page, ftrace->swap);
     guint64 commit = wl_load(page + 8, ftrace->long_size, ftrace->swap);
     gsize end = start + (commit & LOW_BITS(DELTA_BITS));
-    if (end > walk->stream->extent.page_size)
+    if (end > walk->piece.stream->extent.page_size)
         return FALSE;
     /* The kernel hands out no empty pages, so this is a hole that a crash left in the file. */
     if (end == start && stamp == 0)
         return next_stamp == 0;
-    if (stamp < walk->last_stamp && walk->last_stamp - stamp > TOLERANCE)
+    if (wl_intake_stream(walk->piece.intake)->length == 0)
+        walk->piece.opening_stamp = MIN(MIN(walk->piece.opening_stamp, stamp), next_stamp);
+    if (stamp < walk->piece.last_stamp && walk->piece.last_stamp - stamp > TOLERANCE)
         return FALSE;
 
     if (commit & EVENTS_LOST) {
         gboolean counted = commit & LOST_COUNT_STORED && end + ftrace->long_size <= size;
         guint64 count = counted ? wl_load(page + end, ftrace->long_size, ftrace->swap) : 0;
-        wl_intake_add_loss(walk->stream->intake, count <= LOW_BITS(40) ? count : 0);
-        walk->stream->marks_losses = TRUE;
+        wl_intake_add_loss(walk->piece.intake, count <= LOW_BITS(40) ? count : 0);
+        walk->piece.marks_losses = TRUE;
     }
     /* One wrong time would drag all later events along, so the next page has to bear it out. */
-    gboolean next_is_usable = next_stamp != 0 && next_stamp >= walk->last_stamp;
+    gboolean next_is_usable = next_stamp != 0 && next_stamp >= walk->piece.last_stamp;
     guint64 latest = next_is_usable ? MAX(next_stamp, next_stamp + TOLERANCE) : G_MAXUINT64;
     return walk_records(walk, &(Page){page, start, MIN(end, size), position, stamp, latest}) &&
            end <= size;
@@ -243,31 +244,39 @@ static guint64 find_page(WlDatStream *stream, WlTime time)
     return low;
 }
 
-/* Progress is counted in the file's bytes, of which the stream's are spread over what is kept. */
+WlDatPiece wl_dat_whole_piece(WlDatStream *stream)
+{
+    guint64 page_size = stream->extent.page_size;
+    return (WlDatPiece){
+        stream, stream->intake, .end_page = (stream->chunks.size + page_size - 1) / page_size,
+        .progress = stream->chunks.end - stream->extent.data.offset, .opening_stamp = G_MAXUINT64};
+}
+
+/* The piece's progress is spread over what is kept. */
 static gboolean report_progress(const Walk *walk, double share, guint64 *reported)
 {
-    const WlDatStream *stream = walk->stream;
-    guint64 done = MIN(share, 1) * (double)(stream->chunks.end - stream->extent.data.offset);
+    guint64 done = MIN(share, 1) * (double)walk->piece.progress;
     guint64 step = done - *reported;
     *reported = done;
     return wl_job_advance(walk->context->job, step);
 }
 
-void wl_dat_walk_pages(WlDatStream *stream, const WlPageContext *context)
+void wl_dat_walk_pages(WlDatPiece *piece, const WlPageContext *context)
 {
     g_auto(WlChunkReader) reader = {0};
     g_auto(WlChunkView) view = {0};
+    WlDatStream *stream = piece->stream;
     WlChunks *chunks = &stream->chunks;
     const WlDatClock *clock = &chunks->layout->clock;
-    Walk walk = {stream, context, 0,
+    Walk walk = {*piece, context,
                  !context->ftrace->big_endian && !context->ftrace->swap && !clock->shifts &&
                      !clock->multiplier && !clock->offset};
     WlRange kept = context->kept;
     guint64 page_size = stream->extent.page_size, reported = 0;
-    guint64 first = kept.from > 0 ? find_page(stream, kept.from) : 0;
-    guint64 last = kept.to < WL_TIME_MAX ? find_page(stream, kept.to) : count_pages(stream);
-    for (guint64 number = first;
-         number * page_size < chunks->size && !wl_intake_is_done(stream->intake); number++) {
+    guint64 first = kept.from > 0 ? find_page(stream, kept.from) : piece->first_page;
+    guint64 last = kept.to < WL_TIME_MAX ? find_page(stream, kept.to) : piece->end_page;
+    for (guint64 number = first; number < piece->end_page && !wl_intake_is_done(piece->intake);
+         number++) {
         double share = (double)(number - first) / (double)(MAX(last, first) - first + 1);
         if ((number - first) % PAGES_PER_REPORT == 0 && !report_progress(&walk, share, &reported))
             return;
@@ -279,10 +288,11 @@ void wl_dat_walk_pages(WlDatStream *stream, const WlPageContext *context)
         guint64 next_stamp = has_next ? wl_load64(page + size, context->ftrace->swap) : 0;
         if (wl_chunks_are_damaged(chunks, position, size) ||
             !walk_page(&walk, page, size, position, next_stamp)) {
-            stream->damaged_pages +=
+            walk.piece.damaged_pages +=
                 size == page_size || !(chunks->is_cut || stream->extent.incomplete);
-            wl_intake_add_hole(stream->intake);
+            wl_intake_add_hole(piece->intake);
         }
     }
     report_progress(&walk, 1, &reported);
+    *piece = walk.piece;
 }

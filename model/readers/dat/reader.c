@@ -7,6 +7,7 @@
 #include "readers/common/unwrap.h"
 #include "readers/dat/blk.h"
 #include "readers/dat/metadata.h"
+#include "readers/dat/pieces.h"
 #include "readers/ftrace/printer.h"
 #include "readers/text/reader.h"
 
@@ -15,8 +16,8 @@
 typedef struct {
     WlDatSource *source;
     WlPageContext pages;
-    GPtrArray *order; /* The largest stream first, so that the threads end together. */
-    WlRange *extents; /* In that order. */
+    WlRange *extents; /* By stream. */
+    GArray *pieces;
     gboolean symbols_damaged;
 } Loading;
 
@@ -74,7 +75,7 @@ static gboolean add_streams(WlDatSource *source, WlBuilder *builder, GError **er
 static void index_stream(guint index, gpointer data)
 {
     Loading *loading = data;
-    WlDatStream *stream = loading->order->pdata[index];
+    WlDatStream *stream = &loading->source->streams[index];
     wl_chunks_init(&stream->chunks, &loading->source->layout, stream->extent.data,
                    stream->extent.page_size);
     loading->extents[index] = wl_dat_stream_extent(stream);
@@ -82,9 +83,9 @@ static void index_stream(guint index, gpointer data)
 
 static void index_streams(Loading *loading, WlBuilder *builder)
 {
-    wl_parallel_for(loading->order->len, index_stream, loading);
+    wl_parallel_for(loading->source->n_streams, index_stream, loading);
     WlRange whole = {WL_TIME_MAX, 0};
-    for (guint i = 0; i < loading->order->len; i++) {
+    for (guint i = 0; i < loading->source->n_streams; i++) {
         WlRange part = loading->extents[i];
         if (part.to > 0)
             whole = (WlRange){MIN(whole.from, part.from), MAX(whole.to, part.to)};
@@ -93,32 +94,25 @@ static void index_streams(Loading *loading, WlBuilder *builder)
         wl_builder_set_extent(builder, whole);
 }
 
-static void read_stream(WlDatStream *stream, const WlPageContext *context)
+static void end_stream(WlDatStream *stream)
 {
-    wl_dat_walk_pages(stream, context);
     stream->extent.incomplete |= stream->chunks.is_cut;
     if (stream->extent.incomplete)
         wl_intake_add_hole(stream->intake);
 }
 
 /* Symbols are parsed only when needed, which is too late for a warning. */
-static void read_stream_or_check_symbols(guint index, gpointer data)
+static void read_piece_or_check_symbols(guint index, gpointer data)
 {
     Loading *loading = data;
     const WlDatFile *layout = &loading->source->layout;
-    if (index < loading->order->len) {
-        read_stream(loading->order->pdata[index], &loading->pages);
+    if (index < loading->pieces->len) {
+        wl_dat_walk_pages(&g_array_index(loading->pieces, WlDatPiece, index), &loading->pages);
     } else if (layout->parts[WL_DAT_PART_KALLSYMS].compressed) {
         gsize size;
         g_autofree guint8 *text = wl_dat_load(layout, layout->parts[WL_DAT_PART_KALLSYMS], &size);
         loading->symbols_damaged = !text;
     }
-}
-
-static int compare_sizes(gconstpointer a, gconstpointer b)
-{
-    return WL_COMPARE((*(WlDatStream *const *)b)->extent.data.size,
-                      (*(WlDatStream *const *)a)->extent.data.size);
 }
 
 static WlRoute *make_routes(const WlFtrace *ftrace, const WlBuilder *builder)
@@ -133,16 +127,11 @@ static WlRoute *make_routes(const WlFtrace *ftrace, const WlBuilder *builder)
 static gboolean read_streams(WlDatSource *source, WlBuilder *builder, gboolean *has_whole_symbols,
                              GError **error)
 {
-    g_autoptr(GPtrArray) order = g_ptr_array_new();
     g_autofree WlRange *extents = g_new(WlRange, source->n_streams);
-    for (guint i = 0; i < source->n_streams; i++)
-        g_ptr_array_add(order, &source->streams[i]);
-    g_ptr_array_sort(order, compare_sizes);
     g_autofree WlRoute *routes = make_routes(source->ftrace, builder);
     Loading loading = {
         .source = source,
         .pages = {source->ftrace, source->unknown_type, routes, builder->job, builder->kept},
-        .order = order,
         .extents = extents,
     };
     index_streams(&loading, builder);
@@ -151,7 +140,13 @@ static gboolean read_streams(WlDatSource *source, WlBuilder *builder, gboolean *
         unpacked += source->streams[i].chunks.size;
     if (!wl_check_expansion(source->layout.file->size, unpacked, error))
         return FALSE;
-    wl_parallel_for(order->len + 1, read_stream_or_check_symbols, &loading);
+    g_autoptr(GArray) pieces =
+        wl_dat_cut_streams(source->streams, source->n_streams, builder->kept);
+    loading.pieces = pieces;
+    wl_parallel_for(pieces->len + 1, read_piece_or_check_symbols, &loading);
+    wl_dat_join_pieces(pieces, &loading.pages);
+    for (guint i = 0; i < source->n_streams; i++)
+        end_stream(&source->streams[i]);
     *has_whole_symbols = !loading.symbols_damaged;
     return wl_job_check(builder->job, error);
 }
