@@ -10,8 +10,10 @@ void wl_histories_init(WlHistories *self, WlTrace *trace, WlPlacement *placement
                           .placement = placement,
                           .glances = wl_array_new(sizeof(WlGlance)),
                           .puts_off = wl_count_threads() > 1};
-    for (guint i = 0; i < WL_N_BUCKETS; i++)
+    for (guint i = 0; i < WL_N_BUCKETS; i++) {
         self->buckets[i].waits = wl_array_new(sizeof(WlWaits));
+        self->buckets[i].just_died = g_ptr_array_new();
+    }
     wl_histories_admit(self);
 }
 
@@ -21,6 +23,7 @@ void wl_histories_clear(WlHistories *self)
         wl_arena_absorb(&self->trace->dead_tracks, &bucket->dead_tracks);
         WL_RESIZE_COLUMN(bucket->entries, bucket->capacity, 0);
         wl_array_free(bucket->waits);
+        g_ptr_array_unref(bucket->just_died);
     }
     wl_array_free(self->glances);
 }
@@ -106,7 +109,7 @@ static void switch_out(WlBucket *bucket, WlWaits *waits, const WlTrackedEvent *e
     if (wl_waits_runs_on(waits, event->cpu))
         wl_waits_switch_out(waits, event->time, event->cpu, event->fact->detail);
     if (G_UNLIKELY(waits->task->died != WL_TIME_MAX))
-        wl_task_pack(waits->task, &bucket->dead_tracks);
+        g_ptr_array_add(bucket->just_died, waits->task);
 }
 
 static void switch_in(const WlHistories *self, WlWaits *waits, const WlTrackedEvent *event)
@@ -245,6 +248,14 @@ void wl_histories_catch_up(WlHistories *self, guint number)
         }
     }
     bucket->n_waiting = 0;
+}
+
+void wl_histories_pack_dead(WlHistories *self, guint number)
+{
+    WlBucket *bucket = &self->buckets[number];
+    for (guint i = 0; i < bucket->just_died->len; i++)
+        wl_task_pack(bucket->just_died->pdata[i], &bucket->dead_tracks);
+    g_ptr_array_set_size(bucket->just_died, 0);
 }
 
 void wl_histories_catch_up_all(WlHistories *self)

@@ -34,6 +34,7 @@ typedef struct {
     guint32 n_waiting, capacity;
     guint32 n_posted; /* Ever; it may wrap. */
     WlArray *waits;   /* WlWaits, of every WL_N_BUCKETS'th task. */
+    GPtrArray *just_died;
     WlArena dead_tracks;
 } WlBucket;
 
@@ -51,8 +52,9 @@ void wl_histories_init(WlHistories *self, WlTrace *trace, WlPlacement *placement
 void wl_histories_clear(WlHistories *self);
 /* After tasks were added to the trace. */
 void wl_histories_admit(WlHistories *self);
-/* Different buckets may do so side by side. */
+/* Different buckets may do these two side by side. */
 void wl_histories_catch_up(WlHistories *self, guint number);
+void wl_histories_pack_dead(WlHistories *self, guint number);
 void wl_histories_catch_up_all(WlHistories *self);
 /* The task as of now, to be read or changed. Valid until a task is added, or glanced at. */
 WlWaits *wl_histories_settle(WlHistories *self, guint32 task);

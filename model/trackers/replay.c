@@ -115,10 +115,12 @@ static void run_first_half(guint job, gpointer data)
 static void run_second_half(guint job, gpointer data)
 {
     Replay *replay = data;
-    if (job < WL_N_BUCKETS)
+    if (job < WL_N_BUCKETS) {
         wl_histories_catch_up(&replay->histories, job);
-    else
+        wl_histories_pack_dead(&replay->histories, job);
+    } else {
         wl_batch_merge(&replay->batches[2], job - WL_N_BUCKETS);
+    }
 }
 
 static gboolean check_tasks(const WlTrace *trace, GError **error)
