@@ -65,6 +65,7 @@ gpointer wl_column_resize(gpointer column, gsize old_size, gsize new_size)
 gpointer wl_bulk_new(gsize size)
 {
     g_assert(size < G_MAXSIZE / 2);
+    size = MAX(size, 1); /* A leak checker does not count a pointer just past a block. */
     gsize *header = wl_column_resize(NULL, 0, BULK_HEADER_SIZE + size);
     *header = BULK_HEADER_SIZE + size;
     return (guint8 *)header + BULK_HEADER_SIZE;
