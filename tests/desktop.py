@@ -59,14 +59,14 @@ class Screen:
 
 
 class Window:
-    def __init__(self, screen, home, *args, env=None, program="window-probe"):
+    def __init__(self, screen, home, *args, env=None, program="window-probe", double_click_ms=400):
         self.screen = screen
         self.scale = int((env or {}).get("GDK_SCALE", 1))
         settings = Path(home) / ".config/gtk-4.0/settings.ini"
         settings.parent.mkdir(parents=True, exist_ok=True)
         if not settings.exists():
             settings.write_text("[Settings]\ngtk-enable-animations=0\ngtk-cursor-blink=0\n"
-                                "gtk-font-name=Cantarell 11\n")
+                                f"gtk-font-name=Cantarell 11\ngtk-double-click-time={double_click_ms}\n")
         own = {k: v for k, v in screen.env.items() if not k.startswith("XDG_")}
         # GTK leaks in its clipboard and file chooser. window/test_leaks.py turns the check back on.
         own.update({"HOME": str(home), "ASAN_OPTIONS": own["ASAN_OPTIONS"] + ":detect_leaks=0", **(env or {})})

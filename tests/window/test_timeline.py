@@ -113,7 +113,8 @@ def test_keys_and_drags_move_the_view(launch):
 
 
 def test_tooltips_and_markers_give_durations(launch):
-    window = launch(trace("rt-preempted.dat"))
+    # On a busy machine, the first click of two may take longer than GTK usually allows.
+    window = launch(trace("rt-preempted.dat"), double_click_ms=10_000)
     window.timeline(lambda t: "focus" in t)
     x, y = window.place(sum(WORST) // 2, {"kind": "cpu", "id": 1})
     window.move(x - 3, y)
