@@ -7,7 +7,6 @@ model_sources += files(
   'chrome/json-stream.c',
   'chrome/reader.c',
   'common/builder.c',
-  'common/express.c',
   'common/intake.c',
   'common/scratch.c',
   'common/state-guess.c',

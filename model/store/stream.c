@@ -3,6 +3,8 @@
 #include "base/column.h"
 #include "base/compare.h"
 
+#define MOVED_AT_ONCE (1u << 20)
+
 WlStream *wl_stream_new(guint32 id, const char *buffer, int cpu)
 {
     WlStream *stream = g_aligned_alloc0(1, sizeof *stream, WL_CACHE_LINE_SIZE);
@@ -63,15 +65,20 @@ static void join_holders(WlArray *to, const WlArray *from, guint32 n_skipped, gu
         *(guint32 *)(to->data + i * to->element_size) += shift;
 }
 
-void wl_stream_join(WlStream *stream, const WlStream *sequel)
+void wl_stream_join(WlStream *stream, WlStream *sequel)
 {
     guint32 joint = stream->length;
     stream->length += sequel->length;
     wl_stream_set_capacity(stream, stream->length);
-    memcpy(stream->times + joint, sequel->times, sequel->length * sizeof *sequel->times);
-    memcpy(stream->locations + joint, sequel->locations,
-           sequel->length * sizeof *sequel->locations);
-    memcpy(stream->types + joint, sequel->types, sequel->length * sizeof *sequel->types);
+    /* From the end, so that the sequel's memory is given back on the way. */
+    while (sequel->length > 0) {
+        guint32 count = MIN(sequel->length, MOVED_AT_ONCE), first = sequel->length - count;
+        memcpy(stream->times + joint + first, sequel->times + first, count * sizeof *sequel->times);
+        memcpy(stream->locations + joint + first, sequel->locations + first,
+               count * sizeof *sequel->locations);
+        memcpy(stream->types + joint + first, sequel->types + first, count * sizeof *sequel->types);
+        wl_stream_set_capacity(sequel, sequel->length = first);
+    }
     join_holders(stream->blocks, sequel->blocks, 0, joint);
     join_holders(stream->anchors, sequel->anchors, 0, joint);
     join_holders(stream->runs, sequel->runs, wl_stream_pid(sequel, 0) == stream->last_pid, joint);

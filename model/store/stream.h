@@ -58,8 +58,8 @@ void wl_stream_set_capacity(WlStream *stream, guint32 capacity);
 /* The slow path of wl_stream_append(). */
 void wl_stream_make_way(WlStream *stream, WlTime time, int pid, guint64 location);
 
-/* Appends the events and gaps of `sequel`, which has events, and none before the last of these. */
-void wl_stream_join(WlStream *stream, const WlStream *sequel);
+/* Moves here the events and gaps of `sequel`, which has some, and none before the last of these. */
+void wl_stream_join(WlStream *stream, WlStream *sequel);
 
 /* `time` is not before the last event's. */
 static inline void wl_stream_append(WlStream *stream, WlTime time, guint16 type, int pid,

@@ -3,6 +3,8 @@
 #include "trackers/pid-table.h"
 
 #define ENTRIES_AHEAD 12
+/* With more, it pays to fetch what is needed of them ahead. */
+#define TASKS_IN_CACHE 4096
 
 void wl_histories_init(WlHistories *self, WlTrace *trace, WlPlacement *placement)
 {
@@ -37,7 +39,7 @@ void wl_histories_admit(WlHistories *self)
         WL_APPEND(bucket->waits, waits);
         WL_APPEND(self->glances, glance);
     }
-    self->puts_off |= self->glances->len > WL_TASKS_IN_CACHE;
+    self->puts_off |= self->glances->len > TASKS_IN_CACHE;
     wl_placement_admit(self->placement);
 }
 
@@ -225,7 +227,7 @@ void wl_histories_catch_up(WlHistories *self, guint number)
         const WlHistoryEntry *entry = &bucket->entries[i];
         if (bucket->n_waiting - i > ENTRIES_AHEAD) {
             __builtin_prefetch(&self->batch->events[entry[ENTRIES_AHEAD].event]);
-            if (bucket->waits->len > WL_TASKS_IN_CACHE / WL_N_BUCKETS)
+            if (bucket->waits->len > TASKS_IN_CACHE / WL_N_BUCKETS)
                 fetch_tasks_ahead(self, entry);
         }
         const WlTrackedEvent *event = &self->batch->events[entry->event];

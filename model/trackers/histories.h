@@ -13,8 +13,6 @@
 #include "trackers/waits.h"
 
 #define WL_N_BUCKETS 32
-/* With more, it pays to fetch what is needed of them ahead. */
-#define WL_TASKS_IN_CACHE 4096
 
 typedef struct {
     guint32 n_posted; /* Of its bucket, as of its last entry. */

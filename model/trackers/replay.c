@@ -105,11 +105,8 @@ static void run_first_half(guint job, gpointer data)
     else if (job == 1)
         wl_timers_feed(replay->timers, batch->events, batch->length, batch->dues);
     else
-        for (guint i = 0; i < batch->length; i++) {
-            if (batch->length - i > WL_EVENTS_AHEAD)
-                wl_scheduler_prefetch(replay->scheduler, &batch->events[i]);
+        for (guint i = 0; i < batch->length; i++)
             dispatch(replay, &batch->events[i]);
-        }
 }
 
 static void run_second_half(guint job, gpointer data)

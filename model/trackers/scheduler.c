@@ -417,24 +417,6 @@ static void boost(WlScheduler *self, const WlTrackedEvent *event)
     wl_boosts_change(self->boosts, event, task, settled(self, find_emitter(self, event)));
 }
 
-/* Of a fact that mentions no task, the pid is nonsense, which does no harm. */
-void wl_scheduler_prefetch(const WlScheduler *self, const WlTrackedEvent *event)
-{
-    const WlPidTable *pids = self->pids;
-    const WlArray *glances = self->histories->glances;
-    __builtin_prefetch(event + WL_EVENTS_AHEAD);
-    if (glances->len <= WL_TASKS_IN_CACHE || pids->size == 0)
-        return;
-    __builtin_prefetch(&pids->ids[event[WL_EVENTS_AHEAD / 2].fact->task.pid & (pids->size - 1)]);
-    event += WL_EVENTS_AHEAD / 4;
-    __builtin_prefetch(
-        &g_array_index(glances, WlGlance,
-                       MIN(pids->ids[event->fact->task.pid & (pids->size - 1)], glances->len - 1)));
-    const WlSteps *occupants = &self->trace->cpus[event->cpu].tasks;
-    __builtin_prefetch(&occupants->times[occupants->length - 1]);
-    __builtin_prefetch(&occupants->values[occupants->length - 1]);
-}
-
 void wl_scheduler_feed(WlScheduler *self, const WlTrackedEvent *event)
 {
     const WlFact *fact = event->fact;

@@ -12,9 +12,6 @@ void wl_scheduler_free(WlScheduler *self);
 /* Before the replay: a thread's exec shows in other events before sched_process_exec reports it. */
 void wl_scheduler_expect_exec(WlScheduler *self, const WlFact *exec);
 
-/* Fetches into the cache what is needed for some of the WL_EVENTS_AHEAD after `event`. */
-#define WL_EVENTS_AHEAD 32
-void wl_scheduler_prefetch(const WlScheduler *self, const WlTrackedEvent *event);
 /* For an event of the histories' batch. */
 void wl_scheduler_feed(WlScheduler *self, const WlTrackedEvent *event);
 /* The task in whose context the event lies, or NULL. Its history may be behind. */

@@ -2,7 +2,6 @@
 #include "events/density.h"
 #include "events/order.h"
 #include "made-up.h"
-#include "readers/common/express.h"
 
 #define N_CPUS 5
 #define N_EDGES 40
@@ -126,33 +125,26 @@ static void test_reused_pid(void)
         g_assert_cmpint(wl_trace_task_at(trace, (int)child, 0, time)->born, ==, time / 3 * 3);
 }
 
-#define N_LANE_EVENTS 30000
+#define N_DAMAGED_EVENTS 30000
+#define PIECE_LENGTH 300
 
-/* Adds as many of the events as fit in a batch, and returns how many. */
-static guint add_in_lane(WlBuilder *builder, WlIntake *intake, const WlEvent *events, guint first)
+static void add_piece(WlIntake *intake, const WlEvent *events, guint first)
 {
-    const WlStream *stream = wl_intake_stream(intake);
-    WlExpressBatch batch;
-    WlExpressNotes notes;
-    if (first == 0 || !wl_express_open(&batch, intake, events[first - 1].time, WL_TIME_MAX))
-        return 0;
-    for (guint i = first; i < N_LANE_EVENTS; i++) {
-        guint64 delay = events[i].time - events[i - 1].time,
-                offset = i * 40 - stream->last_anchor.location;
-        if (delay > G_MAXUINT32 || offset > G_MAXUINT16 ||
-            !wl_express_add(&batch, &notes, delay, wl_route_of(events[i].type, builder->plans),
-                            events[i].pid, offset))
-            break;
-    }
-    if (batch.length > 0)
-        wl_express_close(batch, &notes, intake);
-    for (gsize i = 0; i < batch.n_facts; i++)
-        wl_intake_take_fact(intake, &events[first + notes.facts[i]], first + notes.facts[i]);
-    return batch.length;
+    for (guint i = first; i < first + PIECE_LENGTH; i++)
+        wl_intake_add(intake, &events[i], (guint64)i * 40);
+}
+
+static gboolean join_piece(WlIntake *intake, const WlEvent *events, guint first)
+{
+    WlIntake *sequel = wl_intake_new_sequel(intake);
+    add_piece(sequel, events, first);
+    gboolean is_joined = wl_intake_join(intake, sequel);
+    wl_intake_free(sequel);
+    return is_joined;
 }
 
 /* Some switches name an impossible task, and some events an impossible emitter. */
-static WlTrace *make_damaged_trace(gboolean uses_lanes)
+static WlTrace *make_damaged_trace(gboolean joins)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(WlBuilder) builder = wl_builder_new("made up", NULL);
@@ -161,9 +153,9 @@ static WlTrace *make_damaged_trace(gboolean uses_lanes)
         add_type(builder, "sched_switch",
                  (const char *[]){"prev_pid", "next_pid", "prev_state", NULL})};
     static const gint64 records[][3] = {{1, 2, 0}, {2, 1, 1}, {1, -5, 0}};
-    g_autofree WlEvent *events = g_new(WlEvent, N_LANE_EVENTS);
+    g_autofree WlEvent *events = g_new(WlEvent, N_DAMAGED_EVENTS);
     WlEvent event = {.size = sizeof records[0]};
-    for (guint i = 0; i < N_LANE_EVENTS; i++) {
+    for (guint i = 0; i < N_DAMAGED_EVENTS; i++) {
         event.time += bursty_step(random);
         event.type = types[g_rand_int_range(random, 0, 2)];
         event.record = (const guint8 *)records[g_rand_int_range(random, 0, 21) / 10];
@@ -171,13 +163,14 @@ static WlTrace *make_damaged_trace(gboolean uses_lanes)
         events[i] = event;
     }
     WlIntake *intake = wl_builder_add_stream(builder, "", 0, NULL, NULL);
-    guint in_lanes = 0;
-    for (guint i = 0, count; i < N_LANE_EVENTS; i += MAX(count, 1)) {
-        in_lanes += count = uses_lanes ? add_in_lane(builder, intake, events, i) : 0;
-        if (count == 0)
-            wl_intake_add(intake, &events[i], (guint64)i * 40);
+    guint n_joined = 0;
+    for (guint first = 0; first < N_DAMAGED_EVENTS; first += PIECE_LENGTH) {
+        if (joins && join_piece(intake, events, first))
+            n_joined++;
+        else
+            add_piece(intake, events, first);
     }
-    g_assert_cmpint(in_lanes > N_LANE_EVENTS / 2, ==, uses_lanes);
+    g_assert_cmpint(n_joined > N_DAMAGED_EVENTS / PIECE_LENGTH / 2, ==, joins);
     return wl_builder_finish(builder, NULL);
 }
 
@@ -189,20 +182,20 @@ static void check_same_steps(const WlSteps *a, const WlSteps *b)
                     b->length * sizeof *b->values);
 }
 
-static void test_lanes(void)
+static void test_sequels(void)
 {
-    g_autoptr(WlTrace) quick = make_damaged_trace(TRUE), careful = make_damaged_trace(FALSE);
-    const WlStream *a = wl_trace_stream(quick, 0), *b = wl_trace_stream(careful, 0);
-    g_assert_cmpuint(a->length, ==, N_LANE_EVENTS);
-    for (guint32 i = 0, anchor = 0; i < N_LANE_EVENTS; i++) {
+    g_autoptr(WlTrace) joined = make_damaged_trace(TRUE), whole = make_damaged_trace(FALSE);
+    const WlStream *a = wl_trace_stream(joined, 0), *b = wl_trace_stream(whole, 0);
+    g_assert_cmpuint(a->length, ==, N_DAMAGED_EVENTS);
+    for (guint32 i = 0, anchor = 0; i < N_DAMAGED_EVENTS; i++) {
         g_assert_cmpint(wl_stream_time(a, i), ==, wl_stream_time(b, i));
         g_assert_cmpint(wl_stream_pid(a, i), ==, wl_stream_pid(b, i));
         g_assert_cmpuint(a->types[i], ==, b->types[i]);
         g_assert_cmpuint(wl_stream_location(a, i, &anchor), ==, (guint64)i * 40);
     }
-    g_assert_cmpuint(wl_trace_type(quick, 1)->count, ==, wl_trace_type(careful, 1)->count);
-    check_same_steps(&quick->blind, &careful->blind);
-    check_same_steps(&quick->cpus[0].tasks, &careful->cpus[0].tasks);
+    g_assert_cmpuint(wl_trace_type(joined, 1)->count, ==, wl_trace_type(whole, 1)->count);
+    check_same_steps(&joined->blind, &whole->blind);
+    check_same_steps(&joined->cpus[0].tasks, &whole->cpus[0].tasks);
 }
 
 int main(int argc, char **argv)
@@ -211,6 +204,6 @@ int main(int argc, char **argv)
     g_test_add_func("/store/order", test_order);
     g_test_add_func("/store/density", test_density);
     g_test_add_func("/store/reused-pid", test_reused_pid);
-    g_test_add_func("/store/lanes", test_lanes);
+    g_test_add_func("/store/sequels", test_sequels);
     return g_test_run();
 }

@@ -27,7 +27,7 @@ WlIntake *wl_intake_new_sequel(const WlIntake *intake)
 gboolean wl_intake_join(WlIntake *intake, WlIntake *sequel)
 {
     WlStream *stream = intake->log.stream;
-    const WlStream *later = sequel->log.stream;
+    WlStream *later = sequel->log.stream;
     if (stream->length == 0 || later->length == 0 || intake->in_gap ||
         (later->gaps->len > 0 && g_array_index(later->gaps, WlGap, 0).next == 0) ||
         wl_stream_time(later, 0) < intake->last_time ||
@@ -122,8 +122,9 @@ void wl_intake_count_losses(WlIntake *intake, guint64 total)
         intake->uncounted_losses = total;
 }
 
-void wl_intake_take_fact(WlIntake *intake, const WlEvent *event, guint32 index)
+void wl_intake_take_fact(WlIntake *intake, const WlEvent *event)
 {
+    guint32 index = intake->log.stream->length - 1;
     WlFact *fact = wl_fact_log_next(&intake->log);
     fact->index = index;
     WlFactResult result = wl_fact_take(&intake->plans[event->type->id], event, intake->names,
@@ -133,8 +134,6 @@ void wl_intake_take_fact(WlIntake *intake, const WlEvent *event, guint32 index)
     } else if (result == WL_FACT_UNREADABLE) {
         intake->unreadable++;
         begin_gap(intake, index + 1);
-        if (index + 1 < intake->log.stream->length)
-            end_gap(intake, index + 1);
     }
 }
 
@@ -190,5 +189,5 @@ void wl_intake_add_with_care(WlIntake *intake, const WlEvent *event, guint64 loc
         add_edge(intake, WL_FACT_STREAM_START, 0);
     intake->plain_end = MIN(stream->length | (EVENTS_PER_OUTLINE_STEP - 1), WL_MAX_STREAM_EVENTS);
     if (intake->plans[type].kind != WL_FACT_NONE)
-        wl_intake_take_fact(intake, event, stream->length - 1);
+        wl_intake_take_fact(intake, event);
 }

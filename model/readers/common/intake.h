@@ -49,8 +49,8 @@ void wl_intake_count_losses(WlIntake *intake, guint64 total);
 
 /* The parts of wl_intake_add(). */
 void wl_intake_add_with_care(WlIntake *intake, const WlEvent *event, guint64 location);
-/* The event is stored already, at `index`. */
-void wl_intake_take_fact(WlIntake *intake, const WlEvent *event, guint32 index);
+/* Of the event that was stored last. */
+void wl_intake_take_fact(WlIntake *intake, const WlEvent *event);
 
 /* `location` comes back in WlSourceClass.fetch. An event out of order takes the last one's time. */
 static inline void wl_intake_add(WlIntake *intake, const WlEvent *event, guint64 location)
@@ -68,5 +68,5 @@ static inline void wl_intake_add(WlIntake *intake, const WlEvent *event, guint64
     intake->log.type_counts[type]++;
     wl_stream_append(stream, time, type, event->pid, location);
     if (intake->plans[type].kind != WL_FACT_NONE)
-        wl_intake_take_fact(intake, event, stream->length - 1);
+        wl_intake_take_fact(intake, event);
 }

@@ -15,7 +15,6 @@
 typedef struct {
     WlDatPiece piece;
     const WlPageContext *context;
-    gboolean is_usual; /* Little-endian like this machine, with times that need no correction. */
 } Walk;
 
 typedef struct {
@@ -55,57 +54,6 @@ static guint64 absolute_stamp(guint64 previous, guint64 low_bits)
 {
     guint64 stamp = (previous & ~LOW_BITS(STAMP_BITS)) | low_bits;
     return previous >> STAMP_BITS && stamp < previous ? stamp + ((guint64)1 << STAMP_BITS) : stamp;
-}
-
-/* The batch, just closed, holds only records whose size is in their header. */
-static void take_noted_facts(const Walk *walk, const Page *page, WlExpressBatch batch,
-                             const WlExpressNotes *notes)
-{
-    const WlFtrace usual = {.types = walk->context->ftrace->types};
-    WlIntake *intake = walk->piece.intake;
-    const WlStream *stream = intake->log.stream;
-    guint32 first = stream->length - batch.length;
-    guint64 anchor = stream->last_anchor.location - page->position;
-    WlEvent event = {.cpu = stream->cpu};
-    for (const guint32 *fact = notes->facts; fact < notes->facts + batch.n_facts; fact++) {
-        const guint8 *header = page->bytes + (anchor + notes->locations[*fact]);
-        event.time = stream->last_block.time + notes->times[*fact];
-        wl_ftrace_read_record(&usual, header + 4, 4 * header_type(&usual, wl_load32(header, FALSE)),
-                              &event);
-        wl_intake_take_fact(intake, &event, first + *fact);
-    }
-}
-
-/* Takes as many ordinary records of a usual file as fit in a batch. */
-static G_GNUC_NO_INLINE void walk_batch(Walk *walk, Page *page)
-{
-    const WlFtrace usual = {0};
-    WlIntake *intake = walk->piece.intake;
-    guint64 first = page->position + page->at - intake->log.stream->last_anchor.location;
-    WlExpressNotes notes;
-    WlExpressBatch batch;
-    if (first > G_MAXUINT16 || !wl_express_open(&batch, intake, page->stamp, page->latest))
-        return;
-    const WlRoute *routes = walk->context->routes;
-    const guint8 *at = page->bytes + page->at;
-    gsize offset = first, end = MIN(first + page->end - page->at, G_MAXUINT16);
-    while (offset + 4 <= end) {
-        guint32 header = wl_load32(at, FALSE);
-        gsize words = header_type(&usual, header), size = 4 + 4 * words;
-        if (words < WL_FTRACE_COMMON_SIZE / 4 || words >= TYPE_PADDING || offset + size > end ||
-            !wl_express_add(&batch, &notes, header_delta(&usual, header),
-                            routes[wl_load16(at + 4, FALSE)], (gint32)wl_load32(at + 8, FALSE),
-                            offset))
-            break;
-        at += size;
-        offset += size;
-    }
-    if (batch.length == 0)
-        return;
-    wl_express_close(batch, &notes, intake);
-    page->at += offset - first;
-    walk->piece.last_stamp = page->stamp = intake->last_time;
-    take_noted_facts(walk, page, batch, &notes);
 }
 
 static gboolean add_record(Walk *walk, Page *page, guint type, guint32 delta)
@@ -154,17 +102,14 @@ static gboolean pass_filler(const WlFtrace *ftrace, Page *page, guint type, guin
 static gboolean walk_records(Walk *walk, Page *page)
 {
     const WlFtrace *ftrace = walk->context->ftrace;
-    for (;;) {
-        if (walk->is_usual)
-            walk_batch(walk, page);
-        if (page->end - page->at < 4)
-            return TRUE;
+    while (page->end - page->at >= 4) {
         guint32 header = wl_load32(page->bytes + page->at, ftrace->swap);
         guint32 type = header_type(ftrace, header), delta = header_delta(ftrace, header);
         if (type < TYPE_PADDING ? !add_record(walk, page, type, delta)
                                 : !pass_filler(ftrace, page, type, delta))
             return FALSE;
     }
+    return TRUE;
 }
 
 /* `size` is less than a page where the file is cut. `next_stamp` is 0 if there is none. */
@@ -267,10 +212,7 @@ void wl_dat_walk_pages(WlDatPiece *piece, const WlPageContext *context)
     g_auto(WlChunkView) view = {0};
     WlDatStream *stream = piece->stream;
     WlChunks *chunks = &stream->chunks;
-    const WlDatClock *clock = &chunks->layout->clock;
-    Walk walk = {*piece, context,
-                 !context->ftrace->big_endian && !context->ftrace->swap && !clock->shifts &&
-                     !clock->multiplier && !clock->offset};
+    Walk walk = {*piece, context};
     WlRange kept = context->kept;
     guint64 page_size = stream->extent.page_size, reported = 0;
     guint64 first = kept.from > 0 ? find_page(stream, kept.from) : piece->first_page;

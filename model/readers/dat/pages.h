@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "readers/common/express.h"
+#include "readers/common/intake.h"
 #include "readers/dat/chunks.h"
 #include "readers/ftrace/formats.h"
 
@@ -19,7 +19,6 @@ typedef struct {
 typedef struct {
     const WlFtrace *ftrace;
     const WlEventType *unknown_type;
-    const WlRoute *routes; /* By the id in records. */
     WlJob *job;
     WlRange kept;
 } WlPageContext;

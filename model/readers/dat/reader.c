@@ -115,23 +115,13 @@ static void read_piece_or_check_symbols(guint index, gpointer data)
     }
 }
 
-static WlRoute *make_routes(const WlFtrace *ftrace, const WlBuilder *builder)
-{
-    WlRoute *routes = g_new(WlRoute, WL_FTRACE_N_RECORD_TYPES);
-    for (guint id = 0; id < WL_FTRACE_N_RECORD_TYPES; id++)
-        routes[id] =
-            ftrace->types[id] ? wl_route_of(ftrace->types[id], builder->plans) : WL_NO_ROUTE;
-    return routes;
-}
-
 static gboolean read_streams(WlDatSource *source, WlBuilder *builder, gboolean *has_whole_symbols,
                              GError **error)
 {
     g_autofree WlRange *extents = g_new(WlRange, source->n_streams);
-    g_autofree WlRoute *routes = make_routes(source->ftrace, builder);
     Loading loading = {
         .source = source,
-        .pages = {source->ftrace, source->unknown_type, routes, builder->job, builder->kept},
+        .pages = {source->ftrace, source->unknown_type, builder->job, builder->kept},
         .extents = extents,
     };
     index_streams(&loading, builder);
