@@ -19,10 +19,12 @@ def type_path(window, path, saving=False):
     window.find(type="GtkFileChooserEntry", value=str(path))
 
     def accepted():
-        time.sleep(0.4)
-        if not window.find_all(type="GtkFileChooserWidget"):
-            return True
         window.key("Return")
-        return False
+        # Again only if GTK ignored it: one too many would reach the window beneath.
+        again = time.monotonic() + 4
+        while (is_open := window.find_all(type="GtkFileChooserWidget")) and time.monotonic() < again:
+            time.sleep(0.05)
+        return not is_open
 
+    time.sleep(0.4)
     until(accepted, "the file chooser to close")
