@@ -203,9 +203,10 @@ gboolean wl_group_suspects(const WlTrace *trace, const WlArray *suspects, guint 
         all[i].suspect = &g_array_index(suspects, WlSuspect, i);
     for (guint i = 0, explained = 0; i < suspects->len; i++) {
         hand_over_deferred(&self, all[i].suspect->harm);
-        /* The next `room` will all have their turn, and be compared with lesser ones. */
+        /* Thousands may join one incident unexplained, so look ahead only as incidents are made. */
+        guint n_ahead = MIN(2 * self.room, 8 * (limit - self.room + 1));
         if (i >= explained && self.room >= LONG_LIST)
-            explain_ahead(&self, i, explained = MIN(i + 2 * self.room, suspects->len));
+            explain_ahead(&self, i, explained = MIN(i + n_ahead, suspects->len));
         if (!all[i].is_placed && self.room > 0 && wl_job_check(job, NULL)) {
             Group next = gather(&self, i);
             if (deferred->len < MOST_DEFERRED && next.leader->gist->is_recorder_s) {
