@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "base/compare.h"
+#include "base/nearby.h"
 
 /* Longer tracks are in huge pages already. */
 #define MOST_STATES_TO_PACK (1u << 18)
@@ -83,7 +83,7 @@ int wl_task_priority_at(const WlTask *task, WlTime time)
 
 const WlWake *wl_task_wake_of(const WlTask *task, guint32 step)
 {
-    guint32 low = WL_BISECT(i, 0, task->n_wakes, task->wakes[i].step < step);
+    guint32 low = WL_BISECT_NEARBY(i, task, task->n_wakes, task->wakes[i].step < step);
     return low < task->n_wakes && task->wakes[low].step == step ? &task->wakes[low] : NULL;
 }
 

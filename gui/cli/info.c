@@ -28,8 +28,8 @@ static int compare_tallies(gconstpointer a, gconstpointer b)
 /* `counts` may be NULL. */
 static void count_stream(const WlStream *stream, WlRange range, Contents *contents, guint64 *counts)
 {
-    guint32 first = wl_stream_count_before(stream, range.from, 0);
-    guint32 end = wl_stream_count_before(stream, range.to + 1, first);
+    guint32 first = wl_stream_count_before(stream, range.from);
+    guint32 end = wl_stream_count_before(stream, range.to + 1);
     if (first == end)
         return;
     WlRange extent = {wl_stream_time(stream, first), wl_stream_time(stream, end - 1)};

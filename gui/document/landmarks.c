@@ -7,7 +7,7 @@ WlEventRef wl_find_nearest_event(const WlTrace *trace, WlTime time, int cpu)
     WlTime least = G_MAXINT64;
     for (guint s = 0; s < streams->len; s++) {
         const WlStream *stream = streams->pdata[s];
-        guint32 after = wl_stream_count_before(stream, time, 0);
+        guint32 after = wl_stream_count_before(stream, time);
         for (guint32 i = after - (after > 0); i <= after && i < stream->length; i++) {
             WlTime distance = ABS(wl_stream_time(stream, i) - time);
             if (distance < least) {
@@ -62,7 +62,7 @@ static guint32 count_before_row(const WlStream *stream, WlEventRef at, WlTime ti
 {
     if (stream == at.stream)
         return at.index;
-    return wl_stream_count_before(stream, time + (at.stream && stream->id < at.stream->id), 0);
+    return wl_stream_count_before(stream, time + (at.stream && stream->id < at.stream->id));
 }
 
 static gboolean find_in_stream(const WlStream *stream, int pid, gint64 start, int direction,

@@ -9,6 +9,7 @@ base_sources = files(
   'json.c',
   'memory.c',
   'names.c',
+  'nearby.c',
   'output.c',
   'program.c',
   'spill.c',

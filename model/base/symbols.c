@@ -126,6 +126,11 @@ void wl_symbols_set_locator(WlSymbols *symbols, WlSymbolsLocate locate)
     symbols->locate = locate;
 }
 
+gboolean wl_symbols_may_move(const WlSymbols *symbols)
+{
+    return symbols && symbols->locate;
+}
+
 WlLocation wl_symbols_locate(WlSymbols *symbols, int pid, gint64 time, guint64 address)
 {
     WlLocation found = {0};

@@ -45,5 +45,7 @@ gboolean wl_symbols_has(WlSymbols *symbols, const char *name);
 void wl_symbols_set_anchor(WlSymbols *symbols, const char *name, guint64 address);
 /* For a trace that knows what each process had mapped. `locate` gets the data given for `fetch`. */
 void wl_symbols_set_locator(WlSymbols *symbols, WlSymbolsLocate locate);
+/* Whether what lies at an address depends on the thread and the time. */
+gboolean wl_symbols_may_move(const WlSymbols *symbols);
 /* Like wl_symbols_find(), for any address of a thread. Name and module may each be NULL. */
 WlLocation wl_symbols_locate(WlSymbols *symbols, int pid, gint64 time, guint64 address);

@@ -36,8 +36,7 @@ static void mark_stream(const WlStream *stream, const WlEventSet *set, const WlT
     guint32 index = 0;
     for (guint8 *mark = memchr(marks, 0, count); mark;) {
         guint column = mark - marks;
-        index =
-            wl_event_set_next(set, stream, wl_stream_count_before(stream, edges[column], index));
+        index = wl_event_set_next(set, stream, wl_stream_count_before(stream, edges[column]));
         WlTime time = index < stream->length ? wl_stream_time(stream, index) : WL_TIME_MAX;
         if (time >= edges[count])
             return;
@@ -63,8 +62,8 @@ static void clear_presence(gpointer presence)
 /* NULL if there are none. Outside the task's life, its pid is another's. */
 static WlArray *find_own_runs(const WlStream *stream, const WlTask *task)
 {
-    guint32 first = wl_stream_count_before(stream, task->born, 0), before = 0;
-    guint32 end = wl_stream_count_before(stream, task->died + 1, first);
+    guint32 first = wl_stream_count_before(stream, task->born), before = 0;
+    guint32 end = wl_stream_count_before(stream, task->died + 1);
     if (first == end)
         return NULL;
     WlArray *found = NULL;
@@ -137,7 +136,7 @@ static guint32 pass(Walk *walk, WlTime time)
         return walk->set ? walk->members[walk->run] : run->before + run->end - run->first;
     walk->index = MAX(walk->index, run->first);
     if (run->start < time)
-        walk->index = wl_stream_count_before(walk->stream, time, walk->index);
+        walk->index = wl_stream_count_before(walk->stream, time);
     if (!walk->set)
         return run->before + walk->index - run->first;
     return walk->members[walk->run] + wl_event_set_rank(walk->set, walk->stream, walk->index) -

@@ -11,7 +11,7 @@ struct WlCursor {
 
 static guint32 count_members_before(const WlEventSet *set, const WlStream *stream, WlTime time)
 {
-    return wl_event_set_rank(set, stream, wl_stream_count_before(stream, time, 0));
+    return wl_event_set_rank(set, stream, wl_stream_count_before(stream, time));
 }
 
 guint64 wl_order_count_before_in(const WlTrace *trace, const WlEventSet *set, WlTime time)

@@ -5,6 +5,13 @@
 #include "base/text.h"
 #include "events/later-symbols.h"
 
+#define NAMED_BITS 9
+
+typedef struct {
+    guint64 address;
+    WlStackFrame frame;
+} NamedAddress;
+
 struct WlStackReader {
     const WlTrace *trace;
     GHashTable *demangled;
@@ -12,6 +19,7 @@ struct WlStackReader {
     GHashTable *by_symbol; /* A symbol table's string to ours, which spares hashing its text. */
     GString *scratch;
     GArray *frames;
+    NamedAddress *named; /* A cache, made when first needed. */
 };
 
 WlStackReader *wl_stack_reader_new(const WlTrace *trace)
@@ -33,6 +41,7 @@ void wl_stack_reader_free(WlStackReader *reader)
     g_hash_table_unref(reader->demangled);
     g_string_free(reader->scratch, TRUE);
     g_array_unref(reader->frames);
+    g_free(reader->named);
     g_free(reader);
 }
 
@@ -97,9 +106,15 @@ static WlStackFrame name_location(WlStackReader *reader, const WlLocation *locat
 
 static WlStackFrame name_address(WlStackReader *reader, const WlEvent *event, guint64 address)
 {
-    WlLocation location =
-        wl_symbols_locate(reader->trace->symbols, event->pid, event->time, address);
-    return name_location(reader, &location, address);
+    if (!reader->named)
+        reader->named = g_new0(NamedAddress, 1 << NAMED_BITS);
+    NamedAddress *slot = &reader->named[(guint32)address * 2654435769u >> (32 - NAMED_BITS)];
+    WlSymbols *symbols = reader->trace->symbols;
+    if (slot->address != address || !slot->frame.name || wl_symbols_may_move(symbols)) {
+        WlLocation location = wl_symbols_locate(symbols, event->pid, event->time, address);
+        *slot = (NamedAddress){address, name_location(reader, &location, address)};
+    }
+    return slot->frame;
 }
 
 /* One frame for each inlined function, or else `frame` as it is. */

@@ -265,22 +265,23 @@ static void find_culprit(Search *search, const WlExplanation *self, const WlHop 
     take_heaviest(search, culprit, stack);
 }
 
-static WlCallStack *find_stacks(const WlExplanation *self)
+static WlCallStack *find_stacks(const WlExplanation *self, WlPass *pass, gboolean only_victim_s)
 {
     WlCallStack *stacks = g_new0(WlCallStack, WL_N_STACK_ROLES);
     for (guint role = 0; role < WL_N_STACK_ROLES; role++)
         stacks[role].role = role;
     if (self->main.length == 0 || !wl_trace_has_stacks(self->trace))
         return stacks;
-    g_autoptr(WlPass) pass = wl_pass_new_reader(self->trace);
     g_autoptr(GHashTable) tallies =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_tally);
     Search search = {self->trace, pass, tallies};
     const WlHop *hop = wl_path_hop_above(&self->path, wl_main_segment(self), 0);
-    if (hop->step != WL_NO_STEP) {
+    if (hop->step != WL_NO_STEP)
         find_victim(&search, self, hop, &stacks[WL_STACK_OF_VICTIM]);
+    if (only_victim_s)
+        return stacks;
+    if (hop->step != WL_NO_STEP)
         find_waker(&search, hop, &stacks[WL_STACK_OF_WAKER]);
-    }
     if (self->culprit != WL_NO_TASK)
         find_culprit(&search, self, hop, &stacks[WL_STACK_OF_CULPRIT]);
     return stacks;
@@ -289,10 +290,21 @@ static WlCallStack *find_stacks(const WlExplanation *self)
 const WlCallStack *wl_explanation_stack(const WlExplanation *explanation, WlStackRole role)
 {
     WlExplanation *self = (WlExplanation *)explanation;
-    if (g_once_init_enter(&self->stacks))
-        g_once_init_leave(&self->stacks, find_stacks(self));
+    if (g_once_init_enter(&self->stacks)) {
+        g_autoptr(WlPass) pass = wl_pass_new_reader(self->trace);
+        g_once_init_leave(&self->stacks, find_stacks(self, pass, FALSE));
+    }
     const WlCallStack *stack = (const WlCallStack *)self->stacks + role;
     return stack->frames ? stack : NULL;
+}
+
+const char *wl_victim_s_site_name(const WlExplanation *explanation, WlPass *pass)
+{
+    WlCallStack *stacks = find_stacks(explanation, pass, TRUE);
+    const WlStackFrame *site = stacks[WL_STACK_OF_VICTIM].site;
+    const char *name = site ? site->name : NULL;
+    wl_call_stacks_free(stacks);
+    return name;
 }
 
 gboolean wl_victim_s_site_matters(const WlExplanation *explanation)

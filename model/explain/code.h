@@ -22,6 +22,8 @@ typedef struct {
 
 /* NULL if the trace does not show it. All are read from the file at the first call. */
 const WlCallStack *wl_explanation_stack(const WlExplanation *explanation, WlStackRole role);
+/* Only the function of the victim's `site`, or NULL. It lasts as long as the trace. */
+const char *wl_victim_s_site_name(const WlExplanation *explanation, WlPass *pass);
 /* Where a thread rests, or happened to be preempted, says nothing of why it was late. */
 gboolean wl_victim_s_site_matters(const WlExplanation *explanation);
 /* Whether it is the kernel's, a language's runtime, or a header of theirs. */

@@ -205,11 +205,15 @@ static void merge_small_parts(WlExplanation *self, WlTime examined_until)
     WlTime small = 0;
     for (guint i = shown; i < count; i++)
         small += g_array_index(self->parts, WlPart, i).length;
-    g_autoptr(GArray) all = self->parts;
-    self->parts = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(WlPart)), all->data, shown);
+    if (shown < count) {
+        g_autoptr(GArray) all = g_steal_pointer(&self->parts);
+        self->parts =
+            g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(WlPart)), all->data, shown);
+    }
     add_rest(self, small, self->subject.start, count - shown);
     add_rest(self, self->subject.end - examined_until, examined_until, 0);
-    g_array_sort(self->parts, compare_parts);
+    if (self->parts->len > shown)
+        g_array_sort(self->parts, compare_parts);
 }
 
 /* The certain part of a wait is certain, though its end is not. */
@@ -222,7 +226,7 @@ static gboolean is_uncertain(const WlTrace *trace, const WlTask *task, const WlS
     return wl_task_is_in_doubt(trace, task, subject->start, subject->end);
 }
 
-WlExplanation *wl_explain(const WlTrace *trace, const WlSubject *subject)
+WlExplanation *wl_explain_with(const WlTrace *trace, const WlSubject *subject, WlPass *pass)
 {
     WlExplanation *self = new_explanation(trace, subject);
     const WlTask *task = wl_trace_task(trace, subject->task);
@@ -231,6 +235,7 @@ WlExplanation *wl_explain(const WlTrace *trace, const WlSubject *subject)
     wl_path_init(&self->path, trace, &completed);
 
     g_auto(WlTrial) trial = wl_trial(self);
+    trial.pass = pass;
     WlTime examined_until;
     self->parts = wl_trial_hear(&trial, &examined_until);
     g_array_sort(self->parts, compare_parts);
@@ -244,6 +249,11 @@ WlExplanation *wl_explain(const WlTrace *trace, const WlSubject *subject)
     merge_small_parts(self, examined_until);
     wl_explanation_add_chain(self);
     return self;
+}
+
+WlExplanation *wl_explain(const WlTrace *trace, const WlSubject *subject)
+{
+    return wl_explain_with(trace, subject, NULL);
 }
 
 WlExplanation *wl_explain_wait(const WlTrace *trace, const WlWait *wait, WlLatencyKind kind)

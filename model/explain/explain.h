@@ -8,6 +8,7 @@
 #pragma once
 
 #include "explain/path.h"
+#include "kernel/pass.h"
 
 typedef struct WlJudge WlJudge;
 
@@ -127,6 +128,8 @@ typedef struct {
 } WlExplanation;
 
 WlExplanation *wl_explain(const WlTrace *trace, const WlSubject *subject);
+/* The same, for many in a row: `pass` keeps what it has read of the file. */
+WlExplanation *wl_explain_with(const WlTrace *trace, const WlSubject *subject, WlPass *pass);
 WlExplanation *wl_explain_wait(const WlTrace *trace, const WlWait *wait, WlLatencyKind kind);
 WlExplanation *wl_explain_span(const WlTrace *trace, guint32 task, WlTime from, WlTime to);
 WlExplanation *wl_explanation_ref(const WlExplanation *explanation);

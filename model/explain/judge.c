@@ -4,6 +4,7 @@
 /* Some tens of milliseconds. */
 #define MOST_PIECES 200000
 #define MEMO_EFFORT 10
+#define USUAL_PARTS 8
 
 /* In the order in which they are asked. */
 #define JUDGES(X)         \
@@ -59,13 +60,15 @@ WlTrial wl_trial(const WlExplanation *explanation)
 
 void wl_trial_clear(WlTrial *trial)
 {
-    g_clear_pointer(&trial->pass, wl_pass_free);
-    g_clear_pointer(&trial->memos, g_hash_table_unref);
+    g_clear_pointer(&trial->own_pass, wl_pass_free);
+    wl_arena_clear(&trial->scratch);
 }
 
 WlPass *wl_trial_pass(WlTrial *trial)
 {
-    return trial->pass ? trial->pass : (trial->pass = wl_pass_new_reader(trial->trace));
+    if (!trial->pass)
+        trial->pass = trial->own_pass = wl_pass_new_reader(trial->trace);
+    return trial->pass;
 }
 
 gboolean wl_victim_runs_in(WlTrial *trial, const WlSegment *segment, gboolean in_user_code,
@@ -77,52 +80,47 @@ gboolean wl_victim_runs_in(WlTrial *trial, const WlSegment *segment, gboolean in
                              (WlRange){segment->from, segment->to}, in_user_code, fragments);
 }
 
-typedef struct Memo {
+static gpointer take_zeroed(WlTrial *trial, gsize size)
+{
+    return memset(wl_arena_take(&trial->scratch, size), 0, size);
+}
+
+typedef struct WlMemo {
     WlMemoFunc make;
-    struct Memo *next; /* About the same hop. */
+    struct WlMemo *next; /* About the same hop. */
     gint64 data[];
 } Memo;
-
-static void free_memos(gpointer first)
-{
-    for (Memo *memo = first, *next; memo; memo = next) {
-        next = memo->next;
-        g_free(memo);
-    }
-}
 
 gconstpointer wl_trial_recall(WlTrial *trial, WlMemoFunc make, gsize size, const WlHop *hop)
 {
     if (!trial->memos)
-        trial->memos = g_hash_table_new_full(NULL, NULL, NULL, free_memos);
-    Memo *memo = g_hash_table_lookup(trial->memos, hop);
-    while (memo && memo->make != make)
-        memo = memo->next;
-    if (memo)
-        return memo->data;
-    memo = g_malloc0(sizeof *memo + size);
+        trial->memos = take_zeroed(trial, trial->path->hops->len * sizeof(Memo *));
+    Memo **first = &trial->memos[hop - wl_path_hop(trial->path, 0)];
+    for (const Memo *memo = *first; memo; memo = memo->next)
+        if (memo->make == make)
+            return memo->data;
+    Memo *memo = take_zeroed(trial, sizeof *memo + size);
     memo->make = make;
     make(trial, hop, memo->data);
-    g_hash_table_steal_extended(trial->memos, hop, NULL, (gpointer *)&memo->next);
-    g_hash_table_insert(trial->memos, (gpointer)hop, memo);
+    memo->next = *first;
+    *first = memo;
     trial->effort += MEMO_EFFORT;
     return memo->data;
 }
 
 typedef struct {
-    WlPart part;
     WlTime longest;
+    guint32 next; /* With the same hash, counted from 1; or 0. */
 } Total;
 
-static guint hash_part(gconstpointer data)
+static guint hash_part(const WlPart *part)
 {
-    const WlPart *part = data;
-    return ((part->task * 8191 + part->owner) * 127 + part->interrupt) * 31 + part->kind;
+    return (((part->task * 8191 + part->owner) * 127 + part->interrupt) * 31 + part->kind) * 7 +
+           part->site;
 }
 
-static gboolean equal_parts(gconstpointer a, gconstpointer b)
+static gboolean are_one_part(const WlPart *left, const WlPart *right)
 {
-    const WlPart *left = a, *right = b;
     return left->kind == right->kind && left->judge == right->judge &&
            left->cause == right->cause && left->task == right->task &&
            left->priority == right->priority && left->interrupt == right->interrupt &&
@@ -131,26 +129,34 @@ static gboolean equal_parts(gconstpointer a, gconstpointer b)
 
 typedef struct {
     WlTrial *trial;
-    GPtrArray *totals;
-    GHashTable *by_part;
+    GArray *parts;
+    GArray *totals;   /* One for each part. */
+    guint32 *by_hash; /* The first of a chain, as Total's `next`. */
+    guint n_chains;
 } Hearing;
 
 static void add_piece(Hearing *hearing, const WlPart *piece)
 {
-    if (piece->length == 0)
-        return;
-    Total *total = g_hash_table_lookup(hearing->by_part, piece);
-    if (!total) {
-        total = g_memdup2(&(Total){*piece, piece->length}, sizeof *total);
-        g_ptr_array_add(hearing->totals, total);
-        g_hash_table_add(hearing->by_part, total);
+    guint32 *first = &hearing->by_hash[hash_part(piece) % hearing->n_chains];
+    for (guint32 at = *first; at > 0;) {
+        WlPart *part = &g_array_index(hearing->parts, WlPart, at - 1);
+        Total *total = &g_array_index(hearing->totals, Total, at - 1);
+        at = total->next;
+        if (!are_one_part(part, piece))
+            continue;
+        WlTime length = part->length + piece->length;
+        gboolean on_several_cpus = part->on_several_cpus || piece->cpu != part->cpu;
+        if (piece->length > total->longest) {
+            total->longest = piece->length;
+            *part = *piece;
+        }
+        part->length = length;
+        part->on_several_cpus = on_several_cpus;
         return;
     }
-    WlPart sum = total->part;
-    if (piece->length > total->longest)
-        *total = (Total){*piece, piece->length};
-    total->part.length = sum.length + piece->length;
-    total->part.on_several_cpus = sum.on_several_cpus || piece->cpu != sum.cpu;
+    g_array_append_vals(hearing->parts, piece, 1);
+    g_array_append_vals(hearing->totals, &(Total){piece->length, *first}, 1);
+    *first = hearing->parts->len;
 }
 
 /* What the segment shows by itself. */
@@ -203,7 +209,8 @@ static void renew(Hearing *hearing, const WlSegment *segment, const WlPart *plai
 {
     do {
         WlTime start = answer->piece.end;
-        add_piece(hearing, &answer->piece);
+        if (answer->piece.length > 0)
+            add_piece(hearing, &answer->piece);
         answer->piece = *plain;
         answer->piece.judge = judge;
         answer->piece.cause = judge->cause;
@@ -248,22 +255,21 @@ static WlTime hear_segment(Hearing *hearing, guint32 index)
         time = until;
     }
     for (gsize at = 0; at < n_answers; at++)
-        add_piece(hearing, &answers[at].piece);
+        if (answers[at].piece.length > 0)
+            add_piece(hearing, &answers[at].piece);
     return time;
 }
 
 GArray *wl_trial_hear(WlTrial *trial, WlTime *examined_until)
 {
-    g_autoptr(GPtrArray) totals = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) by_part = g_hash_table_new(hash_part, equal_parts);
-    Hearing hearing = {trial, totals, by_part};
+    g_autoptr(GArray) totals = g_array_sized_new(FALSE, FALSE, sizeof(Total), USUAL_PARTS);
+    guint n_chains = trial->path->segments->len + 2 * USUAL_PARTS + 1;
+    Hearing hearing = {trial, g_array_sized_new(FALSE, FALSE, sizeof(WlPart), USUAL_PARTS), totals,
+                       take_zeroed(trial, n_chains * sizeof(guint32)), n_chains};
     *examined_until = trial->subject->start;
     for (guint32 i = 0; i < trial->path->segments->len && trial->effort < MOST_PIECES; i++)
         *examined_until = hear_segment(&hearing, i);
-    GArray *parts = g_array_sized_new(FALSE, FALSE, sizeof(WlPart), totals->len);
-    for (guint i = 0; i < totals->len; i++)
-        g_array_append_vals(parts, totals->pdata[i], 1);
-    return parts;
+    return hearing.parts;
 }
 
 GArray *wl_explanation_reason_times(const WlExplanation *explanation)

@@ -14,8 +14,9 @@ typedef struct {
     const WlTrace *trace;
     const WlSubject *subject;
     const WlPath *path;
-    WlPass *pass; /* See wl_trial_pass(). */
-    GHashTable *memos;
+    WlPass *pass, *own_pass; /* See wl_trial_pass(). The first may be lent by the caller. */
+    struct WlMemo **memos;   /* By hop. */
+    WlArena scratch;
     guint effort; /* In pieces. Reading the file adds to it, and the hearing ends at a bound. */
     const WlJudge *watched; /* If set, the WlRanges that it takes are added to `taken`. */
     GArray *taken;

@@ -63,8 +63,7 @@ static Emitter *find_emitter(Worker *worker, int pid, guint32 index)
     WlTime change = task ? next_change(task, time) : WL_TIME_MAX;
     emitter->pid = pid;
     emitter->name = task ? wl_trace_task_name_at(filter->trace, task, time) : "";
-    emitter->end =
-        change == WL_TIME_MAX ? stream->length : wl_stream_count_before(stream, change, index);
+    emitter->end = change == WL_TIME_MAX ? stream->length : wl_stream_count_before(stream, change);
     emitter->end = MAX(emitter->end, index + 1);
     if (!emitter->verdicts)
         emitter->verdicts = wl_arena_take(&worker->verdicts, filter->types->len);

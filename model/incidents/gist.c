@@ -4,17 +4,14 @@
 #include "role.h"
 
 /* A function, not a line: samples fall on many of its lines, and edits move them all. */
-WlName wl_victim_s_function(const WlExplanation *found)
+WlName wl_victim_s_function(const WlExplanation *found, WlPass *pass)
 {
     if (wl_blamed_interrupt(found) != WL_NO_INTERRUPT || !wl_victim_s_site_matters(found) ||
         found->cause == WL_CAUSE_MACHINE)
         return WL_NO_NAME;
-    const WlCallStack *stack = wl_explanation_stack(found, WL_STACK_OF_VICTIM);
-    if (stack && stack->site)
-        return strstr(stack->site->name, "0x")
-                   ? WL_NO_NAME
-                   : wl_names_add(found->trace->names, stack->site->name,
-                                  strlen(stack->site->name));
+    const char *site = wl_victim_s_site_name(found, pass);
+    if (site)
+        return strstr(site, "0x") ? WL_NO_NAME : wl_pass_name(pass, site);
     return found->main.owner == found->subject.task ? found->main.site : WL_NO_NAME;
 }
 

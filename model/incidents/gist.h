@@ -18,5 +18,5 @@ typedef struct {
 } WlGist;
 
 /* For `site`; WL_NO_NAME where it does not matter. It can be costly. */
-WlName wl_victim_s_function(const WlExplanation *found);
+WlName wl_victim_s_function(const WlExplanation *found, WlPass *pass);
 const WlGist *wl_gist_new(WlArena *arena, const WlExplanation *found, WlName site);

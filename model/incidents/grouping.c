@@ -1,229 +1,196 @@
+/*
+ * Incidents are gathered worst first, which jumps about in time and allows only one thread. But
+ * suspects affect each other only where they overlap. So for a long list, time is cut into slices
+ * that are gathered side by side, each within the cache. Slices that some suspect ties together are
+ * then gathered again as one, which is quick, since nearly all are explained by then.
+ */
 #include "incidents/grouping.h"
 
 #include "base/compare.h"
-#include "explain/judge.h"
-#include "incidents/overlaps.h"
+#include "incidents/gathering.h"
 
-/* How many of those that overlap an incident are explained, to see whether they belong to it. */
-#define MOST_COMPARED 8
 /* What the recorder caused would not have happened without it. */
 #define RECORDER_WEIGHT (1. / 8)
 #define MOST_DEFERRED 64
-/* For a list at least this long, suspects are explained ahead, on all cores, */
 #define LONG_LIST 256
-/* and each takes this many that are near in time, since they then share what is in its cache. */
-#define NEIGHBOURS 64
+/* In suspects. */
+#define SHORT_SLICE 64
+#define LONG_SLICE 512
 
-/* Whether `inner` is a stage of the delay that `outer` tells of. */
-static gboolean is_stage_of(const WlGist *inner, const WlGist *outer)
-{
-    for (guint i = 0; i < outer->n_links; i++)
-        if (outer->links[i] == inner->task &&
-            (i < outer->depth || inner->cause == WL_CAUSE_OWN_WORK))
-            return TRUE;
-    return FALSE;
-}
-
-static gboolean have_one_cause(const WlGist *a, const WlGist *b)
-{
-    if (is_stage_of(a, b) || is_stage_of(b, a))
-        return TRUE;
-    if (a->judge == b->judge && a->judge->stops_all_cpus)
-        return TRUE;
-    if (a->cause == WL_CAUSE_THROTTLED && a->judge == b->judge)
-        return a->cpu == b->cpu;
-    if (a->culprit != WL_NO_TASK || b->culprit != WL_NO_TASK)
-        return a->culprit == b->culprit;
-    return a->cause == b->cause && a->cause != WL_CAUSE_OWN_WORK && a->cpu == b->cpu && a->cpu >= 0;
-}
-
-/* A suspect, while incidents are made of them. */
 typedef struct {
-    const WlSuspect *suspect;
-    const WlGist *gist;         /* Made when first needed, */
-    WlExplanation *explanation; /* and this with it, if they are kept. */
-    gboolean is_placed;
-} Candidate;
-
-/* An incident, and who leads it. */
-typedef struct {
-    WlIncident incident;
-    const Candidate *leader;
-} Group;
+    guint32 first, end; /* In the order of their starts. */
+    gboolean is_tied;   /* Some suspect lasts into the next slice. */
+} Slice;
 
 typedef struct {
     const WlTrace *trace;
-    Candidate *all;
-    const WlOverlaps *overlaps;
-    gboolean keeps_explanations;
+    const WlArray *suspects;
+    WlCandidate *candidates;
+    WlSeries by_start;
+    gboolean finds_sites;
     WlJob *job;
-    WlArray *ahead; /* Candidate * */
-    GMutex lock;    /* For `gists`, while those are explained. */
-    WlArena gists;
-    GArray *deferred; /* Group: those that let more harmful ones pass, given their reason. */
+    GAsyncQueue *gatherers; /* Those not in use. */
+    GArray *slices;
+
+    GArray *deferred; /* guint32: those that let more harmful ones pass, given their reason. */
     guint room;
     WlIncidentFunc take;
     gpointer data;
 } Grouping;
 
-static const WlGist *gist_of(Grouping *self, Candidate *candidate)
+static WlGatherer *borrow_gatherer(Grouping *self)
 {
-    if (candidate->gist)
-        return candidate->gist;
-    g_autoptr(WlExplanation) explanation = wl_explain(self->trace, &candidate->suspect->subject);
-    WlName site = self->keeps_explanations ? WL_NO_NAME : wl_victim_s_function(explanation);
-    g_mutex_lock(&self->lock);
-    candidate->gist = wl_gist_new(&self->gists, explanation, site);
-    g_mutex_unlock(&self->lock);
-    if (self->keeps_explanations)
-        candidate->explanation = g_steal_pointer(&explanation);
-    return candidate->gist;
+    WlGatherer *idle = g_async_queue_try_pop(self->gatherers);
+    return idle ? idle
+                : wl_gatherer_new(self->trace, self->suspects, self->candidates, self->finds_sites);
 }
 
-/* The list is of victims: one that the leader delayed takes its place, unless it was hardly hurt.
- */
-static gboolean should_lead(const Candidate *newcomer, const Candidate *leader)
+/* Thousands may join one incident unexplained, and a cut through them would undo that. */
+static gboolean do_few_last_into(const WlPoint *first, const WlPoint *next)
 {
-    const WlGist *new = newcomer->gist, *old = leader->gist;
-    double share = newcomer->suspect->harm / leader->suspect->harm;
-    if (leader->suspect->subject.stopped_trace || newcomer->suspect->tier > leader->suspect->tier)
-        return FALSE;
-    if (is_stage_of(old, new) || is_stage_of(new, old))
-        return !is_stage_of(new, old) && share >= .25;
-    if (newcomer->suspect->tier < leader->suspect->tier)
-        return newcomer->suspect->lost >= leader->suspect->lost / 2;
-    return new->priority < old->priority &&share >= .9;
+    gssize count = 0;
+    for (const WlPoint *point = first; point < next; point++)
+        count += point->value > next->time;
+    return count <= (next - first) / 8;
 }
 
-/* Without an explanation of its own: a wait for the same CPU, at mostly the same time. */
-static gboolean waited_beside(const WlSuspect *suspect, const WlGist *leader)
+static void cut_slices(Grouping *self)
 {
-    const WlSubject *own = &suspect->subject;
-    WlTime shared = MIN(own->end, leader->end) - MAX(own->start, leader->start);
-    return shared > (own->end - own->start) / 2 &&
-           (leader->judge->stops_all_cpus || (suspect->cpu == leader->cpu && leader->cpu >= 0));
-}
-
-/* Makes an incident of the first candidate and of the later ones that share its cause. */
-static Group gather(Grouping *self, guint first)
-{
-    g_autoptr(GHashTable) victims = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) near = g_array_new(FALSE, FALSE, sizeof(guint32));
-    GArray *others = g_array_new(FALSE, FALSE, sizeof(WlSubject));
-    Candidate *leader = &self->all[first];
-    gist_of(self, leader);
-    wl_overlaps_find(self->overlaps, &leader->suspect->subject, first, near);
-    for (guint next = 0, n_compared = 0; next < near->len;) {
-        guint32 index = g_array_index(near, guint32, next++);
-        Candidate *other = &self->all[index];
-        const WlSubject *subject = &other->suspect->subject, *led = &leader->suspect->subject;
-        g_assert(subject);
-        if (other->is_placed)
+    const WlPoint *points = self->by_start.points;
+    WlTime latest_end = WL_NO_TIME;
+    for (guint32 first = 0, end = 1, enough = LONG_SLICE; end <= self->by_start.length; end++) {
+        latest_end = MAX(latest_end, points[end - 1].value);
+        gboolean is_last = end == self->by_start.length;
+        gboolean is_tied = !is_last && latest_end > points[end].time;
+        if (is_tied && end - first == enough && !do_few_last_into(points + first, points + end))
+            enough *= 2;
+        if (!is_last && end - first < (is_tied ? enough : SHORT_SLICE))
             continue;
-        other->is_placed = subject->task == led->task;
-        if (other->is_placed || g_hash_table_contains(victims, GUINT_TO_POINTER(subject->task)))
-            continue;
-        other->is_placed = n_compared++ < MOST_COMPARED
-                               ? have_one_cause(leader->gist, gist_of(self, other))
-                               : waited_beside(other->suspect, leader->gist);
-        if (other->is_placed && n_compared <= MOST_COMPARED && should_lead(other, leader)) {
-            g_array_prepend_vals(others, subject = led, 1);
-            leader = other;
-            wl_overlaps_find(self->overlaps, &leader->suspect->subject, index, near);
-            next = 0;
-        } else if (other->is_placed) {
-            g_array_append_vals(others, subject, 1);
-        }
-        if (other->is_placed)
-            g_hash_table_add(victims, GUINT_TO_POINTER(subject->task));
-        if (other != leader && other->is_placed)
-            g_clear_pointer(&other->explanation, wl_explanation_unref);
+        g_array_append_vals(self->slices, &(Slice){first, end, is_tied}, 1);
+        first = end;
+        enough = LONG_SLICE;
     }
-    return (Group){{.explanation = g_steal_pointer(&leader->explanation),
-                    .others = others,
-                    .tier = leader->suspect->tier,
-                    .lost = leader->suspect->lost,
-                    .missed = leader->suspect->missed,
-                    .harm = self->all[first].suspect->harm},
-                   leader};
 }
 
-static void hand_over(Grouping *self, Group *group)
+/* Leaves one slice for each run of tied ones, and no others. */
+static void join_tied_slices(GArray *slices)
 {
+    Slice *all = (Slice *)slices->data;
+    guint kept = 0;
+    for (guint first = 0, last; first < slices->len; first = last + 1) {
+        for (last = first; all[last].is_tied;)
+            last++;
+        if (last > first)
+            all[kept++] = (Slice){all[first].first, all[last].end, FALSE};
+    }
+    g_array_set_size(slices, kept);
+}
+
+static void gather_slice(guint index, gpointer data)
+{
+    Grouping *self = data;
+    const Slice *slice = &g_array_index(self->slices, Slice, index);
+    const WlPoint *points = self->by_start.points + slice->first;
+    g_auto(WlSeries) by_harm = {0};
+    wl_series_set_length(&by_harm, slice->end - slice->first);
+    for (guint32 i = 0; i < by_harm.length; i++) {
+        by_harm.points[i] = (WlPoint){.time = points[i].tag};
+        self->candidates[points[i].tag].is_placed = FALSE;
+    }
+    wl_series_sort(&by_harm);
+
+    WlOverlaps overlaps = wl_overlaps(points, by_harm.length);
+    WlGatherer *gatherer = borrow_gatherer(self);
+    for (guint32 i = 0; i < by_harm.length && wl_job_check(self->job, NULL); i++)
+        if (!self->candidates[by_harm.points[i].time].is_placed)
+            wl_gather_incident(gatherer, &overlaps, by_harm.points[i].time);
+    g_async_queue_push(self->gatherers, gatherer);
+    wl_overlaps_clear(&overlaps);
+}
+
+static void gather_all(Grouping *self)
+{
+    cut_slices(self);
+    wl_parallel_for(self->slices->len, gather_slice, self);
+    join_tied_slices(self->slices);
+    wl_parallel_for(self->slices->len, gather_slice, self);
+}
+
+static const WlSuspect *suspect_at(const Grouping *self, guint32 index)
+{
+    return &g_array_index(self->suspects, WlSuspect, index);
+}
+
+static void hand_over(Grouping *self, guint32 first, double weight)
+{
+    guint32 leader = self->candidates[first].leader;
+    const WlSuspect *led = suspect_at(self, leader);
+    WlIncident incident = {.others = g_array_new(FALSE, FALSE, sizeof(WlSubject)),
+                           .tier = led->tier,
+                           .lost = led->lost,
+                           .missed = led->missed,
+                           .harm = suspect_at(self, first)->harm * weight};
+    for (guint32 other = self->candidates[leader].next; other != WL_NO_CANDIDATE;
+         other = self->candidates[other].next)
+        g_array_append_vals(incident.others, &suspect_at(self, other)->subject, 1);
     self->room--;
-    self->take(&group->incident, &group->leader->suspect->subject, group->leader->gist, self->data);
+    self->take(&incident, &led->subject, self->candidates[leader].gist, self->data);
 }
 
 static void hand_over_deferred(Grouping *self, double harm)
 {
-    while (self->deferred->len > 0 && self->room > 0 &&
-           g_array_index(self->deferred, Group, 0).incident.harm > harm) {
-        hand_over(self, &g_array_index(self->deferred, Group, 0));
+    while (self->deferred->len > 0 && self->room > 0) {
+        guint32 first = g_array_index(self->deferred, guint32, 0);
+        if (suspect_at(self, first)->harm * RECORDER_WEIGHT <= harm)
+            return;
+        hand_over(self, first, RECORDER_WEIGHT);
         g_array_remove_index(self->deferred, 0);
     }
 }
 
-static void explain_neighbours(guint index, gpointer data)
+/* Without a gatherer, all are gathered already. Returns whether some were left. */
+static gboolean hand_over_all(Grouping *self, WlGatherer *gatherer, const WlOverlaps *overlaps)
 {
-    Grouping *self = data;
-    for (guint i = index * NEIGHBOURS;
-         i < MIN((index + 1) * NEIGHBOURS, self->ahead->len) && wl_job_check(self->job, NULL); i++)
-        gist_of(self, g_array_index(self->ahead, Candidate *, i));
-}
-
-static int compare_starts(gconstpointer a, gconstpointer b)
-{
-    return WL_COMPARE((*(Candidate *const *)a)->suspect->subject.start,
-                      (*(Candidate *const *)b)->suspect->subject.start);
-}
-
-static void explain_ahead(Grouping *self, guint first, guint end)
-{
-    self->ahead->len = 0;
-    for (Candidate *candidate = self->all + first; candidate < self->all + end; candidate++)
-        if (!candidate->is_placed && !candidate->gist)
-            wl_array_append(self->ahead, &candidate, 1);
-    wl_array_sort(self->ahead, compare_starts);
-    wl_parallel_for((self->ahead->len + NEIGHBOURS - 1) / NEIGHBOURS, explain_neighbours, self);
+    const WlCandidate *all = self->candidates;
+    for (guint32 i = 0; i < self->suspects->len; i++) {
+        hand_over_deferred(self, suspect_at(self, i)->harm);
+        if (all[i].is_placed)
+            continue;
+        if (self->room == 0 || !wl_job_check(self->job, NULL))
+            return TRUE;
+        if (gatherer)
+            wl_gather_incident(gatherer, overlaps, i);
+        if (self->deferred->len < MOST_DEFERRED && all[all[i].leader].gist->is_recorder_s)
+            g_array_append_val(self->deferred, i);
+        else
+            hand_over(self, i, 1);
+    }
+    hand_over_deferred(self, -1);
+    return self->deferred->len > 0;
 }
 
 gboolean wl_group_suspects(const WlTrace *trace, const WlArray *suspects, guint limit,
-                           gboolean keeps_explanations, WlIncidentFunc take, gpointer data,
-                           WlJob *job)
+                           gboolean finds_sites, WlIncidentFunc take, gpointer data, WlJob *job)
 {
-    wl_autobulk Candidate *all = WL_BULK0(Candidate, suspects->len);
-    g_autoptr(WlOverlaps) overlaps = wl_overlaps_new(suspects);
-    g_autoptr(WlArray) ahead = wl_array_new(sizeof(Candidate *));
-    g_autoptr(GArray) deferred = g_array_new(FALSE, FALSE, sizeof(Group));
-    Grouping self = {trace, all,  overlaps, keeps_explanations, job, ahead, .deferred = deferred,
-                     limit, take, data};
-    g_mutex_init(&self.lock);
-    gboolean has_more = FALSE;
-    for (guint i = 0; i < suspects->len; i++)
-        all[i].suspect = &g_array_index(suspects, WlSuspect, i);
-    for (guint i = 0, explained = 0; i < suspects->len; i++) {
-        hand_over_deferred(&self, all[i].suspect->harm);
-        /* Thousands may join one incident unexplained, so look ahead only as incidents are made. */
-        guint n_ahead = MIN(2 * self.room, 8 * (limit - self.room + 1));
-        if (i >= explained && self.room >= LONG_LIST)
-            explain_ahead(&self, i, explained = MIN(i + n_ahead, suspects->len));
-        if (!all[i].is_placed && self.room > 0 && wl_job_check(job, NULL)) {
-            Group next = gather(&self, i);
-            if (deferred->len < MOST_DEFERRED && next.leader->gist->is_recorder_s) {
-                next.incident.harm *= RECORDER_WEIGHT;
-                g_array_append_val(deferred, next);
-            } else {
-                hand_over(&self, &next);
-            }
-        } else {
-            has_more |= !all[i].is_placed;
-        }
-        g_clear_pointer(&all[i].explanation, wl_explanation_unref);
+    wl_autobulk WlCandidate *candidates = WL_BULK0(WlCandidate, suspects->len);
+    g_autoptr(GAsyncQueue) gatherers = g_async_queue_new_full((GDestroyNotify)wl_gatherer_free);
+    g_autoptr(GArray) slices = g_array_new(FALSE, FALSE, sizeof(Slice));
+    g_autoptr(GArray) deferred = g_array_new(FALSE, FALSE, sizeof(guint32));
+    Grouping self = {trace, suspects,  candidates, .finds_sites = finds_sites,
+                     job,   gatherers, slices,     deferred,
+                     limit, take,      data};
+    wl_sort_by_start(suspects, &self.by_start);
+    gboolean has_more;
+    if (limit >= LONG_LIST && suspects->len / WL_SUSPECTS_PER_INCIDENT <= limit) {
+        gather_all(&self);
+        has_more = hand_over_all(&self, NULL, NULL);
+    } else {
+        WlOverlaps overlaps = wl_overlaps(self.by_start.points, self.by_start.length);
+        WlGatherer *gatherer = borrow_gatherer(&self);
+        has_more = hand_over_all(&self, gatherer, &overlaps);
+        wl_gatherer_free(gatherer);
+        wl_overlaps_clear(&overlaps);
     }
-    hand_over_deferred(&self, -1);
-    for (guint i = 0; i < deferred->len; i++)
-        wl_incident_clear(&g_array_index(deferred, Group, i).incident);
-    g_mutex_clear(&self.lock);
-    wl_arena_clear(&self.gists);
-    return has_more || deferred->len > 0;
+    wl_series_clear(&self.by_start);
+    return has_more;
 }

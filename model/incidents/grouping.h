@@ -8,5 +8,4 @@
  * on those before it, so its number is the same whatever the limit. Returns whether more are left.
  */
 gboolean wl_group_suspects(const WlTrace *trace, const WlArray *suspects, guint limit,
-                           gboolean keeps_explanations, WlIncidentFunc take, gpointer data,
-                           WlJob *job);
+                           gboolean finds_sites, WlIncidentFunc take, gpointer data, WlJob *job);

@@ -48,10 +48,9 @@ static void conclude(WlIncidents *self, const WlRoundup *roundup)
     self->worst_tier = roundup->worst_wait.tier;
 }
 
-/* Many join a group, so more are kept than the list holds. */
 static guint most_suspects(const WlIncidentOptions *options)
 {
-    return MIN(8 * wl_most_suspects_of_task(options), 2 * WL_MAX_INCIDENTS);
+    return MIN(WL_SUSPECTS_PER_INCIDENT * wl_most_suspects_of_task(options), 2 * WL_MAX_INCIDENTS);
 }
 
 static void keep_most_harmful(WlRoundup *roundup, const WlIncidentOptions *options)
@@ -155,6 +154,8 @@ typedef struct {
     WlIncidents *found;
     WlIncidentFunc take;
     gpointer data;
+    WlJob *job;
+    GPtrArray *subjects; /* Of the list. They lie in the suspects. */
 } Visit;
 
 static void count_incident(WlIncident *incident, const WlSubject *subject, const WlGist *gist,
@@ -162,12 +163,21 @@ static void count_incident(WlIncident *incident, const WlSubject *subject, const
 {
     const Visit *visit = data;
     if (visit->found->count++ == 0)
-        visit->found->worst = incident->explanation ? wl_explanation_ref(incident->explanation)
-                                                    : wl_explain(visit->found->trace, subject);
-    if (visit->take)
+        visit->found->worst = wl_explain(visit->found->trace, subject);
+    if (visit->take) {
         visit->take(incident, subject, gist, visit->data);
-    else
-        g_array_append_vals(visit->found->list, incident, 1);
+        return;
+    }
+    g_array_append_vals(visit->found->list, incident, 1);
+    g_ptr_array_add(visit->subjects, (gpointer)subject);
+}
+
+static void explain_listed(guint index, gpointer data)
+{
+    const Visit *visit = data;
+    if (wl_job_check(visit->job, NULL))
+        g_array_index(visit->found->list, WlIncident, index).explanation =
+            wl_explain(visit->found->trace, visit->subjects->pdata[index]);
 }
 
 WlIncidents *wl_visit_incidents(const WlTrace *trace, const WlIncidentOptions *options,
@@ -184,9 +194,11 @@ WlIncidents *wl_visit_incidents(const WlTrace *trace, const WlIncidentOptions *o
     self->boosts = longest_boosts(trace, options);
     self->trace = trace;
     self->deadline = options->deadline;
-    self->has_more =
-        wl_group_suspects(trace, suspects, CLAMP(options->limit, 1, WL_MAX_INCIDENTS), take == NULL,
-                          count_incident, &(Visit){self, take, data}, job);
+    g_autoptr(GPtrArray) subjects = g_ptr_array_new();
+    Visit visit = {self, take, data, job, subjects};
+    self->has_more = wl_group_suspects(trace, suspects, CLAMP(options->limit, 1, WL_MAX_INCIDENTS),
+                                       take != NULL, count_incident, &visit, job);
+    wl_parallel_for(subjects->len, explain_listed, &visit);
     if (!wl_job_check(job, error))
         return NULL;
     conclude(self, &roundup);

@@ -46,7 +46,7 @@ gboolean wl_trace_may_have_incidents(const WlTrace *trace);
 /* `options` may be NULL. Fails only when cancelled; the job's progress is left alone. */
 WlIncidents *wl_find_incidents(const WlTrace *trace, const WlIncidentOptions *options, WlJob *job,
                                GError **error);
-/* Takes over what the incident holds. The subject and the gist last only for the call. */
+/* Takes over what the incident holds. The gist lasts only for the call. */
 typedef void (*WlIncidentFunc)(WlIncident *incident, const WlSubject *subject, const WlGist *gist,
                                gpointer data);
 /* The same, but each goes to `take` in its turn, and the list stays empty. */

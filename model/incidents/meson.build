@@ -2,6 +2,7 @@ model_sources += files(
   'changes.c',
   'compare.c',
   'comparison.c',
+  'gathering.c',
   'gist.c',
   'grouping.c',
   'incidents.c',

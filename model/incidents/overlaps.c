@@ -3,18 +3,51 @@
 
 #include "base/compare.h"
 
-typedef struct {
-    WlTime start, end, latest_end;
-    guint32 index;
-} Node;
-
-struct WlOverlaps {
-    WlArray *nodes;
-};
-
-static int compare_starts(gconstpointer a, gconstpointer b)
+void wl_sort_by_start(const WlArray *suspects, WlSeries *points)
 {
-    return WL_COMPARE(((const Node *)a)->start, ((const Node *)b)->start);
+    wl_series_set_length(points, suspects->len);
+    for (guint32 i = 0; i < suspects->len; i++) {
+        const WlSubject *subject = &g_array_index(suspects, WlSuspect, i).subject;
+        points->points[i] = (WlPoint){subject->start, subject->end, subject->task, i};
+    }
+    wl_series_sort(points);
+}
+
+static WlTime summarise(WlOverlaps *self, guint first, guint count)
+{
+    if (count == 0)
+        return WL_NO_TIME;
+    guint root = first + count / 2;
+    WlTime left = summarise(self, first, count / 2);
+    WlTime right = summarise(self, root + 1, (count - 1) / 2);
+    return self->latest_ends[root] = MAX(self->by_start[root].value, MAX(left, right));
+}
+
+WlOverlaps wl_overlaps(const WlPoint *by_start, guint count)
+{
+    WlOverlaps self = {by_start, count, WL_BULK(WlTime, count)};
+    summarise(&self, 0, count);
+    return self;
+}
+
+void wl_overlaps_clear(WlOverlaps *self)
+{
+    wl_bulk_free(self->latest_ends);
+}
+
+static void search(const WlOverlaps *self, guint first, guint count, const WlSubject *stretch,
+                   guint32 after, GArray *found)
+{
+    guint root = first + count / 2;
+    if (count == 0 || self->latest_ends[root] <= stretch->start)
+        return;
+    search(self, first, count / 2, stretch, after, found);
+    const WlPoint *point = &self->by_start[root];
+    if (point->time >= stretch->end)
+        return;
+    if (point->value > stretch->start && point->tag > after)
+        g_array_append_val(found, point->tag);
+    search(self, root + 1, (count - 1) / 2, stretch, after, found);
 }
 
 static int compare_indices(gconstpointer a, gconstpointer b)
@@ -22,52 +55,10 @@ static int compare_indices(gconstpointer a, gconstpointer b)
     return WL_COMPARE(*(const guint32 *)a, *(const guint32 *)b);
 }
 
-static WlTime summarise(Node *nodes, guint count)
-{
-    if (count == 0)
-        return WL_NO_TIME;
-    Node *root = nodes + count / 2;
-    WlTime left = summarise(nodes, count / 2), right = summarise(root + 1, (count - 1) / 2);
-    return root->latest_end = MAX(root->end, MAX(left, right));
-}
-
-WlOverlaps *wl_overlaps_new(const WlArray *suspects)
-{
-    WlOverlaps *self = g_new(WlOverlaps, 1);
-    self->nodes = wl_array_new(sizeof(Node));
-    for (guint32 i = 0; i < suspects->len; i++) {
-        const WlSubject *subject = &g_array_index(suspects, WlSuspect, i).subject;
-        wl_array_append(self->nodes, &(Node){subject->start, subject->end, 0, i}, 1);
-    }
-    wl_array_sort(self->nodes, compare_starts);
-    summarise((Node *)self->nodes->data, self->nodes->len);
-    return self;
-}
-
-void wl_overlaps_free(WlOverlaps *self)
-{
-    wl_array_free(self->nodes);
-    g_free(self);
-}
-
-static void search(const Node *nodes, guint count, const WlSubject *stretch, guint32 after,
-                   GArray *found)
-{
-    if (count == 0 || nodes[count / 2].latest_end <= stretch->start)
-        return;
-    const Node *root = nodes + count / 2;
-    search(nodes, count / 2, stretch, after, found);
-    if (root->start >= stretch->end)
-        return;
-    if (root->end > stretch->start && root->index > after)
-        g_array_append_val(found, root->index);
-    search(root + 1, (count - 1) / 2, stretch, after, found);
-}
-
 void wl_overlaps_find(const WlOverlaps *self, const WlSubject *stretch, guint32 after,
                       GArray *found)
 {
     g_array_set_size(found, 0);
-    search((const Node *)self->nodes->data, self->nodes->len, stretch, after, found);
+    search(self, 0, self->count, stretch, after, found);
     g_array_sort(found, compare_indices);
 }

@@ -20,6 +20,9 @@ typedef struct {
     WlSuspect worst_wait; /* If there are waits: the longest among the tasks that matter most. */
 } WlRoundup;
 
+/* Many join another's incident, so this many times more are kept than the list holds. */
+#define WL_SUSPECTS_PER_INCIDENT 8
+
 /* A short list has the same incidents at any limit, since it is made of the same suspects. */
 static inline guint wl_most_suspects_of_task(const WlIncidentOptions *options)
 {

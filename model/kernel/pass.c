@@ -122,8 +122,8 @@ WlPass *wl_pass_new_share(const WlTrace *trace, WlRoleFunc role_of, const WlTask
     for (guint id = 0; id < trace->streams->len; id++) {
         const WlStream *stream = wl_trace_stream(trace, id);
         Position *at = &pass->positions[id];
-        at->index = wl_stream_count_before(stream, range.from, 0);
-        at->end = wl_stream_count_before(stream, range.to + 1, at->index);
+        at->index = wl_stream_count_before(stream, range.from);
+        at->end = wl_stream_count_before(stream, range.to + 1);
         if (at->index >= at->end)
             continue;
         at->run = wl_stream_find_run(stream, at->index);

@@ -43,8 +43,8 @@ static gboolean begin_stream(WlScan *scan)
         scan->range.from > scan->range.to)
         return FALSE;
     const WlStream *stream = streams->pdata[scan->n_streams_begun++];
-    scan->next = (WlEventRef){stream, wl_stream_count_before(stream, scan->range.from, 0)};
-    scan->end = wl_stream_count_before(stream, scan->range.to + 1, scan->next.index);
+    scan->next = (WlEventRef){stream, wl_stream_count_before(stream, scan->range.from)};
+    scan->end = wl_stream_count_before(stream, scan->range.to + 1);
     return TRUE;
 }
 

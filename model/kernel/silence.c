@@ -8,7 +8,7 @@ WlRange wl_silence_at(const WlTrace *trace, int cpu, WlTime time)
     WlRange silence = WL_ALL_TIME;
     for (guint i = 0; i < streams->len; i++) {
         const WlStream *stream = streams->pdata[i];
-        guint32 next = wl_stream_count_before(stream, time + 1, 0);
+        guint32 next = wl_stream_count_before(stream, time + 1);
         if (next > 0)
             silence.from = MAX(silence.from, wl_stream_time(stream, next - 1));
         if (next < stream->length)
@@ -59,7 +59,7 @@ WlRange wl_longest_silence(const WlTrace *trace, int cpu, WlRange range)
     g_autofree Cursor *cursors = g_new(Cursor, streams->len);
     for (guint i = 0; i < streams->len; i++)
         cursors[i] = (Cursor){.stream = streams->pdata[i],
-                              .next = wl_stream_count_before(streams->pdata[i], range.from + 1, 0)};
+                              .next = wl_stream_count_before(streams->pdata[i], range.from + 1)};
     WlRange longest = {range.from, range.from};
     for (guint spent = 0; range.from < range.to && spent < MOST_STEPS; spent += streams->len + 1) {
         WlTime next = range.to;

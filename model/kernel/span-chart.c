@@ -215,7 +215,7 @@ static void survey_stream(guint id, gpointer data)
                 wl_trace_task_at(trace, emitter->pid, stream->cpu, wl_stream_time(stream, index));
             emitter->slot = task ? task->id : trace->tasks->len;
             emitter->end = task && task->superseded < WL_TIME_MAX
-                               ? wl_stream_count_before(stream, task->superseded, index)
+                               ? wl_stream_count_before(stream, task->superseded)
                                : stream->length;
         }
         guint8 mask = masks[emitter->slot];

@@ -167,8 +167,8 @@ gboolean wl_find_switch_out(const WlTrace *trace, const WlTask *task, guint32 st
     const GPtrArray *streams = trace->cpus[wl_span_payload(states->values[step - 1])].streams;
     for (guint i = 0; i < streams->len; i++) {
         const WlStream *stream = streams->pdata[i];
-        guint32 index = wl_stream_count_before(stream, states->times[step], 0);
-        guint32 end = wl_stream_count_before(stream, states->times[step] + 1, index);
+        guint32 index = wl_stream_count_before(stream, states->times[step]);
+        guint32 end = wl_stream_count_before(stream, states->times[step] + 1);
         for (; index < end; index++) {
             *ref = (WlEventRef){stream, index};
             if (wl_stream_pid(stream, index) == task->pid &&

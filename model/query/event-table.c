@@ -35,8 +35,8 @@ static void list_events(WlSqlScan *scan)
         const WlStream *stream = wl_trace_stream(trace, id);
         if (!wl_list_allows(scan->wanted.cpus, stream->cpu))
             continue;
-        guint32 first = wl_stream_count_before(stream, time.from, 0);
-        wl_sql_add_lane(scan, id, first, wl_stream_count_before(stream, time.to + 1, first));
+        guint32 first = wl_stream_count_before(stream, time.from);
+        wl_sql_add_lane(scan, id, first, wl_stream_count_before(stream, time.to + 1));
     }
 }
 

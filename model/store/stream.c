@@ -120,26 +120,17 @@ guint32 wl_stream_run_end(const WlStream *stream, guint32 run)
                                        : stream->length;
 }
 
-guint32 wl_stream_count_before(const WlStream *stream, WlTime time, guint32 least)
+guint32 wl_stream_count_before(const WlStream *stream, WlTime time)
 {
     const WlBlock *blocks = (const WlBlock *)stream->blocks->data;
-    guint32 low = WL_BISECT(i, 0, stream->blocks->len, blocks[i].time < time);
-    if (low == 0)
+    guint32 next = WL_BISECT_NEARBY(i, blocks, stream->blocks->len, blocks[i].time < time);
+    if (next == 0)
         return 0;
-
-    const WlBlock *block = &blocks[low - 1];
-    WlTime offset = time - block->time;
-    guint32 high = low < stream->blocks->len ? blocks[low].first : stream->length;
-    low = CLAMP(least, block->first, high);
-    /* Callers move left to right, so the answer is usually near `least`. */
-    for (guint64 stride = 1; least > 0 && stride < high - low; stride *= 4) {
-        if (stream->times[low + stride] >= offset) {
-            high = low + stride;
-            break;
-        }
-        low += stride;
-    }
-    return WL_BISECT(i, low, high, stream->times[i] < offset);
+    const WlBlock *block = &blocks[next - 1];
+    const guint32 *offsets = stream->times + block->first;
+    guint32 end = next < stream->blocks->len ? blocks[next].first : stream->length;
+    return block->first +
+           WL_BISECT_NEARBY(i, stream, end - block->first, offsets[i] < time - block->time);
 }
 
 /* The searches advance in step, so that their cache misses overlap. */
@@ -161,7 +152,7 @@ void wl_stream_count_before_each(const WlStream *stream, const WlTime *times, gu
                                  guint32 *indices)
 {
     for (guint first = 0, end; first < count; first = end) {
-        guint32 low = wl_stream_count_before(stream, times[first], 0);
+        guint32 low = wl_stream_count_before(stream, times[first]);
         if (low == stream->length) {
             while (first < count)
                 indices[first++] = low;
@@ -172,7 +163,7 @@ void wl_stream_count_before_each(const WlStream *stream, const WlTime *times, gu
         gboolean is_last = block->first == stream->last_block.first;
         for (end = first + 1; end < count && (is_last || times[end] <= block[1].time);)
             end++;
-        search_block(stream, block, low, wl_stream_count_before(stream, times[end - 1], low),
+        search_block(stream, block, low, wl_stream_count_before(stream, times[end - 1]),
                      times + first, end - first, indices + first);
     }
 }

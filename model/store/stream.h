@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/column.h"
+#include "base/nearby.h"
 #include "base/units.h"
 
 typedef struct {
@@ -79,14 +80,12 @@ static inline void wl_stream_append(WlStream *stream, WlTime time, guint16 type,
 /* Blocks, anchors and runs all begin with the index of their first event. */
 static inline guint32 wl_stream_find_holder(const WlArray *array, gsize element_size, guint32 index)
 {
-    guint32 low = 0;
-    for (guint32 count = array->len; count > 1; count -= count / 2)
-        if (*(const guint32 *)(array->data + (low + count / 2) * element_size) <= index)
-            low += count / 2;
-    return low;
+    guint32 next = WL_BISECT_NEARBY(i, array, array->len,
+                                    *(const guint32 *)(array->data + i * element_size) <= index);
+    return MAX(next, 1) - 1;
 }
 
-/* Likewise, but quick when the answer is `guess` or one of the next few. */
+/* Likewise, but quicker when the answer is `guess` or one of the next few. */
 static inline guint32 wl_stream_find_holder_near(const WlArray *array, gsize element_size,
                                                  guint32 index, guint32 guess)
 {
@@ -131,8 +130,8 @@ int wl_stream_pid(const WlStream *stream, guint32 index);
 guint32 wl_stream_find_run(const WlStream *stream, guint32 index);
 /* One past the last event of a run. */
 guint32 wl_stream_run_end(const WlStream *stream, guint32 run);
-/* How many events are earlier than `time`. The answer is known to be at least `least`. */
-guint32 wl_stream_count_before(const WlStream *stream, WlTime time, guint32 least);
+/* How many events are earlier than `time`. */
+guint32 wl_stream_count_before(const WlStream *stream, WlTime time);
 /* The same for each of `count` ascending times, into `indices`. */
 void wl_stream_count_before_each(const WlStream *stream, const WlTime *times, guint count,
                                  guint32 *indices);

@@ -16,8 +16,8 @@ static WlTime time_of(WlEventRef ref)
 static void count_events(const WlTrace *trace, const WlStream *stream, WlRange range,
                          const WlSelection *tasks, EventCount *counts)
 {
-    guint32 index = wl_stream_count_before(stream, range.from, 0);
-    guint32 end = wl_stream_count_before(stream, range.to + 1, index);
+    guint32 index = wl_stream_count_before(stream, range.from);
+    guint32 end = wl_stream_count_before(stream, range.to + 1);
     g_autofree guint8 *met = g_new0(guint8, trace->types->len + 1);
     while (index < end) {
         guint32 stop =

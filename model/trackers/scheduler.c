@@ -97,7 +97,7 @@ static WlTime last_seen_on(const WlCpu *cpu, const WlTask *task, WlTime since, W
 {
     for (guint i = 0; i < cpu->streams->len; i++) {
         const WlStream *stream = cpu->streams->pdata[i];
-        guint32 next = wl_stream_count_before(stream, now, 0);
+        guint32 next = wl_stream_count_before(stream, now);
         if (next < stream->length && wl_stream_pid(stream, next) == task->pid)
             return now;
         while (next > 0 && wl_stream_time(stream, next - 1) > since) {
@@ -178,7 +178,7 @@ static gboolean take_over_pid(WlScheduler *self, const WlTrackedEvent *event, in
     /* The run may begin with the leader's own last events, if it died on this CPU. */
     WlTime time = event->time, since = thread->states.times[thread->states.length - 1];
     if (event->cpu == cpu && event->pid == pid) {
-        guint32 first = wl_stream_count_before(event->stream, MAX(run_start(event), since + 1), 0);
+        guint32 first = wl_stream_count_before(event->stream, MAX(run_start(event), since + 1));
         if (first < event->fact->index)
             time = wl_stream_time(event->stream, first);
     }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/column.h"
+#include "base/nearby.h"
 #include "tracks/pyramid.h"
 
 /* Nodes cover only steps that have an end, so never the last one. */
@@ -12,9 +13,6 @@ struct WlStepPyramid {
 
 /* Most tracks are short. Up to this capacity, the values follow the times in one block. */
 #define MOST_IN_ONE_BLOCK 256
-/* In steps. */
-#define NEAR 256
-#define GUESS_BITS 9
 
 static gsize first_block_size(guint32 capacity)
 {
@@ -83,20 +81,8 @@ static guint32 bisect(const WlSteps *steps, WlTime time, guint32 low, guint32 co
 
 guint32 wl_steps_find(const WlSteps *steps, WlTime time)
 {
-    if (steps->length == 0 || time < steps->times[0])
-        return WL_NO_STEP;
-    if (steps->length <= NEAR)
-        return bisect(steps, time, 0, steps->length);
-    /* A thread's next question to a track is seldom far from its last. Any guess is safe. */
-    static _Thread_local guint32 guesses[1 << GUESS_BITS];
-    guint32 *guess = &guesses[(guint32)((guintptr)steps >> 3) * 2654435769u >> (32 - GUESS_BITS)];
-    guint32 at = MIN(*guess, steps->length - 1);
-    guint32 low = at - MIN(at, NEAR), end = at + MIN(steps->length - at, NEAR);
-    if (steps->times[at] <= time && wl_steps_end(steps, end - 1) > time)
-        return *guess = wl_steps_find_from(steps, time, at);
-    if (steps->times[at] > time && steps->times[low] <= time)
-        return *guess = bisect(steps, time, low, at - low);
-    return *guess = bisect(steps, time, 0, steps->length);
+    G_STATIC_ASSERT(WL_NO_STEP == (guint32)-1);
+    return WL_BISECT_NEARBY(i, steps, steps->length, steps->times[i] <= time) - 1;
 }
 
 guint32 wl_steps_find_from(const WlSteps *steps, WlTime time, guint32 index)

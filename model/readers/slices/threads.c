@@ -87,7 +87,7 @@ static int runner_at(Runner *runner, WlTime time)
     const WlStream *stream = runner->stream;
     if (time <= runner->until)
         return runner->pid;
-    runner->next = wl_stream_count_before(stream, time, runner->next);
+    runner->next = wl_stream_count_before(stream, time);
     if (runner->next == stream->length) {
         runner->until = WL_TIME_MAX;
         return runner->pid = WL_NO_PID;

@@ -296,8 +296,8 @@ static void put_stream(Round *round, const WlStream *stream)
     Output *output = round->output;
     g_autofree char *name = g_strchomp(g_strdup_printf("CPU %d %s", stream->cpu, stream->buffer));
     round->thread = (Thread){PROCESS_EVENTS, output->next_thread++, name, FALSE};
-    round->next = (WlEventRef){stream, wl_stream_count_before(stream, output->range.from, 0)};
-    round->end = wl_stream_count_before(stream, output->range.to + 1, 0);
+    round->next = (WlEventRef){stream, wl_stream_count_before(stream, output->range.from)};
+    round->end = wl_stream_count_before(stream, output->range.to + 1);
     if (round->next.index >= round->end)
         return;
     name_thread(output, &round->thread);

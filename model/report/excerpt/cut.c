@@ -166,8 +166,8 @@ static gboolean copy_stream(Cut *cut, const WlStream *stream, WlDatBuffer *buffe
 {
     const WlTrace *trace = cut->excerpt->trace;
     WlRange range = cut->excerpt->range;
-    guint32 first = wl_stream_count_before(stream, range.from, 0);
-    guint32 end = wl_stream_count_before(stream, range.to + 1, first);
+    guint32 first = wl_stream_count_before(stream, range.from);
+    guint32 end = wl_stream_count_before(stream, range.to + 1);
     g_autofree guint8 *bytes = g_malloc(page_size_of(stream));
     Page page = {.ftrace = cut->source->ftrace,
                  .buffer = buffer,
@@ -216,8 +216,8 @@ static gboolean copy_streams(Cut *cut, WlDatWriter *writer, GError **error)
         const WlStream *stream = wl_trace_stream(trace, id);
         WlRange range = cut->excerpt->range;
         if (*stream->buffer && stream->gaps->len == 0 &&
-            wl_stream_count_before(stream, range.from, 0) ==
-                wl_stream_count_before(stream, range.to + 1, 0))
+            wl_stream_count_before(stream, range.from) ==
+                wl_stream_count_before(stream, range.to + 1))
             continue;
         if (!g_hash_table_contains(buffers, stream->buffer))
             g_hash_table_insert(buffers, (char *)stream->buffer,
