@@ -57,10 +57,9 @@ void wl_doubt_interrupt(WlWords *words, const WlExplanation *found)
 {
     const WlPart *main = &found->main;
     WlTime length = main->end - main->start;
-    WlTime silence = wl_range_length(
-        wl_longest_silence(words->trace, main->cpu, (WlRange){main->start, main->end}));
-    if (found->culprit == WL_NO_TASK && !main->site && length >= WL_SUSPICIOUS &&
-        silence > length / 2)
+    WlTime silence = wl_range_length(wl_longest_silence(
+        words->trace, main->cpu, (WlRange){main->start, main->end}, length / 2 + 1));
+    if (found->culprit == WL_NO_TASK && !main->site && length >= WL_SUSPICIOUS && silence > 0)
         wl_say(words,
                _("CPU %d recorded nothing for %s inside that interrupt. Likely reasons: a slow "
                  "handler, a contended spinlock, firmware, or a hypervisor that took the CPU away. "

@@ -13,12 +13,9 @@ WlRange wl_telling_silence(const WlTrial *trial, const WlSegment *segment)
         segment->noise || trace->filtered || trace->interrupts_filtered ||
         !(trace->contents & WL_HAS_HARD_INTERRUPTS))
         return (WlRange){0};
-    WlRange silence =
-        wl_longest_silence(trace, segment->cpu, (WlRange){segment->from, segment->to});
-    return wl_range_length(silence) >= MAX(length / 4, WL_SUSPICIOUS) &&
-                   !wl_trace_is_blind(trace, silence.from, silence.to)
-               ? silence
-               : (WlRange){0};
+    WlRange silence = wl_longest_silence(trace, segment->cpu, (WlRange){segment->from, segment->to},
+                                         MAX(length / 4, WL_SUSPICIOUS));
+    return wl_trace_is_blind(trace, silence.from, silence.to) ? (WlRange){0} : silence;
 }
 
 gboolean wl_segment_shows_absence(const WlTrial *trial, const WlSegment *segment, WlRange silence)

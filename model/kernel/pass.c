@@ -11,6 +11,7 @@
 #define EVENTS_PER_CHUNK 500
 #define NOTICEABLE (15 * WL_MILLISECOND)
 #define N_CACHED_FIELDS 61
+#define N_STACK_NOTES 127
 
 typedef struct {
     guint32 index, end, run, block;
@@ -22,6 +23,11 @@ typedef struct {
     const char *name;
     const WlField *field;
 } CachedField;
+
+typedef struct {
+    GArray *frames;
+    gpointer note;
+} StackNote;
 
 struct WlPass {
     const WlTrace *trace;
@@ -36,6 +42,7 @@ struct WlPass {
     WlEvent event;
     GHashTable *names; /* By the address of a text. */
     CachedField fields[N_CACHED_FIELDS];
+    StackNote notes[N_STACK_NOTES];
 };
 
 guint8 *wl_roles_new(const WlTrace *trace, WlRoleFunc role_of)
@@ -143,8 +150,16 @@ WlPass *wl_pass_new_reader(const WlTrace *trace)
     return wl_pass_new(trace, no_role, NULL, (WlRange){WL_NO_TIME, WL_NO_TIME});
 }
 
+static void clear_note(StackNote *slot)
+{
+    g_clear_pointer(&slot->frames, g_array_unref);
+    g_clear_pointer(&slot->note, g_free);
+}
+
 void wl_pass_free(WlPass *pass)
 {
+    for (guint i = 0; i < N_STACK_NOTES; i++)
+        clear_note(&pass->notes[i]);
     g_hash_table_unref(pass->names);
     wl_stack_reader_free(pass->reader);
     wl_decoder_free(pass->decoder);
@@ -215,6 +230,20 @@ WlName wl_pass_function(WlPass *pass, const char *name)
 {
     return wl_pass_name(
         pass, wl_stack_reader_function(pass->reader, &pass->event, wl_pass_field(pass, name)));
+}
+
+gpointer *wl_pass_note_on_stack(WlPass *pass, GArray *frames)
+{
+    gsize hash = 0;
+    for (guint i = 0; i < frames->len; i++)
+        hash = hash * 31 + GPOINTER_TO_SIZE(g_array_index(frames, WlStackFrame, i).name);
+    StackNote *slot = &pass->notes[hash % N_STACK_NOTES];
+    if (!slot->frames || slot->frames->len != frames->len ||
+        memcmp(slot->frames->data, frames->data, frames->len * sizeof(WlStackFrame)) != 0) {
+        clear_note(slot);
+        slot->frames = g_array_ref(frames);
+    }
+    return &slot->note;
 }
 
 WlDecoder *wl_pass_decoder(WlPass *pass)

@@ -55,6 +55,12 @@ WlName wl_pass_function(WlPass *pass, const char *name);
 /* For a text that lasts as long as the pass. */
 WlName wl_pass_name(WlPass *pass, const char *text);
 
+/*
+ * Remembers what the caller made of these WlStackFrames of the pass's stack reader, since few
+ * stacks come again and again. NULL the first time; what is put there is freed with g_free().
+ */
+gpointer *wl_pass_note_on_stack(WlPass *pass, GArray *frames);
+
 WlDecoder *wl_pass_decoder(WlPass *pass);
 WlStackReader *wl_pass_stack_reader(WlPass *pass);
 

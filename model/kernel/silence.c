@@ -1,7 +1,5 @@
 #include "kernel/silence.h"
 
-#define MOST_STEPS 1000
-
 WlRange wl_silence_at(const WlTrace *trace, int cpu, WlTime time)
 {
     const GPtrArray *streams = trace->cpus[cpu].streams;
@@ -30,46 +28,19 @@ gboolean wl_all_cpus_were_silent(const WlTrace *trace, WlRange range)
     return TRUE;
 }
 
-/* A place in a stream, which only moves on. */
-typedef struct {
-    const WlStream *stream;
-    guint32 next, block_end;
-    WlTime base;
-} Cursor;
-
-static inline WlTime first_after(Cursor *at, WlTime time)
+/* It looks only once in each `least` of time, since a silence that long cannot lie in between. */
+WlRange wl_longest_silence(const WlTrace *trace, int cpu, WlRange range, WlTime least)
 {
-    const WlStream *stream = at->stream;
-    for (; at->next < stream->length; at->next++) {
-        if (at->next >= at->block_end) {
-            const WlBlock *block = wl_stream_find_block(stream, at->next);
-            at->base = block->time;
-            at->block_end =
-                block->first == stream->last_block.first ? stream->length : block[1].first;
+    WlRange longest = {0};
+    least = MAX(least, 1);
+    while (range.to - range.from >= least) {
+        WlRange next = wl_silence_at(trace, cpu, range.from + least - 1);
+        next = (WlRange){MAX(next.from, range.from), MIN(next.to, range.to)};
+        if (wl_range_length(next) >= least) {
+            longest = next;
+            least = wl_range_length(next) + 1;
         }
-        if (at->base + stream->times[at->next] > time)
-            return at->base + stream->times[at->next];
-    }
-    return WL_TIME_MAX;
-}
-
-WlRange wl_longest_silence(const WlTrace *trace, int cpu, WlRange range)
-{
-    const GPtrArray *streams = trace->cpus[cpu].streams;
-    g_autofree Cursor *cursors = g_new(Cursor, streams->len);
-    for (guint i = 0; i < streams->len; i++)
-        cursors[i] = (Cursor){.stream = streams->pdata[i],
-                              .next = wl_stream_count_before(streams->pdata[i], range.from + 1)};
-    WlRange longest = {range.from, range.from};
-    for (guint spent = 0; range.from < range.to && spent < MOST_STEPS; spent += streams->len + 1) {
-        WlTime next = range.to;
-        for (guint i = 0; i < streams->len; i++) {
-            WlTime own = first_after(&cursors[i], range.from);
-            next = MIN(next, own);
-        }
-        if (next - range.from > longest.to - longest.from)
-            longest = (WlRange){range.from, next};
-        range.from = next;
+        range.from = next.to;
     }
     return longest;
 }

@@ -22,6 +22,8 @@
 #define CONTENDED 2
 #define HAS_WAITERS 0x80000000u
 
+static const WlSleep unknown_sleep = {.interrupt = G_MAXUINT32};
+
 typedef struct {
     const char *fragment; /* Of a function's name. */
     WlSleepKind kind;
@@ -146,14 +148,9 @@ static WlSleepKind kind_by_library(const char *name)
     return WL_SLEEP_UNKNOWN;
 }
 
-static void read_stack(WlSleep *sleep, const WlTrace *trace, WlPass *pass, const WlTask *task,
-                       guint32 step)
+static WlSleep *interpret_stack(const WlTrace *trace, const GArray *all)
 {
-    WlEventRef ref;
-    if (!wl_find_switch_out(trace, task, step, &ref))
-        return;
-    g_autoptr(GArray) all =
-        wl_event_frames(trace, wl_pass_decoder(pass), wl_pass_stack_reader(pass), ref);
+    WlSleep *sleep = g_memdup2(&unknown_sleep, sizeof unknown_sleep);
     g_autoptr(GPtrArray) kernel = g_ptr_array_new();
     WlSleepKind by_library = WL_SLEEP_UNKNOWN;
     for (guint i = 0; i < all->len; i++) {
@@ -169,6 +166,22 @@ static void read_stack(WlSleep *sleep, const WlTrace *trace, WlPass *pass, const
         sleep->kind = by_library == WL_SLEEP_USER_LOCK ? by_library : WL_SLEEP_UNKNOWN;
         sleep->is_condition = by_library == WL_SLEEP_TASK;
     }
+    return sleep;
+}
+
+static WlSleep read_stack(const WlTrace *trace, WlPass *pass, const WlTask *task, guint32 step)
+{
+    WlEventRef ref;
+    if (!wl_find_switch_out(trace, task, step, &ref))
+        return unknown_sleep;
+    g_autoptr(GArray) frames =
+        wl_event_frames(trace, wl_pass_decoder(pass), wl_pass_stack_reader(pass), ref);
+    if (frames->len == 0)
+        return unknown_sleep;
+    gpointer *note = wl_pass_note_on_stack(pass, frames);
+    if (!*note)
+        *note = interpret_stack(trace, frames);
+    return *(const WlSleep *)*note;
 }
 
 WL_DEFINE_ROLES(blocked_reason_roles, "sched_blocked_reason")
@@ -339,8 +352,7 @@ static gboolean lent_priority(const WlTrace *trace, const WlTask *task, guint32 
 
 static WlSleep read_code(const WlTrace *trace, WlPass *pass, const WlTask *task, guint32 step)
 {
-    WlSleep sleep = {.interrupt = G_MAXUINT32};
-    read_stack(&sleep, trace, pass, task, step);
+    WlSleep sleep = read_stack(trace, pass, task, step);
     if (!sleep.has_stack && wl_span_class(task->states.values[step]) == WL_STATE_BLOCKED)
         read_blocked_reason(&sleep, trace, pass, task, step);
     return sleep;

@@ -26,9 +26,9 @@ static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
     if (wl_interrupts_were_off(trace, wl_trial_pass(trial), segment->cpu, range))
         return TRUE;
     /* Code turns interrupts on before preemption, so the late one comes in between. */
-    WlRange silence = wl_longest_silence(trace, segment->cpu, range);
+    WlRange silence = wl_longest_silence(trace, segment->cpu, range, length / 2 + 1);
     piece->inferred = TRUE;
-    return wl_range_length(silence) > length / 2 && !wl_machine_stalls_for(trace, length) &&
+    return wl_range_length(silence) > 0 && !wl_machine_stalls_for(trace, length) &&
            (trial->subject->kind == WL_SUBJECT_TRACER ||
             wl_preemption_was_off(trace, wl_trial_pass(trial), segment->cpu,
                                   (WlRange){silence.to, silence.to}));

@@ -23,8 +23,8 @@ static gboolean ignored_requests(WlTrial *trial, const WlSegment *segment)
 static gboolean was_alive(const WlTrace *trace, const WlSegment *segment)
 {
     WlRange range = {segment->from, segment->to};
-    return wl_range_length(wl_longest_silence(trace, segment->cpu, range)) <=
-           wl_range_length(range) / 2;
+    WlTime most = wl_range_length(range) / 2 + 1;
+    return wl_range_length(wl_longest_silence(trace, segment->cpu, range, most)) == 0;
 }
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)

@@ -10,10 +10,9 @@ static WlTime stolen_from(const WlTrace *trace, int cpu)
 
 static gboolean claim(WlTrial *trial, const WlSegment *segment, WlPart *piece)
 {
-    WlTime stolen = stolen_from(trial->trace, segment->cpu);
-    WlRange silence = stolen > 0 ? wl_telling_silence(trial, segment) : (WlRange){0};
+    WlRange silence = trial->trace->settings ? wl_telling_silence(trial, segment) : (WlRange){0};
     WlTime length = wl_range_length(silence);
-    return length > 0 && stolen >= length - length / 4 &&
+    return length > 0 && stolen_from(trial->trace, segment->cpu) >= length - length / 4 &&
            wl_segment_shows_absence(trial, segment, silence) && wl_claim_silence(piece, silence);
 }
 
