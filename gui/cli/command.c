@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 #include "base/cpu-list.h"
+#include "base/out-of-memory.h"
 #include "base/text.h"
 #include "events/later-symbols.h"
-#include "out-of-memory.h"
 #include "progress.h"
 #include "readers/load.h"
 

@@ -14,7 +14,6 @@ cli_program = declare_dependency(
     'latency.c',
     'listing.c',
     'problems.c',
-    'out-of-memory.c',
   'progress.c',
     'main.c',
     'query.c',

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "arguments.h"
+#include "base/out-of-memory.h"
 #include "base/program.h"
 #include "base/text.h"
 #include "shell/preferences.h"
@@ -76,6 +77,7 @@ static void on_activate(GtkApplication *application, GPtrArray *openings)
 int wl_application_run(int argc, char **argv)
 {
     wl_program_init();
+    wl_exit_when_out_of_memory();
     g_set_prgname("wakeline");
     g_set_application_name("Wakeline");
     g_autoptr(GError) error = NULL;

@@ -3,11 +3,13 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/memory.h"
 #include "base/spill.h"
 
 /* Keeps what follows aligned for any number. */
 #define BULK_HEADER_SIZE 16
 #define SORTED_RUN 65536
+#define BYTES_BETWEEN_CHECKS (512 << 10)
 
 static gboolean is_mapped(gsize size)
 {
@@ -44,6 +46,20 @@ static gpointer move(gpointer to, gpointer column, gsize old_size, gsize new_siz
     return to;
 }
 
+/*
+ * Without room on disk a column stays in memory. A load stops itself when that runs short, but what
+ * is derived later cannot, and the kernel would end the program without a word.
+ */
+static void check_room_in_memory(gsize size)
+{
+    static _Thread_local gsize unchecked;
+    if ((unchecked += size) < BYTES_BETWEEN_CHECKS)
+        return;
+    unchecked = 0;
+    if (wl_memory_would_run_out(size))
+        g_error("failed to allocate %" G_GSIZE_FORMAT " bytes", size);
+}
+
 gpointer wl_column_resize(gpointer column, gsize old_size, gsize new_size)
 {
     gboolean is_spilled = wl_spill_holds(column);
@@ -51,10 +67,11 @@ gpointer wl_column_resize(gpointer column, gsize old_size, gsize new_size)
         return column;
     gboolean spills =
         is_spilled ? new_size > 0 : new_size > old_size && wl_spill_is_due(new_size - old_size);
-    /* Without room on disk it stays in memory, and a load stops when that runs short. */
     gpointer on_disk = spills ? wl_spill_take(new_size, is_spilled) : NULL;
     if (on_disk)
         return move(on_disk, column, old_size, new_size);
+    if (spills)
+        check_room_in_memory(new_size - (is_spilled ? 0 : old_size));
     if (is_spilled || is_mapped(old_size) != is_mapped(new_size))
         return move(allocate(new_size), column, old_size, new_size);
     return is_mapped(new_size)

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/spill.h"
 #include "base/text.h"
 
@@ -60,8 +61,8 @@ gboolean wl_job_check(WlJob *job, GError **error)
 {
     if (job && job->is_out_of_memory && job->budget) {
         g_autofree char *size = g_format_size(job->budget->available);
-        int number;
-        g_autofree char *folder = wl_printable(wl_spill_failure(&number));
+        int number = wl_spill_failure();
+        g_autofree char *folder = wl_printable(wl_temporary_folder());
         if (number || job->is_out_of_disk)
             return wl_fail(
                 error, WL_ERROR_NO_MEMORY,

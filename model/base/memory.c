@@ -118,6 +118,13 @@ gint64 wl_memory_headroom(void)
     return MIN((gint64)(most_resident - resident), (gint64)(most_data - data));
 }
 
+gboolean wl_memory_would_run_out(gsize size)
+{
+    guint64 used[WL_N_MEMORY_KINDS];
+    read_use(used);
+    return resident_room() < size + used[WL_MEMORY_RESIDENT] / 16;
+}
+
 WlMemoryBudget wl_memory_budget(void)
 {
     WlMemoryBudget budget = {.available = UNLIMITED};

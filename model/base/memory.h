@@ -18,6 +18,8 @@ typedef struct {
 
 /* How many more bytes the process may take before columns spill; negative if it is past that. */
 gint64 wl_memory_headroom(void);
+/* Whether so many more bytes would leave next to nothing, so that the kernel may kill us. */
+gboolean wl_memory_would_run_out(gsize size);
 /* A share of what is available now; the rest is for the analyses. */
 WlMemoryBudget wl_memory_budget(void);
 gboolean wl_memory_is_spent(const WlMemoryBudget *budget);

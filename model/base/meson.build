@@ -10,6 +10,7 @@ base_sources = files(
   'memory.c',
   'names.c',
   'nearby.c',
+  'out-of-memory.c',
   'output.c',
   'program.c',
   'spill.c',

@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -76,12 +77,12 @@ static gboolean fail(int number)
 
 static guint64 room_on_disk(int fd)
 {
-    struct statfs disk;
-    if (fstatfs(fd, &disk) != 0)
+    struct statvfs disk;
+    if (fstatvfs(fd, &disk) != 0)
         return 0;
-    guint64 available = (guint64)disk.f_bavail * disk.f_bsize;
+    guint64 available = (guint64)disk.f_bavail * disk.f_frsize;
     return available -
-           MIN(available, MIN((guint64)disk.f_blocks * disk.f_bsize / 20, MOST_LEFT_FREE));
+           MIN(available, MIN((guint64)disk.f_blocks * disk.f_frsize / 20, MOST_LEFT_FREE));
 }
 
 static guint64 limit_of(int resource)
@@ -159,8 +160,10 @@ static gboolean back_slot(guint8 *slot, gsize old_size, gsize new_size, gboolean
             : overdraws && !may_overdraw
                 ? ENOSPC
                 : posix_fallocate(spill.file->fd, (off_t)(offset + from), (off_t)(to - from));
-        if (number)
+        if (number) {
+            punch(slot, from, to); /* ext4 keeps what it got before the disk was full. */
             return fail(number);
+        }
         spill.failure = 0;
         if (overdraws)
             spill.was_overdrawn = TRUE;
@@ -251,8 +254,7 @@ guint64 wl_spill_room(void)
     return spill.end ? room_on_disk(spill.file->fd) : 0;
 }
 
-const char *wl_spill_failure(int *number)
+int wl_spill_failure(void)
 {
-    *number = spill.failure;
-    return wl_temporary_folder();
+    return spill.failure;
 }

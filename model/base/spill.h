@@ -29,5 +29,5 @@ gboolean wl_spill_was_overdrawn(void);
 guint64 wl_spill_size(void);
 /* How much more it may take. */
 guint64 wl_spill_room(void);
-/* The folder, and why it last refused a block: an errno, ENOMEM if it is in memory, or 0. */
-const char *wl_spill_failure(int *number);
+/* Why the temporary folder last refused a block: an errno, ENOMEM if it is in memory, or 0. */
+int wl_spill_failure(void);

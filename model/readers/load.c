@@ -260,6 +260,7 @@ static WlTrace *read_whole_or_part(GArray *inputs, Input *base, WlRange part, Wl
     g_clear_error(error);
     base->file = g_steal_pointer(&spare);
     malloc_trim(0);
+    wl_spill_allow();
     WlMemoryBudget budget = wl_memory_budget();
     job->budget = &budget;
     job->is_out_of_memory = job->is_out_of_disk = FALSE;

@@ -1,6 +1,7 @@
 #include "trackers/lane.h"
 
 #define FIRST_CAPACITY 64
+#define FACTS_PER_REPORT 2048
 
 /* All that a step along one log needs, in one place. */
 typedef struct WlLogPosition {
@@ -104,14 +105,14 @@ static inline gboolean is_used(const WlPrescan *prescan, const WlStream *stream,
                                            : !duplicates || !duplicates[stream->types[fact->index]];
 }
 
-void wl_lane_fill(WlLane *self)
+void wl_lane_fill(WlLane *self, WlJob *job)
 {
     memmove(self->queue, self->queue + self->first,
             (self->end - self->first) * sizeof *self->queue);
     WlTrackedEvent *event = self->queue + self->end - self->first,
                    *end = self->queue + self->capacity;
     WlMerge merge = self->merge;
-    for (; merge.count && event < end; self->n_taken++) {
+    while (merge.count && event < end) {
         Position *at = &self->positions[merge.heads[0].source];
         const WlStream *stream = at->stream;
         const WlFact *fact = at->fact;
@@ -131,6 +132,9 @@ void wl_lane_fill(WlLane *self)
             wl_merge_advance(&merge, time);
         else
             wl_merge_drop(&merge);
+        /* A CPU may have millions of interrupts in a row, none of which is queued. */
+        if (++self->n_taken % FACTS_PER_REPORT == 0 && !wl_job_advance(job, FACTS_PER_REPORT))
+            merge.count = 0;
     }
     self->merge = merge;
     self->first = 0;

@@ -11,8 +11,8 @@
 typedef struct {
     _Alignas(WL_CACHE_LINE_SIZE) WlTrackedEvent *queue;
     guint first, end, capacity;
-    guint64 n_taken; /* From the logs. */
-    WlMerge merge;   /* Of the logs that have facts left. */
+    guint n_taken; /* From the logs; it may wrap. */
+    WlMerge merge; /* Of the logs that have facts left. */
     struct WlLogPosition *positions;
     const WlPrescan *prescan;
     WlInterrupts *interrupts;
@@ -23,8 +23,8 @@ void wl_lane_init(WlLane *self, WlTrace *trace, guint cpu, WlFactLog *const *log
                   const WlPrescan *prescan, WlInterruptIds *ids);
 void wl_lane_clear(WlLane *self);
 void wl_lane_widen(WlLane *self);
-/* Leaves out duplicates. Lanes may be filled side by side. */
-void wl_lane_fill(WlLane *self);
+/* Leaves out duplicates, and ends early if the job stops. Lanes may be filled side by side. */
+void wl_lane_fill(WlLane *self, WlJob *job);
 
 static inline gboolean wl_lane_has_more_to_queue(const WlLane *self)
 {

@@ -23,6 +23,7 @@ typedef struct {
     WlHistories histories;
     WlTrace *trace;
     WlFactLog *const *logs;
+    WlJob *job;
     WlPrescan prescan;
     WlPidTable pids;
     WlTimers *timers;
@@ -101,7 +102,7 @@ static void run_first_half(guint job, gpointer data)
     Replay *replay = data;
     const WlBatch *batch = &replay->batches[MIN(job, 1)];
     if (job > 1)
-        wl_lane_fill(&replay->lanes[job - 2]);
+        wl_lane_fill(&replay->lanes[job - 2], replay->job);
     else if (job == 1)
         wl_timers_feed(replay->timers, batch->events, batch->length, batch->dues);
     else
@@ -126,9 +127,10 @@ static gboolean check_tasks(const WlTrace *trace, GError **error)
            wl_fail(error, WL_ERROR_LIMIT, _("It has more than %d tasks"), WL_MAX_TASKS);
 }
 
-static gboolean feed_all(Replay *replay, WlJob *job, GError **error)
+static gboolean feed_all(Replay *replay, GError **error)
 {
-    guint64 n_facts = 0, n_taken = 0;
+    WlJob *job = replay->job;
+    guint64 n_facts = 0;
     for (guint id = 0; id < replay->trace->streams->len; id++)
         n_facts += replay->logs[id]->n_facts;
     wl_job_begin_stage(job, 0.9, n_facts);
@@ -143,12 +145,7 @@ static gboolean feed_all(Replay *replay, WlJob *job, GError **error)
         WlBatch spent = batches[0];
         memmove(batches, batches + 1, 2 * sizeof *batches);
         batches[2] = spent;
-
-        guint64 before = n_taken;
-        n_taken = 0;
-        for (guint i = 0; i < replay->n_lanes; i++)
-            n_taken += replay->lanes[i].n_taken;
-        if (!wl_job_advance(job, n_taken - before))
+        if (!wl_job_advance(job, 0))
             return wl_job_check(job, error);
         if (!check_tasks(replay->trace, error))
             return FALSE;
@@ -194,9 +191,9 @@ static void finish(Replay *replay, GHashTable *saved_names)
 gboolean wl_replay(WlTrace *trace, WlFactLog *const *logs, const WlFactPlan *plans,
                    GHashTable *saved_names, WlJob *job, GError **error)
 {
-    Replay replay = {.trace = trace, .logs = logs};
+    Replay replay = {.trace = trace, .logs = logs, .job = job};
     begin(&replay, plans);
-    gboolean done = feed_all(&replay, job, error);
+    gboolean done = feed_all(&replay, error);
     close_lanes(&replay);
     if (done)
         finish(&replay, saved_names);

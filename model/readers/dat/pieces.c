@@ -17,6 +17,9 @@ static int compare_sizes(gconstpointer a, gconstpointer b)
 static void cut_stream(GArray *pieces, WlDatStream *stream, guint64 share)
 {
     WlDatPiece rest = wl_dat_whole_piece(stream);
+    /* Each piece unpacks whole chunks, so small pieces would each hold the same large one. */
+    for (guint i = 0; i < stream->chunks.chunks->len; i++)
+        share = MAX(share, g_array_index(stream->chunks.chunks, WlChunk, i).size);
     guint64 n_pages = MAX(share / stream->extent.page_size, LEAST_PAGES);
     while (rest.end_page - rest.first_page >= n_pages + LEAST_PAGES) {
         WlDatPiece piece = rest;
