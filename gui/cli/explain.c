@@ -100,9 +100,8 @@ static WlExplanation *explain_incident(const WlRequest *request, int number, WlT
 {
     g_autoptr(WlIncidents) incidents = wl_request_incidents_up_to(request, deadline, number);
     if (number > 0)
-        return (guint)number > incidents->list->len
-                   ? NULL
-                   : wl_explanation_ref(wl_incident(incidents, number - 1)->explanation);
+        return (guint)number > incidents->list->len ? NULL
+                                                    : wl_explain_incident(incidents, number - 1);
     if (incidents->healthy && !request->json) {
         g_autofree char *verdict = wl_tell_verdict(incidents, NULL);
         wl_print_wrapped("", verdict);

@@ -291,7 +291,8 @@ static WlExit show_incident(const WlRequest *request, const Choices *choices, Wl
     if (choices->incident > incidents->list->len)
         return wl_command_fail(_("%s: There is no incident %u. %s"), request->trace->path,
                                (guint)choices->incident, verdict);
-    wl_figure_show_incident(figure, wl_incident(incidents, choices->incident - 1)->explanation);
+    g_autoptr(WlExplanation) explanation = wl_explain_incident(incidents, choices->incident - 1);
+    wl_figure_show_incident(figure, explanation);
     add_asked_cpus(request, figure->scene);
     return WL_EXIT_DONE;
 }

@@ -24,13 +24,13 @@ static void print_json(const WlTrace *trace, const WlIncidents *incidents)
     for (guint i = 0; i < incidents->list->len; i++) {
         const WlIncident *incident = wl_incident(incidents, i);
         wl_json_begin_object(json, NULL);
-        wl_json_explanation_members(json, trace, incident->explanation);
+        g_autoptr(WlExplanation) explanation = wl_explain_incident(incidents, i);
+        wl_json_explanation_members(json, trace, explanation);
         wl_json_number(json, "lost_ns", incident->lost);
         wl_json_begin_array(json, "others");
-        for (guint other = 0; other < incident->others->len; other++) {
+        for (guint other = 0; other < incident->n_others; other++) {
             wl_json_begin_object(json, NULL);
-            wl_json_subject_members(json, trace,
-                                    &g_array_index(incident->others, WlSubject, other));
+            wl_json_subject_members(json, trace, incident->others[other]);
             wl_json_end(json);
         }
         wl_json_end(json);
@@ -41,27 +41,28 @@ static void print_json(const WlTrace *trace, const WlIncidents *incidents)
     wl_json_print(json);
 }
 
-static char *name_others(const WlTrace *trace, const GArray *others)
+static char *name_others(const WlTrace *trace, const WlIncident *incident)
 {
-    if (others->len == 0)
+    if (incident->n_others == 0)
         return g_strdup("");
-    const char *first = wl_trace_task(trace, g_array_index(others, WlSubject, 0).task)->name;
-    return others->len == 1 ? g_strdup(first)
-                            : g_strdup_printf(_("%s and %u more"), first, others->len - 1);
+    const char *first = wl_trace_task(trace, incident->others[0]->task)->name;
+    return incident->n_others == 1
+               ? g_strdup(first)
+               : g_strdup_printf(_("%s and %u more"), first, incident->n_others - 1);
 }
 
 static void print_table(const WlTrace *trace, const WlIncidents *incidents)
 {
     gboolean any_others = FALSE;
     for (guint i = 0; i < incidents->list->len; i++)
-        any_others |= wl_incident(incidents, i)->others->len > 0;
+        any_others |= wl_incident(incidents, i)->n_others > 0;
     g_autoptr(WlTable) table = wl_table_new("rrllrlll");
     wl_table_add_row(table, "#", _("Took"), _("Task"), _("Priority"), _("From (s)"), _("What"),
                      _("Why"), any_others ? _("Also late") : "");
     for (guint i = 0; i < incidents->list->len; i++) {
-        const WlExplanation *explanation = wl_incident(incidents, i)->explanation;
+        g_autoptr(WlExplanation) explanation = wl_explain_incident(incidents, i);
         g_autofree char *title = wl_task_title(wl_trace_task(trace, explanation->subject.task));
-        g_autofree char *others = name_others(trace, wl_incident(incidents, i)->others);
+        g_autofree char *others = name_others(trace, wl_incident(incidents, i));
         g_autofree char *what = wl_tell_what(explanation, NULL),
                         *headline = wl_tell_headline(explanation, NULL);
         wl_table_add_row(

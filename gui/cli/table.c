@@ -3,25 +3,27 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/column.h"
+
 struct WlTable {
     const char *alignments;
     guint n_columns;
     int *widths;
-    GPtrArray *cells;
+    guint n_cells;
+    WlArray *texts; /* Of the cells, each with its NUL. */
 };
 
 WlTable *wl_table_new(const char *alignments)
 {
     WlTable *table = g_new(WlTable, 1);
     guint n_columns = strlen(alignments);
-    *table = (WlTable){alignments, n_columns, g_new0(int, n_columns),
-                       g_ptr_array_new_with_free_func(g_free)};
+    *table = (WlTable){alignments, n_columns, g_new0(int, n_columns), 0, wl_array_new(1)};
     return table;
 }
 
 void wl_table_free(WlTable *table)
 {
-    g_ptr_array_unref(table->cells);
+    wl_array_free(table->texts);
     g_free(table->widths);
     g_free(table);
 }
@@ -38,10 +40,10 @@ static int width_of(const char *text)
 
 static void add_cell(WlTable *table, const char *text)
 {
-    int *width = &table->widths[table->cells->len % table->n_columns];
-    char *cell = g_utf8_make_valid(text, -1);
+    int *width = &table->widths[table->n_cells++ % table->n_columns];
+    g_autofree char *cell = g_utf8_make_valid(text, -1);
     *width = MAX(*width, width_of(cell));
-    g_ptr_array_add(table->cells, cell);
+    wl_array_append(table->texts, cell, strlen(cell) + 1);
 }
 
 void wl_table_add_row(WlTable *table, ...)
@@ -62,9 +64,9 @@ void wl_table_add_cells(WlTable *table, const char *const *cells)
 void wl_table_print(const WlTable *table)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    for (guint i = 0; i < table->cells->len; i++) {
+    const char *cell = table->texts->data;
+    for (guint i = 0; i < table->n_cells; i++, cell += strlen(cell) + 1) {
         guint column = i % table->n_columns;
-        const char *cell = table->cells->pdata[i];
         int padding = table->widths[column] - width_of(cell);
         int before = table->alignments[column] == 'r' ? padding : 0;
         g_string_append_printf(line, "%*s%s%*s", before, "", cell, padding - before + 2, "");

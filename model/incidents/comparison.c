@@ -8,7 +8,7 @@ static WlProblems *problems_of(const WlTrace *trace, const WlComparisonOptions *
     if (chosen && chosen->ids->len == 0 && trace->n_cpus > 0)
         g_array_append_vals(chosen->ids, &(guint32){0}, 1);
     WlIncidentOptions wanted = {options->range, chosen ? chosen->ids : NULL, options->deadline,
-                                WL_MAX_INCIDENTS};
+                                .limit = WL_MAX_INCIDENTS};
     return wl_find_problems(trace, &wanted, job, error);
 }
 

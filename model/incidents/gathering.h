@@ -28,7 +28,6 @@ typedef struct {
 
 WlGatherer *wl_gatherer_new(const WlTrace *trace, const WlArray *suspects, WlCandidate *candidates,
                             gboolean finds_sites);
-/* The gists that it made go with it. */
 void wl_gatherer_free(WlGatherer *self);
 
 /* Makes an incident of `first`, which is not placed, and of later ones among `overlaps`. */

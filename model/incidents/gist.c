@@ -30,6 +30,7 @@ const WlGist *wl_gist_new(WlArena *arena, const WlExplanation *found, WlName sit
         .cause = found->cause,
         .cpu = found->cpu,
         .priority = found->priority,
+        .n_segments = found->path.segments->len,
         .inferred = found->inferred != FALSE,
         .is_recorder_s = found->culprit != WL_NO_TASK && !found->subject.stopped_trace &&
                          wl_task_role(found->trace, wl_trace_task(found->trace, found->culprit)) ==

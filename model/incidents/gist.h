@@ -11,6 +11,7 @@ typedef struct {
     WlName site;       /* The function in which the victim lost its time. */
     WlCause cause;
     int cpu, priority;
+    guint32 n_segments; /* Of its path. */
     guint8 inferred, is_recorder_s;
     guint8 depth; /* Of its main part. */
     guint8 n_links;

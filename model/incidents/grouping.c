@@ -23,8 +23,7 @@ typedef struct {
 } Slice;
 
 typedef struct {
-    const WlTrace *trace;
-    const WlArray *suspects;
+    WlIncidents *found;
     WlCandidate *candidates;
     WlSeries by_start;
     gboolean finds_sites;
@@ -34,15 +33,14 @@ typedef struct {
 
     GArray *deferred; /* guint32: those that let more harmful ones pass, given their reason. */
     guint room;
-    WlIncidentFunc take;
-    gpointer data;
 } Grouping;
 
 static WlGatherer *borrow_gatherer(Grouping *self)
 {
     WlGatherer *idle = g_async_queue_try_pop(self->gatherers);
     return idle ? idle
-                : wl_gatherer_new(self->trace, self->suspects, self->candidates, self->finds_sites);
+                : wl_gatherer_new(self->found->trace, self->found->suspects, self->candidates,
+                                  self->finds_sites);
 }
 
 /* Thousands may join one incident unexplained, and a cut through them would undo that. */
@@ -118,23 +116,24 @@ static void gather_all(Grouping *self)
 
 static const WlSuspect *suspect_at(const Grouping *self, guint32 index)
 {
-    return &g_array_index(self->suspects, WlSuspect, index);
+    return &g_array_index(self->found->suspects, WlSuspect, index);
 }
 
 static void hand_over(Grouping *self, guint32 first, double weight)
 {
-    guint32 leader = self->candidates[first].leader;
+    const WlCandidate *all = self->candidates;
+    guint32 leader = all[first].leader, n_others = 0;
+    for (guint32 other = all[leader].next; other != WL_NO_CANDIDATE; other = all[other].next)
+        n_others++;
+    const WlSubject **others = wl_arena_take(&self->found->arena, n_others * sizeof(gpointer));
+    for (guint32 i = 0, other = all[leader].next; i < n_others; other = all[other].next)
+        others[i++] = &suspect_at(self, other)->subject;
     const WlSuspect *led = suspect_at(self, leader);
-    WlIncident incident = {.others = g_array_new(FALSE, FALSE, sizeof(WlSubject)),
-                           .tier = led->tier,
-                           .lost = led->lost,
-                           .missed = led->missed,
-                           .harm = suspect_at(self, first)->harm * weight};
-    for (guint32 other = self->candidates[leader].next; other != WL_NO_CANDIDATE;
-         other = self->candidates[other].next)
-        g_array_append_vals(incident.others, &suspect_at(self, other)->subject, 1);
+    WlIncident incident = {
+        &led->subject, all[leader].gist, others,      n_others,
+        led->tier,     led->lost,        led->missed, suspect_at(self, first)->harm * weight};
+    WL_APPEND(self->found->list, incident);
     self->room--;
-    self->take(&incident, &led->subject, self->candidates[leader].gist, self->data);
 }
 
 static void hand_over_deferred(Grouping *self, double harm)
@@ -152,7 +151,7 @@ static void hand_over_deferred(Grouping *self, double harm)
 static gboolean hand_over_all(Grouping *self, WlGatherer *gatherer, const WlOverlaps *overlaps)
 {
     const WlCandidate *all = self->candidates;
-    for (guint32 i = 0; i < self->suspects->len; i++) {
+    for (guint32 i = 0; i < self->found->suspects->len; i++) {
         hand_over_deferred(self, suspect_at(self, i)->harm);
         if (all[i].is_placed)
             continue;
@@ -169,28 +168,30 @@ static gboolean hand_over_all(Grouping *self, WlGatherer *gatherer, const WlOver
     return self->deferred->len > 0;
 }
 
-gboolean wl_group_suspects(const WlTrace *trace, const WlArray *suspects, guint limit,
-                           gboolean finds_sites, WlIncidentFunc take, gpointer data, WlJob *job)
+void wl_group_suspects(WlIncidents *incidents, const WlIncidentOptions *options, WlJob *job)
 {
+    const WlArray *suspects = incidents->suspects;
     wl_autobulk WlCandidate *candidates = WL_BULK0(WlCandidate, suspects->len);
-    g_autoptr(GAsyncQueue) gatherers = g_async_queue_new_full((GDestroyNotify)wl_gatherer_free);
+    g_autoptr(GAsyncQueue) gatherers = g_async_queue_new();
     g_autoptr(GArray) slices = g_array_new(FALSE, FALSE, sizeof(Slice));
     g_autoptr(GArray) deferred = g_array_new(FALSE, FALSE, sizeof(guint32));
-    Grouping self = {trace, suspects,  candidates, .finds_sites = finds_sites,
-                     job,   gatherers, slices,     deferred,
-                     limit, take,      data};
+    Grouping self = {
+        incidents, candidates, .finds_sites = options->finds_sites,       job, gatherers,
+        slices,    deferred,   CLAMP(options->limit, 1, WL_MAX_INCIDENTS)};
     wl_sort_by_start(suspects, &self.by_start);
-    gboolean has_more;
-    if (limit >= LONG_LIST && suspects->len / WL_SUSPECTS_PER_INCIDENT <= limit) {
+    if (self.room >= LONG_LIST && suspects->len / WL_SUSPECTS_PER_INCIDENT <= self.room) {
         gather_all(&self);
-        has_more = hand_over_all(&self, NULL, NULL);
+        incidents->has_more = hand_over_all(&self, NULL, NULL);
     } else {
         WlOverlaps overlaps = wl_overlaps(self.by_start.points, self.by_start.length);
         WlGatherer *gatherer = borrow_gatherer(&self);
-        has_more = hand_over_all(&self, gatherer, &overlaps);
-        wl_gatherer_free(gatherer);
+        incidents->has_more = hand_over_all(&self, gatherer, &overlaps);
+        g_async_queue_push(gatherers, gatherer);
         wl_overlaps_clear(&overlaps);
     }
+    for (WlGatherer *gatherer; (gatherer = g_async_queue_try_pop(gatherers));) {
+        wl_arena_absorb(&incidents->arena, &gatherer->gists);
+        wl_gatherer_free(gatherer);
+    }
     wl_series_clear(&self.by_start);
-    return has_more;
 }

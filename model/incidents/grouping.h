@@ -4,8 +4,7 @@
 #include "incidents/suspects.h"
 
 /*
- * Hands `take` up to `limit` incidents of the WlSuspects, which come worst first. Each depends only
- * on those before it, so its number is the same whatever the limit. Returns whether more are left.
+ * Fills in the list and `has_more` from the suspects, which come worst first. Each incident depends
+ * only on those before it, so its number is the same whatever the limit.
  */
-gboolean wl_group_suspects(const WlTrace *trace, const WlArray *suspects, guint limit,
-                           gboolean finds_sites, WlIncidentFunc take, gpointer data, WlJob *job);
+void wl_group_suspects(WlIncidents *incidents, const WlIncidentOptions *options, WlJob *job);

@@ -10,15 +10,19 @@
 /* Fixed, so that the result does not depend on the number of threads. */
 #define N_SHARES 64
 
-void wl_incident_clear(WlIncident *incident)
+void wl_incidents_drop_list(WlIncidents *incidents)
 {
-    g_clear_pointer(&incident->explanation, wl_explanation_unref);
-    g_array_unref(incident->others);
+    incidents->list->len = incidents->suspects->len = 0;
+    wl_array_set_capacity(incidents->list, 0);
+    wl_array_set_capacity(incidents->suspects, 0);
+    wl_arena_clear(&incidents->arena);
 }
 
 void wl_incidents_free(WlIncidents *incidents)
 {
-    g_array_unref(incidents->list);
+    wl_array_free(incidents->list);
+    wl_array_free(incidents->suspects);
+    wl_arena_clear(&incidents->arena);
     g_array_unref(incidents->boosts);
     g_clear_pointer(&incidents->worst, wl_explanation_unref);
     g_free(incidents);
@@ -42,7 +46,10 @@ static void conclude(WlIncidents *self, const WlRoundup *roundup)
     self->has_more |= roundup->cut_short;
     self->healthy = roundup->n_waits > 0 && roundup->n_uncertain == 0 &&
                     !wl_trace_advice(self->trace) && !was_late;
-    if (!self->worst && roundup->n_waits > 0)
+    self->count = self->list->len;
+    if (self->count > 0)
+        self->worst = wl_explain_incident(self, 0);
+    else if (roundup->n_waits > 0)
         self->worst = wl_explain(self->trace, &roundup->worst_wait.subject);
     self->n_waits = roundup->n_waits;
     self->worst_tier = roundup->worst_wait.tier;
@@ -150,64 +157,23 @@ static GArray *longest_boosts(const WlTrace *trace, const WlIncidentOptions *opt
     return longest;
 }
 
-typedef struct {
-    WlIncidents *found;
-    WlIncidentFunc take;
-    gpointer data;
-    WlJob *job;
-    GPtrArray *subjects; /* Of the list. They lie in the suspects. */
-} Visit;
-
-static void count_incident(WlIncident *incident, const WlSubject *subject, const WlGist *gist,
-                           gpointer data)
+WlIncidents *wl_find_incidents(const WlTrace *trace, const WlIncidentOptions *options, WlJob *job,
+                               GError **error)
 {
-    const Visit *visit = data;
-    if (visit->found->count++ == 0)
-        visit->found->worst = wl_explain(visit->found->trace, subject);
-    if (visit->take) {
-        visit->take(incident, subject, gist, visit->data);
-        return;
-    }
-    g_array_append_vals(visit->found->list, incident, 1);
-    g_ptr_array_add(visit->subjects, (gpointer)subject);
-}
-
-static void explain_listed(guint index, gpointer data)
-{
-    const Visit *visit = data;
-    if (wl_job_check(visit->job, NULL))
-        g_array_index(visit->found->list, WlIncident, index).explanation =
-            wl_explain(visit->found->trace, visit->subjects->pdata[index]);
-}
-
-WlIncidents *wl_visit_incidents(const WlTrace *trace, const WlIncidentOptions *options,
-                                WlIncidentFunc take, gpointer data, WlJob *job, GError **error)
-{
-    g_autoptr(WlArray) suspects = wl_array_new(sizeof(WlSuspect));
-    WlRoundup roundup = {.suspects = suspects};
-    if (!round_up_all(&roundup, trace, options, job, error))
-        return NULL;
-
+    const WlIncidentOptions defaults = WL_DEFAULT_INCIDENT_OPTIONS;
+    options = options ? options : &defaults;
     g_autoptr(WlIncidents) self = g_new0(WlIncidents, 1);
-    self->list = g_array_new(FALSE, FALSE, sizeof(WlIncident));
-    g_array_set_clear_func(self->list, (GDestroyNotify)wl_incident_clear);
+    self->list = wl_array_new(sizeof(WlIncident));
+    self->suspects = wl_array_new(sizeof(WlSuspect));
     self->boosts = longest_boosts(trace, options);
     self->trace = trace;
     self->deadline = options->deadline;
-    g_autoptr(GPtrArray) subjects = g_ptr_array_new();
-    Visit visit = {self, take, data, job, subjects};
-    self->has_more = wl_group_suspects(trace, suspects, CLAMP(options->limit, 1, WL_MAX_INCIDENTS),
-                                       take != NULL, count_incident, &visit, job);
-    wl_parallel_for(subjects->len, explain_listed, &visit);
+    WlRoundup roundup = {.suspects = self->suspects};
+    if (!round_up_all(&roundup, trace, options, job, error))
+        return NULL;
+    wl_group_suspects(self, options, job);
     if (!wl_job_check(job, error))
         return NULL;
     conclude(self, &roundup);
     return g_steal_pointer(&self);
-}
-
-WlIncidents *wl_find_incidents(const WlTrace *trace, const WlIncidentOptions *options, WlJob *job,
-                               GError **error)
-{
-    return wl_visit_incidents(trace, options ? options : &WL_DEFAULT_INCIDENT_OPTIONS, NULL, NULL,
-                              job, error);
 }

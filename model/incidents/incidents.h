@@ -5,29 +5,33 @@
 #include "role.h"
 
 typedef struct {
-    WlRange range;       /* In which they start. */
-    const GArray *tasks; /* The victims' ids, as guint32; NULL or empty for all. */
-    WlTime deadline;     /* Replaces the usual limits, unless 0. */
-    guint limit;         /* The length of the list, at most. */
+    WlRange range;        /* In which they start. */
+    const GArray *tasks;  /* The victims' ids, as guint32; NULL or empty for all. */
+    WlTime deadline;      /* Replaces the usual limits, unless 0. */
+    guint limit;          /* The length of the list, at most. */
+    gboolean finds_sites; /* Of the gists, which may take long. */
 } WlIncidentOptions;
 
 /* Past this many, the lesser ones are not explained. */
 #define WL_MAX_INCIDENTS 250000
-#define WL_DEFAULT_INCIDENT_OPTIONS ((WlIncidentOptions){WL_ALL_TIME, NULL, 0, 50})
+#define WL_DEFAULT_INCIDENT_OPTIONS ((WlIncidentOptions){.range = WL_ALL_TIME, .limit = 50})
 
+/* An explanation takes kilobytes, so it is made again when needed. */
 typedef struct {
-    WlExplanation *explanation; /* Of the victim that was harmed most; NULL in a visit. */
-    GArray *others;             /* WlSubject: the other victims of the same cause, worst first. */
+    const WlSubject *subject; /* Of the victim that was harmed most. */
+    const WlGist *gist;
+    const WlSubject **others; /* The other victims of the same cause, worst first. */
+    guint n_others;
     WlTier tier;
     WlTime lost;     /* By that victim, */
     gboolean missed; /* which thereby missed a period, a frame or the deadline. */
     double harm;     /* What it is ranked by. */
 } WlIncident;
 
-void wl_incident_clear(WlIncident *incident);
-
 typedef struct {
-    GArray *list; /* WlIncident */
+    WlArray *list;     /* WlIncident */
+    WlArray *suspects; /* These two hold what those point to. */
+    WlArena arena;
     guint count;
     gboolean has_more;   /* Lesser ones were left out. */
     gboolean healthy;    /* There was something to judge, and no application thread was late. */
@@ -46,16 +50,17 @@ gboolean wl_trace_may_have_incidents(const WlTrace *trace);
 /* `options` may be NULL. Fails only when cancelled; the job's progress is left alone. */
 WlIncidents *wl_find_incidents(const WlTrace *trace, const WlIncidentOptions *options, WlJob *job,
                                GError **error);
-/* Takes over what the incident holds. The gist lasts only for the call. */
-typedef void (*WlIncidentFunc)(WlIncident *incident, const WlSubject *subject, const WlGist *gist,
-                               gpointer data);
-/* The same, but each goes to `take` in its turn, and the list stays empty. */
-WlIncidents *wl_visit_incidents(const WlTrace *trace, const WlIncidentOptions *options,
-                                WlIncidentFunc take, gpointer data, WlJob *job, GError **error);
+/* Empties the list, and keeps the verdict. */
+void wl_incidents_drop_list(WlIncidents *incidents);
 void wl_incidents_free(WlIncidents *incidents);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WlIncidents, wl_incidents_free)
 
 static inline const WlIncident *wl_incident(const WlIncidents *incidents, guint index)
 {
     return &g_array_index(incidents->list, WlIncident, index);
+}
+
+static inline WlExplanation *wl_explain_incident(const WlIncidents *incidents, guint index)
+{
+    return wl_explain(incidents->trace, wl_incident(incidents, index)->subject);
 }

@@ -20,7 +20,7 @@ static void free_problem(gpointer data)
     g_free(problem->culprit);
     g_free(problem->culprit_kind);
     g_free(problem->site);
-    g_array_unref(problem->instances);
+    wl_array_free(problem->instances);
     g_hash_table_unref(problem->also_late);
     g_clear_pointer(&problem->worst, wl_explanation_unref);
     clear_portrait(&problem->portrait);
@@ -80,16 +80,16 @@ static char *name_site(const WlTrace *trace, const WlGist *found)
     return found->site ? g_strdup(wl_names_get(trace->names, found->site)) : NULL;
 }
 
-static WlProblem *problem_of(const WlTrace *trace, const WlIncident *incident,
-                             const WlSubject *subject, const WlGist *found)
+static WlProblem *problem_of(const WlTrace *trace, const WlIncident *incident)
 {
+    const WlGist *found = incident->gist;
     const WlTask *victim = wl_trace_task(trace, found->task);
     WlProblem *problem = g_new(WlProblem, 1);
     *problem = (WlProblem){
         .task = g_strdup(victim->name),
         .reason = found->judge->reason,
         .site = name_site(trace, found),
-        .instances = g_array_new(FALSE, FALSE, sizeof(WlInstance)),
+        .instances = wl_array_new(sizeof(WlInstance)),
         .longest = found->end - found->start,
         .total = found->end - found->start,
         .n_missed = incident->missed != FALSE,
@@ -101,10 +101,10 @@ static WlProblem *problem_of(const WlTrace *trace, const WlIncident *incident,
         .priority = found->priority,
         .inferred = found->inferred,
     };
-    WlInstance instance = {*subject, 0, victim->pid, found->cpu, incident->missed};
+    WlInstance instance = {*incident->subject, 0, victim->pid, found->cpu, incident->missed};
     instance.subject.start = found->start;
     instance.subject.end = found->end;
-    g_array_append_val(problem->instances, instance);
+    WL_APPEND(problem->instances, instance);
     if (found->culprit != WL_NO_TASK) {
         const WlTask *culprit = wl_trace_task(trace, found->culprit);
         gboolean is_kernel_s = wl_task_role(trace, culprit) == WL_ROLE_KERNEL &&
@@ -115,8 +115,8 @@ static WlProblem *problem_of(const WlTrace *trace, const WlIncident *incident,
     }
     if (!problem->culprit && found->interrupt != WL_NO_INTERRUPT)
         problem->culprit_kind = g_strndup(problem->site, strcspn(problem->site, "("));
-    for (guint i = 0; i < incident->others->len; i++) {
-        guint32 other = g_array_index(incident->others, WlSubject, i).task;
+    for (guint i = 0; i < incident->n_others; i++) {
+        guint32 other = incident->others[i]->task;
         if (!g_str_equal(wl_trace_task(trace, other)->name, victim->name))
             g_hash_table_add(problem->also_late, g_strdup(wl_trace_task(trace, other)->name));
     }
@@ -152,7 +152,7 @@ static void fold(WlProblems *self, WlProblem *other)
         return;
     }
     guint joint = problem->instances->len;
-    g_array_append_vals(problem->instances, other->instances->data, other->instances->len);
+    wl_array_append(problem->instances, other->instances->data, other->instances->len);
     WlInstance *all = (WlInstance *)problem->instances->data, first = all[0];
     if (compare_instances(&all[joint], &first) < 0) {
         all[0] = all[joint];
@@ -172,17 +172,9 @@ static void fold(WlProblems *self, WlProblem *other)
     free_problem(other);
 }
 
-static void fold_incident(WlIncident *incident, const WlSubject *subject, const WlGist *gist,
-                          gpointer data)
-{
-    WlProblems *self = data;
-    fold(self, problem_of(self->trace, incident, subject, gist));
-    wl_incident_clear(incident);
-}
-
 static void sort_instances(gpointer problem, gpointer unused)
 {
-    g_array_sort(((WlProblem *)problem)->instances, compare_instances);
+    wl_array_sort(((WlProblem *)problem)->instances, compare_instances);
 }
 
 static void explain_worst(guint index, gpointer data)
@@ -197,9 +189,14 @@ WlProblems *wl_find_problems(const WlTrace *trace, const WlIncidentOptions *opti
 {
     g_autoptr(WlProblems) self = wl_problems_new_pool();
     self->trace = wl_trace_ref(trace);
-    self->incidents = wl_visit_incidents(trace, options, fold_incident, self, job, error);
+    WlIncidentOptions with_sites = *options;
+    with_sites.finds_sites = TRUE;
+    self->incidents = wl_find_incidents(trace, &with_sites, job, error);
     if (!self->incidents)
         return NULL;
+    for (guint i = 0; i < self->incidents->list->len; i++)
+        fold(self, problem_of(trace, wl_incident(self->incidents, i)));
+    wl_incidents_drop_list(self->incidents);
     g_ptr_array_foreach(self->list, sort_instances, NULL);
     wl_parallel_for(self->list->len, explain_worst, self);
     g_ptr_array_add(self->files, g_strdup(trace->path));

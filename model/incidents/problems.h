@@ -30,7 +30,7 @@ typedef struct {
     char *site;         /* The victim's function, else the interrupt or the kernel's function. */
     char *
         culprit_kind; /* The culprit or interrupt, without numbers that the next boot may change. */
-    GArray *instances; /* WlInstance, the worst first, and then by length. */
+    WlArray *instances; /* WlInstance, the worst first, and then by length. */
     WlTime longest, total;
     guint n_missed;
     GHashTable *also_late; /* The names of the other victims. */

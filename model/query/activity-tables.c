@@ -1,7 +1,6 @@
 /* The tables interrupts, spans and counters. */
 #include <glib/gi18n-lib.h>
 #include <math.h>
-#include <sqlite3.h>
 
 #include "latency/samples.h"
 #include "query/scan.h"
@@ -101,33 +100,16 @@ typedef struct {
     guint16 depth;
 } Span;
 
-typedef struct WlSpanList {
-    guint32 count, capacity;
-    WlTime longest;
-    Span spans[];
-} WlSpanList;
-
 typedef struct {
     WlSqlScan *scan;
-    WlSpanList *list;
+    WlArray *spans;
+    WlTime longest;
 } Listing;
 
 static void keep_span(Listing *listing, Span span)
 {
-    WlSpanList *list = listing->list;
-    if (listing->scan->is_out_of_memory)
-        return;
-    if (list->count == list->capacity) {
-        guint32 capacity = list->capacity + list->capacity / 2 + 64;
-        list = sqlite3_realloc64(list, sizeof *list + capacity * (guint64)sizeof span);
-        listing->scan->is_out_of_memory = !list;
-        if (!list)
-            return;
-        list->capacity = capacity;
-        listing->list = list;
-    }
-    list->longest = MAX(list->longest, span.end - span.start);
-    list->spans[list->count++] = span;
+    listing->longest = MAX(listing->longest, span.end - span.start);
+    WL_APPEND(listing->spans, span);
 }
 
 static void keep_kernel_span(const WlSpan *span, const WlSpan *outer, WlPass *pass,
@@ -152,14 +134,10 @@ static void keep_markers(Listing *listing, const WlTask *task, const WlNest *nes
 
 WL_DEFINE_ASCENDING(compare_spans, Span, start)
 
-static WlSpanList *list_spans_of_kind(WlSqlScan *scan, guint kind)
+static void list_spans_of_kind(WlSqlScan *scan, guint kind)
 {
     const WlTrace *trace = scan->trace;
-    Listing listing = {scan, sqlite3_malloc64(sizeof(WlSpanList))};
-    scan->is_out_of_memory |= !listing.list;
-    if (!listing.list)
-        return NULL;
-    *listing.list = (WlSpanList){0};
+    Listing listing = {scan, wl_array_new(sizeof(Span)), 0};
     for (guint id = 0; kind == MARKERS && id < trace->tasks->len; id++) {
         const WlTask *task = wl_trace_task(trace, id);
         keep_markers(&listing, task, &task->markers);
@@ -168,8 +146,9 @@ static WlSpanList *list_spans_of_kind(WlSqlScan *scan, guint kind)
     WlSpanQuery query = {.source = kind, .range = scan->context->range, .job = scan->context->job};
     if (kind != MARKERS && wl_trace_has_spans(trace, kind))
         wl_each_span(trace, &query, keep_kernel_span, &listing);
-    qsort(listing.list->spans, listing.list->count, sizeof(Span), compare_spans);
-    return listing.list;
+    wl_array_sort(listing.spans, compare_spans);
+    scan->context->spans[kind] = listing.spans;
+    scan->context->longest_spans[kind] = listing.longest;
 }
 
 static void list_spans(WlSqlScan *scan)
@@ -179,20 +158,19 @@ static void list_spans(WlSqlScan *scan)
         if (!span_kinds[kind] || !wl_wanted_label(&scan->wanted, span_kinds[kind]))
             continue;
         if (!scan->context->spans[kind])
-            scan->context->spans[kind] = list_spans_of_kind(scan, kind);
-        const WlSpanList *list = scan->context->spans[kind];
-        if (!list)
-            return;
-        WlTime from = MAX(scan->wanted.starts.from, time.from - list->longest);
-        guint32 first = WL_BISECT(i, 0, list->count, list->spans[i].start < from);
-        wl_sql_add_lane(scan, kind, first,
-                        WL_BISECT(i, first, list->count, list->spans[i].start <= time.to));
+            list_spans_of_kind(scan, kind);
+        const Span *spans = (const Span *)scan->context->spans[kind]->data;
+        guint32 count = scan->context->spans[kind]->len;
+        WlTime from = MAX(scan->wanted.starts.from, time.from - scan->context->longest_spans[kind]);
+        guint32 first = WL_BISECT(i, 0, count, spans[i].start < from);
+        wl_sql_add_lane(scan, kind, first, WL_BISECT(i, first, count, spans[i].start <= time.to));
     }
 }
 
 static gboolean read_span(WlSqlScan *scan, WlSqlRow *row)
 {
-    const Span *span = row->item = &scan->context->spans[row->lane]->spans[row->index];
+    const Span *span = row->item =
+        &g_array_index(scan->context->spans[row->lane], Span, row->index);
     row->start = span->start;
     row->end = span->end;
     row->task = wl_sql_task(scan, span->task);

@@ -1,6 +1,7 @@
 /* The tables incidents and path. A lane is an incident. */
 #include <glib/gi18n-lib.h>
 
+#include "explain/judge.h"
 #include "query/scan.h"
 #include "report/account.h"
 
@@ -9,18 +10,17 @@ static const WlIncident *incident_of(const WlSqlScan *scan, guint32 lane)
     return wl_incident(scan->context->incidents, lane);
 }
 
-static const WlExplanation *found(const WlSqlScan *scan, const WlSqlRow *row)
+static const WlGist *found(const WlSqlScan *scan, const WlSqlRow *row)
 {
-    return incident_of(scan, row->lane)->explanation;
+    return incident_of(scan, row->lane)->gist;
 }
 
 static void add_incident(WlSqlScan *scan, gint64 lane)
 {
     if (lane >= 0 && lane < scan->context->incidents->list->len)
         wl_sql_add_lane(scan, lane, 0,
-                        scan->table == &wl_path_table
-                            ? incident_of(scan, lane)->explanation->path.segments->len
-                            : 1);
+                        scan->table == &wl_path_table ? incident_of(scan, lane)->gist->n_segments
+                                                      : 1);
 }
 
 static void list_incidents(WlSqlScan *scan)
@@ -33,17 +33,17 @@ static void list_incidents(WlSqlScan *scan)
         !(context->incidents = wl_find_incidents(scan->trace, &options, context->job, NULL)))
         return;
     const GArray *numbers = scan->wanted.numbers;
-    for (guint i = 0; i < (numbers ? numbers : context->incidents->list)->len; i++)
+    for (guint i = 0; i < (numbers ? numbers->len : context->incidents->count); i++)
         add_incident(scan, numbers ? MAX(g_array_index(numbers, gint64, i), 0) - 1 : i);
 }
 
 static gboolean read_incident(WlSqlScan *scan, WlSqlRow *row)
 {
-    const WlExplanation *explanation = found(scan, row);
-    row->start = explanation->subject.start;
-    row->end = explanation->subject.end;
-    row->task = wl_sql_task(scan, explanation->subject.task);
-    row->cpu = explanation->cpu;
+    const WlGist *gist = found(scan, row);
+    row->start = gist->start;
+    row->end = gist->end;
+    row->task = wl_sql_task(scan, gist->task);
+    row->cpu = gist->cpu;
     return TRUE;
 }
 
@@ -54,7 +54,7 @@ static WlValue number(WlSqlScan *scan, const WlSqlRow *row)
 
 static WlValue kind(WlSqlScan *scan, const WlSqlRow *row)
 {
-    return wl_text_value(wl_subject_kind_name(&found(scan, row)->subject));
+    return wl_text_value(wl_subject_kind_name(incident_of(scan, row->lane)->subject));
 }
 
 static WlValue lost(WlSqlScan *scan, const WlSqlRow *row)
@@ -64,7 +64,7 @@ static WlValue lost(WlSqlScan *scan, const WlSqlRow *row)
 
 static WlValue is_unfinished(WlSqlScan *scan, const WlSqlRow *row)
 {
-    return wl_integer_value(found(scan, row)->subject.unfinished != 0);
+    return wl_integer_value(incident_of(scan, row->lane)->subject->unfinished != 0);
 }
 
 static WlValue cause(WlSqlScan *scan, const WlSqlRow *row)
@@ -74,7 +74,7 @@ static WlValue cause(WlSqlScan *scan, const WlSqlRow *row)
 
 static WlValue reason(WlSqlScan *scan, const WlSqlRow *row)
 {
-    return wl_text_value(wl_reason_name(found(scan, row)));
+    return wl_text_value(found(scan, row)->judge->reason);
 }
 
 static WlValue is_inferred(WlSqlScan *scan, const WlSqlRow *row)
@@ -94,12 +94,14 @@ static WlValue culprit_pid(WlSqlScan *scan, const WlSqlRow *row)
 
 static WlValue summary(WlSqlScan *scan, const WlSqlRow *row)
 {
-    return wl_sql_take(scan, wl_tell_summary(found(scan, row), NULL));
+    g_autoptr(WlExplanation) whole = wl_explain_incident(scan->context->incidents, row->lane);
+    return wl_sql_take(scan, wl_tell_summary(whole, NULL));
 }
 
 static WlValue remedy(WlSqlScan *scan, const WlSqlRow *row)
 {
-    return wl_sql_take(scan, wl_tell_remedy(found(scan, row), NULL));
+    g_autoptr(WlExplanation) whole = wl_explain_incident(scan->context->incidents, row->lane);
+    return wl_sql_take(scan, wl_tell_remedy(whole, NULL));
 }
 
 #define NUMBER_COLUMN WL_INTEGER_COLUMN("incident", number, WL_KEY_NUMBER, WL_COLUMN_FEW)
@@ -132,15 +134,28 @@ const WlSqlTable wl_incidents_table = {
     .read = read_incident,
 };
 
-static const WlSegment *segment_of(const WlSqlRow *row)
+/* Valid until the next call. Paths are walked again, since all together may not fit in memory. */
+static const WlSegment *segment_of(WlSqlScan *scan, const WlSqlRow *row)
 {
-    return row->item;
+    WlSqlPath *recent = &scan->context->paths[row->lane % WL_N_RECENT_PATHS];
+    const WlIncident *incident = incident_of(scan, row->lane);
+    if (recent->incident != incident) {
+        if (recent->incident)
+            wl_path_clear(&recent->path);
+        WlSubject clipped = *incident->subject;
+        clipped.start = incident->gist->start;
+        clipped.end = incident->gist->end;
+        wl_path_init(&recent->path, scan->trace, &clipped);
+        recent->incident = incident;
+    }
+    const GArray *segments = recent->path.segments;
+    scan->context->file_changed |= segments->len != incident->gist->n_segments;
+    return &g_array_index(segments, WlSegment, MIN(row->index, segments->len - 1));
 }
 
 static gboolean read_segment(WlSqlScan *scan, WlSqlRow *row)
 {
-    const WlSegment *segment = row->item =
-        &g_array_index(found(scan, row)->path.segments, WlSegment, row->index);
+    const WlSegment *segment = segment_of(scan, row);
     row->start = segment->from;
     row->end = segment->to;
     row->task = segment->owner;
@@ -150,7 +165,7 @@ static gboolean read_segment(WlSqlScan *scan, WlSqlRow *row)
 
 static WlValue depth(WlSqlScan *scan, const WlSqlRow *row)
 {
-    return wl_integer_value(segment_of(row)->depth);
+    return wl_integer_value(segment_of(scan, row)->depth);
 }
 
 static WlValue phase(WlSqlScan *scan, const WlSqlRow *row)
@@ -158,17 +173,17 @@ static WlValue phase(WlSqlScan *scan, const WlSqlRow *row)
     static const char *const names[] = {"running", "resting", "asleep", "overdue",
                                         "waking",  "queued",  "unknown"};
     G_STATIC_ASSERT(WL_PHASES_ALL == (1 << G_N_ELEMENTS(names)) - 1);
-    return wl_text_value(names[g_bit_storage(segment_of(row)->phase) - 1]);
+    return wl_text_value(names[g_bit_storage(segment_of(scan, row)->phase) - 1]);
 }
 
 static WlValue occupant_name(WlSqlScan *scan, const WlSqlRow *row)
 {
-    return wl_name_value(segment_of(row)->occupant);
+    return wl_name_value(segment_of(scan, row)->occupant);
 }
 
 static WlValue occupant_pid(WlSqlScan *scan, const WlSqlRow *row)
 {
-    return wl_pid_value(segment_of(row)->occupant);
+    return wl_pid_value(segment_of(scan, row)->occupant);
 }
 
 static const WlSqlColumn path_columns[] = {

@@ -1,7 +1,5 @@
 #include "query/scan.h"
 
-#include <sqlite3.h>
-
 void wl_sql_context_init(WlSqlContext *context, const WlTrace *trace, WlRange range, WlJob *job)
 {
     *context = (WlSqlContext){trace, range, job, .texts = g_string_chunk_new(1024),
@@ -18,7 +16,10 @@ void wl_sql_context_clear(WlSqlContext *context)
     g_clear_pointer(&context->decoder, wl_decoder_free);
     g_clear_pointer(&context->incidents, wl_incidents_free);
     for (gsize i = 0; i < G_N_ELEMENTS(context->spans); i++)
-        sqlite3_free(context->spans[i]);
+        g_clear_pointer(&context->spans[i], wl_array_free);
+    for (guint i = 0; i < WL_N_RECENT_PATHS; i++)
+        if (context->paths[i].incident)
+            wl_path_clear(&context->paths[i].path);
 }
 
 void wl_sql_add_lane(WlSqlScan *scan, guint32 lane, guint32 first, guint32 end)

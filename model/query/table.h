@@ -11,6 +11,13 @@
 #include "kernel/spans.h"
 #include "query/value.h"
 
+#define WL_N_RECENT_PATHS 7
+
+typedef struct {
+    const WlIncident *incident; /* Or NULL. */
+    WlPath path;
+} WlSqlPath;
+
 /* What lasts as long as the statement. */
 typedef struct {
     const WlTrace *trace;
@@ -25,7 +32,9 @@ typedef struct {
     const char **interrupt_names;
     WlDecoder *decoder;
     WlIncidents *incidents;
-    struct WlSpanList *spans[WL_N_SPAN_SOURCES + 1];
+    WlSqlPath paths[WL_N_RECENT_PATHS];
+    WlArray *spans[WL_N_SPAN_SOURCES + 1];
+    WlTime longest_spans[WL_N_SPAN_SOURCES + 1];
 } WlSqlContext;
 
 /* Which index a constraint on a column can use. */

@@ -46,7 +46,7 @@ static gboolean add_trace(Pooling *self, const char *path, GError **error)
     /* What leads up to one spike may be in the next one's file too. */
     gboolean only_spike = wl_settings_is_catch(trace->settings);
     WlIncidentOptions wanted = {self->options->range, tasks, self->options->deadline,
-                                only_spike ? 1 : WL_MAX_INCIDENTS};
+                                .limit = only_spike ? 1 : WL_MAX_INCIDENTS};
     g_autoptr(WlProblems) problems = wl_find_problems(trace, &wanted, &job, error);
     if (!problems)
         return FALSE;

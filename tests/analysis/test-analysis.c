@@ -1,8 +1,9 @@
 /* The data behind the plots, against brute force; and incidents in schedules written out here. */
-#include "incidents/incidents.h"
+#include "incidents/gathering.h"
 #include "latency/histogram.h"
 #include "latency/run-queue.h"
 #include "latency/samples.h"
+#include "readers/load.h"
 #include "recorder.h"
 
 static void fill(WlSeries *series, guint32 count, int bits)
@@ -133,8 +134,42 @@ static void test_starved_tasks_are_grouped(void)
     g_assert_cmpuint(found->list->len, ==, 1);
     g_assert_cmpint(wl_trace_task(trace, found->worst->subject.task)->pid, ==, 49);
     g_assert_cmpint(wl_trace_task(trace, found->worst->culprit)->pid, ==, 19);
-    g_assert_cmpuint(wl_incident(found, 0)->others->len, ==, 1);
+    g_assert_cmpuint(wl_incident(found, 0)->n_others, ==, 1);
     g_assert_true(found->worst->subject.unfinished);
+}
+
+/* A long list is gathered in slices of time. The twin goes through all suspects, worst first. */
+static void test_slices(gconstpointer name)
+{
+    g_autofree char *path = g_build_filename(g_getenv("WAKELINE_TRACES"), name, NULL);
+    g_autoptr(WlTrace) trace = wl_trace_load(path, NULL, NULL);
+    WlIncidentOptions options = {WL_ALL_TIME, .deadline = 2 * WL_MILLISECOND,
+                                 .limit = WL_MAX_INCIDENTS};
+    g_autoptr(WlIncidents) found = wl_find_incidents(trace, &options, NULL, NULL);
+    const WlSuspect *suspects = (const WlSuspect *)found->suspects->data;
+    g_autofree WlCandidate *all = g_new0(WlCandidate, found->suspects->len);
+    g_auto(WlSeries) by_start = {0};
+    wl_sort_by_start(found->suspects, &by_start);
+    WlOverlaps overlaps = wl_overlaps(by_start.points, by_start.length);
+    WlGatherer *gatherer = wl_gatherer_new(trace, found->suspects, all, FALSE);
+    guint count = 0;
+    for (guint32 i = 0; i < found->suspects->len; i++) {
+        if (all[i].is_placed)
+            continue;
+        wl_gather_incident(gatherer, &overlaps, i);
+        g_assert_cmpuint(count, <, found->count);
+        const WlIncident *incident = wl_incident(found, count++);
+        g_assert_true(incident->subject == &suspects[all[i].leader].subject);
+        guint32 other = all[all[i].leader].next;
+        for (guint n = 0; n < incident->n_others; n++, other = all[other].next)
+            g_assert_true(other != WL_NO_CANDIDATE &&
+                          incident->others[n] == &suspects[other].subject);
+        g_assert_cmpuint(other, ==, WL_NO_CANDIDATE);
+    }
+    g_assert_cmpuint(count, ==, found->count);
+    g_assert_cmpuint(count, >, 500);
+    wl_gatherer_free(gatherer);
+    wl_overlaps_clear(&overlaps);
 }
 
 static void test_run_queue(void)
@@ -189,6 +224,8 @@ int main(int argc, char **argv)
     g_test_add_func("/analysis/periods", test_periods);
     g_test_add_func("/analysis/long-span", test_long_span_is_bounded);
     g_test_add_func("/analysis/starved", test_starved_tasks_are_grouped);
+    g_test_add_data_func("/analysis/slices/sparse", "rt-cyclictest-hackbench.dat", test_slices);
+    g_test_add_data_func("/analysis/slices/crowded", "stock-hackbench.dat", test_slices);
     g_test_add_func("/analysis/run-queue", test_run_queue);
     g_test_add_func("/analysis/priority-set-while-running", test_priority_set_while_running);
     g_test_add_func("/analysis/lower-priority", test_lower_priority_is_not_blamed);

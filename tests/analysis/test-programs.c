@@ -175,7 +175,7 @@ static void check_scene(Scene *scene, Recorded recorded)
     g_autoptr(WlIncidents) incidents = wl_find_incidents(trace, NULL, NULL, NULL);
     guint n_own = 0;
     for (guint i = 0; i < incidents->list->len; i++) {
-        const WlExplanation *one = wl_incident(incidents, i)->explanation;
+        g_autoptr(WlExplanation) one = wl_explain_incident(incidents, i);
         g_autofree char *summary = wl_tell_summary(one, NULL);
         if (g_test_verbose())
             g_test_message("seed %u, at %" G_GINT64_FORMAT ": %s", scene->seed, one->subject.start,

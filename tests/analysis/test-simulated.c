@@ -180,7 +180,7 @@ static void check_any_spans(const Check *check)
     }
     g_autoptr(WlIncidents) incidents = wl_find_incidents(trace, NULL, NULL, NULL);
     for (guint i = 0; i < incidents->list->len; i++) {
-        const WlExplanation *explanation = wl_incident(incidents, i)->explanation;
+        g_autoptr(WlExplanation) explanation = wl_explain_incident(incidents, i);
         check_sum(check, explanation);
         EXPECT(!explanation->uncertain, 0, explanation->subject.start);
     }

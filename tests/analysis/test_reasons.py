@@ -230,7 +230,7 @@ def test_a_stall_of_all_cpus_is_one_incident():
 RESUMED = 2100 * MS
 
 
-def stalled(folder, irq, first_tick, silent_from):
+def stalled(folder, irq, first_tick, silent_from, n_markers=0):
     dat, app, hog = Dat(), (7, "app"), (8, "hog")
 
     def ticks(cpu, pid, start, end):
@@ -243,6 +243,8 @@ def stalled(folder, irq, first_tick, silent_from):
     for cpu in (0, 1):
         ticks(cpu, 8 + cpu, 4 * MS, silent_from[cpu])
         ticks(cpu, 8 + cpu, RESUMED + first_tick, RESUMED + 20 * MS)
+    for index in range(n_markers):
+        dat.marker(3 * MS + index * 10 * US, 0, 8, "busy")
     dat.marker(RESUMED, 0, 8, "back")
     dat.marker(RESUMED, 1, 9, "back")
     dat.switch(RESUMED + 21 * MS, 0, hog, app, "R")
@@ -258,6 +260,12 @@ def test_no_task_is_blamed_for_a_time_in_which_no_cpu_ticked(irq, first_tick, ot
     found = report("explain", stalled(tmp_path, irq, first_tick, (100 * MS, other_silent_from)),
                    "--task", "app", "--kind", "preempt")
     assert (found["reason"], (found["culprit"] or {}).get("name")) == (reason, culprit)
+
+
+def test_a_stall_is_found_after_any_number_of_events(tmp_path):
+    path = stalled(tmp_path, "arch_timer", 10 * US, (100 * MS, 100 * MS), n_markers=5000)
+    found = report("explain", path, "--task", "app", "--kind", "preempt")
+    assert (found["reason"], found["culprit"]) == ("machine-stall", None)
 
 
 @pytest.mark.parametrize("first_tick, reason", [(10 * US, "machine-stall"), (3 * MS, "unexplained")])

@@ -70,8 +70,10 @@ static void explain(const WlTrace *trace)
     g_array_unref(wl_task_stats(trace, NULL, WL_LATENCY_WAKEUP, WL_ALL_TIME));
 
     g_autoptr(WlIncidents) incidents = wl_find_incidents(trace, NULL, NULL, NULL);
-    for (guint i = 0; i < incidents->list->len; i++)
-        check_explanation(wl_incident(incidents, i)->explanation);
+    for (guint i = 0; i < incidents->list->len; i++) {
+        g_autoptr(WlExplanation) explanation = wl_explain_incident(incidents, i);
+        check_explanation(explanation);
+    }
     for (guint i = 1; i <= MIN(trace->tasks->len, MOST_TASKS_EXPLAINED); i++) {
         g_autoptr(WlExplanation) whole =
             wl_explain_span(trace, trace->tasks->len - i, trace->start, trace->end);

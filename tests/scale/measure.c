@@ -118,7 +118,7 @@ static void measure_analysis(const WlTrace *trace)
     double longest = 0;
     for (guint i = 0; i < incidents->list->len; i++) {
         start = now();
-        wl_explanation_unref(wl_explain(trace, &wl_incident(incidents, i)->explanation->subject));
+        wl_explanation_unref(wl_explain_incident(incidents, i));
         double taken = now() - start;
         longest = MAX(longest, taken);
     }

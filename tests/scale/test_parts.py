@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support import BUILD, ROOT, WAKELINE, report, wakeline
+from support import BUILD, ROOT, WAKELINE, report, trace, wakeline
 
 sys.path.insert(0, str(ROOT / "tests/readers"))
 from datfile import Dat  # noqa: E402
@@ -121,6 +121,38 @@ def confined(megabytes, file_megabytes=None):
 def test_a_trace_larger_than_memory_gives_the_same_answers(long_traces, form, command):
     assert wakeline(command, long_traces[form], "--json", **confined(30)).stdout == wakeline(
         command, long_traces[form], "--json").stdout
+
+
+@not_sanitized
+@pytest.mark.parametrize("words", [
+    ("incidents", "--limit", "250000", "--deadline", "300us"),
+    ("query", "select state, count(*), max(reason) from path join incidents using (incident) group by 1"),
+], ids=lambda words: words[0])
+def test_thousands_of_incidents_need_no_memory_of_their_own(long_traces, words):
+    command = (words[0], long_traces["dat"], *words[1:])
+    assert wakeline(*command, **confined(24)).stdout == wakeline(*command).stdout
+
+
+@not_sanitized
+def test_threads_do_not_each_unpack_one_large_chunk(tmp_path):
+    class OneChunk(Dat):
+        def chunks(self, data, size):
+            return super().chunks(data + bytes(32 << 20), 64 << 20)
+
+    dat = OneChunk(codec="zlib", cpus=1)
+    dat.switch(SECOND, 0, IDLE, HOG)
+    done = wakeline("info", dat.write(tmp_path / "t.dat"), env={"WAKELINE_THREADS": "4"}, **confined(100))
+    assert re.search(r"^Events +1$", done.stdout, re.M)
+
+
+@not_sanitized
+def test_a_disk_that_cannot_hold_what_is_derived_is_named(tmp_path):
+    """At some of these limits the trace fits, and its system calls do not."""
+    def complaint(megabytes):
+        return wakeline("query", trace("stock-hackbench.dat"), "select count(*) from spans", status=(0, 1),
+                        env={"TMPDIR": str(tmp_path)}, **confined(megabytes, file_megabytes=1)).stderr
+
+    assert any(re.search(f"Out of memory.*\\n.*{tmp_path} cannot hold", complaint(size)) for size in range(30, 60, 4))
 
 
 @not_sanitized
