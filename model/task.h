@@ -80,12 +80,6 @@ typedef struct {
     WlTime run_time;
 } WlTask;
 
-/* A place in a cache of 2^bits. The pids on one CPU may well differ by a power of two. */
-static inline guint wl_pid_hash(int pid, guint bits)
-{
-    return (guint32)pid * 2654435769u >> (32 - bits);
-}
-
 WlTask *wl_task_new(guint32 id, int pid);
 void wl_task_free(WlTask *task);
 /* Room for one more. */

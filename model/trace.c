@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "base/compare.h"
 #include "base/limits.h"
 #include "base/output.h"
 #include "base/text.h"
@@ -222,7 +223,7 @@ gconstpointer wl_trace_derive(const WlTrace *trace, const WlDerived *derived, gu
         guint serial;
         CacheEntry entry;
     } recent[32];
-    guint slot = ((guint)((guintptr)derived >> 4) + key) * 2654435769u >> 27;
+    guint slot = wl_spread((guint)((guintptr)derived >> 4) + key, 5);
     if (recent[slot].serial == trace->serial && recent[slot].entry.derived == derived &&
         recent[slot].entry.key == key)
         return recent[slot].entry.result;

@@ -43,5 +43,11 @@ static inline int wl_compare_strings(gconstpointer a, gconstpointer b)
     })
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* A place in a table of 2^bits, for keys that may well differ by a power of two. */
+static inline guint wl_spread(guint32 key, guint bits)
+{
+    return key * 2654435769u >> (32 - bits);
+}
+
 /* One past an array's last element. An empty one may be NULL, to which C lets nothing be added. */
 #define WL_END(array, count) ((count) > 0 ? (array) + (count) : (array))

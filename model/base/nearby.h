@@ -15,7 +15,7 @@ extern _Thread_local guint32 wl_guesses[1 << WL_GUESS_BITS];
 
 static inline guint32 *wl_guess_in(gconstpointer array)
 {
-    return &wl_guesses[(guint32)((guintptr)array >> 3) * 2654435769u >> (32 - WL_GUESS_BITS)];
+    return &wl_guesses[wl_spread((guintptr)array >> 3, WL_GUESS_BITS)];
 }
 
 /* As WL_BISECT() from 0 to `count`. `array` is any address that tells it from others. */

@@ -5,8 +5,6 @@
 /* The length of the character at `text` if it can be shown, else 0. */
 static gsize printable_length(const char *text, gsize left, WlTextMode mode)
 {
-    if (*text >= ' ' && *text <= '~')
-        return 1;
     if (mode == WL_TEXT_KEEP_LINES && (*text == '\n' || *text == '\t'))
         return 1;
     gunichar character = g_utf8_get_char_validated(text, (gssize)left);
@@ -23,6 +21,10 @@ void wl_append_printable(GString *out, const char *text, gsize length, WlTextMod
 {
     gsize start = 0;
     for (gsize at = 0; at < length;) {
+        while (at < length && text[at] >= ' ' && text[at] <= '~')
+            at++;
+        if (at == length)
+            break;
         gsize step = printable_length(text + at, length - at, mode);
         if (step == 0) {
             g_string_append_len(out, text + start, (gssize)(at - start));

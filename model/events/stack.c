@@ -108,7 +108,7 @@ static WlStackFrame name_address(WlStackReader *reader, const WlEvent *event, gu
 {
     if (!reader->named)
         reader->named = g_new0(NamedAddress, 1 << NAMED_BITS);
-    NamedAddress *slot = &reader->named[(guint32)address * 2654435769u >> (32 - NAMED_BITS)];
+    NamedAddress *slot = &reader->named[wl_spread(address, NAMED_BITS)];
     WlSymbols *symbols = reader->trace->symbols;
     if (slot->address != address || !slot->frame.name || wl_symbols_may_move(symbols)) {
         WlLocation location = wl_symbols_locate(symbols, event->pid, event->time, address);

@@ -190,9 +190,10 @@ static gboolean holds_word(const char *text, const char *word)
 {
     if (!word[0] || !word[1])
         return strcasestr(text, word) != NULL;
+    const char starts[] = {g_ascii_tolower(word[0]), g_ascii_toupper(word[0]), '\0'};
     /* Capital and small letters differ in this bit alone. */
-    for (const char bit = 'a' - 'A'; *text; text++)
-        if ((text[0] | bit) == (word[0] | bit) && (text[1] | bit) == (word[1] | bit))
+    for (const char bit = 'a' - 'A'; (text = strpbrk(text, starts)); text++)
+        if ((text[1] | bit) == (word[1] | bit))
             return strcasestr(text, word) != NULL;
     return FALSE;
 }

@@ -52,7 +52,7 @@ static WlTime next_change(const WlTask *task, WlTime time)
 
 static Emitter *find_emitter(Worker *worker, int pid, guint32 index)
 {
-    Emitter *emitter = &worker->emitters[wl_pid_hash(pid, TASK_BITS)];
+    Emitter *emitter = &worker->emitters[wl_spread(pid, TASK_BITS)];
     if (G_LIKELY(emitter->pid == pid && index < emitter->end))
         return emitter;
     const WlFilter *filter = worker->run->filter;

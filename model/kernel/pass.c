@@ -10,7 +10,7 @@
 /* To read one event, a compressed chunk of about this many is unpacked. */
 #define EVENTS_PER_CHUNK 500
 #define NOTICEABLE (15 * WL_MILLISECOND)
-#define N_CACHED_FIELDS 61
+#define CACHED_FIELD_BITS 6
 #define N_STACK_NOTES 127
 
 typedef struct {
@@ -41,7 +41,7 @@ struct WlPass {
     WlStackReader *reader;
     WlEvent event;
     GHashTable *names; /* By the address of a text. */
-    CachedField fields[N_CACHED_FIELDS];
+    CachedField fields[1 << CACHED_FIELD_BITS];
     StackNote notes[N_STACK_NOTES];
 };
 
@@ -205,7 +205,8 @@ const WlEvent *wl_pass_event(WlPass *pass)
 const WlField *wl_pass_field(WlPass *pass, const char *name)
 {
     const WlEventType *type = pass->event.type;
-    CachedField *slot = &pass->fields[(GPOINTER_TO_SIZE(name) + type->id) % N_CACHED_FIELDS];
+    guint32 key = GPOINTER_TO_SIZE(name) + type->id;
+    CachedField *slot = &pass->fields[wl_spread(key, CACHED_FIELD_BITS)];
     if (slot->type != type || slot->name != name)
         *slot = (CachedField){type, name, wl_event_type_find_field(type, name)};
     return slot->field;

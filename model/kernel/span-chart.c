@@ -208,7 +208,7 @@ static void survey_stream(guint id, gpointer data)
     guint8 of_cpu = 0;
     for (guint32 run = 0; run < stream->runs->len; run++) {
         guint32 index = runs[run].first;
-        emitter = &recent[wl_pid_hash(runs[run].pid, RECENT_BITS)];
+        emitter = &recent[wl_spread(runs[run].pid, RECENT_BITS)];
         if (emitter->pid != runs[run].pid || index >= emitter->end) {
             emitter->pid = runs[run].pid;
             const WlTask *task =

@@ -35,22 +35,17 @@ static gint64 rank_of(guint32 count, guint thousandths)
     return ((gint64)count * thousandths + 999) / 1000 - 1;
 }
 
-WlDistribution wl_distribution_of(const WlPoint *points, guint32 count)
+WlDistribution wl_distribution_of_values(gint64 *values, guint32 count)
 {
     WlDistribution result = {.count = count};
     if (count == 0)
         return result;
-    wl_autobulk gint64 *values = WL_BULK(gint64, count);
+    result.min = result.max = values[0];
     long double total = 0;
     for (guint32 i = 0; i < count; i++) {
-        values[i] = points[i].value;
         total += values[i];
-        if (i == 0 || values[i] < result.min)
-            result.min = values[i];
-        if (i == 0 || values[i] > result.max) {
-            result.max = values[i];
-            result.max_at = points[i].time;
-        }
+        result.min = MIN(result.min, values[i]);
+        result.max = MAX(result.max, values[i]);
     }
     const WlTime most = WL_TIME_MAX;
     result.total = (gint64)CLAMP(total, -most, most);
@@ -58,6 +53,19 @@ WlDistribution wl_distribution_of(const WlPoint *points, guint32 count)
     result.p50 = select_rank(values, 0, count - 1, rank_of(count, 500));
     result.p99 = select_rank(values, rank_of(count, 500), count - 1, rank_of(count, 990));
     result.p999 = select_rank(values, rank_of(count, 990), count - 1, rank_of(count, 999));
+    return result;
+}
+
+WlDistribution wl_distribution_of(const WlPoint *points, guint32 count)
+{
+    wl_autobulk gint64 *values = WL_BULK(gint64, count);
+    guint32 highest = 0;
+    for (guint32 i = 0; i < count; i++) {
+        values[i] = points[i].value;
+        highest = values[i] > values[highest] ? i : highest;
+    }
+    WlDistribution result = wl_distribution_of_values(values, count);
+    result.max_at = count ? points[highest].time : 0;
     return result;
 }
 

@@ -10,6 +10,8 @@ typedef struct {
 } WlDistribution;
 
 WlDistribution wl_distribution_of(const WlPoint *points, guint32 count);
+/* Without `max_at`. Reorders the values. */
+WlDistribution wl_distribution_of_values(gint64 *values, guint32 count);
 /* Reorders `values`. */
 gint64 wl_median_of(gint64 *values, guint32 count);
 /* The value that `rank` others come before. Reorders `values`. */

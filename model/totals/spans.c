@@ -38,14 +38,14 @@ static const WlStatsColumn columns[] = {
 };
 
 typedef struct {
-    WlSeries items;
+    WlArray *lengths; /* gint64, of the whole spans. */
     double self, off_cpu, weight, weight_within;
     guint64 instants, cut, errors, within;
     guint64 last_sample; /* Keeps a recursive function from counting twice in one. */
     WlPoint first;       /* Of the instants or cut spans. */
     WlEventRef first_event;
     gboolean self_unknown;
-    guint32 longest; /* Among the items. */
+    WlPoint longest;
     WlEventRef longest_entry;
     WlTally callers, errnos;
 } Group;
@@ -62,7 +62,7 @@ typedef struct {
 static void free_group(gpointer data)
 {
     Group *group = data;
-    wl_series_clear(&group->items);
+    wl_array_free(group->lengths);
     wl_tally_clear(&group->callers);
     wl_tally_clear(&group->errnos);
     g_free(group);
@@ -84,6 +84,7 @@ static Group *group_of(Totals *self, WlName name, const WlSpan *span)
     Group *group = g_hash_table_lookup(self->groups, GUINT_TO_POINTER(name));
     if (!group) {
         group = g_new0(Group, 1);
+        group->lengths = wl_array_new(sizeof(gint64));
         group->first.time = WL_TIME_MAX;
         g_hash_table_insert(self->groups, GUINT_TO_POINTER(name), group);
     }
@@ -131,11 +132,11 @@ static void add_span(const WlSpan *span, const WlSpan *outer, WlPass *pass, gpoi
         return;
     }
     WlPoint item = {span->start, span->length, span->task, span->cpu};
-    if (group->items.length == 0 || is_longer(item, group->items.points[group->longest])) {
-        group->longest = group->items.length;
+    if (group->lengths->len == 0 || is_longer(item, group->longest)) {
+        group->longest = item;
         group->longest_entry = span->entry;
     }
-    wl_series_append(&group->items, item);
+    WL_APPEND(group->lengths, item.value);
     group->self_unknown |= span->inner_unknown;
     group->off_cpu += (double)span->off_cpu;
     group->self += (double)MAX(span->length - span->off_cpu - span->inner + span->inner_off_cpu, 0);
@@ -147,14 +148,11 @@ static void add_span(const WlSpan *span, const WlSpan *outer, WlPass *pass, gpoi
 
 static void add_items(Group *group, const Group *other)
 {
-    guint32 joint = group->items.length;
-    if (joint == 0 ||
-        is_longer(other->items.points[other->longest], group->items.points[group->longest])) {
-        group->longest = joint + other->longest;
+    if (group->lengths->len == 0 || is_longer(other->longest, group->longest)) {
+        group->longest = other->longest;
         group->longest_entry = other->longest_entry;
     }
-    wl_series_set_length(&group->items, joint + other->items.length);
-    memcpy(group->items.points + joint, other->items.points, other->items.length * sizeof(WlPoint));
+    wl_array_append(group->lengths, other->lengths->data, other->lengths->len);
 }
 
 /* Takes `other` from its share. */
@@ -163,7 +161,7 @@ static gboolean add_group(gpointer name, gpointer data, gpointer groups)
     Group *other = data, *group = g_hash_table_lookup(groups, name);
     if (!group)
         return g_hash_table_insert(groups, name, other);
-    if (other->items.length > 0)
+    if (other->lengths->len > 0)
         add_items(group, other);
     if (is_earlier(other->first, group->first)) {
         group->first = other->first;
@@ -201,12 +199,14 @@ static void fill_timed(const Totals *self, const Group *group, WlDecoder *decode
 static void add_row(const Totals *self, WlName name, Group *group, WlDecoder *decoder, GArray *rows)
 {
     char *text = g_strdup(wl_names_get(self->trace->names, name));
-    if (group->items.length > 0) {
-        /* Of equally long ones, the row points to the first. */
-        WlPoint *items = group->items.points, longest = items[group->longest];
-        items[group->longest] = items[0];
-        items[0] = longest;
-        wl_stats_add_row(rows, text, &group->items);
+    if (group->lengths->len > 0) {
+        WlStatsRow timed = {.name = text,
+                            .task = group->longest.task,
+                            .cpu = (int)group->longest.tag,
+                            .items = wl_distribution_of_values((gint64 *)group->lengths->data,
+                                                               group->lengths->len)};
+        timed.items.max_at = group->longest.time;
+        g_array_append_val(rows, timed);
     } else {
         WlStatsRow counted = {.name = text,
                               .task = group->first.task,

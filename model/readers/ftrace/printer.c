@@ -8,10 +8,13 @@
 
 #include "base/error.h"
 #include "base/program.h"
+#include "base/text.h"
 #include "readers/ftrace/hazards.h"
 #include "readers/ftrace/plain-format.h"
 
 #define MAX_CRASHES 16
+#define LONGEST_REMEMBERED 80
+#define REMEMBERED_BITS 12
 
 /* libtraceevent's format parser keeps its state in globals. */
 G_LOCK_DEFINE_STATIC(parser);
@@ -23,6 +26,14 @@ typedef struct {
     WlPlainFormat *plain; /* May be NULL. */
 } Parsed;
 
+/* libtraceevent takes microseconds over a record, and most of the scheduler's come again. */
+typedef struct {
+    guint8 record[LONGEST_REMEMBERED];
+    guint size;
+    const WlEventType *type;
+    GString *text;
+} Remembered;
+
 struct WlFtracePrinter {
     const WlFtrace *ftrace;
     WlSymbols *symbols;
@@ -30,6 +41,7 @@ struct WlFtracePrinter {
     struct trace_seq seq;
     Parsed *parsed; /* By type id. */
     guint8 *record;
+    Remembered *remembered[1 << REMEMBERED_BITS];
 };
 
 static char *resolve_address(void *data, unsigned long long *address, char **module)
@@ -77,6 +89,11 @@ void wl_ftrace_printer_free(WlFtracePrinter *printer)
 {
     for (guint id = 0; id < printer->ftrace->formats->len; id++)
         wl_plain_format_free(printer->parsed[id].plain);
+    for (gsize i = 0; i < G_N_ELEMENTS(printer->remembered); i++) {
+        if (printer->remembered[i])
+            g_string_free(printer->remembered[i]->text, TRUE);
+        g_free(printer->remembered[i]);
+    }
     tep_free(printer->tep);
     trace_seq_destroy(&printer->seq);
     g_free(printer->record);
@@ -114,6 +131,38 @@ static void swap_string_addresses(const Parsed *parsed, const WlEvent *event, gu
     }
 }
 
+static void print_by_library(WlFtracePrinter *printer, const Parsed *parsed, const WlEvent *event,
+                             GString *text)
+{
+    memcpy(printer->record, event->record, event->size);
+    if (event->type->swap)
+        swap_string_addresses(parsed, event, printer->record);
+    struct tep_record record = {.data = printer->record, .size = (int)event->size};
+    trace_seq_reset(&printer->seq);
+    tep_print_event(printer->tep, &printer->seq, &record, "%s", TEP_PRINT_INFO);
+    memset(printer->record, 0, event->size);
+    g_string_append_len(text, printer->seq.buffer, printer->seq.len);
+}
+
+static void print_or_recall(WlFtracePrinter *printer, const Parsed *parsed, const WlEvent *event,
+                            GString *text)
+{
+    guint32 hash = 0;
+    for (guint at = 0; at + 4 <= event->size; at += 4)
+        hash = hash * 31 + wl_load32(event->record + at, FALSE);
+    Remembered **slot = &printer->remembered[wl_spread(hash, REMEMBERED_BITS)];
+    if (!*slot)
+        *slot = g_memdup2(&(Remembered){.text = g_string_new(NULL)}, sizeof **slot);
+    Remembered *last = *slot;
+    if (last->type != event->type || last->size != event->size ||
+        memcmp(last->record, event->record, event->size) != 0) {
+        last->type = event->type;
+        memcpy(last->record, event->record, last->size = event->size);
+        print_by_library(printer, parsed, event, g_string_truncate(last->text, 0));
+    }
+    wl_append_bytes(text, last->text->str, last->text->len);
+}
+
 void wl_ftrace_print(WlFtracePrinter *printer, const WlEvent *event, GString *text)
 {
     const GArray *formats = printer->ftrace->formats;
@@ -134,14 +183,10 @@ void wl_ftrace_print(WlFtracePrinter *printer, const WlEvent *event, GString *te
         wl_event_append_fields(event, text);
         return;
     }
-    memcpy(printer->record, event->record, event->size);
-    if (event->type->swap)
-        swap_string_addresses(parsed, event, printer->record);
-    struct tep_record record = {.data = printer->record, .size = (int)event->size};
-    trace_seq_reset(&printer->seq);
-    tep_print_event(printer->tep, &printer->seq, &record, "%s", TEP_PRINT_INFO);
-    memset(printer->record, 0, event->size);
-    g_string_append_len(text, printer->seq.buffer, printer->seq.len);
+    if (event->size <= LONGEST_REMEMBERED)
+        print_or_recall(printer, parsed, event, text);
+    else
+        print_by_library(printer, parsed, event, text);
 }
 
 /* How many of the types come before the first that brings libtraceevent down. See trial.c. */
