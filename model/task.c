@@ -20,7 +20,8 @@ const char *wl_state_label(WlState state)
 
 WlTask *wl_task_new(guint32 id, int pid)
 {
-    WlTask *task = g_new(WlTask, 1);
+    /* There may be millions, so they spill as columns do. */
+    WlTask *task = wl_column_resize(NULL, 0, sizeof *task);
     *task = (WlTask){
         .id = id,
         .pid = pid,
@@ -44,7 +45,7 @@ void wl_task_free(WlTask *task)
     wl_nest_clear(&task->async_markers);
     if (task->wakes_capacity > 0)
         WL_RESIZE_COLUMN(task->wakes, task->wakes_capacity, 0);
-    g_free(task);
+    wl_column_resize(task, sizeof *task, 0);
 }
 
 WlWake *wl_task_add_wake(WlTask *task)

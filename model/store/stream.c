@@ -133,37 +133,35 @@ guint32 wl_stream_count_before(const WlStream *stream, WlTime time)
            WL_BISECT_NEARBY(i, stream, end - block->first, offsets[i] < time - block->time);
 }
 
-/* The searches advance in step, so that their cache misses overlap. */
-static void search_block(const WlStream *stream, const WlBlock *block, guint32 low, guint32 high,
-                         const WlTime *times, guint count, guint32 *indices)
-{
-    const guint32 *offsets = stream->times;
-    const WlTime base = block->time;
-    for (guint i = 0; i < count; i++)
-        indices[i] = low;
-    for (guint32 length = high - low + 1; length > 1; length -= length / 2) {
-        guint32 half = length / 2;
-        for (guint i = 0; i < count; i++)
-            indices[i] += (offsets[indices[i] + half - 1] < times[i] - base) * half;
-    }
-}
+/* One search among a block's offsets. Its answer lies within `length` places from the lowest. */
+typedef struct {
+    guint32 length;
+    WlTime offset;
+} Search;
 
+/* The searches advance in step, so that their cache misses overlap. */
 void wl_stream_count_before_each(const WlStream *stream, const WlTime *times, guint count,
                                  guint32 *indices)
 {
-    for (guint first = 0, end; first < count; first = end) {
-        guint32 low = wl_stream_count_before(stream, times[first]);
-        if (low == stream->length) {
-            while (first < count)
-                indices[first++] = low;
-            return;
+    if (count == 0)
+        return;
+    const WlBlock *blocks = (const WlBlock *)stream->blocks->data;
+    guint32 least = wl_stream_count_before(stream, times[0]), longest = 1;
+    guint32 most = wl_stream_count_before(stream, times[count - 1]);
+    g_autofree Search *searches = g_new(Search, count);
+    for (guint i = 0; i < count; i++) {
+        guint32 next = WL_BISECT_NEARBY(b, blocks, stream->blocks->len, blocks[b].time < times[i]);
+        guint32 end = next < stream->blocks->len ? MIN(blocks[next].first, most) : most;
+        indices[i] = next ? MAX(blocks[next - 1].first, least) : 0;
+        searches[i] = (Search){end - indices[i] + 1, next ? times[i] - blocks[next - 1].time : 0};
+        longest = MAX(longest, searches[i].length);
+    }
+    for (const guint32 *offsets = stream->times; longest > 1; longest -= longest / 2) {
+        for (guint i = 0; i < count; i++) {
+            guint32 half = searches[i].length / 2;
+            if (half > 0)
+                indices[i] += (offsets[indices[i] + half - 1] < searches[i].offset) * half;
+            searches[i].length -= half;
         }
-        /* Up to the next block's time, every answer lies within this one or at its end. */
-        const WlBlock *block = wl_stream_find_block(stream, low);
-        gboolean is_last = block->first == stream->last_block.first;
-        for (end = first + 1; end < count && (is_last || times[end] <= block[1].time);)
-            end++;
-        search_block(stream, block, low, wl_stream_count_before(stream, times[end - 1]),
-                     times + first, end - first, indices + first);
     }
 }

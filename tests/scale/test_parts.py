@@ -134,6 +134,12 @@ def test_thousands_of_incidents_need_no_memory_of_their_own(long_traces, words):
 
 
 @not_sanitized
+def test_tasks_spill_too(tmp_path):
+    subprocess.run([ROOT / "tools/make-wide", tmp_path / "t.dat", "4", "100000", "1"], check=True)
+    assert re.search(r"^Tasks +100000$", wakeline("info", tmp_path / "t.dat", **confined(50)).stdout, re.M)
+
+
+@not_sanitized
 def test_threads_do_not_each_unpack_one_large_chunk(tmp_path):
     class OneChunk(Dat):
         def chunks(self, data, size):

@@ -1,6 +1,7 @@
 /* The summaries against brute force, on bursty data. */
 #include "latency/distribution.h"
 #include "made-up.h"
+#include "store/stream.h"
 #include "tracks/gather.h"
 
 #define N_SEEDS 12
@@ -195,6 +196,41 @@ static void test_series(void)
     }
 }
 
+/* Long pauses begin new blocks, and the questions jump about, so that most guesses are wrong. */
+static void test_stream_search(void)
+{
+    for (guint32 seed = 0; seed < 40; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        WlStream *stream = wl_stream_new(0, "", 0);
+        g_autofree WlTime *all = g_new(WlTime, seed * seed * 4 + 1);
+        WlTime last = 10, edges[50];
+        for (guint32 i = 0; i < seed * seed * 4; i++) {
+            last +=
+                g_rand_int_range(random, 0, 100) ? g_rand_int_range(random, 0, 3) : 3 * WL_SECOND;
+            wl_stream_append(stream, all[i] = last, 0, 1, i);
+        }
+        all[stream->length] = last + 10 * WL_SECOND;
+        for (int query = 0; query < 20; query++) {
+            guint32 near = g_rand_int_range(random, 0, (int)stream->length + 1), found[50];
+            for (gsize i = 0; i < G_N_ELEMENTS(edges); i++) {
+                WlTime edge = all[near] + g_rand_int_range(random, -1, 2);
+                edges[i] = MAX(i ? edges[i - 1] : 0, edge);
+                near += g_rand_int_range(random, 0, query * query + 1);
+                near = MIN(near, stream->length);
+            }
+            wl_stream_count_before_each(stream, edges, G_N_ELEMENTS(edges), found);
+            for (gsize i = 0; i < G_N_ELEMENTS(edges); i++) {
+                guint32 expected = 0;
+                while (expected < stream->length && all[expected] < edges[i])
+                    expected++;
+                g_assert_cmpuint(found[i], ==, expected);
+                g_assert_cmpuint(wl_stream_count_before(stream, edges[i]), ==, expected);
+            }
+        }
+        wl_stream_free(stream);
+    }
+}
+
 /* The value of nearest rank is the least one at or below which that share lies. */
 static void check_percentile(const WlSeries *series, gint64 value, guint thousandths)
 {
@@ -231,5 +267,6 @@ int main(int argc, char **argv)
     g_test_add_func("/tracks/gathering", test_gathering);
     g_test_add_func("/tracks/series", test_series);
     g_test_add_func("/tracks/distribution", test_distribution);
+    g_test_add_func("/tracks/stream-search", test_stream_search);
     return g_test_run();
 }
