@@ -53,6 +53,24 @@
 JUDGES(DECLARE)
 static const WlJudge *const judges[] = {JUDGES(LIST) LIST(unexplained)};
 
+#define N_PHASES 7
+G_STATIC_ASSERT(WL_PHASES_ALL == (1 << N_PHASES) - 1);
+
+/* Those that want to see it, in their order. */
+static const WlJudge *const *judges_of(WlPhase phase)
+{
+    static const WlJudge *panels[N_PHASES][G_N_ELEMENTS(judges)];
+    static gsize is_ready;
+    if (g_once_init_enter(&is_ready)) {
+        for (guint bit = 0; bit < N_PHASES; bit++)
+            for (gsize i = 0, count = 0; i < G_N_ELEMENTS(judges); i++)
+                if (judges[i]->phases >> bit & 1)
+                    panels[bit][count++] = judges[i];
+        g_once_init_leave(&is_ready, 1);
+    }
+    return panels[g_bit_storage(phase) - 1];
+}
+
 WlTrial wl_trial(const WlExplanation *explanation)
 {
     return (WlTrial){explanation->trace, &explanation->subject, .path = &explanation->path};
@@ -203,20 +221,25 @@ typedef struct {
     gboolean claims;
 } Answer;
 
+static inline void ask(WlTrial *trial, const WlSegment *segment, const WlPart *plain,
+                       const WlJudge *judge, WlTime start, Answer *answer)
+{
+    answer->piece = *plain;
+    answer->piece.judge = judge;
+    answer->piece.cause = judge->cause;
+    answer->piece.start = start;
+    answer->claims = !judge->claim || judge->claim(trial, segment, &answer->piece);
+    answer->piece.end = CLAMP(answer->piece.end, start + 1, segment->to);
+}
+
 /* Asks on until the answer reaches past `time`. */
-static void renew(Hearing *hearing, const WlSegment *segment, const WlPart *plain,
-                  const WlJudge *judge, WlTime time, Answer *answer)
+static void renew(Hearing *hearing, const WlSegment *segment, const WlPart *plain, WlTime time,
+                  Answer *answer)
 {
     do {
-        WlTime start = answer->piece.end;
         if (answer->piece.length > 0)
             add_piece(hearing, &answer->piece);
-        answer->piece = *plain;
-        answer->piece.judge = judge;
-        answer->piece.cause = judge->cause;
-        answer->piece.start = start;
-        answer->claims = !judge->claim || judge->claim(hearing->trial, segment, &answer->piece);
-        answer->piece.end = CLAMP(answer->piece.end, start + 1, segment->to);
+        ask(hearing->trial, segment, plain, answer->piece.judge, answer->piece.end, answer);
     } while (answer->piece.end <= time);
 }
 
@@ -227,23 +250,19 @@ static WlTime hear_segment(Hearing *hearing, guint32 index)
     const WlPart plain = plain_piece(hearing->trial, index);
     Answer answers[G_N_ELEMENTS(judges)];
     /* Those that were asked, less those that have declined the rest of the segment. */
-    gsize n_answers = 0, n_asked = 0;
+    gsize n_answers = 0;
+    const WlJudge *const *unasked = judges_of(segment->phase);
     WlTime time = segment->from;
     while (time < segment->to && hearing->trial->effort++ < MOST_PIECES) {
         WlTime until = segment->to;
         for (gsize at = 0;; at++) {
             Answer *answer = &answers[at];
             while (at == n_answers) {
-                const WlJudge *judge = judges[n_asked++];
-                if (!(judge->phases & segment->phase))
-                    continue;
-                answer->piece.end = segment->from;
-                answer->piece.length = 0;
-                renew(hearing, segment, &plain, judge, time, answer);
+                ask(hearing->trial, segment, &plain, *unasked++, segment->from, answer);
                 n_answers += answer->claims || answer->piece.end < segment->to;
             }
             if (answer->piece.end <= time)
-                renew(hearing, segment, &plain, answer->piece.judge, time, answer);
+                renew(hearing, segment, &plain, time, answer);
             until = MIN(until, answer->piece.end);
             if (answer->claims) {
                 answer->piece.length += until - time;
