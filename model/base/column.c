@@ -1,5 +1,6 @@
 #include "base/column.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -46,17 +47,26 @@ static gpointer move(gpointer to, gpointer column, gsize old_size, gsize new_siz
     return to;
 }
 
-/*
- * Without room on disk a column stays in memory. A load stops itself when that runs short, but what
- * is derived later cannot, and the kernel would end the program without a word.
- */
+static atomic_uint n_loads;
+
+void wl_columns_begin_load(void)
+{
+    n_loads++;
+}
+
+void wl_columns_end_load(void)
+{
+    n_loads--;
+}
+
+/* What is derived cannot fail, and the kernel would end the program without a word. */
 static void check_room_in_memory(gsize size)
 {
     static _Thread_local gsize unchecked;
     if ((unchecked += size) < BYTES_BETWEEN_CHECKS)
         return;
     unchecked = 0;
-    if (wl_memory_would_run_out(size))
+    if (n_loads == 0 && wl_memory_would_run_out(size))
         g_error("failed to allocate %" G_GSIZE_FORMAT " bytes", size);
 }
 

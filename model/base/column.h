@@ -13,6 +13,13 @@
 /* Like g_realloc(), but the caller knows the old size. A size of 0 frees. */
 gpointer wl_column_resize(gpointer column, gsize old_size, gsize new_size);
 
+/*
+ * Without room on disk a column stays in memory, and the program ends when that is about to run
+ * out. Between these two it does not, since a load is under way that stops itself in time.
+ */
+void wl_columns_begin_load(void);
+void wl_columns_end_load(void);
+
 /* Doubles at first. Later steps are bounded, so
  * that a limit on memory is never hit unawares. */
 static inline guint32 wl_column_next_capacity(guint32 capacity)

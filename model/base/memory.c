@@ -122,7 +122,8 @@ gboolean wl_memory_would_run_out(gsize size)
 {
     guint64 used[WL_N_MEMORY_KINDS];
     read_use(used);
-    return resident_room() < size + used[WL_MEMORY_RESIDENT] / 16;
+    guint64 swap = read_number("/proc", "meminfo", "SwapFree:", 0) << 10;
+    return resident_room() + swap < size + used[WL_MEMORY_RESIDENT] / 16;
 }
 
 WlMemoryBudget wl_memory_budget(void)

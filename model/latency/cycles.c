@@ -174,16 +174,18 @@ static WlTime usual_length(const WlCycles *self)
 }
 
 /*
- * A writer that hardly ever sleeps wakes its reader evenly, but that is its speed and no deadline.
- * It may be spinning on a clock instead, and then someone will have made the reader real-time.
+ * A busy writer that hardly ever sleeps wakes its reader evenly, but that is its speed and no
+ * deadline. It may be spinning on a clock instead, and then one of the two will be real-time.
  */
 static gboolean is_fed_flat_out(const WlTrace *trace, const WlTask *task, const WlWake *usual,
-                                guint32 n_wakes)
+                                const WlHabit *habit)
 {
     if (!usual || usual->waker_kind != WL_WAKER_TASK || wl_priority_is_real_time(task->priority))
         return FALSE;
     const WlTask *writer = wl_trace_task(trace, usual->waker);
-    return !writer->partial && writer->n_wakes < n_wakes / 8;
+    return !writer->partial && !wl_priority_is_real_time(writer->priority) &&
+           writer->n_wakes < habit->usual.count / 8 &&
+           writer->run_time / habit->usual.count >= habit->period / 2;
 }
 
 WlCycles *wl_cycles_new(const WlTrace *trace, const WlTask *task)
@@ -210,7 +212,7 @@ WlCycles *wl_cycles_new(const WlTrace *trace, const WlTask *task)
                        wl_task_has_duty(trace, wl_trace_task(trace, usual->waker), WL_DUTY_RELAY));
     if (finder.rests.usual_yield)
         self->period = finder.rests.usual_yield + finder.rests.usual_run;
-    else if (habit->is_paced && !is_fed_flat_out(trace, task, usual, habit->usual.count))
+    else if (habit->is_paced && !is_fed_flat_out(trace, task, usual, habit))
         self->period = habit->period;
     return self;
 }

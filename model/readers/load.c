@@ -294,7 +294,9 @@ WlTrace *wl_trace_load_part(const char *const *paths, WlRange part, WlJob *job, 
     wl_spill_allow();
     WlMemoryBudget budget = wl_memory_budget();
     job->budget = &budget;
+    wl_columns_begin_load();
     WlTrace *trace = load(paths, part, job, error);
+    wl_columns_end_load();
     job->budget = NULL;
     job->is_out_of_memory = job->is_out_of_disk = FALSE;
     return trace;

@@ -44,17 +44,20 @@ def test_deadlines_and_gates_judge_cycles(tmp_path):
     wakeline("latency", path, "--kind", "cycle", "--fail-over", "9ms", status=0)
 
 
-@pytest.mark.parametrize("writer_sleeps, priority, has_period", [(False, 120, False), (True, 120, True), (False, 49, True)])
-def test_a_busy_writer_s_speed_is_no_period(writer_sleeps, priority, has_period, tmp_path):
-    dat, reader, writer = Dat(), (7, "reader", priority), (8, "writer")
+@pytest.mark.parametrize("writer_does, priority, writer_priority, has_period", [
+    ("spin", 120, 120, False), ("sleep", 120, 120, True), ("start anew", 120, 120, True), ("spin", 49, 120, True),
+    ("spin", 120, 49, True)])
+def test_a_busy_writer_s_speed_is_no_period(writer_does, priority, writer_priority, has_period, tmp_path):
+    dat, reader, writer = Dat(), (7, "reader", priority), (8, "writer", writer_priority)
     dat.switch(MS, 1, IDLE, writer)
     for time in range(10 * MS, 500 * MS, 10 * MS):
-        if writer_sleeps:
-            dat.switch(time - 2 * MS, 1, writer, IDLE)
+        if writer_does != "spin":
+            dat.switch(time - 8 * MS, 1, writer, IDLE, "S" if writer_does == "sleep" else "X")
+            writer = (writer[0] + (writer_does != "sleep"), *writer[1:])
             dat.waking(time - MS, 1, *writer, flags=8)
             dat.switch(time - MS + 1000, 1, IDLE, writer)
         if time != 210 * MS:
-            dat.waking(time, 1, *reader, by=8)
+            dat.waking(time, 1, *reader, by=writer[0])
             dat.switch(time + 1000, 0, IDLE, reader)
             dat.switch(time + (15 if time == 200 * MS else 1) * MS, 0, reader, IDLE)
     found = report("explain", dat.write(tmp_path / "t.dat"), "--task", "reader", "--kind", "cycle")

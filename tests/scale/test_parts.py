@@ -180,6 +180,8 @@ def test_a_control_group_a_small_machine_or_a_full_disk_does_not_kill_the_reader
     """The guest's own folders are in memory, and its disk takes so much of that that little is left."""
     path = tmp_path / "longer.dat"
     subprocess.run([ROOT / "tools/stretch", long_traces["dat"], "5", path], check=True)
+    calls = tmp_path / "calls.dat"
+    subprocess.run([ROOT / "tools/stretch", trace("stock-hackbench.dat"), "3", calls], check=True)
     script = f"""modprobe -a loop ext4 crc32c_generic; mkdir /tmp/disk; fallocate -l 200M /tmp/image
         mke2fs -qt ext4 -b 4096 -O ^has_journal -E nodiscard /tmp/image; mount -o loop,noinit_itable /tmp/image /tmp/disk
         mkdir -p /sys/fs/cgroup && mount -t cgroup2 none /sys/fs/cgroup && cd /sys/fs/cgroup
@@ -190,12 +192,15 @@ def test_a_control_group_a_small_machine_or_a_full_disk_does_not_kill_the_reader
         {WAKELINE} info {path} | grep ^Events; echo "group $?"
         fallocate -l 155M /tmp/disk/other
         {WAKELINE} info {path}; echo "full $?"
-        {WAKELINE} info {path} --from 100 --to 100.1 >/dev/null; echo "part $?"; ls /tmp/disk"""
+        {WAKELINE} info {path} --from 100 --to 100.1 >/dev/null; echo "part $?"
+        echo 104M >small/memory.max
+        {WAKELINE} query {calls} "select count(*) from spans"; echo "derived $?"; ls /tmp/disk"""
     done = subprocess.run([ROOT / "tools/guest-run", "--kernel", "stock", "--mem", "400", "--timeout", "100", "--cpus",
                            "2", "--ro", BUILD, tmp_path, script], capture_output=True, text=True)
     output = done.stdout + done.stderr
-    assert re.findall(r"^(machine|group|full|part) (\d+)", output, re.M) == [
-        ("machine", "1"), ("group", "0"), ("full", "1"), ("part", "0")], output
+    assert re.findall(r"^(machine|group|full|part|derived) (\d+)", output, re.M) == [
+        ("machine", "1"), ("group", "0"), ("full", "1"), ("part", "0"), ("derived", "1")], output
+    assert "Out of memory" in output, output
     assert re.search(rf"Events +{5 * report('info', long_traces['dat'])['events']}\b", output)
     assert "/tmp/disk cannot hold the rest (No space left on device)" in output
     assert output.split()[-2:] == ["lost+found", "other"]

@@ -65,7 +65,6 @@ gboolean wl_slice_threads_register(const GPtrArray *threads, WlBuilder *builder,
 
 typedef struct {
     const WlStream *stream;
-    guint32 next;
     WlTime until;
     int pid;
 } Runner;
@@ -74,7 +73,7 @@ WlRunners *wl_runners_new(const WlTrace *trace)
 {
     GArray *runners = g_array_new(FALSE, FALSE, sizeof(Runner));
     for (guint id = 0; id < trace->streams->len; id++) {
-        Runner runner = {wl_trace_stream(trace, id), 0, WL_NO_TIME, WL_NO_PID};
+        Runner runner = {wl_trace_stream(trace, id), WL_NO_TIME, WL_NO_PID};
         if (runner.stream->length > 0 && !*runner.stream->buffer)
             g_array_append_val(runners, runner);
     }
@@ -87,12 +86,12 @@ static int runner_at(Runner *runner, WlTime time)
     const WlStream *stream = runner->stream;
     if (time <= runner->until)
         return runner->pid;
-    runner->next = wl_stream_count_before(stream, time);
-    if (runner->next == stream->length) {
+    guint32 next = wl_stream_count_before(stream, time);
+    if (next == stream->length) {
         runner->until = WL_TIME_MAX;
         return runner->pid = WL_NO_PID;
     }
-    guint32 run = wl_stream_find_run(stream, runner->next);
+    guint32 run = wl_stream_find_run(stream, next);
     runner->until = wl_stream_time(stream, wl_stream_run_end(stream, run) - 1);
     return runner->pid = g_array_index(stream->runs, WlRun, run).pid;
 }
