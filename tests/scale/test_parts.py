@@ -181,7 +181,7 @@ def test_a_control_group_a_small_machine_or_a_full_disk_does_not_kill_the_reader
     path = tmp_path / "longer.dat"
     subprocess.run([ROOT / "tools/stretch", long_traces["dat"], "5", path], check=True)
     calls = tmp_path / "calls.dat"
-    subprocess.run([ROOT / "tools/stretch", trace("stock-hackbench.dat"), "3", calls], check=True)
+    subprocess.run([ROOT / "tools/stretch", trace("stock-hackbench.dat"), "2", calls], check=True)
     script = f"""modprobe -a loop ext4 crc32c_generic; mkdir /tmp/disk; fallocate -l 200M /tmp/image
         mke2fs -qt ext4 -b 4096 -O ^has_journal -E nodiscard /tmp/image; mount -o loop,noinit_itable /tmp/image /tmp/disk
         mkdir -p /sys/fs/cgroup && mount -t cgroup2 none /sys/fs/cgroup && cd /sys/fs/cgroup
@@ -193,8 +193,8 @@ def test_a_control_group_a_small_machine_or_a_full_disk_does_not_kill_the_reader
         fallocate -l 155M /tmp/disk/other
         {WAKELINE} info {path}; echo "full $?"
         {WAKELINE} info {path} --from 100 --to 100.1 >/dev/null; echo "part $?"
-        echo 104M >small/memory.max
-        {WAKELINE} query {calls} "select count(*) from spans"; echo "derived $?"; ls /tmp/disk"""
+        echo 84M >small/memory.max
+        TMPDIR=/var/tmp {WAKELINE} query {calls} "select count(*) from spans"; echo "derived $?"; ls /tmp/disk"""
     done = subprocess.run([ROOT / "tools/guest-run", "--kernel", "stock", "--mem", "400", "--timeout", "100", "--cpus",
                            "2", "--ro", BUILD, tmp_path, script], capture_output=True, text=True)
     output = done.stdout + done.stderr
