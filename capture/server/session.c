@@ -284,12 +284,13 @@ gboolean wl_session_start(WlSession *session, int command, GError **error)
 {
     if (!set_pids(session, command, error))
         return FALSE;
-    /* Setting up has its own latencies, which are of no interest. */
-    if (wl_tracer_keeps_worst_case(session->setup->tracer) &&
-        !set_own(session, "tracing_max_latency", "0", error))
+    gboolean keeps_worst = wl_tracer_keeps_worst_case(session->setup->tracer);
+    if (keeps_worst && !set_own(session, "tracing_max_latency", "0", error))
         return FALSE;
     wl_undo_seal(session->undo);
-    return set(session->dir, "tracing_on", "1", error);
+    /* A tracer measures even while nothing is written, and such a worst case would be empty. */
+    return set(session->dir, "tracing_on", "1", error) &&
+           (!keeps_worst || set(session->dir, "tracing_max_latency", "0", error));
 }
 
 void wl_session_stop(WlSession *session)
