@@ -7,6 +7,16 @@ from desktop import until
 from support import trace, wakeline
 
 
+def test_a_menu_opens_only_at_the_release_so_that_the_next_click_counts(launch):
+    window = launch(trace("rt-preempted.dat"))
+    window.timeline()
+    window.move(*heading(window, "CPU 1"))
+    window.screen.xdotool("mousedown", 3)
+    early = window.find_all(type="GtkPopoverMenu")
+    window.screen.xdotool("mouseup", 3)
+    assert window.find(type="GtkPopoverMenu") and not early
+
+
 def test_host_and_guest_share_the_axis_and_can_be_shifted(launch, tmp_path):
     idle, thread, job = ("swapper", 0), ("qemu", 500), ("job", 7)
     host = write_ftrace(tmp_path / "host.txt", [

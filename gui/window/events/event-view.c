@@ -157,10 +157,13 @@ static void on_pressed(WlEventView *self, int count, double x, double y, GtkEven
     const WlShownEvent *line = wl_screenful_line_at(&self->screenful, y);
     if (line && !(wants_menu && line->is_selected))
         select_event(self, line->event, gtk_event_controller_get_current_event_state(click));
-    if (wants_menu)
-        show_menu(self, x, y);
-    else if (line && count == 2)
+    if (!wants_menu && line && count == 2)
         gtk_widget_activate_action(GTK_WIDGET(self), "win.show-details", NULL);
+}
+
+static void on_secondary_released(WlEventView *self, int count, double x, double y)
+{
+    show_menu(self, x, y);
 }
 
 static gboolean on_scroll(WlEventView *self, double dx, double dy,
@@ -317,6 +320,8 @@ static void wl_event_view_init(WlEventView *self)
     wl_keys_bind(widget, keys, G_N_ELEMENTS(keys));
     add_input(self, g_object_new(GTK_TYPE_GESTURE_CLICK, "button", 0, NULL), "pressed",
               G_CALLBACK(on_pressed));
+    add_input(self, g_object_new(GTK_TYPE_GESTURE_CLICK, "button", GDK_BUTTON_SECONDARY, NULL),
+              "released", G_CALLBACK(on_secondary_released));
     add_input(self, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key));
     add_input(self, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL), "scroll",
               G_CALLBACK(on_scroll));

@@ -187,8 +187,9 @@ static void on_released(GtkGestureClick *gesture, int count, double x, double y,
         click_rows(pointer, &layout, count, x, y);
 }
 
-static void on_secondary_pressed(GtkGestureClick *gesture, int count, double x, double y,
-                                 Pointer *pointer)
+/* Not at the press: see wl_menu_pop_up(). */
+static void on_secondary_released(GtkGestureClick *gesture, int count, double x, double y,
+                                  Pointer *pointer)
 {
     gtk_widget_grab_focus(GTK_WIDGET(pointer->timeline));
     wl_timeline_to_layout(pointer->timeline, &x, &y);
@@ -302,7 +303,7 @@ void wl_timeline_add_pointer_input(WlTimeline *timeline)
 
     gpointer secondary = add(pointer, gtk_gesture_click_new());
     gtk_gesture_single_set_button(secondary, GDK_BUTTON_SECONDARY);
-    g_signal_connect(secondary, "pressed", G_CALLBACK(on_secondary_pressed), pointer);
+    g_signal_connect(secondary, "released", G_CALLBACK(on_secondary_released), pointer);
 
     for (guint button = BUTTON_BACK; button <= BUTTON_FORWARD; button++) {
         gpointer side = add(pointer, gtk_gesture_click_new());

@@ -26,6 +26,10 @@ void wl_menu_add_literal(GMenu *menu, const char *label, const char *action, GVa
     g_menu_append_item(menu, item);
 }
 
+/*
+ * For a click, call this at the release. If a button comes up while a menu is being mapped, as in a
+ * touchpad's tap, GTK loses the next click.
+ */
 void wl_menu_pop_up(GtkWidget *parent, GMenu *menu, double x, double y)
 {
     GtkWidget *popover = g_object_get_data(G_OBJECT(parent), "context-menu");

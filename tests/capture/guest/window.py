@@ -76,6 +76,9 @@ def records(window):
     seen.update((w["id"], w["text"]) for w in window.widgets() if w["id"] in ("elapsed", "lost"))
     seen["meanwhile"] = TRACE.read_text()
     window.click(id="stop_button")
+    # Under emulation a click was once lost. One that arrives turns the button off at once.
+    for button in window.find_all(id="stop_button", sensitive=True):
+        window.click_at(*desktop.middle(button["box"]))
     seen["rows"] = [row["kind"] for row in window.timeline()["rows"]]
     seen["texts"] = window.texts()
     seen["dialogs"] = len(window.find_all(type="WlRecordDialog"))
