@@ -45,8 +45,11 @@ def long_waits(path):
 
 
 def only_catch(guest, name):
-    (caught,) = guest(name).messages("caught")
+    """The first planted spike is the worst. It replaces any that the victim had while starting."""
+    *earlier, caught = guest(name).messages("caught")
+    assert len(earlier) <= 1 and guest(name).summary["spikes"] == 20 + len(earlier)
     (path,) = (guest.folder / name).iterdir()
+    assert Path(caught["file"]).name == path.name
     return caught, path
 
 
@@ -112,7 +115,6 @@ def test_the_command_runs_as_the_caller_with_the_name_as_text(guest):
 @pytest.mark.parametrize("kind", ["runqueue", "timer", "cycle"])
 def test_each_kind_measures_what_the_analysis_does(guest, kind):
     caught, path = only_catch(guest, kind)
-    assert guest(kind).summary["spikes"] == 20
     assert caught["duration_ns"] == pytest.approx(PLANTED_NS[0], abs=150_000)
     first = report("incidents", path)["incidents"][0]
     assert (first["kind"], first["culprit"]["name"]) == (kind, "hog")
@@ -122,7 +124,6 @@ def test_each_kind_measures_what_the_analysis_does(guest, kind):
 
 def test_a_span_is_caught_and_explained(guest):
     caught, path = only_catch(guest, "span")
-    assert guest("span").summary["spikes"] == 20
     assert caught["duration_ns"] == pytest.approx(5_000_000 + PLANTED_NS[0], abs=150_000)
     first = report("incidents", path)["incidents"][0]
     assert (first["kind"], first["duration_ns"]) == ("marker", caught["duration_ns"])
